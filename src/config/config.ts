@@ -1,0 +1,99 @@
+export type Tool = 'claude' | 'codex';
+export type Auth = 'login' | 'token' | 'api-key';
+export type PromptName = 'implement' | 'rework' | 'review' | 'fix';
+
+/** `koryluspilot.toml` with every default filled in. Durations are milliseconds. */
+export interface Config {
+  project: string | null;
+  baseBranch: string | null;
+  maxReviews: number;
+  reviewers: string[];
+  documentsDir: string;
+  hub: { upstream: string | null; path: string | null };
+  sandbox: SandboxConfig;
+  /** Always holds `implementer`, `designer` and every reviewer. */
+  roles: Record<string, RoleConfig>;
+  gate: GateConfig;
+  protected: ProtectedArea[];
+  limits: Limits;
+  usage: UsageConfig;
+  report: { addr: string; setup: string[] };
+  /** Files, relative to the repository, that replace shipped prompts. */
+  prompts: Partial<Record<PromptName, string>>;
+}
+
+export interface SandboxConfig {
+  runtime: 'docker' | 'host';
+  image: string;
+  /** Relative to the repository. When set, it is built and `image` is not used. */
+  dockerfile: string | null;
+  /** Where pilot's own Node comes from when the project's image has none. */
+  nodeImage: string;
+  setup: string[];
+  setupInputs: string[];
+  allowHosts: string[];
+  memoryBytes: number;
+  pids: number;
+}
+
+export interface RoleConfig {
+  name: string;
+  tool: Tool;
+  model: string | null;
+  effort: string | null;
+  fixEffort: string | null;
+  /** Codex's own sandbox mode, which applies behind a runner. */
+  sandbox: 'read-only' | 'workspace-write' | 'danger-full-access' | null;
+  runner: string[] | null;
+  auth: Auth;
+  /** The host's variable that holds the key or token. Null means the tool's usual one. */
+  apiKeyEnv: string | null;
+  baseUrl: string | null;
+}
+
+export interface GateConfig {
+  runner: string[] | null;
+  /** By platform. `""` serves tasks without one, and `"*"` any platform that has no entry. */
+  commands: Record<string, string[]>;
+  maxReworks: number;
+  suppressPatterns: string[];
+  testGlobs: string[];
+  generatedGlobs: string[];
+  /** Null when the config does not state one. */
+  sizeFactor: number | null;
+  watch: Watch[];
+}
+
+export interface Watch {
+  name: string;
+  path: string;
+  runner: string[] | null;
+  exclude: string[];
+  projectPath: string | null;
+}
+
+export interface ProtectedArea {
+  name: string;
+  label: string;
+  paths: string[];
+  patterns: string[];
+  goFuncsCalling: string[];
+  goImportPrefix: string | null;
+  onUndeclared: 'stop' | 'report';
+  reviewPoints: string[];
+}
+
+export interface Limits {
+  step: number;
+  idle: number;
+  gate: number;
+  retryDelay: number;
+}
+
+export interface UsageConfig {
+  fiveHourCap: number;
+  weeklyCap: number;
+  fiveHourEstimate: number;
+  weeklyEstimate: number;
+  safetyFactor: number;
+}

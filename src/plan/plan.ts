@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import type { Problem } from '../support/errors.js';
+
+/** A schema as well as a type, because the journal stores the tasks as they were read. */
+export const planTaskSchema = z.object({
+  id: z.string(),
+  /** Without the id and the platform prefix. */
+  title: z.string(),
+  /** The `[Web]` prefix of the title, which selects gate commands. Empty when there is none. */
+  platform: z.string(),
+  line: z.number(),
+  done: z.boolean(),
+  /** The task's Markdown as its author wrote it, with LF line ends. */
+  text: z.string(),
+  /** What a reviewer checks one by one: the title, then each bullet that is not a field. */
+  criteria: z.array(z.string()),
+  protectedAreas: z.array(z.object({ name: z.string(), note: z.string() })),
+  /** The estimate for the implementation, tests aside. */
+  expectedLines: z.number().nullable(),
+  dependsOn: z.array(z.string()),
+  forPerson: z.boolean(),
+  /** Commands that join this task's gate. */
+  verify: z.array(z.string()),
+});
+export type PlanTask = z.infer<typeof planTaskSchema>;
+
+export interface Plan {
+  dialect: 'korylus';
+  language: 'en' | 'ja';
+  title: string;
+  tasks: PlanTask[];
+  /** The Markdown of the design section without HTML comments. Empty when there is none. */
+  design: string;
+  /** Likewise for the agreed constraints. */
+  constraints: string;
+  warnings: Problem[];
+}

@@ -1,0 +1,85 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+import { PilotError } from '../support/errors.js';
+
+/** A place where untrusted commands run. */
+export interface Sandbox {
+  readonly kind: 'docker' | 'host' | 'runner';
+  readonly paths: SandboxPaths;
+  /** The broker's address as seen from inside, such as `http://127.0.0.1:4000`. Null when there is none. */
+  readonly gateway: string | null;
+  /**
+   * Runs a command in the clone. It resolves once the command and all that it started have ended, and all output
+   * has been written. A missing program exits 127. It rejects only with a `SandboxFault`.
+   */
+  run(command: Command): Promise<Exit>;
+  /** Runs a command on the person's terminal, or on plain pipes when they have none. */
+  interact(command: Pick<Command, 'argv' | 'env'>, terminal: Terminal): Promise<Exit>;
+  /** Ends every process. Safe to call twice, and after a fault. */
+  close(): Promise<void>;
+}
+
+/** Absolute paths as seen from inside. */
+export interface SandboxPaths {
+  /** The working tree. */
+  clone: string;
+  /** For pilot's own files. It is no part of the working tree, and lasts as long as the clone. */
+  private: string;
+  /** The agent CLI's home. It holds the role's sign-in when the sandbox was opened with one. */
+  agentHome: string;
+}
+
+export interface Command {
+  argv: readonly string[];
+  /** Laid over the sandbox's own environment. */
+  env?: Readonly<Record<string, string>>;
+  stdin?: string | Buffer | Readable;
+  /** Written with back-pressure and never ended, so one stream may take both. Output without a stream is dropped. */
+  stdout?: Writable;
+  stderr?: Writable;
+  /** Aborting sends SIGTERM, then SIGKILL after a short grace. `run` still resolves. */
+  signal?: AbortSignal;
+}
+
+export interface Exit {
+  /** 128 plus the signal's number when a signal ended it. */
+  code: number;
+}
+
+export interface Terminal {
+  stdin: NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream;
+  stderr: NodeJS.WriteStream;
+}
+
+export interface SandboxKey {
+  project: string;
+  plan: string;
+  lane: number;
+  role: string;
+}
+
+export interface SandboxSpec {
+  key: SandboxKey;
+  /** Names a sign-in of this user's, which outlives every sandbox and appears at `paths.agentHome`. */
+  signIn?: string;
+  /** Takes each connection that is made to `gateway`. */
+  onConnection(connection: Duplex): void;
+}
+
+export interface Snapshot {
+  /** Changes whenever `prepare` would leave something else behind. The runtime adds its own image to it. */
+  digest: string;
+  /** Fills a new sandbox. If it throws, nothing is kept and the error passes through. */
+  prepare(sandbox: Sandbox): Promise<void>;
+}
+
+/** Makes sandboxes of one kind. */
+export interface Runtime {
+  /** The key's lasting sandbox: its files are there again the next time. */
+  open(spec: SandboxSpec): Promise<Sandbox>;
+  /** A sandbox that closing destroys. It starts as a copy of the snapshot, which is prepared at most once. */
+  openFresh(spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox>;
+}
+
+/** The sandbox itself broke, which says nothing about the command that was running in it. */
+export class SandboxFault extends PilotError {}

@@ -1,0 +1,41 @@
+/** A fault that the person can mend. The CLI prints its message and cure, and no stack. */
+export class PilotError extends Error {
+  readonly cure: string;
+
+  constructor(message: string, cure: string, options?: ErrorOptions) {
+    super(message, options);
+    this.cure = cure;
+  }
+}
+
+/** One thing wrong in a file that the person wrote. */
+export interface Problem {
+  file: string;
+  line?: number;
+  key?: string;
+  message: string;
+  fix: string;
+}
+
+/** Everything wrong with the person's files, so that one round of editing is enough. */
+export class InputError extends Error {
+  readonly problems: readonly Problem[];
+
+  constructor(problems: readonly Problem[]) {
+    super(problems.map(describeProblem).join('\n'));
+    this.problems = problems;
+  }
+}
+
+export function describeProblem({ file, line, key, message, fix }: Problem): string {
+  const place = line === undefined ? file : `${file}:${line}`;
+  return `${place}: ${key === undefined ? '' : `${key}: `}${message} ${fix}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof Error && 'code' in error && error.code === code;
+}
