@@ -1,0 +1,108 @@
+import { stringify } from 'smol-toml';
+import type { z } from 'zod';
+import type { KeyPath } from './key-lines.js';
+import { keysAt, nearest, type Outline, outlineOf, outlinesAt } from './outline.js';
+
+export interface Advice {
+  message: string;
+  fix: string;
+}
+
+export interface KeyProblem extends Advice {
+  path: KeyPath;
+}
+
+type Issue = z.core.$ZodIssue;
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text in quotes',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list in square brackets',
+  object: 'a table',
+  record: 'a table',
+};
+
+/** Words zod's issues for the file's author. No value is quoted, because it may be a pasted secret. */
+export function explainIssues(issues: readonly Issue[], schema: z.ZodType): KeyProblem[] {
+  const outline = outlineOf(schema);
+  return issues.flatMap((issue) => explain(issue, issue.path, outline));
+}
+
+/** The options for a `.refine()` whose problem comes with a fix. */
+export function complaint(message: string, fix: string): { message: string; params: { fix: string } } {
+  return { message, params: { fix } };
+}
+
+function explain(issue: Issue, path: KeyPath, outline: Outline): KeyProblem[] {
+  const explainAll = (inner: Issue[]): KeyProblem[] =>
+    inner.flatMap((each) => explain(each, [...path, ...each.path], outline));
+  if (issue.code === 'unrecognized_keys') {
+    const message = 'There is no such key.';
+    return issue.keys.map((key) => ({ path: [...path, key], message, fix: unknownKeyFix(key, path, outline) }));
+  }
+  if (issue.code === 'invalid_key') return explainAll(issue.issues);
+  if (issue.code === 'invalid_union') {
+    const attempted = issue.errors.find((form) => !form.some(isWrongType));
+    if (attempted) return explainAll(attempted);
+  }
+  return [{ path, ...adviceFor(issue, exampleAt(outline, path)) }];
+}
+
+function adviceFor(issue: Issue, example: string): Advice {
+  const wanted = wantedBy(issue);
+  if (wanted === undefined) {
+    const fix: unknown = issue.code === 'custom' ? issue.params?.fix : undefined;
+    const message = issue.message.replace(/\.?$/, '.');
+    return { message, fix: typeof fix === 'string' ? fix : `Change the value${example}.` };
+  }
+  if (issue.input === undefined) return { message: 'This key is missing.', fix: `Set it to ${wanted}${example}.` };
+  const isRange = issue.code === 'too_small' || issue.code === 'too_big';
+  return { message: `This value is ${isRange ? 'out of range' : 'not allowed'}.`, fix: `Write ${wanted}${example}.` };
+}
+
+function wantedBy(issue: Issue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type':
+      return TYPE_NAMES[issue.expected] ?? issue.expected;
+    case 'invalid_value':
+      return either(issue.values.map((value) => JSON.stringify(value)));
+    case 'invalid_union':
+      return either(issue.errors.flat().flatMap((inner) => wantedBy(inner) ?? [])) || undefined;
+    case 'too_small':
+      return `${measure(issue.origin)} ${issue.inclusive ? 'of at least' : 'above'} ${issue.minimum}`;
+    case 'too_big':
+      return `${measure(issue.origin)} ${issue.inclusive ? 'of at most' : 'below'} ${issue.maximum}`;
+    default:
+      return undefined;
+  }
+}
+
+function unknownKeyFix(key: string, path: KeyPath, outline: Outline): string {
+  const known = keysAt(outline, path);
+  const topLevel = keysAt(outline, []);
+  // In TOML a key belongs to the last header above it, which is easy to overlook.
+  if (topLevel.includes(key)) return 'Move it to the top of the file, above the first [table].';
+  const home = topLevel.find((table) => keysAt(outline, [table]).includes(key));
+  const meant = nearest(key, known);
+  if (meant) return `Did you mean "${meant}"?`;
+  return home ? `Move it under [${home}].` : `Remove it, or use ${either(known)}.`;
+}
+
+function exampleAt(outline: Outline, path: KeyPath): string {
+  const [example] = outlinesAt(outline, path).flatMap((form) => (form.enum ? [] : (form.examples ?? [])));
+  return example === undefined ? '' : `, such as ${stringify({ example }).replace('example = ', '').trim()}`;
+}
+
+function isWrongType(issue: Issue): boolean {
+  return issue.path.length === 0 && (issue.code === 'invalid_type' || issue.code === 'invalid_value');
+}
+
+function measure(origin: string): string {
+  return origin === 'number' || origin === 'int' ? 'a number' : 'a value with a length';
+}
+
+function either(choices: string[]): string {
+  return new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices);
+}
