@@ -1,0 +1,58 @@
+import type { ModelRoute } from '../broker/model-route.js';
+import type { RoleConfig } from '../config/config.js';
+import { PilotError } from '../support/errors.js';
+import { adapters } from './adapters.js';
+
+export type Credential =
+  | { kind: 'login' }
+  | { kind: 'token'; token: string }
+  | { kind: 'api-key'; key: string }
+  | { kind: 'runner' }
+  | { kind: 'scripted'; route: ModelRoute };
+
+type Environment = Record<string, string | undefined>;
+
+/** Billing follows the role's `auth` alone: a key that happens to be in `env` is never picked up. */
+export function credentialFor(role: RoleConfig, env: Environment): Credential {
+  if (role.runner !== null) return { kind: 'runner' };
+  const { variables } = adapters[role.tool];
+  switch (role.auth) {
+    case 'login':
+      return { kind: 'login' };
+    case 'api-key':
+      return { kind: 'api-key', key: secretIn(role.apiKeyEnv ?? variables.key, role, env) };
+    case 'token':
+      if (variables.token === null) {
+        throw new PilotError(
+          `The role ${role.name} has auth = "token", but ${role.tool} takes no token.`,
+          `Set roles.${role.name}.auth to "login" or "api-key".`,
+        );
+      }
+      return { kind: 'token', token: secretIn(role.apiKeyEnv ?? variables.token, role, env) };
+  }
+}
+
+/** Every host that serves a model: all the vendors', and the roles' own. */
+export function modelHosts(roles: RoleConfig[]): string[] {
+  const vendors = Object.values(adapters).flatMap((adapter) => adapter.vendorHosts);
+  const gateways = roles.flatMap(({ baseUrl }) => (baseUrl === null ? [] : new URL(baseUrl).host));
+  return [...new Set([...vendors, ...gateways])];
+}
+
+function secretIn(variable: string, role: RoleConfig, env: Environment): string {
+  const secret = env[variable]?.trim() ?? '';
+  const wanted = role.auth === 'token' ? 'the token that `claude setup-token` prints' : 'your API key';
+  if (secret === '') {
+    throw new PilotError(
+      `The role ${role.name} has auth = "${role.auth}", but ${variable} is not set.`,
+      `Set ${variable} to ${wanted}, or name another variable in roles.${role.name}.api_key_env.`,
+    );
+  }
+  if (!/^[!-~]+$/.test(secret)) {
+    throw new PilotError(
+      `${variable} holds a space, a line break or a character outside ASCII.`,
+      `Set it to ${wanted} and nothing else.`,
+    );
+  }
+  return secret;
+}

@@ -1,0 +1,77 @@
+import type { ModelApi } from '../broker/key-swap.js';
+import type { RoleConfig } from '../config/config.js';
+import type { Sandbox, SandboxPaths } from '../sandbox/sandbox.js';
+import type { AgentEvent, AgentFailure } from './events.js';
+
+/** Everything that pilot knows about one agent CLI. */
+export interface AgentAdapter {
+  /** What the CLI needs when it holds its own credential: the model, signing in and refreshing. */
+  vendorHosts: readonly string[];
+  api: ModelApi;
+  /** The host's usual variables. A null token means that the CLI takes none. */
+  variables: { key: string; token: string | null };
+  home: AgentHome;
+  signIn: { argv: readonly string[]; env: Readonly<Record<string, string>> };
+  launch(request: LaunchRequest): Launch;
+  /** A reader for one run's stdout, live or stored. */
+  reader(): LineReader;
+  /** Why the CLI ended without a final event. */
+  causeOfEarlyExit(stderr: string): AgentFailure['cause'];
+  /** Fetches what stdout leaves out, once the CLI has ended. */
+  debrief?(run: FinishedRun): Promise<Debrief>;
+}
+
+export interface AgentHome {
+  /** The variable that tells the CLI where its home is. */
+  variable: string;
+  credentialFile: string;
+  conversationsFolder: string;
+}
+
+/** How the CLI gets at its model. */
+export type ModelAccess =
+  | { kind: 'own' }
+  | { kind: 'token'; token: string }
+  | { kind: 'api-key' | 'scripted'; gateway: string; placeholder: string };
+
+export interface LaunchRequest {
+  role: RoleConfig;
+  access: ModelAccess;
+  effort: string | null;
+  resultSchema: object;
+  conversation: string | null;
+  paths: SandboxPaths;
+  /** There, the CLI's home is its owner's, and pilot's sandbox does not stand in for the CLI's own checks. */
+  behindRunner: boolean;
+  stepLimit: number;
+}
+
+/** The prompt goes in on stdin. */
+export interface Launch {
+  argv: string[];
+  env: Record<string, string>;
+  home?: HomeSetup;
+}
+
+export interface HomeSetup {
+  files: Record<string, string>;
+  /** A fixed `sh` script, run in the clone once the files are written. `$home` is the CLI's home. */
+  script?: string;
+}
+
+/** Lines that it does not know give no events. */
+export type LineReader = (line: string) => AgentEvent[];
+
+export interface FinishedRun {
+  sandbox: Sandbox;
+  env: Record<string, string>;
+  conversation: string;
+  /** As stdout gave it. */
+  failure: AgentFailure | null;
+  signal: AbortSignal;
+}
+
+export interface Debrief {
+  events: AgentEvent[];
+  failure: AgentFailure | null;
+}

@@ -1,0 +1,51 @@
+import { posix } from 'node:path';
+import { type Sandbox, SandboxFault } from '../sandbox/sandbox.js';
+import type { AgentHome, HomeSetup } from './adapter.js';
+import { adapters } from './adapters.js';
+import { lineSink } from './lines.js';
+
+const RESET = `
+set -e
+home=\${1:?} keep=$2 link=$3 conversations=$4
+shift 4
+mkdir -p "$home" "$conversations"
+chmod u+rwx "$home"
+for path in "$home"/* "$home"/.[!.]* "$home"/..?*; do
+  case "/$keep/" in *"/\${path##*/}/"*) continue ;; esac
+  rm -rf "$path" 2>/dev/null || { chmod -R u+rwx "$path" && rm -rf "$path"; }
+done
+ln -s "$conversations" "$home/$link"
+while [ $# -gt 0 ]; do
+  printf %s "$2" > "$home/$1"
+  shift 2
+done`;
+
+/**
+ * Empties the CLI's home but for the sign-in, and returns the environment that points the CLI at it. Projects share
+ * a sign-in, so neither settings that an agent left there nor its conversations may stay.
+ */
+export async function resetAgentHome(
+  sandbox: Sandbox,
+  home: AgentHome,
+  { files, script = '' }: HomeSetup = { files: {} },
+): Promise<Record<string, string>> {
+  const { agentHome } = sandbox.paths;
+  // Another project may give the same role another CLI.
+  const keep = Object.values(adapters).map((adapter) => adapter.home.credentialFile);
+  const conversations = posix.join(sandbox.paths.private, 'conversations', home.conversationsFolder);
+  const args = [agentHome, keep.join('/'), home.conversationsFolder, conversations, ...Object.entries(files).flat()];
+  let complaint = '';
+  const stderr = lineSink({
+    onLine(line): void {
+      complaint = line;
+    },
+  });
+  const { code } = await sandbox.run({ argv: ['sh', '-c', `${RESET}\n${script}`, 'sh', ...args], stderr });
+  if (code !== 0) {
+    throw new SandboxFault(
+      `The agent's home, ${agentHome}, could not be reset (exit ${code}). ${complaint}`.trim(),
+      'Check that the sandbox has free disk space, then run again. `pilot shell` lets you look inside.',
+    );
+  }
+  return { [home.variable]: agentHome };
+}

@@ -1,0 +1,118 @@
+import type { Broker } from '../broker/broker.js';
+import type { RoleConfig } from '../config/config.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
+import type { Credential } from './access.js';
+import type { Launch, ModelAccess } from './adapter.js';
+import { adapters } from './adapters.js';
+import { resetAgentHome } from './agent-home.js';
+import type { AgentEvent, AgentFailure, Spend } from './events.js';
+import { modelAccess } from './model-access.js';
+import { type CliExit, type FinalEvent, watchCli } from './watch-cli.js';
+import type { TimeLimits } from './watchdog.js';
+
+export interface Attempt {
+  sandbox: Sandbox;
+  broker: Broker;
+  role: RoleConfig;
+  credential: Credential;
+  effort: string | null;
+  prompt: string;
+  /** A JSON Schema. */
+  resultSchema: object;
+  /** The conversation to resume. */
+  conversation: string | null;
+  env: Record<string, string>;
+  /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
+  logFile: string;
+  limits: TimeLimits;
+  signal: AbortSignal;
+  /** The last event is the outcome's `ending`. */
+  onEvent(event: AgentEvent): void;
+}
+
+export interface AttemptOutcome {
+  ending: FinalEvent;
+  spend: Spend | null;
+  toolCalls: number;
+}
+
+interface Tally extends Omit<AttemptOutcome, 'ending'> {
+  conversation: string | null;
+}
+
+const DEBRIEF_TIME_LIMIT = 30_000;
+
+/** Runs the role's CLI once. Rejects with `signal.reason` when the signal aborts, and lets a `SandboxFault` through. */
+export async function runAgent(attempt: Attempt): Promise<AttemptOutcome> {
+  const { sandbox, broker, role, signal } = attempt;
+  const adapter = adapters[role.tool];
+  const tally: Tally = { conversation: null, spend: null, toolCalls: 0 };
+  const onEvent = (event: AgentEvent): void => {
+    count(event, tally);
+    attempt.onEvent(event);
+  };
+
+  signal.throwIfAborted();
+  const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway);
+  const { argv, env } = await prepare(attempt, access);
+  signal.throwIfAborted();
+  const { revoke } = broker.grant(grant);
+  const watch = { ...attempt, read: adapter.reader(), onEvent };
+  const exit = await watchCli({ argv, env, stdin: attempt.prompt }, watch).finally(revoke);
+  signal.throwIfAborted();
+
+  const debrief =
+    tally.conversation === null
+      ? undefined
+      : await adapter.debrief?.({
+          sandbox,
+          env,
+          conversation: tally.conversation,
+          failure: exit.final?.type === 'failed' ? exit.final.failure : null,
+          signal: AbortSignal.any([signal, AbortSignal.timeout(DEBRIEF_TIME_LIMIT)]),
+        });
+  signal.throwIfAborted();
+  debrief?.events.forEach(onEvent);
+
+  const ending: FinalEvent =
+    exit.final?.type === 'result'
+      ? exit.final
+      : { type: 'failed', failure: debrief?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt) };
+  onEvent(ending);
+  return { ending, spend: tally.spend, toolCalls: tally.toolCalls };
+}
+
+async function prepare(attempt: Attempt, access: ModelAccess): Promise<Launch> {
+  const { sandbox, role, effort, resultSchema, conversation, limits } = attempt;
+  const adapter = adapters[role.tool];
+  const behindRunner = sandbox.kind === 'runner';
+  const { argv, env, home } = adapter.launch({
+    role,
+    access,
+    effort,
+    resultSchema,
+    conversation,
+    paths: sandbox.paths,
+    behindRunner,
+    stepLimit: limits.step,
+  });
+  const homeEnv = behindRunner ? {} : await resetAgentHome(sandbox, adapter.home, home);
+  return { argv, env: { ...attempt.env, ...env, ...homeEnv } };
+}
+
+function count(event: AgentEvent, tally: Tally): void {
+  if (event.type === 'conversation') tally.conversation = event.id;
+  if (event.type === 'spend') tally.spend = event.spend;
+  if (event.type === 'tool_started') tally.toolCalls++;
+}
+
+function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool }, limits }: Attempt): AgentFailure {
+  if (alarm === 'timeout') {
+    return { cause: 'timeout', message: `${tool} was still working after ${limits.step / 1000}s (limits.step).` };
+  }
+  if (alarm === 'idle') {
+    return { cause: 'idle', message: `${tool} printed nothing for ${limits.idle / 1000}s (limits.idle).` };
+  }
+  const message = `${tool} exited with code ${code} and gave no result.\n${stderrTail}`.trim();
+  return { cause: code === 0 ? 'no_result' : adapters[tool].causeOfEarlyExit(stderrTail), message };
+}

@@ -1,0 +1,64 @@
+import type { AgentEvent } from './events.js';
+
+export interface TimeLimits {
+  step: number;
+  idle: number;
+}
+
+/** `lingering` is a CLI that gave its final event and has not exited. */
+export type Alarm = 'timeout' | 'idle' | 'lingering';
+
+const TICK = 100;
+/** A longer gap between two ticks is a suspended machine, and no time of the agent's. */
+const LONGEST_TICK = 1000;
+const EXIT_GRACE = 3000;
+
+/** Raises one alarm when a running CLI takes too long. */
+export class Watchdog {
+  readonly #limits: TimeLimits;
+  readonly #timer: NodeJS.Timeout;
+  readonly #runningTools = new Set<string>();
+  #elapsed = 0;
+  #lastOutput = 0;
+  #finalEventAt: number | null = null;
+
+  constructor(limits: TimeLimits, onAlarm: (alarm: Alarm) => void) {
+    this.#limits = limits;
+    let lastTick = performance.now();
+    this.#timer = setInterval(() => {
+      const now = performance.now();
+      this.#elapsed += Math.min(now - lastTick, LONGEST_TICK);
+      lastTick = now;
+      const alarm = this.#alarm();
+      if (alarm === null) return;
+      this.stop();
+      onAlarm(alarm);
+    }, TICK);
+  }
+
+  sawOutput(): void {
+    this.#lastOutput = this.#elapsed;
+  }
+
+  sawEvent(event: AgentEvent): void {
+    if (event.type === 'tool_started') this.#runningTools.add(event.id);
+    if (event.type === 'tool_finished') this.#runningTools.delete(event.id);
+    if (event.type === 'result' || event.type === 'failed') this.#finalEventAt ??= this.#elapsed;
+  }
+
+  /** A line too long to read is most likely a tool's output, and so its end. */
+  sawSkippedLine(): void {
+    this.#runningTools.clear();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  #alarm(): Alarm | null {
+    if (this.#finalEventAt !== null) return this.#elapsed - this.#finalEventAt >= EXIT_GRACE ? 'lingering' : null;
+    if (this.#elapsed >= this.#limits.step) return 'timeout';
+    const isQuiet = this.#elapsed - this.#lastOutput >= this.#limits.idle;
+    return isQuiet && this.#runningTools.size === 0 ? 'idle' : null;
+  }
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { QuotaWindow } from './quota.js';
+import { type Frame, type ModelCall, TOKENS, type Wire } from './wire.js';
+
+const blockSchema = z.object({ text: z.string().optional(), tool_use_id: z.string().optional() });
+
+const requestSchema = z.object({
+  model: z.string(),
+  messages: z.array(
+    z.object({
+      role: z.string(),
+      content: z.preprocess((text) => (typeof text === 'string' ? [{ text }] : text), z.array(blockSchema)),
+    }),
+  ),
+});
+
+/** Anthropic's Messages API, as Claude Code speaks it. */
+export const messagesWire: Wire = {
+  path: '/v1/messages',
+  read,
+  quotaHeaders,
+  usageLimit: () => ({ status: 429, error: { type: 'rate_limit_error', message: 'The scripted quota is used up.' } }),
+  overloaded: { status: 529, error: { type: 'overloaded_error', message: 'The scripted model is overloaded.' } },
+};
+
+function read(body: unknown): ModelCall {
+  const { model, messages } = requestSchema.parse(body);
+  const latest = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const answered = messages.flatMap(({ content }) => content.map((block) => block.tool_use_id));
+  return {
+    prompt: latest
+      .filter(({ role }) => role === 'user')
+      .flatMap(({ content }) => content.map(({ text }) => text ?? ''))
+      .join('\n'),
+    shell: (callId, command) => (answered.includes(callId) ? null : toolCall(model, callId, 'Bash', { command })),
+    result: (value) => toolCall(model, `toolu_${randomUUID()}`, 'StructuredOutput', value),
+    prose: (text) => message(model, { type: 'text', text: '' }, { type: 'text_delta', text }, 'end_turn'),
+  };
+}
+
+function toolCall(model: string, id: string, name: string, input: object): Frame[] {
+  const delta = { type: 'input_json_delta', partial_json: JSON.stringify(input) };
+  return message(model, { type: 'tool_use', id, name, input: {} }, delta, 'tool_use');
+}
+
+function message(model: string, block: object, delta: object, stopReason: string): Frame[] {
+  const head = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model, content: [], stop_reason: null };
+  return [
+    { type: 'message_start', message: { ...head, usage: { input_tokens: TOKENS.input, output_tokens: 1 } } },
+    { type: 'content_block_start', index: 0, content_block: block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: stopReason }, usage: { output_tokens: TOKENS.output } },
+    { type: 'message_stop' },
+  ];
+}
+
+function quotaHeaders(quota: readonly QuotaWindow[]): Record<string, string> {
+  const leading = quota.find(({ exhausted }) => exhausted) ?? quota[0];
+  if (leading === undefined) return {};
+  const status = ({ exhausted }: QuotaWindow): string => (exhausted ? 'rejected' : 'allowed');
+  const fields: Record<string, string | number> = {
+    status: status(leading),
+    reset: leading.resetsAt,
+    'representative-claim': leading.window === 'weekly' ? 'seven_day' : 'five_hour',
+  };
+  for (const used of quota) {
+    const span = used.window === 'weekly' ? '7d' : '5h';
+    fields[`${span}-utilization`] = used.percent / 100;
+    fields[`${span}-reset`] = used.resetsAt;
+    fields[`${span}-status`] = status(used);
+  }
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, String(value)]),
+  );
+}
