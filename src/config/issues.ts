@@ -85,9 +85,9 @@ function unknownKeyFix(key: string, path: KeyPath, outline: Outline): string {
   // In TOML a key belongs to the last header above it, which is easy to overlook.
   if (topLevel.includes(key)) return 'Move it to the top of the file, above the first [table].';
   const home = topLevel.find((table) => keysAt(outline, [table]).includes(key));
+  if (home) return `Move it under [${home}].`;
   const meant = nearest(key, known);
-  if (meant) return `Did you mean "${meant}"?`;
-  return home ? `Move it under [${home}].` : `Remove it, or use ${either(known)}.`;
+  return meant ? `Did you mean "${meant}"?` : `Remove it, or use ${either(known)}.`;
 }
 
 function exampleAt(outline: Outline, path: KeyPath): string {

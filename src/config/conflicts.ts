@@ -1,0 +1,39 @@
+import type { KeyProblem } from './issues.js';
+import type { KeyPath } from './key-lines.js';
+import { findRoleConflicts } from './role-conflicts.js';
+import { asList, asTable, type Table } from './unchecked.js';
+
+const AREA_RULES = ['paths', 'patterns', 'go_funcs_calling', 'go_import_prefix'];
+
+/** The problems between keys. It reads the unchecked document, so a bad value elsewhere hides none of them. */
+export function findConflicts(document: unknown): KeyProblem[] {
+  const config = asTable(document);
+  const areas = asList(config.protected).map(asTable);
+  return [
+    ...findRoleConflicts(asTable(config.roles), config.reviewers),
+    ...twoImages(asTable(config.sandbox)),
+    ...repeatedNames(asList(asTable(config.gate).watch).map(asTable), ['gate', 'watch']),
+    ...repeatedNames(areas, ['protected']),
+    ...areas.flatMap(emptyArea),
+  ];
+}
+
+function twoImages(sandbox: Table): KeyProblem[] {
+  if (sandbox.image === undefined || sandbox.dockerfile === undefined) return [];
+  return [{ path: ['sandbox', 'dockerfile'], message: 'There is an image as well.', fix: 'Keep one of the two.' }];
+}
+
+function repeatedNames(tables: Table[], path: KeyPath): KeyProblem[] {
+  const names = tables.map((table) => table.name);
+  return names.flatMap((name, index) => {
+    if (typeof name !== 'string' || names.indexOf(name) === index) return [];
+    return { path: [...path, index, 'name'], message: `The name "${name}" is taken.`, fix: 'Choose another.' };
+  });
+}
+
+function emptyArea(area: Table, index: number): KeyProblem[] {
+  const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
+  if (AREA_RULES.some((key) => isSet(area[key]))) return [];
+  const fix = `Set one of ${AREA_RULES.join(', ')}.`;
+  return [{ path: ['protected', index], message: 'This area covers nothing.', fix }];
+}

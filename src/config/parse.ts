@@ -1,0 +1,32 @@
+import { InputError } from '../support/errors.js';
+import type { Config, RoleConfig } from './config.js';
+import { findConflicts } from './conflicts.js';
+import { canReview } from './role-conflicts.js';
+import { configSchema } from './schema.js';
+import { readToml } from './toml.js';
+
+const MAX_BYTES = 2 ** 20;
+
+/** Throws an InputError with every problem in the file. */
+export function parseConfig(text: string, file: string): Config {
+  if (Buffer.byteLength(text) > MAX_BYTES) {
+    throw new InputError([{ file, message: 'This config is over 1 MB.', fix: 'Check that it is the right file.' }]);
+  }
+  const read = readToml(text, file, configSchema, findConflicts);
+  const { project, base_branch, max_reviews, reviewers, documents_dir, roles, ...tables } = read;
+  return {
+    ...tables,
+    project: project ?? null,
+    baseBranch: base_branch ?? null,
+    maxReviews: max_reviews,
+    reviewers: reviewers ?? Object.keys(roles).filter(canReview),
+    documentsDir: documents_dir,
+    roles: completeRoles(roles),
+  };
+}
+
+function completeRoles(written: Record<string, Omit<RoleConfig, 'name'>>): Record<string, RoleConfig> {
+  const designer = written.designer ?? written.implementer;
+  const roles = Object.entries({ ...written, ...(designer && { designer }) });
+  return Object.fromEntries(roles.map(([name, role]) => [name, { name, ...role }]));
+}

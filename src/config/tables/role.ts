@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { RoleConfig } from '../config.js';
+import { complaint } from '../issues.js';
+import { argumentText, runner } from '../values.js';
+
+const effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'ultra']);
+
+const variableName = z
+  .string()
+  .refine((text) => !looksLikeKey(text), {
+    ...complaint(
+      'This looks like a key itself, not the name of a variable.',
+      'Export the key as, say, MY_API_KEY and write that name here. Replace the key if this file was shared.',
+    ),
+    abort: true,
+  })
+  .refine(
+    (text) => /^[A-Za-z_]\w*$/.test(text),
+    complaint('This is not the name of a variable.', 'Write the bare name, without "$", such as "MY_API_KEY".'),
+  );
+
+const baseUrl = z
+  .string()
+  .refine(
+    (text) => /^https?:\/\/[^\s@?#]+$/i.test(text) && URL.canParse(text),
+    complaint('This is not a plain http(s) URL.', 'Write it like "https://llm.example.com", with no login or query.'),
+  );
+
+export const roleTable = z
+  .strictObject({
+    tool: z.enum(['claude', 'codex']).describe('The agent CLI.'),
+    model: argumentText.optional().describe("The model, by the CLI's name for it."),
+    effort: effort.optional().describe('How hard the model thinks. "ultra" is for codex only.'),
+    fix_effort: effort.optional().describe('The effort for rework and fixes. By default `effort`.'),
+    sandbox: z
+      .enum(['read-only', 'workspace-write', 'danger-full-access'])
+      .optional()
+      .describe("Codex's own sandbox mode behind a runner."),
+    runner: runner.optional().describe("A prefix for the role's commands, in place of pilot's sandbox."),
+    auth: z.enum(['login', 'token', 'api-key']).default('login').describe('Who pays. "token" is for claude only.'),
+    api_key_env: variableName.optional().describe('The variable that holds the key or token.'),
+    base_url: baseUrl.optional().describe('A gateway or local model. Needs auth = "api-key".'),
+  })
+  .transform(
+    (role): Omit<RoleConfig, 'name'> => ({
+      tool: role.tool,
+      model: role.model ?? null,
+      effort: role.effort ?? null,
+      fixEffort: role.fix_effort ?? role.effort ?? null,
+      sandbox: role.sandbox ?? null,
+      runner: role.runner ?? null,
+      auth: role.auth,
+      apiKeyEnv: role.api_key_env ?? null,
+      baseUrl: role.base_url ?? null,
+    }),
+  );
+
+/** Names are short words joined by underscores. Keys have a vendor's prefix or a long run with digits in it. */
+function looksLikeKey(text: string): boolean {
+  return text.startsWith('sk-') || text.split('_').some((word) => word.length >= 20 && /\d/.test(word));
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { SandboxConfig } from '../config.js';
+import { complaint } from '../issues.js';
+import { argumentText, globList, repositoryPath, textList } from '../values.js';
+
+const DEPENDENCY_FILES = {
+  npm: ['package.json', 'package-lock.json', 'npm-shrinkwrap.json', '.npmrc'],
+  pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
+  yarn: ['yarn.lock', '.yarnrc.yml'],
+  bun: ['bun.lock', 'bun.lockb'],
+  python: ['pyproject.toml', 'uv.lock', 'requirements*.txt', 'requirements/*.txt', 'setup.py', 'setup.cfg'],
+  go: ['go.mod', 'go.sum', 'go.work', 'go.work.sum'],
+  cargo: ['Cargo.toml', 'Cargo.lock'],
+  bundler: ['Gemfile', 'Gemfile.lock', '*.gemspec'],
+};
+const SETUP_INPUTS = Object.values(DEPENDENCY_FILES).flatMap((names) => names.map((name) => `**/${name}`));
+
+const HOST = /^(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:.]+\])(?::([1-9]\d{0,4}))?$/i;
+const MEMORY = /^(\d{1,6}(?:\.\d+)?) ?([mg])(?:i?b)?$/i;
+const MEBIBYTE = 2 ** 20;
+
+const allowedHost = z
+  .string()
+  .superRefine((text, context) => {
+    if (!isHost(text)) context.addIssue({ code: 'custom', ...complaint('This is not a host name.', hostFix(text)) });
+  })
+  .transform((text) => text.toLowerCase());
+
+const memory = z
+  .string()
+  .refine(
+    (text) => toBytes(text) >= MEBIBYTE,
+    complaint('This is not an amount of memory.', 'Write a number and m or g, such as "512m" or "8g".'),
+  )
+  .meta({ examples: ['8g'] })
+  .transform(toBytes);
+
+export const sandboxTable = z
+  .strictObject({
+    runtime: z.enum(['docker', 'host']).default('docker').describe('Where agents run. "host" isolates nothing.'),
+    image: argumentText.default('node:24-bookworm').describe("An image with the project's tools, git and sh."),
+    dockerfile: repositoryPath.optional().describe('A Dockerfile to build, in place of `image`.'),
+    node_image: argumentText.default('node:24-bookworm-slim').describe("The source of pilot's own Node."),
+    setup: textList.default([]).meta({ description: 'Commands that install dependencies.', examples: [['npm ci']] }),
+    setup_inputs: globList.default(SETUP_INPUTS).describe('The files whose change makes `setup` run again.'),
+    allow_hosts: z
+      .array(allowedHost)
+      .default([])
+      .meta({ description: 'What a sandbox may reach besides its model.', examples: [['packages.example.com']] }),
+    memory: memory.prefault('8g').describe('The memory limit of each sandbox.'),
+    pids: z.int().min(1).default(4096).describe('The most processes and threads in each sandbox.'),
+  })
+  .transform(
+    ({ dockerfile, node_image, setup_inputs, allow_hosts, memory, ...same }): SandboxConfig => ({
+      ...same,
+      dockerfile: dockerfile ?? null,
+      nodeImage: node_image,
+      setupInputs: setup_inputs,
+      allowHosts: allow_hosts,
+      memoryBytes: memory,
+    }),
+  );
+
+function isHost(text: string): boolean {
+  const match = HOST.exec(text);
+  return match !== null && Number(match[1] ?? 0) <= 65_535;
+}
+
+function hostFix(text: string): string {
+  const url = text.includes('://') ? text : `https://${text}`;
+  const host = URL.canParse(url) ? new URL(url).host : '';
+  if (isHost(host)) return `Write only the host: "${host}".`;
+  return 'Write "example.com", "example.com:8443" or "*.example.com".';
+}
+
+function toBytes(text: string): number {
+  const [, count, unit] = MEMORY.exec(text) ?? [];
+  return Math.round(Number(count) * MEBIBYTE * (unit?.toLowerCase() === 'g' ? 1024 : 1));
+}

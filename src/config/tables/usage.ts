@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import type { UsageConfig } from '../config.js';
+
+const cap = z.number().positive().max(100);
+const estimate = z.number().min(0).max(100);
+
+export const usageTable = z
+  .strictObject({
+    five_hour_cap: cap.default(90).describe('The percentage of the five-hour quota to stay within.'),
+    weekly_cap: cap.default(80).describe('The percentage of the weekly quota to stay within.'),
+    five_hour_estimate: estimate.default(10).describe("A step's share of the five-hour quota, until it is measured."),
+    weekly_estimate: estimate.default(2).describe("A step's share of the weekly quota, until it is measured."),
+    safety_factor: z.number().min(1).default(1.5).describe('What estimates are multiplied by.'),
+  })
+  .transform(
+    (usage): UsageConfig => ({
+      fiveHourCap: usage.five_hour_cap,
+      weeklyCap: usage.weekly_cap,
+      fiveHourEstimate: usage.five_hour_estimate,
+      weeklyEstimate: usage.weekly_estimate,
+      safetyFactor: usage.safety_factor,
+    }),
+  );
