@@ -1,0 +1,32 @@
+import type { Notes } from './notes.js';
+import type { PlanTask } from './plan.js';
+
+/** Walks the dependencies with a stack of its own, because a long plan is one long chain. */
+export function checkCycles(tasks: readonly PlanTask[], notes: Notes): void {
+  const unvisited = new Map(tasks.map((task) => [task.id, task]));
+  // With a repeated id, which is reported already, the edges would be guesses.
+  if (unvisited.size < tasks.length) return;
+  const trail: { task: PlanTask; pending: string[] }[] = [];
+  const enter = (task: PlanTask): void => {
+    if (unvisited.delete(task.id)) trail.push({ task, pending: [...task.dependsOn] });
+  };
+  for (const start of tasks) {
+    enter(start);
+    for (let step = trail.at(-1); step; step = trail.at(-1)) {
+      const id = step.pending.pop();
+      const next = id === undefined ? undefined : unvisited.get(id);
+      if (id === undefined) trail.pop();
+      else if (next) enter(next);
+      else reportCycle(trail, id, notes);
+    }
+  }
+}
+
+function reportCycle(trail: readonly { task: PlanTask }[], id: string, notes: Notes): void {
+  const start = trail.findIndex(({ task }) => task.id === id);
+  const first = trail[start];
+  if (!first) return;
+  const ids = [...trail.slice(start).map(({ task }) => task.id), id];
+  const fix = 'Remove one of these dependencies. A task with no "Depends on" line depends on the task before it.';
+  notes.error(first.task.line, `These tasks wait for each other: ${ids.join(' → ')}.`, fix);
+}

@@ -1,0 +1,45 @@
+import type { ListItem, Nodes } from 'mdast';
+import { BOX, isTick } from '../box.js';
+import { toAscii } from '../ids.js';
+import { type Markdown, type Section, type Span, sectionsOf, sourceOf, spanOf } from '../markdown.js';
+
+export interface Item extends Span {
+  id: string;
+  done: boolean;
+  node: ListItem;
+}
+
+export const JAPANESE_TASKS_HEADING = 'タスクリスト';
+
+/** `**1-1**:` or `**1-1:**`. */
+export const ID_LABEL = /^(?:\*\*|__)\s*([^\s*:：]+?)\s*(?:[:：]\s*)?(?:\*\*|__)\s*[:：]?\s*/;
+
+export function taskSections(markdown: Markdown): Section[] {
+  return sectionsOf(markdown).filter(({ name }) => name === 'tasks' || name === JAPANESE_TASKS_HEADING);
+}
+
+export function findTaskItems(markdown: Markdown): Item[] {
+  return taskSections(markdown).flatMap((section) => outermostItems(markdown, section.nodes));
+}
+
+/** The list items with a box and an id that lie in no other such item. */
+export function outermostItems(markdown: Markdown, nodes: readonly Nodes[]): Item[] {
+  return nodes.flatMap((node) => {
+    if (node.type === 'list') return outermostItems(markdown, node.children);
+    if (node.type !== 'listItem') return [];
+    return readItem(markdown, node) ?? outermostItems(markdown, node.children);
+  });
+}
+
+function readItem(markdown: Markdown, node: ListItem): Item | null {
+  const [paragraph] = node.children;
+  if (paragraph?.type !== 'paragraph') return null;
+  const text = sourceOf(markdown, paragraph);
+  const box = BOX.exec(text);
+  if (box?.index !== 0) return null;
+  const [label = '', written = ''] = ID_LABEL.exec(text.slice(box[0].length).trimStart()) ?? [];
+  const id = toAscii(written);
+  // Without a digit or a colon, bold text is only emphasis.
+  if (!/^[!-~]+$/.test(id) || !/[\d:]/.test(toAscii(label))) return null;
+  return { id, done: isTick(box[1] ?? ''), node, first: spanOf(paragraph).first, last: spanOf(node).last };
+}

@@ -1,0 +1,50 @@
+import { readField } from '../fields.js';
+import { toAscii } from '../ids.js';
+import { descendantsOf, type Markdown, type Span, sourceOf, spanOf, withoutComments } from '../markdown.js';
+import type { Notes } from '../notes.js';
+import { isFenced } from '../open-blocks.js';
+import { type Item, taskSections } from './korylus-items.js';
+
+export const TASK_LINE = '"- [ ] **1-1**: Title"';
+
+const BULLET = /^[\s>]*(?:[-*+・•](?!\*)|\d+[.)]|#+)?\s*/;
+const ANY_BOX = /^(?:\[.{0,3}\](?!\()|[☐☑✅])\s*/u;
+const BOLD_ID = /^\*\*[a-z.-]*\d[\w.-]*:?\*\*|^\*\*N-\d/i;
+const PLAIN_ID = /^\w{1,4}[-.]\d\w*:/;
+
+/** Warns of each line that its author probably meant as a task or a field, and that is not read as one. */
+export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], notes: Notes): void {
+  const starts = new Set(items.map((item) => item.first));
+  const inTask = linesIn(items);
+  const inSection = linesIn(taskSections(markdown));
+  const inFence = linesIn(fencesOf(markdown));
+  const firstLine = spanOf(markdown.tree).first;
+  for (const [index, written] of withoutComments(markdown, [markdown.tree]).split('\n').entries()) {
+    const line = firstLine + index;
+    if (starts.has(line) || inFence.has(line)) continue;
+    const text = toAscii(written).replace(BULLET, '');
+    const hasBox = ANY_BOX.test(text);
+    const hasId = [BOLD_ID, PLAIN_ID].some((id) => id.test(text.replace(ANY_BOX, '')));
+    if (inTask.has(line)) {
+      const fix = `If it is a task of its own, write it unindented as ${TASK_LINE}.`;
+      if (hasBox && hasId) notes.warn(line, 'This line is read as part of the task above it.', fix);
+    } else if (!inSection.has(line)) {
+      const message = 'This line looks like a task, but is not in the task list.';
+      if (hasBox && hasId) notes.warn(line, message, 'Put it under a "## Tasks" heading.');
+    } else if (hasBox || hasId) {
+      notes.warn(line, 'This line looks like a task, but is not read as one.', `Write it unindented as ${TASK_LINE}.`);
+    } else if (readField(text, line)) {
+      notes.warn(line, 'This field belongs to no task.', "Indent it as far as the box on its task's line.");
+    }
+  }
+}
+
+function fencesOf(markdown: Markdown): Span[] {
+  return descendantsOf(markdown.tree)
+    .filter((node) => node.type === 'code' && isFenced(sourceOf(markdown, node)))
+    .map(spanOf);
+}
+
+function linesIn(spans: readonly Span[]): Set<number> {
+  return new Set(spans.flatMap(({ first, last }) => Array.from({ length: last - first + 1 }, (_, i) => first + i)));
+}

@@ -1,0 +1,90 @@
+import { entriesOf } from '../body.js';
+import { BOX } from '../box.js';
+import { type Dependent, resolveDependencies } from '../dependencies.js';
+import type { Field } from '../fields.js';
+import { type Markdown, sectionsOf, withoutComments } from '../markdown.js';
+import type { Notes } from '../notes.js';
+import type { Plan, PlanTask } from '../plan.js';
+import { isProseCheck, readTaskFields } from '../task-fields.js';
+import {
+  findTaskItems,
+  ID_LABEL,
+  type Item,
+  JAPANESE_TASKS_HEADING,
+  outermostItems,
+  taskSections,
+} from './korylus-items.js';
+import { TASK_LINE, warnOfNearMisses } from './korylus-near-misses.js';
+
+interface Draft extends Dependent {
+  task: Omit<PlanTask, 'dependsOn'>;
+}
+
+const DESIGN_HEADINGS = ['design', '設計'];
+const CONSTRAINTS_HEADINGS = ['constraints', 'agreed design constraints', '合意済みの設計制約'];
+const PLATFORM_AND_TITLE = /^[[［]([^\]］]+)[\]］](?!\()\s*(\S.*)$/;
+
+/** pilot's own format: checkboxes with bold ids under a `## Tasks` heading. */
+export function readKorylus(markdown: Markdown, notes: Notes): Omit<Plan, 'title' | 'warnings'> {
+  const sections = taskSections(markdown);
+  const items = findTaskItems(markdown);
+  warnOfNearMisses(markdown, items, notes);
+  if (items.length === 0) {
+    const fix = `Under a "## Tasks" heading, write each as ${TASK_LINE}.`;
+    notes.error(sections[0]?.first ?? 1, 'This plan has no tasks.', fix);
+  }
+  const drafts = items.map((item) => readTask(markdown, item, notes));
+  const dependencies = resolveDependencies(drafts, notes);
+  return {
+    dialect: 'korylus',
+    language: sections[0]?.name === JAPANESE_TASKS_HEADING ? 'ja' : 'en',
+    tasks: drafts.map(({ task }, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
+    design: sectionText(markdown, DESIGN_HEADINGS),
+    constraints: sectionText(markdown, CONSTRAINTS_HEADINGS),
+  };
+}
+
+function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
+  const { id, done, first: line } = item;
+  const [heading, ...entries] = entriesOf(markdown, item.node);
+  const { platform, title } = readHeading(heading?.value ?? '');
+  if (title === '') notes.warn(line, `Task ${id} has no title.`, 'Say after the colon what is to be done.');
+  const steps = outermostItems(markdown, item.node.children).filter((step) => /\d/.test(step.id));
+  const fields = entries.filter((entry) => entry.name !== 'text').filter((field) => speaksForTask(field, steps));
+  const bullets = entries.filter((entry) => entry.name === 'text' || isProseCheck(entry)).map(({ value }) => value);
+  const text = markdown.lines.slice(line - 1, item.last).join('\n');
+  return {
+    id,
+    done,
+    stepIds: steps.map((step) => step.id),
+    dependsFields: fields.filter((field) => field.name === 'dependsOn'),
+    task: {
+      id,
+      title: title || id,
+      platform,
+      line,
+      done,
+      text: text.trimEnd(),
+      criteria: [title || id, ...bullets.filter((bullet) => bullet !== '')],
+      ...readTaskFields(fields, notes),
+    },
+  };
+}
+
+function readHeading(text: string): { platform: string; title: string } {
+  const afterId = text.replace(new RegExp(`^${BOX.source}\\s*`), '').replace(ID_LABEL, '');
+  const [, platform = '', title = afterId] = PLATFORM_AND_TITLE.exec(afterId) ?? [];
+  return { platform: platform.normalize('NFKC').trim(), title };
+}
+
+/** A nested step's estimate, order and assignee are its own. What it declares and verifies holds for the task. */
+function speaksForTask({ name, line }: Field, steps: readonly Item[]): boolean {
+  return name === 'protected' || name === 'verify' || !steps.some((step) => step.first <= line && line <= step.last);
+}
+
+function sectionText(markdown: Markdown, headings: readonly string[]): string {
+  return sectionsOf(markdown)
+    .filter(({ name }) => headings.includes(name))
+    .map(({ nodes }) => withoutComments(markdown, nodes).trim())
+    .join('\n\n');
+}

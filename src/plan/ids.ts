@@ -1,0 +1,28 @@
+import type { Notes } from './notes.js';
+
+const SAFE_IN_A_REF = /^[0-9a-z]+(?:[-._][0-9a-z]+)*$/i;
+const MAX_LENGTH = 64;
+
+/** An id becomes the end of a branch name, and macOS and Windows keep branches in files that ignore case. */
+export function checkIds(tasks: readonly { id: string; line: number }[], notes: Notes): void {
+  const firstLines = new Map<string, number>();
+  for (const { id, line } of tasks) {
+    const key = id.toLowerCase();
+    const earlier = firstLines.get(key);
+    if (earlier === undefined) firstLines.set(key, line);
+    else notes.error(line, `The id ${id} is already used on line ${earlier}.`, 'Give each task an id of its own.');
+    if (key === 'base') notes.error(line, 'The id base names the branch that tasks start from.', 'Choose another.');
+    if (!SAFE_IN_A_REF.test(id) || key.endsWith('.lock') || id.length > MAX_LENGTH) {
+      const fix = 'Use a few letters and digits, joined by single hyphens or dots, such as 1-2.';
+      notes.error(line, `The id ${id} cannot be part of a branch name.`, fix);
+    }
+  }
+}
+
+/** Turns full-width characters and typographic dashes into ASCII, for ids and numbers. */
+export function toAscii(text: string): string {
+  return text
+    .normalize('NFKC')
+    .replace(/[‐-―−]|(?<=[0-9a-z])ー/gi, '-')
+    .replaceAll('〜', '~');
+}

@@ -1,0 +1,93 @@
+import type { Heading, Nodes, Root, RootContent } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { toString as plainText } from 'mdast-util-to-string';
+
+export interface Markdown {
+  tree: Root;
+  /** What was parsed. Its lines are the file's lines, but its columns may differ. */
+  source: string;
+  /** The file's lines as written. */
+  lines: string[];
+}
+
+/** Lines count from 1, and both ends belong to the span. */
+export interface Span {
+  first: number;
+  last: number;
+}
+
+export interface Section extends Span {
+  /** In lower case, without a final colon. */
+  name: string;
+  nodes: RootContent[];
+}
+
+const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[\s\S]*?\n\1 *$/my;
+const INDENT_AND_BULLET = /^[ \t\u00a0\u3000]*(?:[-*+][ \u00a0\u3000])?/gm;
+const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
+
+export function readMarkdown(text: string): Markdown {
+  const plain = withPlainLineEnds(text);
+  const source = plain
+    .replace(FRONT_MATTER, onlyLineEnds)
+    // CommonMark sees no list behind the spaces that word processors and Japanese keyboards produce.
+    .replace(INDENT_AND_BULLET, (lead) => lead.replace(/(?<=[-*+]).|\u00a0/g, ' ').replaceAll('\u3000', '  '));
+  return { tree: fromMarkdown(source), source, lines: plain.split('\n') };
+}
+
+export function withPlainLineEnds(text: string): string {
+  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
+/** What lies under each `##` heading. */
+export function sectionsOf({ tree }: Markdown): Section[] {
+  const sections: Section[] = [];
+  let current: Section | undefined;
+  for (const node of tree.children) {
+    if (node.type === 'heading' && node.depth <= 2) {
+      const name = headingText(node)
+        .toLowerCase()
+        .replace(/\s*[:：]$/, '');
+      current = { name, nodes: [], ...spanOf(node) };
+      if (node.depth === 2) sections.push(current);
+    } else if (current) {
+      current.nodes.push(node);
+      current.last = spanOf(node).last;
+    }
+  }
+  return sections;
+}
+
+export function headingText(heading: Heading): string {
+  return plainText(heading, { includeHtml: false }).replace(/\s+/g, ' ').trim();
+}
+
+export function spanOf(node: Nodes): Span {
+  return { first: node.position?.start.line ?? 1, last: node.position?.end.line ?? 1 };
+}
+
+export function sourceOf({ source }: Markdown, node: Nodes): string {
+  return source.slice(node.position?.start.offset, node.position?.end.offset);
+}
+
+/** The Markdown from the first node to the last. Comments leave their line ends behind, so lines keep their numbers. */
+export function withoutComments({ source }: Markdown, nodes: readonly Nodes[]): string {
+  let text = '';
+  let offset = nodes[0]?.position?.start.offset ?? 0;
+  for (const { type, position } of nodes.flatMap(descendantsOf)) {
+    if (type !== 'html') continue;
+    text += source.slice(offset, position?.start.offset);
+    text += source.slice(position?.start.offset, position?.end.offset).replace(COMMENT, onlyLineEnds);
+    offset = position?.end.offset ?? offset;
+  }
+  return text + source.slice(offset, nodes.at(-1)?.position?.end.offset ?? 0);
+}
+
+/** The node and all below it, in the order of the file. */
+export function descendantsOf(node: Nodes): Nodes[] {
+  return 'children' in node ? [node, ...node.children.flatMap(descendantsOf)] : [node];
+}
+
+function onlyLineEnds(text: string): string {
+  return text.replace(/[^\n]+/g, '');
+}

@@ -1,0 +1,35 @@
+import { descendantsOf, type Markdown, sourceOf, spanOf } from './markdown.js';
+import type { Notes } from './notes.js';
+
+const FENCE = /^(?:`{3,}|~{3,})/;
+
+/** A fence or comment left open swallows the tasks after it. */
+export function warnOfOpenBlocks(markdown: Markdown, notes: Notes): void {
+  for (const node of descendantsOf(markdown.tree)) {
+    const { first } = spanOf(node);
+    if (node.type === 'code' && isOpenFence(sourceOf(markdown, node), node.value)) {
+      notes.warn(first, 'This code fence is not closed, so what follows is read as code.', 'Add the closing fence.');
+    }
+    if ((node.type === 'html' || node.type === 'text') && hasOpenComment(node.value)) {
+      const fix = 'Close it with -->. A comment around tasks must open at the start of a line.';
+      notes.warn(first, 'This comment is not closed within its block.', fix);
+    }
+  }
+}
+
+export function isFenced(codeSource: string): boolean {
+  return FENCE.test(codeSource);
+}
+
+function isOpenFence(source: string, code: string): boolean {
+  const fence = FENCE.exec(source)?.[0];
+  if (!fence) return false;
+  const lastLine = source.split('\n').slice(1).at(-1) ?? '';
+  const isClosed = new RegExp(`^[\\s>]*${fence}+\\s*$`).test(lastLine);
+  // Another opening fence inside means that this block was ended by the next one's closing fence.
+  return !isClosed || new RegExp(`^ *${fence}\\w`, 'm').test(code);
+}
+
+function hasOpenComment(text: string): boolean {
+  return text.lastIndexOf('<!--') > text.lastIndexOf('-->');
+}
