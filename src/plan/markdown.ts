@@ -23,15 +23,15 @@ export interface Section extends Span {
 }
 
 const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[\s\S]*?\n\1 *$/my;
-const INDENT_AND_BULLET = /^[ \t\u00a0\u3000]*(?:[-*+][ \u00a0\u3000])?/gm;
+const INDENT_AND_MARKER = /^[ \t\u00a0\u3000]*(?:(?:[-*+]|#{1,6})[ \u00a0\u3000])?/gm;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 
 export function readMarkdown(text: string): Markdown {
   const plain = withPlainLineEnds(text);
   const source = plain
     .replace(FRONT_MATTER, onlyLineEnds)
-    // CommonMark sees no list behind the spaces that word processors and Japanese keyboards produce.
-    .replace(INDENT_AND_BULLET, (lead) => lead.replace(/(?<=[-*+]).|\u00a0/g, ' ').replaceAll('\u3000', '  '));
+    // CommonMark sees no list or heading behind the spaces that word processors and Japanese keyboards produce.
+    .replace(INDENT_AND_MARKER, (lead) => lead.replace(/(?<=[-*+#])\s|\u00a0/g, ' ').replaceAll('\u3000', '  '));
   return { tree: fromMarkdown(source), source, lines: plain.split('\n') };
 }
 

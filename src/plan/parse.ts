@@ -13,7 +13,16 @@ const MAX_BYTES = 5 * 2 ** 20;
 /** Throws an InputError with every problem in the file. */
 export function parsePlan(text: string, file: string): Plan {
   refuseOtherFiles(text, file);
-  const markdown = readMarkdown(text);
+  try {
+    return readPlan(readMarkdown(text), file);
+  } catch (error) {
+    // Thousands of nested quotes or lists overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+    throw new InputError([{ file, message: 'This plan is nested too deeply to read.', fix: 'Flatten its lists.' }]);
+  }
+}
+
+function readPlan(markdown: Markdown, file: string): Plan {
   const notes = new Notes(file);
   const plan = readKorylus(markdown, notes);
   warnOfOpenBlocks(markdown, notes);

@@ -89,6 +89,10 @@ describe('reading a plan', () => {
     ['star bullets', (text) => text.replace(/^( *)- /gm, '$1* ')],
     ['plus bullets', (text) => text.replace(/^( *)- /gm, '$1+ ')],
     ['tabs', (text) => text.replace(/^( {2})+/gm, (indent) => '\t'.repeat(indent.length / 2))],
+    [
+      'no-break spaces after markers',
+      (text) => text.replace(/^( *-|#+) /gm, '$1\u00a0').replace('\u00a0Storage', ' Storage'),
+    ],
     ['a capital X', (text) => text.replace('[x]', '[X]')],
     ['colons inside the bold', (text) => text.replaceAll('**:', ':**')],
     ['full-width colons', (text) => text.replaceAll('**: ', '**：')],
@@ -164,7 +168,8 @@ describe('an error', () => {
     expect(problemsWith(`- [ ] **${id}**: A`)).toMatchObject([{ line: 2, message: expect.stringContaining('The id') }]);
   });
 
-  test('refuses a file that is over 5 MB or not UTF-8', () => {
+  test('refuses a file that is over 5 MB, not UTF-8 or nested without end', () => {
+    expect(() => read('>'.repeat(10_000))).toThrow('nested too deeply');
     expect(() => read('x'.repeat(5 * 2 ** 20 + 1))).toThrow('over 5 MB');
     expect(() => read(Buffer.from(PLAN, 'utf16le').toString())).toThrow('not UTF-8');
   });
