@@ -32,6 +32,7 @@ export interface Command {
   argv: readonly string[];
   /** Laid over the sandbox's own environment. */
   env?: Readonly<Record<string, string>>;
+  /** A stream is destroyed when the command is over. If it fails before, the command is stopped. */
   stdin?: string | Buffer | Readable;
   /** Written with back-pressure and never ended, so one stream may take both. Output without a stream is dropped. */
   stdout?: Writable;
@@ -79,7 +80,12 @@ export interface Runtime {
   open(spec: SandboxSpec): Promise<Sandbox>;
   /** A sandbox that closing destroys. It starts as a copy of the snapshot, which is prepared at most once. */
   openFresh(spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox>;
+  /** Removes a plan's sandboxes, in every lane and role. Sign-ins stay. */
+  discard(project: string, plan: string): Promise<void>;
 }
+
+/** How many snapshots a runtime keeps before it removes the oldest. */
+export const KEPT_SNAPSHOTS = 3;
 
 /** The sandbox itself broke, which says nothing about the command that was running in it. */
 export class SandboxFault extends PilotError {}

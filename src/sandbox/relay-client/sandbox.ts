@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { MARK_VARIABLE } from '../relay/protocol.js';
+import type { Command, Exit, Sandbox, SandboxPaths, SandboxSpec, Terminal } from '../sandbox.js';
+import { type Interactive, interactOnPipes, isTerminal } from '../terminal.js';
+import { runThroughRelay } from './command.js';
+import { acceptConnections } from './connections.js';
+import { type RelayLink, RelaySession, readReply } from './session.js';
+
+/** What a runtime supplies to make a sandbox out of a started relay. */
+export interface RelayHome {
+  kind: Sandbox['kind'];
+  paths: SandboxPaths;
+  link: RelayLink;
+  runOnTerminal(command: Interactive, terminal: Terminal): Promise<Exit>;
+  /** Ends whatever the relay has not. The marks of all its commands start with the prefix. */
+  tearDown(markPrefix: string): Promise<void>;
+}
+
+const Hello = z.object({ port: z.int().min(1).max(65_535) });
+const START_DEADLINE_MS = 60_000;
+const EXIT_DEADLINE_MS = 3000;
+
+export async function openRelaySandbox(home: RelayHome, spec: SandboxSpec): Promise<Sandbox> {
+  const session = new RelaySession(home.link);
+  const markPrefix = `${randomUUID()}.`;
+  let commandCount = 0;
+  let closing: Promise<void> | undefined;
+  const nextMark = (): string => `${markPrefix}${++commandCount}`;
+  const close = (): Promise<void> => {
+    closing ??= shutDown(session, home, markPrefix);
+    return closing;
+  };
+
+  const gateway = await greet(session).catch(async (error) => {
+    await close();
+    throw error;
+  });
+  acceptConnections(session, (connection) => spec.onConnection(connection));
+
+  const run = (command: Command): Promise<Exit> =>
+    runThroughRelay(session, nextMark(), { ...command, env: { ...proxyEnv(gateway), ...command.env } });
+
+  const interact = (command: Interactive, terminal: Terminal): Promise<Exit> => {
+    if (!isTerminal(terminal)) return interactOnPipes(run, command, terminal);
+    const mark = nextMark();
+    const env = { ...proxyEnv(gateway), ...command.env, [MARK_VARIABLE]: mark };
+    return whileHeld(session, mark, () => home.runOnTerminal({ argv: command.argv, env }, terminal));
+  };
+
+  return { kind: home.kind, paths: home.paths, gateway, run, interact, close };
+}
+
+async function greet(session: RelaySession): Promise<string> {
+  const deadline = setTimeout(() => session.end('its relay did not start'), START_DEADLINE_MS);
+  try {
+    const { port } = await session.guard(async () => readReply(session.get('hello'), Hello));
+    return `http://127.0.0.1:${port}`;
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+async function whileHeld(session: RelaySession, mark: string, work: () => Promise<Exit>): Promise<Exit> {
+  const hold = await session.guard(async () => {
+    const stream = session.open('hold', mark);
+    await once(stream, 'response');
+    return stream;
+  });
+  try {
+    return await work();
+  } finally {
+    await session.guard(async () => readReply(hold.end(), z.object({})));
+  }
+}
+
+async function shutDown(session: RelaySession, home: RelayHome, markPrefix: string): Promise<void> {
+  session.end('it was closed');
+  await Promise.race([home.link.ended, sleep(EXIT_DEADLINE_MS, undefined, { ref: false })]);
+  await home.tearDown(markPrefix);
+}
+
+function proxyEnv(gateway: string): Record<string, string> {
+  const direct = 'localhost,127.0.0.1,::1';
+  return {
+    HTTPS_PROXY: gateway,
+    https_proxy: gateway,
+    HTTP_PROXY: gateway,
+    http_proxy: gateway,
+    NO_PROXY: direct,
+    no_proxy: direct,
+  };
+}

@@ -1,0 +1,15 @@
+import { Duplex, type Readable } from 'node:stream';
+
+/** Joins the two directions of the relay's stdio into the one stream that HTTP/2 wants. */
+export function joinTransport(input: Readable, send: (bytes: Buffer, sent: () => void) => void): Duplex {
+  const transport = new Duplex({
+    read: (): void => void input.resume(),
+    writev: (writes, done): void => send(Buffer.concat(writes.map(({ chunk }) => chunk)), () => done()),
+  });
+  input.on('data', (chunk: Buffer) => {
+    if (!transport.destroyed && !transport.push(chunk)) input.pause();
+  });
+  // Whatever still comes is dropped, so that the other end is never stuck in a write.
+  transport.once('close', () => input.resume());
+  return transport;
+}
