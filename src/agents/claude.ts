@@ -73,9 +73,11 @@ function launch(request: LaunchRequest): Launch {
 }
 
 function runnerFlags(access: ModelAccess): string[] {
-  const permissions = ['--permission-mode', 'auto'];
+  // Auto mode has the vendor's server judge each command. A script has none, and its commands are the person's.
+  const permissions = access.kind === 'scripted' ? ['dontAsk', '--allowedTools', 'Bash'] : ['auto'];
   // The owner's settings outrank the environment, and only --settings outranks them.
-  return 'gateway' in access ? [...permissions, '--settings', JSON.stringify({ env: accessEnv(access) })] : permissions;
+  const settings = 'gateway' in access ? JSON.stringify({ env: accessEnv(access) }) : null;
+  return ['--permission-mode', ...permissions, ...flag('--settings', settings)];
 }
 
 function accessEnv(access: ModelAccess): Record<string, string> {

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import type { AgentEvent } from '../../src/agents/events.js';
+import { type Attempt, runAgent } from '../../src/agents/run-agent.js';
+import type { BrokerOptions } from '../../src/broker/broker.js';
+import type { RoleConfig, Tool } from '../../src/config/config.js';
+import type { Runtime } from '../../src/sandbox/sandbox.js';
+import { scriptedModel } from '../../src/script/model.js';
+import type { Turn } from '../../src/script/script.js';
+import { offlineBroker } from '../broker/servers.js';
+import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
+import { scratchDir } from '../support/scratch.js';
+
+const RESULT_SCHEMA = {
+  $schema: 'https://json-schema.org/draft/2020-12/schema',
+  type: 'object',
+  properties: { summary: { type: 'string' } },
+  required: ['summary'],
+};
+
+export function roleOf(tool: Tool, settings: Partial<RoleConfig> = {}): RoleConfig {
+  const unset = { model: null, effort: null, fixEffort: null, sandbox: null, runner: null, apiKeyEnv: null };
+  return { name: 'implementer', tool, auth: 'login', baseUrl: null, ...unset, ...settings };
+}
+
+export function modelPlaying(tool: Tool, turn: Turn = {}) {
+  return scriptedModel(
+    { turns: [{ step: 'implement', ...turn }] },
+    { tool, task: '1-1', step: 'implement', playedBefore: 0, defaultResult: { summary: 'Done' } },
+  );
+}
+
+/** A sandbox with an offline broker, in which `play` runs one attempt on the scripted model. */
+export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Partial<BrokerOptions> = {}) {
+  const { broker, ...records } = offlineBroker(options);
+  const runtime = options.runtime ?? (await hostRuntime());
+  const sandbox = await runtime.open(sandboxSpec({ onConnection: (connection) => broker.accept(connection) }));
+  await sh(sandbox, 'git init -q');
+
+  async function play(turn: Turn = {}, overrides: Partial<Attempt> = {}) {
+    const events: AgentEvent[] = [];
+    const logFile = join(scratchDir(), 'logs', 'attempt.jsonl');
+    const outcome = await runAgent({
+      sandbox,
+      broker,
+      role: roleOf(tool),
+      credential: { kind: 'scripted', route: modelPlaying(tool, turn) },
+      effort: 'high',
+      prompt: 'Store tags',
+      resultSchema: RESULT_SCHEMA,
+      conversation: null,
+      env: { PILOT_TASK: '1-1', PILOT_STEP: 'implement' },
+      logFile,
+      limits: { step: 120_000, idle: 120_000 },
+      signal: new AbortController().signal,
+      ...overrides,
+      onEvent(event) {
+        events.push(event);
+        overrides.onEvent?.(event);
+      },
+    });
+    const failure = outcome.ending.type === 'failed' ? outcome.ending.failure : null;
+    const conversation = events.find((event) => event.type === 'conversation')?.id ?? null;
+    return { ...outcome, failure, conversation, events, logFile };
+  }
+
+  return { ...records, sandbox, broker, play, read: async (path: string) => (await sh(sandbox, `cat ${path}`)).stdout };
+}
