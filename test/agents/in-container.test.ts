@@ -1,0 +1,135 @@
+import { randomBytes } from 'node:crypto';
+import { PassThrough } from 'node:stream';
+import { describe, expect, test } from 'vitest';
+import { adapters } from '../../src/agents/adapters.js';
+import { signIn } from '../../src/agents/sign-in.js';
+import type { BrokerOptions } from '../../src/broker/broker.js';
+import type { Tool } from '../../src/config/config.js';
+import type { Terminal } from '../../src/sandbox/sandbox.js';
+import { webServer } from '../broker/servers.js';
+import { containersOf, describeWithEngine, dockerRuntime, sh, testEngine, textSink } from '../support/sandboxes.js';
+import { scratchDir } from '../support/scratch.js';
+import { agentScene, modelPlaying, roleOf } from './scene.js';
+
+const FAR_FUTURE = 4_102_444_800;
+
+const unsignedToken = [
+  { alg: 'none' },
+  { exp: FAR_FUTURE, 'https://api.openai.com/auth': { chatgpt_account_id: 'nobody', chatgpt_plan_type: 'plus' } },
+  'unsigned',
+]
+  .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+  .join('.');
+
+const MADE_UP_LOGINS = {
+  claude: {
+    claudeAiOauth: { accessToken: 'x', refreshToken: 'x', expiresAt: FAR_FUTURE * 1000, scopes: ['user:inference'] },
+  },
+  codex: {
+    auth_mode: 'chatgpt',
+    tokens: { id_token: unsignedToken, access_token: unsignedToken, refresh_token: 'x', account_id: 'nobody' },
+    last_refresh: new Date().toISOString(),
+  },
+};
+
+/** Prints the answer to a CONNECT, and to a GET through it. */
+const THROUGH_PROXY = `
+const { hostname: host, port } = new URL(process.env.HTTPS_PROXY);
+require('node:http').request({ host, port, method: 'CONNECT', path: process.argv[1] }).end()
+  .on('connect', ({ statusCode }, socket) => {
+    console.log(statusCode);
+    if (statusCode === 200) socket.write('GET / HTTP/1.0\\r\\n\\r\\n');
+    socket.pipe(process.stdout);
+  });`;
+
+async function containerScene(tool: Tool, options: Partial<BrokerOptions> = {}) {
+  const dataDir = scratchDir();
+  const scene = await agentScene(tool, { runtime: await dockerRuntime({ dataDir }), ...options });
+  const connect = async (authority: string) => {
+    const stdout = textSink();
+    await scene.sandbox.run({ argv: ['node', '-e', THROUGH_PROXY, authority], stdout });
+    return stdout.text();
+  };
+  const inspect = async () => {
+    const engine = await testEngine();
+    return Promise.all((await containersOf(dataDir)).map(({ Id }) => engine.getContainer(Id).inspect()));
+  };
+  return { ...scene, connect, inspect };
+}
+
+describeWithEngine('in a container', () => {
+  test('an allowed host is reached through the tunnel, and any other is refused and recorded', async () => {
+    const { port } = await webServer();
+    const { connect, refusals } = await containerScene('claude', { allowHosts: [`shop.test:${port}`] });
+    expect(await connect(`shop.test:${port}`)).toMatch(/^200.*hello$/s);
+    expect(await connect(`other.test:${port}`)).toMatch(/^403/);
+    expect(refusals).toMatchObject([{ host: 'other.test', port }]);
+  });
+
+  describe.each(['claude', 'codex'] as const)('%s', (tool) => {
+    test('uses an API key that it never sees, by a placeholder that dies with the attempt', async () => {
+      const key = `made-up-${randomBytes(16).toString('hex')}`;
+      const model = modelPlaying(tool, { shell: 'cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline > processes' });
+      const upstream = await webServer((request, response) => void model(request, response));
+      const { play, read, sandbox, inspect } = await containerScene(tool);
+      const role = roleOf(tool, { auth: 'api-key', baseUrl: upstream.url });
+
+      expect((await play({}, { role, credential: { kind: 'api-key', key } })).ending.type).toBe('result');
+      expect(upstream.requests.map(({ headers }) => headers[adapters[tool].api.keyHeader])).toEqual([
+        expect.stringContaining(key),
+        expect.stringContaining(key),
+      ]);
+
+      const processes = await read('processes');
+      const placeholder = /pilot-placeholder-\w+/.exec(processes)?.[0];
+      expect(placeholder).toBeDefined();
+      expect(processes.includes(key)).toBe(false);
+
+      const writableFiles = 'find / \\( -path /proc -o -path /sys \\) -prune -o -type f -writable';
+      const holding = async (stdin?: string) =>
+        (await sh(sandbox, `text=$(cat); ${writableFiles} -exec grep -lF "$text" {} +`, { stdin })).stdout;
+      expect(await holding(placeholder)).toContain('processes');
+      expect(await holding(key)).toBe('');
+
+      const containers = await inspect();
+      expect(containers).toHaveLength(1);
+      expect(JSON.stringify(containers)).not.toContain(key);
+
+      const stdout = textSink();
+      const call = `fetch(process.argv[1], { method: 'POST', headers: { 'x-api-key': process.argv[2] } })
+        .then(({ status }) => console.log(status))`;
+      const url = `${sandbox.gateway}${adapters[tool].api.paths[0]}`;
+      await sandbox.run({ argv: ['node', '-e', call, url, String(placeholder)], stdout });
+      expect(stdout.text()).toBe('400\n');
+      expect(upstream.requests).toHaveLength(2);
+    });
+
+    test("signs in through the broker, at its vendor's host", async () => {
+      const { sandbox, broker, lookups } = await containerScene(tool);
+      // Claude Code waits for the code from the browser.
+      const stdin = new PassThrough().end('made#up\n');
+      const terminal = { stdin, stdout: textSink(), stderr: textSink() } as Terminal;
+      await expect(signIn({ sandbox, broker, role: roleOf(tool), terminal })).rejects.toThrow('was not signed in');
+      expect(lookups).toContain(tool === 'claude' ? 'platform.claude.com' : 'auth.openai.com');
+    });
+  });
+
+  test.each([
+    ['claude', { kind: 'login' }, 'api.anthropic.com'],
+    ['claude', { kind: 'token', token: 'made-up' }, 'api.anthropic.com'],
+    ['codex', { kind: 'login' }, 'chatgpt.com'],
+  ] as const)('%s with %o may call %s during its attempt only', async (tool, credential, vendor) => {
+    const called = new AbortController();
+    const resolve = async (host: string) => {
+      if (host === vendor) called.abort(new Error(`asked for ${host}`));
+      throw new Error('no such host');
+    };
+    const { play, sandbox, connect } = await containerScene(tool, { resolve });
+    if (credential.kind === 'login') {
+      const file = `${sandbox.paths.agentHome}/${adapters[tool].home.credentialFile}`;
+      await sh(sandbox, `cat > ${file}`, { stdin: JSON.stringify(MADE_UP_LOGINS[tool]) });
+    }
+    await expect(play({}, { credential, signal: called.signal })).rejects.toThrow(`asked for ${vendor}`);
+    expect(await connect(`${vendor}:443`)).toMatch(/^403/);
+  });
+});
