@@ -18,7 +18,7 @@ export interface Sandbox {
   close(): Promise<void>;
 }
 
-/** Absolute paths as seen from inside. */
+/** Absolute paths as seen from inside. A runner without a clone has only relative ones. */
 export interface SandboxPaths {
   /** The working tree. */
   clone: string;

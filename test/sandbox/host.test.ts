@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
+import { processContract } from './process-contract.js';
 import { daemon, runtimeContract } from './runtime-contract.js';
 
 describe('the host runtime', () => {
   runtimeContract(hostRuntime);
+  processContract('host');
 
   it('passes on what toolchains need, and none of the person’s secrets', async () => {
     const home = scratchDir();

@@ -1,7 +1,10 @@
 import type { TestProject } from 'vitest/node';
 import { fetchAgentCli } from '../../src/sandbox/agent-clis.js';
+import { connectToEngine } from '../../src/sandbox/docker/engine.js';
+import { ifPresent } from '../../src/sandbox/docker/errors.js';
+import { createDockerRuntime } from '../../src/sandbox/docker/runtime.js';
 import { hostPlatform } from '../../src/sandbox/platform.js';
-import { cacheDir, TOOLS } from './test-machine.js';
+import { cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } from './test-machine.js';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -9,8 +12,25 @@ declare module 'vitest' {
   }
 }
 
+/** Fetches the agent CLIs and builds the sandbox image once, so that tests do not race to. */
 export default async function setup(project: TestProject) {
   const options = { cacheDir, env: process.env, onProgress: console.log };
   await Promise.all(TOOLS.map((tool) => fetchAgentCli(tool, hostPlatform(), options)));
-  project.provide('hasEngine', false);
+
+  const obstacle = await engineObstacle();
+  project.provide('hasEngine', obstacle === null);
+  if (obstacle !== null) {
+    console.log(`Skipping the tests that need a container engine: ${obstacle}.`);
+    return;
+  }
+  await createDockerRuntime({ ...options, config: sandboxConfig, tools: TOOLS, repoRoot: cacheDir, dataDir: cacheDir });
+}
+
+/** Tests never look for an engine or pull an image: they use only what they were pointed at. */
+async function engineObstacle() {
+  if (!engineEnv.DOCKER_HOST) return 'DOCKER_HOST is not set';
+  const docker = await connectToEngine(engineEnv).catch(() => null);
+  if (docker === null) return `no engine answers at ${engineEnv.DOCKER_HOST}`;
+  const image = await ifPresent(docker.getImage(testImage).inspect());
+  return image === null ? `the engine does not have ${testImage} (PILOT_TEST_IMAGE)` : null;
 }

@@ -1,12 +1,15 @@
 import { Writable } from 'node:stream';
 import { describe, inject, onTestFinished } from 'vitest';
-import type { Tool } from '../../src/config/config.js';
+import type { SandboxConfig, Tool } from '../../src/config/config.js';
+import { connectToEngine } from '../../src/sandbox/docker/engine.js';
+import { labelled } from '../../src/sandbox/docker/labels.js';
+import { createDockerRuntime, ownerOf } from '../../src/sandbox/docker/runtime.js';
 import { createHostRuntime } from '../../src/sandbox/host.js';
 import type { Command, Runtime, Sandbox, SandboxSpec } from '../../src/sandbox/sandbox.js';
 import { scratchDir } from './scratch.js';
-import { cacheDir, TOOLS } from './test-machine.js';
+import { cacheDir, engineEnv, sandboxConfig, TOOLS } from './test-machine.js';
 
-export { cacheDir, cacheHome, testImage } from './test-machine.js';
+export { cacheDir, cacheHome, engineEnv, testImage } from './test-machine.js';
 
 /** Skipped when the global setup found no engine. */
 export function describeWithEngine(name: string, fn: () => void) {
@@ -24,6 +27,48 @@ export async function hostRuntime({ dataDir = scratchDir(), env, tools = TOOLS }
   return closingAfterTest(
     await createHostRuntime({ dataDir, cacheDir, tools, env: { PATH: process.env.PATH, ...env } }),
   );
+}
+
+export interface DockerScene extends RuntimeScene {
+  config?: Partial<SandboxConfig>;
+  repoRoot?: string;
+  onProgress?: (message: string) => void;
+}
+
+/** A Docker runtime whose containers, sign-ins and snapshots are removed when the test ends. */
+export async function dockerRuntime({ dataDir = scratchDir(), env, tools = TOOLS, config, ...rest }: DockerScene = {}) {
+  cleanEngineAfterTest(dataDir);
+  const runtime = await createDockerRuntime({
+    repoRoot: dataDir,
+    ...rest,
+    config: { ...sandboxConfig, ...config },
+    env: { PATH: process.env.PATH, ...engineEnv, ...env },
+    dataDir,
+    cacheDir,
+    tools,
+  });
+  return closingAfterTest(runtime);
+}
+
+export function testEngine() {
+  if (!engineEnv.DOCKER_HOST) throw new Error('This test needs an engine: put it under describeWithEngine.');
+  return connectToEngine(engineEnv);
+}
+
+/** The containers of the pilot whose data folder this is: `$XDG_DATA_HOME/koryluspilot`. */
+export async function containersOf(dataDir: string) {
+  return (await testEngine()).listContainers({ all: true, filters: labelled({ owner: ownerOf(dataDir) }) });
+}
+
+/** Removes all that the pilot with this data folder leaves on the engine. */
+export function cleanEngineAfterTest(dataDir: string) {
+  onTestFinished(async () => {
+    const docker = await testEngine();
+    const filters = labelled({ owner: ownerOf(dataDir) });
+    for (const { Id } of await containersOf(dataDir)) await docker.getContainer(Id).remove({ force: true, v: true });
+    for (const { Name } of (await docker.listVolumes({ filters })).Volumes ?? []) await docker.getVolume(Name).remove();
+    for (const { Id } of await docker.listImages({ filters })) await docker.getImage(Id).remove({ force: true });
+  });
 }
 
 export function sandboxSpec(overrides: Partial<SandboxSpec> = {}): SandboxSpec {

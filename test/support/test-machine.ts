@@ -1,6 +1,6 @@
 // What the machine offers the tests. The global setup reads this too, so it cannot import vitest.
 import { join, resolve } from 'node:path';
-import type { Tool } from '../../src/config/config.js';
+import type { SandboxConfig, Tool } from '../../src/config/config.js';
 import { shippedPath } from '../../src/support/shipped.js';
 
 /** Hand this to pilot as XDG_CACHE_HOME, and it finds both agent CLIs there. */
@@ -13,3 +13,16 @@ export const TOOLS: Tool[] = ['claude', 'codex'];
 export const engineEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => /^DOCKER_(HOST|CERT_PATH|TLS_VERIFY)$/.test(name)),
 );
+
+/** The global setup builds the sandbox image for this, with both tools. */
+export const sandboxConfig: SandboxConfig = {
+  runtime: 'docker',
+  image: testImage,
+  dockerfile: null,
+  nodeImage: testImage,
+  setup: [],
+  setupInputs: [],
+  allowHosts: [],
+  memoryBytes: 2 * 1024 ** 3,
+  pids: 512,
+};

@@ -1,0 +1,33 @@
+# What pilot adds to a project's image. pilot supplies the context and the arguments, and builds it with no network.
+ARG PROJECT_IMAGE
+ARG NODE_IMAGE
+
+FROM ${NODE_IMAGE} AS node
+
+FROM ${PROJECT_IMAGE}
+USER 0:0
+
+# Some tools refuse to work for a user who has no name.
+RUN ["sh", "-ec", "\
+  mkdir -p /pilot/clone /pilot/private /pilot/agent /pilot/home; \
+  chown -R 1000:1000 /pilot; \
+  grep -qs '^[^:]*:[^:]*:1000:' /etc/passwd || echo 'pilot:x:1000:1000::/pilot/home:/bin/sh' >> /etc/passwd; \
+  grep -qs '^[^:]*:[^:]*:1000:' /etc/group || echo 'pilot:x:1000:' >> /etc/group"]
+
+COPY clis /opt/pilot/
+
+# Not on PATH, so the project's commands keep the project's Node.
+ARG NODE_PROGRAM
+COPY --from=node ${NODE_PROGRAM} /opt/pilot/node
+
+COPY profile.sh /etc/profile.d/pilot.sh
+COPY relay /opt/pilot/relay
+
+ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:${PATH}
+ENV PILOT_PATH=${PATH}
+LABEL koryluspilot.kind=sandbox-image
+USER 1000:1000
+WORKDIR /
+
+# Fails here, with the loader's own words, if this Node needs a library that the image lacks.
+RUN ["/opt/pilot/node", "--version"]

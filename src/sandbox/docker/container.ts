@@ -1,0 +1,84 @@
+import type Docker from 'dockerode';
+import type { SandboxConfig } from '../../config/config.js';
+import { digest } from '../../support/digest.js';
+import type { SandboxPaths, SandboxSpec } from '../sandbox.js';
+import { ifPresent } from './errors.js';
+import { labelName, labels } from './labels.js';
+
+export interface Blueprint extends Pick<SandboxSpec, 'key' | 'signIn'> {
+  kind: 'lasting' | 'fresh';
+  owner: string;
+  image: string;
+  limits: Pick<SandboxConfig, 'memoryBytes' | 'pids'>;
+}
+
+/** Made by images/Dockerfile. */
+export const PATHS: SandboxPaths = { clone: '/pilot/clone', private: '/pilot/private', agentHome: '/pilot/agent' };
+
+/** Ends when its stdin does, which is when pilot lets go of it or dies. The container ends with it. */
+const KEEP_ALIVE = ['sh', '-c', 'while read -r line; do :; done'];
+
+/** A stopped container to the blueprint: the lasting one that is there, if it still fits, or else a new one. */
+export async function stoppedContainer(docker: Docker, blueprint: Blueprint): Promise<Docker.Container> {
+  const { kind, owner, key, signIn } = blueprint;
+  const name = `pilot-${readable(key.role)}-${digest([owner, kind, key.project, key.plan, key.lane, key.role])}`;
+  const settings = containerSettings(blueprint);
+  const fingerprint = labels({ settings: digest(settings) });
+
+  const found = await ifPresent(docker.getContainer(name).inspect());
+  if (found) {
+    const container = docker.getContainer(found.Id);
+    const fits = found.Config.Labels[labelName('settings')] === digest(settings);
+    // One that never started holds no work, and would exit at once if the attach of a killed pilot reached it.
+    if (kind === 'lasting' && fits && ['running', 'exited'].includes(found.State.Status)) {
+      await stopContainer(container);
+      return container;
+    }
+    await removeContainer(container);
+  }
+  if (signIn !== undefined) {
+    await docker.createVolume({ Name: signInVolume(owner, signIn), Labels: labels({ owner, kind: 'sign-in' }) });
+  }
+  return docker.createContainer({ ...settings, name, Labels: { ...settings.Labels, ...fingerprint } });
+}
+
+export async function stopContainer(container: Docker.Container): Promise<void> {
+  await ifPresent(container.stop({ t: 0 }));
+}
+
+/** Its unnamed volumes go with it. A sign-in has a name, and stays. */
+export async function removeContainer(container: Docker.Container): Promise<void> {
+  await ifPresent(container.remove({ force: true, v: true }));
+}
+
+function containerSettings({ kind, owner, key, signIn, image, limits }: Blueprint): Docker.ContainerCreateOptions {
+  return {
+    Image: image,
+    Entrypoint: KEEP_ALIVE,
+    Cmd: [],
+    Healthcheck: { Test: ['NONE'] },
+    User: '1000:1000',
+    OpenStdin: true,
+    StdinOnce: true,
+    Labels: labels({ owner, kind, project: key.project, plan: key.plan, lane: key.lane, role: key.role }),
+    HostConfig: {
+      Init: true,
+      NetworkMode: 'none',
+      CapDrop: ['ALL'],
+      SecurityOpt: ['no-new-privileges'],
+      Memory: limits.memoryBytes,
+      MemorySwap: limits.memoryBytes,
+      PidsLimit: limits.pids,
+      Mounts:
+        signIn === undefined ? [] : [{ Type: 'volume', Source: signInVolume(owner, signIn), Target: PATHS.agentHome }],
+    },
+  };
+}
+
+function signInVolume(owner: string, signIn: string): string {
+  return `pilot-sign-in-${readable(signIn)}-${digest([owner, signIn])}`;
+}
+
+function readable(name: string): string {
+  return name.replace(/[^\w-]/g, '').slice(0, 30);
+}

@@ -1,0 +1,45 @@
+import { messageOf, PilotError } from '../../support/errors.js';
+import { SandboxFault } from '../sandbox.js';
+
+/** No container engine answers. */
+export class EngineUnavailable extends PilotError {}
+
+/** An image cannot be pulled, built or used. */
+export class ImageUnavailable extends PilotError {}
+
+const NOT_MODIFIED = 304;
+const NOT_FOUND = 404;
+const CONFLICT = 409;
+
+/** Null when the engine has no such thing. */
+export function ifPresent<T>(request: Promise<T>): Promise<T | null> {
+  return tolerating([NOT_FOUND, NOT_MODIFIED], request);
+}
+
+/** For tidying up, where something that has gone or is still in use can be left alone. */
+export function ifUnused<T>(request: Promise<T>): Promise<T | null> {
+  return tolerating([NOT_FOUND, CONFLICT], request);
+}
+
+/** Words any failure of the engine as a fault of the sandbox. */
+export async function withEngine<T>(purpose: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof PilotError) throw error;
+    throw new SandboxFault(
+      `The container engine could not ${purpose}: ${messageOf(error).trim()}`,
+      'Check that the engine is running and has disk space, then run the command again.',
+      { cause: error },
+    );
+  }
+}
+
+async function tolerating<T>(statuses: readonly unknown[], request: Promise<T>): Promise<T | null> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof Error && 'statusCode' in error && statuses.includes(error.statusCode)) return null;
+    throw error;
+  }
+}

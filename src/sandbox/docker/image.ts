@@ -1,0 +1,121 @@
+import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
+import type Docker from 'dockerode';
+import { pack } from 'tar-fs';
+import { digest } from '../../support/digest.js';
+import { messageOf } from '../../support/errors.js';
+import { shippedPath } from '../../support/shipped.js';
+import { fetchAgentCli, pinnedVersion } from '../agent-clis.js';
+import type { Platform } from '../platform.js';
+import { ImageUnavailable, ifPresent } from './errors.js';
+import type { DockerRuntimeOptions } from './options.js';
+import { probeImage } from './probe.js';
+import { followProgress } from './progress.js';
+import { projectImage, pulledImage } from './project-image.js';
+
+interface Recipe {
+  tag: string;
+  files: Record<string, string>;
+  platform: Platform;
+  buildargs: { PROJECT_IMAGE: string; NODE_IMAGE: string; NODE_PROGRAM: string };
+}
+
+const ARCHITECTURES: Record<string, Platform['arch']> = { amd64: 'x64', arm64: 'arm64' };
+
+/** The id of the project's image with `/opt/pilot` on top, which is built when one of its inputs has changed. */
+export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions): Promise<string> {
+  const base = await projectImage(docker, options);
+  const files = await shippedFiles();
+  const clis = [...new Set(options.tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
+  const tag = `koryluspilot-sandbox:${digest([base.Id, options.config.nodeImage, files, clis])}`;
+  const present = await ifPresent(docker.getImage(tag).inspect());
+  if (present) return present.Id;
+
+  await build(docker, { tag, files, ...(await fitTo(docker, base, options)) }, options);
+  return (await docker.getImage(tag).inspect()).Id;
+}
+
+async function shippedFiles(): Promise<Record<string, string>> {
+  const read = (path: string): Promise<string> => readFile(shippedPath(path), 'utf8');
+  const files: Record<string, string> = {
+    Dockerfile: await read('images/Dockerfile'),
+    'profile.sh': await read('images/profile.sh'),
+    'relay/package.json': '{ "type": "module" }\n',
+  };
+  for (const name of (await readdir(shippedPath('dist/sandbox/relay'))).sort()) {
+    files[`relay/${name}`] = await read(`dist/sandbox/relay/${name}`);
+  }
+  return files;
+}
+
+/** Chooses the CLIs and the Node that can run in the project's image. */
+async function fitTo(
+  docker: Docker,
+  base: Docker.ImageInspectInfo,
+  { config, onProgress }: DockerRuntimeOptions,
+): Promise<Pick<Recipe, 'platform' | 'buildargs'>> {
+  const name = config.dockerfile ?? config.image;
+  const arch = ARCHITECTURES[base.Architecture];
+  if (arch === undefined || base.Os !== 'linux') {
+    throw new ImageUnavailable(
+      `The image ${name} is made for ${base.Os} on ${base.Architecture}.`,
+      'Use a Linux image for amd64 or arm64.',
+    );
+  }
+  const facts = await probeImage(docker, { id: base.Id, name });
+  if (!facts.hasGit) {
+    throw new ImageUnavailable(
+      `The image ${name} has no git.`,
+      'Set sandbox.image to one that has git, or install git in a Dockerfile and set sandbox.dockerfile.',
+    );
+  }
+  const donor = facts.node === null ? await pulledImage(docker, config.nodeImage, onProgress) : base;
+  const { node, musl } = donor === base ? facts : await probeImage(docker, { id: donor.Id, name: config.nodeImage });
+  if (node === null || musl !== facts.musl || donor.Architecture !== base.Architecture) {
+    throw new ImageUnavailable(
+      `The image ${name} has no Node 18 or later, and ${config.nodeImage} has none that would run in it.`,
+      `Install Node in the image, or set sandbox.node_image to a Node image for ${base.Architecture} ` +
+        `with ${facts.musl ? 'musl' : 'glibc'}.`,
+    );
+  }
+  return {
+    platform: { os: 'linux', arch, musl },
+    buildargs: { PROJECT_IMAGE: base.Id, NODE_IMAGE: donor.Id, NODE_PROGRAM: node },
+  };
+}
+
+async function build(docker: Docker, recipe: Recipe, options: DockerRuntimeOptions): Promise<void> {
+  const clis = await Promise.all(
+    [...new Set(options.tools)].map(async (tool) => ({
+      tool,
+      ...(await fetchAgentCli(tool, recipe.platform, options)),
+    })),
+  );
+  const context = await mkdtemp(join(tmpdir(), 'pilot-image-'));
+  try {
+    await mkdir(join(context, 'clis'));
+    for (const { tool, dir } of clis) await symlink(dir, join(context, 'clis', tool));
+    for (const [path, content] of Object.entries(recipe.files)) {
+      await mkdir(dirname(join(context, path)), { recursive: true });
+      await writeFile(join(context, path), content);
+    }
+    const archive = pack(context, {
+      dereference: true,
+      // The sandbox's user must be able to read them, whatever the person's umask.
+      map: (header) => ({ ...header, mode: header.mode & 0o100 ? 0o755 : 0o644 }),
+    });
+    options.onProgress?.('Building the sandbox image');
+    const settings = { t: recipe.tag, buildargs: recipe.buildargs, networkmode: 'none', forcerm: true };
+    await followProgress(await docker.buildImage(Readable.from(archive), settings), options.onProgress);
+  } catch (error) {
+    throw new ImageUnavailable(
+      `Could not add pilot's tools to ${options.config.dockerfile ?? options.config.image}: ${messageOf(error)}`,
+      "Check that the engine has disk space. If Node lacks a library, install that or Node in the project's image.",
+      { cause: error },
+    );
+  } finally {
+    await rm(context, { recursive: true, force: true });
+  }
+}

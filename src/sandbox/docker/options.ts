@@ -1,0 +1,10 @@
+import type { SandboxConfig, Tool } from '../../config/config.js';
+import type { FetchOptions } from '../agent-clis.js';
+
+export interface DockerRuntimeOptions extends FetchOptions {
+  config: SandboxConfig;
+  repoRoot: string;
+  /** Nothing is written there. It tells this user's containers and sign-ins from others' on a shared engine. */
+  dataDir: string;
+  tools: readonly Tool[];
+}

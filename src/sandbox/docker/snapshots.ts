@@ -1,0 +1,54 @@
+import type Docker from 'dockerode';
+import { digest } from '../../support/digest.js';
+import { KEPT_SNAPSHOTS, type SandboxSpec, type Snapshot } from '../sandbox.js';
+import { type Blueprint, removeContainer, stoppedContainer } from './container.js';
+import { ifPresent, ifUnused, withEngine } from './errors.js';
+import { labelled, labelName, labels } from './labels.js';
+import { startSandbox } from './sandbox.js';
+
+const REPOSITORY = 'koryluspilot-snapshot';
+
+/** The name of the image that holds a snapshot, which is prepared if the engine does not have it. */
+export async function snapshotImage(
+  docker: Docker,
+  blueprint: Blueprint,
+  { spec, snapshot }: { spec: SandboxSpec; snapshot: Snapshot },
+): Promise<string> {
+  const tag = digest([blueprint.owner, blueprint.key.project, blueprint.image, snapshot.digest]);
+  const name = `${REPOSITORY}:${tag}`;
+  if (await withEngine('look for a snapshot', () => ifPresent(docker.getImage(name).inspect()))) return name;
+
+  const container = await withEngine('create a sandbox', () => stoppedContainer(docker, blueprint));
+  try {
+    const sandbox = await startSandbox(container, spec);
+    try {
+      await snapshot.prepare(sandbox);
+    } finally {
+      await sandbox.close();
+    }
+    await withEngine('save a snapshot', () => save(docker, container, { blueprint, tag }));
+  } finally {
+    // The next open of this key removes what could not be removed now.
+    await removeContainer(container).catch(() => {});
+  }
+  return name;
+}
+
+async function save(
+  docker: Docker,
+  container: Docker.Container,
+  { blueprint, tag }: { blueprint: Blueprint; tag: string },
+): Promise<void> {
+  const family = { kind: 'snapshot', owner: blueprint.owner, project: blueprint.key.project };
+  const earlier = await docker.listImages({ filters: labelled(family) });
+  // The engine lists creation times in whole seconds, which is too coarse to order by.
+  const changes = Object.entries(labels({ kind: family.kind, saved: Date.now() })).map(
+    ([name, value]) => `LABEL ${name}=${value}`,
+  );
+  await container.commit({ repo: REPOSITORY, tag, changes });
+
+  const savedAt = (image: Docker.ImageInfo): number => Number(image.Labels[labelName('saved')]);
+  for (const { Id } of earlier.sort((a, b) => savedAt(b) - savedAt(a)).slice(KEPT_SNAPSHOTS - 1)) {
+    await ifUnused(docker.getImage(Id).remove());
+  }
+}
