@@ -1,0 +1,125 @@
+import { z } from 'zod';
+
+// Every field is required, because OpenAI's strict mode allows no optional ones.
+
+const escalationSchema = z.object({
+  reason: z.string().describe('Why you cannot go on alone.'),
+  question: z.string().describe('What the person must decide.'),
+  options: z.array(z.string()),
+  recommended: z.string().describe('The option that you would choose, or empty.'),
+});
+
+const verificationItemSchema = z.object({
+  kind: z.enum(['screen', 'process']),
+  title: z.string(),
+  target: z.string().describe('A URL path for a screen, or a command for a process.'),
+  steps: z.array(z.string()),
+  expected: z.string(),
+});
+
+export const workResultSchema = z.object({
+  status: z.enum(['completed', 'escalated']),
+  summary: z.string().describe('What you did or found, in a few plain sentences.'),
+  escalations: z.array(escalationSchema).describe('Empty unless the status is "escalated".'),
+  verification_items: z.array(verificationItemSchema).describe('What a person should try by hand.'),
+  protected_changes: z
+    .array(z.object({ area: z.string(), summary: z.string(), reason: z.string() }))
+    .describe('Your changes inside protected areas.'),
+  protected_checks: z
+    .array(z.object({ area: z.string(), point: z.string(), result: z.enum(['ok', 'concern']), detail: z.string() }))
+    .describe('For reviews: one entry per review point of a protected area. Otherwise empty.'),
+  commit_message: z.string().describe('For the commit that pilot writes. Empty in a review.'),
+  decisions: z.array(z.string()).describe('Choices and assumptions that the plan left to you, each with its reason.'),
+  no_change_reason: z.string().describe('Why no file needed to change. Otherwise empty.'),
+  left_for_person: z.array(z.string()).describe('Parts of the task that only a person can do.'),
+  justifications: z
+    .array(z.object({ finding: z.string().describe("The gate finding's id."), reason: z.string() }))
+    .describe('Only for gate findings that you were shown and chose to keep.'),
+});
+export type WorkResult = z.infer<typeof workResultSchema>;
+
+const reviewFindingSchema = z.object({
+  title: z.string(),
+  path: z.string().describe('Empty when it concerns no single file.'),
+  line: z.number().int().nullable(),
+  detail: z.string(),
+  needs_human: z.boolean().describe('True only when a person must choose between the options.'),
+  repeats: z.boolean().describe('True when an earlier review raised this and its fix did not settle it.'),
+  options: z.array(
+    z.object({
+      text: z.string(),
+      recommended: z.boolean().describe('True for exactly one option.'),
+      defers: z.boolean().describe('True when this option changes nothing now.'),
+    }),
+  ),
+});
+export type ReviewFinding = z.infer<typeof reviewFindingSchema>;
+
+export const verdictSchema = z.enum(['approve', 'comment', 'request_changes']);
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const reviewResultSchema = workResultSchema.extend({
+  verdict: verdictSchema,
+  criteria: z
+    .array(z.object({ number: z.number().int(), met: z.boolean(), evidence: z.string() }))
+    .describe('One entry for every numbered criterion.'),
+  rulings: z
+    .array(z.object({ finding: z.string(), accepted: z.boolean(), reason: z.string() }))
+    .describe('One entry for every justification that you were asked to rule on.'),
+  findings: z.array(reviewFindingSchema),
+});
+export type ReviewResult = z.infer<typeof reviewResultSchema>;
+
+/** The schema as the agent CLIs take it. */
+export function resultJsonSchema(schema: typeof workResultSchema | typeof reviewResultSchema): object {
+  const { $schema: _dialect, ...body } = z.toJSONSchema(schema);
+  return { title: 'unattended-result', ...body };
+}
+
+export function defaultWorkResult(): WorkResult {
+  return {
+    status: 'completed',
+    summary: 'Scripted turn.',
+    escalations: [],
+    verification_items: [],
+    protected_changes: [],
+    protected_checks: [],
+    commit_message: '',
+    decisions: [],
+    no_change_reason: '',
+    left_for_person: [],
+    justifications: [],
+  };
+}
+
+export function defaultReviewResult(criteriaCount: number): ReviewResult {
+  const criteria = Array.from({ length: criteriaCount }, (_, index) => ({
+    number: index + 1,
+    met: true,
+    evidence: 'Scripted turn.',
+  }));
+  return { ...defaultWorkResult(), verdict: 'approve', criteria, rulings: [], findings: [] };
+}
+
+const entryDefaults: Record<string, object> = {
+  escalations: { reason: '', question: '', options: [], recommended: '' },
+  verification_items: { kind: 'process', title: '', target: '', steps: [], expected: '' },
+  protected_changes: { area: '', summary: '', reason: '' },
+  protected_checks: { area: '', point: '', result: 'ok', detail: '' },
+  criteria: { met: true, evidence: '' },
+  rulings: { accepted: true, reason: '' },
+  findings: { title: '', path: '', line: null, detail: '', needs_human: false, repeats: false, options: [] },
+  options: { text: '', recommended: false, defers: false },
+};
+
+/** Fills in the fields that a script leaves out of list entries. Real agents' results never pass through here. */
+export function completeResult(value: Record<string, unknown>): Record<string, unknown> {
+  const complete = (key: string, entry: unknown): unknown =>
+    typeof entry === 'object' && entry !== null ? completeResult({ ...entryDefaults[key], ...entry }) : entry;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [
+      key,
+      Array.isArray(field) ? field.map((entry) => complete(key, entry)) : field,
+    ]),
+  );
+}
