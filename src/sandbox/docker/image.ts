@@ -24,17 +24,19 @@ interface Recipe {
 
 const ARCHITECTURES: Record<string, Platform['arch']> = { amd64: 'x64', arm64: 'arm64' };
 
-/** The id of the project's image with `/opt/pilot` on top, which is built when one of its inputs has changed. */
+/**
+ * The project's image with `/opt/pilot` on top, which is built when one of its inputs has changed. It goes by its tag:
+ * two pilots that build at once get different ids, and a new id would cost a lasting container its files.
+ */
 export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions): Promise<string> {
   const base = await projectImage(docker, options);
   const files = await shippedFiles();
   const clis = [...new Set(options.tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
   const tag = `koryluspilot-sandbox:${digest([base.Id, options.config.nodeImage, files, clis])}`;
-  const present = await ifPresent(docker.getImage(tag).inspect());
-  if (present) return present.Id;
+  if (await ifPresent(docker.getImage(tag).inspect())) return tag;
 
   await build(docker, { tag, files, ...(await fitTo(docker, base, options)) }, options);
-  return (await docker.getImage(tag).inspect()).Id;
+  return tag;
 }
 
 async function shippedFiles(): Promise<Record<string, string>> {
