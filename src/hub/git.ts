@@ -1,0 +1,50 @@
+import type { Readable } from 'node:stream';
+import { execa } from 'execa';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface GitOptions {
+  input?: string | Buffer | Readable;
+  env?: Record<string, string>;
+}
+
+/** Git on one repository, deaf to the person's settings, so that no hook, filter or driver meets agent content. */
+export class Git {
+  readonly dir: string;
+  readonly #env: Record<string, string | undefined>;
+
+  constructor(dir: string, env: Environment) {
+    this.dir = dir;
+    this.#env = {
+      PATH: env.PATH,
+      LC_ALL: 'C',
+      GIT_DIR: dir,
+      GIT_CONFIG_GLOBAL: '/dev/null',
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_TERMINAL_PROMPT: '0',
+      GIT_LITERAL_PATHSPECS: '1',
+      GIT_NO_REPLACE_OBJECTS: '1',
+    };
+  }
+
+  async bytes(args: readonly string[], { input, env }: GitOptions = {}): Promise<Buffer> {
+    const { stdout } = await execa('git', [...SETTINGS, ...args], {
+      env: { ...this.#env, ...env },
+      extendEnv: false,
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    });
+    return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength);
+  }
+
+  /** The output without its final line break. */
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+}
+
+// The journal names objects and refs, so they must reach the disk before it does.
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsync=committed', 'gc.auto=0', 'maintenance.auto=false'].flatMap(
+  (setting) => ['-c', setting],
+);

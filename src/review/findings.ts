@@ -1,0 +1,58 @@
+import type { ReviewFinding, ReviewResult } from '../agents/results.js';
+import type { Answer } from '../state/records.js';
+
+/** Why a result that fits its schema still is no review. Null when it is one. */
+export function flawOf(result: ReviewResult, criteria: readonly string[]): string | null {
+  const judged = new Set(result.criteria.map(({ number }) => number));
+  const missing = criteria.map((_, index) => index + 1).filter((number) => !judged.has(number));
+  return missing.length === 0 ? null : `The review left out these criteria: ${missing.join(', ')}.`;
+}
+
+/** An unmet criterion forces a request for changes, and every objection becomes a finding that can be acted on. */
+export function settleReview(result: ReviewResult, criteria: readonly string[]): ReviewResult {
+  const unmet = result.criteria.filter(({ met }) => !met);
+  const verdict = unmet.length > 0 ? 'request_changes' : result.verdict;
+  const implied =
+    unmet.length > 0
+      ? unmet.map(({ number, evidence }) => plainFinding(`Not met: ${criteria[number - 1] ?? number}`, evidence))
+      : [plainFinding('The reviewer asks for changes', result.summary)];
+  const findings = verdict === 'request_changes' && result.findings.length === 0 ? implied : result.findings;
+  return { ...result, verdict, findings: findings.map(withOptions) };
+}
+
+/** The recommended option, or null when a person must choose. */
+export function automaticAnswer(finding: ReviewFinding): Answer | null {
+  const chosen = finding.options.flatMap((option, index) => (option.recommended ? [index] : []));
+  return finding.needs_human || finding.repeats || chosen.length !== 1 ? null : { chosen, reply: '', byPerson: false };
+}
+
+export interface AnsweredFinding {
+  finding: ReviewFinding;
+  /** The texts of the chosen options. */
+  choices: string[];
+  reply: string;
+  deferred: boolean;
+}
+
+export function answeredFindings(review: { result: ReviewResult; answers: Answer[] | null }): AnsweredFinding[] {
+  return review.result.findings.flatMap((finding, index) => {
+    const answer = review.answers?.[index];
+    if (answer === undefined) return [];
+    const options = finding.options.filter((_, position) => answer.chosen.includes(position));
+    const deferred = options.length > 0 && options.every(({ defers }) => defers);
+    return [{ finding, choices: options.map(({ text }) => text), reply: answer.reply, deferred }];
+  });
+}
+
+function plainFinding(title: string, detail: string): ReviewFinding {
+  return { title, path: '', line: null, detail, needs_human: false, repeats: false, options: [] };
+}
+
+function withOptions(finding: ReviewFinding): ReviewFinding {
+  if (finding.options.length > 0) return finding;
+  const options = [
+    { text: 'Mend this', recommended: true, defers: false },
+    { text: 'Leave it as it is', recommended: false, defers: true },
+  ];
+  return { ...finding, options };
+}

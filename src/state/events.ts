@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { spendSchema } from '../agents/events.js';
+import {
+  agentStepSchema,
+  answerSchema,
+  fileChangeSchema,
+  gateResultSchema,
+  inputsSchema,
+  outcomeSchema,
+  pinSchema,
+  pointSchema,
+  stopSchema,
+} from './records.js';
+
+export const JOURNAL_FORMAT = 1;
+
+const task = z.string();
+
+const runStartedSchema = z.object({
+  type: z.literal('run_started'),
+  format: z.literal(JOURNAL_FORMAT),
+  name: z.string(),
+  project: z.string(),
+  planPath: z.string(),
+  /** The script file of a scripted run. */
+  script: z.string().nullable(),
+  /** `NAME-base`, and the person's branch that it pins. */
+  base: pointSchema.extend({ source: z.string() }),
+  inputs: inputsSchema,
+});
+export type RunStarted = z.infer<typeof runStartedSchema>;
+
+const runEventSchema = z.discriminatedUnion('type', [
+  runStartedSchema,
+  z.object({ type: z.literal('run_resumed'), planPath: z.string(), script: z.string().nullable() }),
+  z.object({ type: z.literal('inputs_approved'), inputs: inputsSchema }),
+  z.object({ type: z.literal('ticks_seen'), ticked: z.array(task) }),
+  z.object({ type: z.literal('note_left'), note: z.string() }),
+  z.object({ type: z.literal('stopped'), stop: stopSchema }),
+  z.object({ type: z.literal('stop_cleared'), task: task.nullable(), approved: z.boolean() }),
+  z.object({ type: z.literal('host_refused'), role: z.string(), host: z.string(), reason: z.string() }),
+  z.object({ type: z.literal('report_written'), version: z.number(), path: z.string() }),
+]);
+export type RunEvent = z.infer<typeof runEventSchema>;
+
+const taskEventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema }),
+  z.object({
+    type: z.literal('attempt_started'),
+    task,
+    step: agentStepSchema,
+    role: z.string(),
+    tool: z.enum(['claude', 'codex']),
+    log: z.string(),
+  }),
+  z.object({ type: z.literal('conversation_known'), task, conversation: z.string() }),
+  z.object({
+    type: z.literal('attempt_finished'),
+    task,
+    outcome: outcomeSchema,
+    /** Null when the attempt's files were not taken, as in a review. */
+    pin: pinSchema.nullable(),
+    spend: spendSchema.nullable(),
+  }),
+  z.object({ type: z.literal('gate_started'), task }),
+  z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
+  z.object({ type: z.literal('committed'), task, commit: z.string(), files: z.array(fileChangeSchema) }),
+  z.object({ type: z.literal('review_answered'), task, answers: z.array(answerSchema) }),
+  z.object({ type: z.literal('task_finished'), task }),
+  z.object({ type: z.literal('task_delivered'), task }),
+]);
+export type TaskEvent = z.infer<typeof taskEventSchema>;
+
+export type Event = RunEvent | TaskEvent;
+
+/** One line of the journal. */
+export const entrySchema = z.intersection(
+  z.object({ at: z.iso.datetime() }),
+  z.discriminatedUnion('type', [runEventSchema, taskEventSchema]),
+);
+export type Entry<E extends Event = Event> = E & { at: string };

@@ -1,0 +1,105 @@
+import type { Entry, TaskEvent } from './events.js';
+import { tipOf } from './queries.js';
+import type { Stop } from './records.js';
+import type { Milestone, TaskState, TaskWork } from './state.js';
+
+type EntryOf<Type extends TaskEvent['type']> = Entry<Extract<TaskEvent, { type: Type }>>;
+
+export function foldTask(task: TaskState, entry: Entry<TaskEvent>): TaskState {
+  if (entry.type === 'task_started') return { ...task, work: newWork(entry) };
+  return task.work === null ? task : { ...task, work: { ...task.work, ...changes(task.work, entry) } };
+}
+
+/** A cleared stop means trying its step again, with every limit counting from now. */
+export function withFreshCounters(task: TaskState, stop: Stop, approved: boolean): TaskState {
+  const { work } = task;
+  if (work === null) return task;
+  const atReviewLimit = stop.reason === 'review_limit';
+  return {
+    ...task,
+    work: {
+      ...work,
+      ...(stop.step === 'gate' ? reach(work, 'tree_taken') : {}),
+      unapproved: work.unapproved || (atReviewLimit && approved),
+      countFrom: {
+        attempts: work.attempts.length,
+        reviews: atReviewLimit ? work.reviews.length : work.countFrom.reviews,
+      },
+    },
+  };
+}
+
+function newWork({ branch, start, at }: EntryOf<'task_started'>): TaskWork {
+  return {
+    branch,
+    start,
+    milestone: 'started',
+    round: 0,
+    pin: null,
+    commits: [],
+    files: [],
+    attempts: [],
+    gates: [],
+    reviews: [],
+    countFrom: { attempts: 0, reviews: 0 },
+    unapproved: false,
+    startedAt: at,
+    finishedAt: null,
+  };
+}
+
+function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_started' }>): Partial<TaskWork> {
+  const { at } = entry;
+  switch (entry.type) {
+    case 'attempt_started': {
+      const { step, role, tool, log } = entry;
+      const unknown = { conversation: null, outcome: null, spend: null, endedAt: null };
+      return { attempts: [...work.attempts, { step, role, tool, log, round: work.round, startedAt: at, ...unknown }] };
+    }
+    case 'conversation_known':
+      return { attempts: amendLast(work.attempts, { conversation: entry.conversation }) };
+    case 'attempt_finished':
+      return {
+        attempts: amendLast(work.attempts, { outcome: entry.outcome, spend: entry.spend, endedAt: at }),
+        pin: entry.pin ?? work.pin,
+        ...afterAttempt(work, entry),
+      };
+    case 'gate_started':
+      return { gates: [...work.gates, { result: null, startedAt: at, endedAt: null }] };
+    case 'gate_finished':
+      return {
+        gates: amendLast(work.gates, { result: entry.result, endedAt: at }),
+        ...reach(work, entry.result.passed ? 'gate_passed' : 'gate_failed'),
+      };
+    case 'committed':
+      return { commits: [...work.commits, entry.commit], files: entry.files, ...reach(work, 'committed') };
+    case 'review_answered':
+      return { reviews: amendLast(work.reviews, { answers: entry.answers }), ...reach(work, 'answered') };
+    case 'task_finished':
+      return { finishedAt: at, ...reach(work, 'finished') };
+    case 'task_delivered':
+      return reach(work, 'delivered');
+  }
+}
+
+function afterAttempt(work: TaskWork, { outcome }: EntryOf<'attempt_finished'>): Partial<TaskWork> {
+  if (outcome.kind === 'worked') return reach(work, 'tree_taken');
+  if (outcome.kind !== 'reviewed') return {};
+  const review = {
+    number: work.reviews.length + 1,
+    role: work.attempts.at(-1)?.role ?? '',
+    commit: tipOf(work),
+    result: outcome.result,
+    document: outcome.document,
+    answers: null,
+  };
+  return { reviews: [...work.reviews, review], ...reach(work, 'reviewed') };
+}
+
+function reach(work: TaskWork, milestone: Milestone): Pick<TaskWork, 'milestone' | 'round'> {
+  return { milestone, round: work.round + 1 };
+}
+
+function amendLast<T>(list: readonly T[], change: Partial<T>): T[] {
+  return list.map((item, index) => (index === list.length - 1 ? { ...item, ...change } : item));
+}

@@ -1,0 +1,92 @@
+import type { Entry, RunEvent, RunStarted } from './events.js';
+import { foldTask, withFreshCounters } from './fold-task.js';
+import { isFinished, openStop } from './queries.js';
+import type { Inputs } from './records.js';
+import type { RunState, TaskState } from './state.js';
+
+export function initialState({ at, name, project, planPath, script, base, inputs }: Entry<RunStarted>): RunState {
+  return {
+    name,
+    project,
+    planPath,
+    script,
+    base: { ...base, planPath },
+    inputs,
+    tasks: matchTasks([], inputs),
+    stack: [],
+    stops: [],
+    note: null,
+    refusedHosts: [],
+    reports: [],
+    startedAt: at,
+    updatedAt: at,
+  };
+}
+
+/** The state after one more event. It changes neither argument. */
+export function fold(state: RunState, entry: Entry): RunState {
+  return { ...state, ...changes(state, entry), updatedAt: entry.at };
+}
+
+function changes(state: RunState, entry: Entry): Partial<RunState> {
+  switch (entry.type) {
+    case 'run_started':
+      return initialState(entry);
+    case 'run_resumed':
+      return { planPath: entry.planPath, script: entry.script };
+    case 'inputs_approved':
+      return { inputs: entry.inputs, tasks: matchTasks(state.tasks, entry.inputs) };
+    case 'ticks_seen':
+      return { tasks: state.tasks.map((task) => withTick(task, entry.ticked.includes(task.plan.id))) };
+    case 'note_left':
+      return { note: state.note === null ? entry.note : `${state.note}\n\n${entry.note}` };
+    case 'stopped':
+      return { stops: [...state.stops, { ...entry.stop, at: entry.at, clearedAt: null }] };
+    case 'stop_cleared':
+      return clearStop(state, entry);
+    case 'host_refused':
+      return { refusedHosts: [...state.refusedHosts, { role: entry.role, host: entry.host, reason: entry.reason }] };
+    case 'report_written':
+      return {
+        reports: [
+          ...state.reports,
+          { version: entry.version, path: entry.path, tasks: state.stack.length, at: entry.at },
+        ],
+      };
+    default:
+      return {
+        tasks: updateTask(state, entry.task, (task) => foldTask(task, entry)),
+        stack: entry.type === 'task_finished' ? [...state.stack, entry.task] : state.stack,
+        // A note stays until an agent has answered, so that a crash or a fault does not lose it.
+        note: entry.type === 'attempt_finished' && entry.outcome.kind !== 'failed' ? null : state.note,
+      };
+  }
+}
+
+function clearStop(state: RunState, entry: Entry<RunEvent & { type: 'stop_cleared' }>): Partial<RunState> {
+  const stop = openStop(state, entry.task);
+  if (stop === undefined) return {};
+  return {
+    stops: state.stops.map((other) => (other === stop ? { ...stop, clearedAt: entry.at } : other)),
+    tasks: updateTask(state, entry.task, (task) => withFreshCounters(task, stop, entry.approved)),
+  };
+}
+
+/** Tasks keep their history by id. One that left the plan stays if pilot worked on it. */
+function matchTasks(before: readonly TaskState[], { tasks }: Inputs): TaskState[] {
+  const known = new Map(before.map((task) => [task.plan.id, task]));
+  const ids = new Set(tasks.map(({ id }) => id));
+  const gone = before.filter((task) => task.work !== null && !ids.has(task.plan.id));
+  return [
+    ...gone.map((task) => ({ ...task, dropped: !isFinished(task) })),
+    ...tasks.map((plan) => ({ plan, work: known.get(plan.id)?.work ?? null, dropped: false })),
+  ];
+}
+
+function withTick(task: TaskState, done: boolean): TaskState {
+  return { ...task, plan: { ...task.plan, done } };
+}
+
+function updateTask(state: RunState, id: string | null, update: (task: TaskState) => TaskState): TaskState[] {
+  return state.tasks.map((task) => (task.plan.id === id ? update(task) : task));
+}

@@ -1,0 +1,82 @@
+import type { WorkResult } from '../agents/results.js';
+import type { GateResult, Point } from './records.js';
+import type { RunState, StopRecord, TaskState, TaskWork } from './state.js';
+
+export type TaskStatus = 'pending' | 'running' | 'stopped' | 'done' | 'dropped';
+
+export interface StartedTask extends TaskState {
+  work: TaskWork;
+}
+
+export function taskStatus(state: RunState, task: TaskState): TaskStatus {
+  if (task.dropped) return 'dropped';
+  if (openStop(state, task.plan.id) !== undefined) return 'stopped';
+  if (isFinished(task) || task.plan.done) return 'done';
+  return task.work === null ? 'pending' : 'running';
+}
+
+/** Finished by pilot, as opposed to ticked by the person. */
+export function isFinished(task: TaskState): boolean {
+  return task.work !== null && task.work.finishedAt !== null;
+}
+
+export function isStarted(task: TaskState): task is StartedTask {
+  return task.work !== null;
+}
+
+export function startedTask(state: RunState, id: string): StartedTask {
+  const task = state.tasks.find(({ plan }) => plan.id === id);
+  if (task === undefined || !isStarted(task)) throw new Error(`Task ${id} has not started.`);
+  return task;
+}
+
+/** The finished tasks, from the bottom of the stack up. */
+export function stackOf(state: RunState): StartedTask[] {
+  const byId = new Map(state.tasks.filter(isStarted).map((task) => [task.plan.id, task]));
+  return state.stack.flatMap((id) => byId.get(id) ?? []);
+}
+
+/** Where the next task starts. */
+export function topOfStack(state: RunState): Point {
+  const top = state.stack.at(-1);
+  if (top === undefined) return { branch: state.base.branch, commit: state.base.commit };
+  const { work } = startedTask(state, top);
+  return { branch: work.branch, commit: tipOf(work) };
+}
+
+export function tipOf(work: TaskWork): string {
+  return work.commits.at(-1) ?? work.start.commit;
+}
+
+export function openStops(state: RunState): StopRecord[] {
+  return state.stops.filter((stop) => stop.clearedAt === null);
+}
+
+export function openStop(state: RunState, task: string | null): StopRecord | undefined {
+  return state.stops.find((stop) => stop.clearedAt === null && stop.task === task);
+}
+
+export function lastGate(work: TaskWork): GateResult | undefined {
+  return work.gates.findLast((gate) => gate.result !== null)?.result ?? undefined;
+}
+
+/** The results of the task's completed implement, rework and fix steps, oldest first. */
+export function workResults(work: TaskWork): WorkResult[] {
+  return work.attempts.flatMap(({ outcome }) => (outcome?.kind === 'worked' ? outcome.result : []));
+}
+
+/** The implementer's last word on the task. A fix's summary tells only of that fix. */
+export function summaryOf(work: TaskWork): string {
+  const firstReview = work.attempts.findIndex(({ step }) => step === 'review');
+  const attempts = firstReview === -1 ? work.attempts : work.attempts.slice(0, firstReview);
+  return workResults({ ...work, attempts }).at(-1)?.summary ?? '';
+}
+
+export type Label = 'unreviewed' | 'unapproved';
+
+/** What a reader should know before trusting a finished task. */
+export function labelsOf(work: TaskWork): Label[] {
+  const labels: Label[] = work.unapproved ? ['unapproved'] : [];
+  const lastReview = work.reviews.at(-1);
+  return work.finishedAt !== null && lastReview?.commit !== tipOf(work) ? [...labels, 'unreviewed'] : labels;
+}

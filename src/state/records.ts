@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { agentFailureSchema } from '../agents/events.js';
+import { reviewResultSchema, workResultSchema } from '../agents/results.js';
+import { planTaskSchema } from '../plan/plan.js';
+
+export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix']);
+export type AgentStep = z.infer<typeof agentStepSchema>;
+
+export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'deliver']);
+export type Step = z.infer<typeof stepSchema>;
+
+/** A branch as it stood at one moment. */
+export const pointSchema = z.object({ branch: z.string(), commit: z.string() });
+export type Point = z.infer<typeof pointSchema>;
+
+/** The snapshot of what the person wrote. Every decision reads this, never the live files. */
+export const inputsSchema = z.object({
+  planText: z.string(),
+  configText: z.string(),
+  configPath: z.string(),
+  /** The texts of the prompts that the config replaces. */
+  prompts: z.record(z.string(), z.string()),
+  title: z.string(),
+  language: z.enum(['en', 'ja']),
+  design: z.string(),
+  constraints: z.string(),
+  tasks: z.array(planTaskSchema),
+  ticks: z.enum(['in_commits', 'in_place']),
+  rules: z.object({
+    reviewers: z.array(z.string()),
+    maxReviews: z.number(),
+    maxReworks: z.number(),
+    retryDelay: z.number(),
+  }),
+});
+export type Inputs = z.infer<typeof inputsSchema>;
+export type Rules = Inputs['rules'];
+
+/** An agent's tree, held in the hub by a commit that is on no task branch. */
+export const pinSchema = z.object({ commit: z.string(), tree: z.string() });
+export type Pin = z.infer<typeof pinSchema>;
+
+export const outcomeSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('worked'), result: workResultSchema }),
+  z.object({ kind: z.literal('reviewed'), result: reviewResultSchema, document: z.string() }),
+  z.object({ kind: z.literal('escalated'), result: workResultSchema }),
+  z.object({ kind: z.literal('failed'), failure: agentFailureSchema }),
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+export const commandRunSchema = z.object({
+  command: z.string(),
+  isSetup: z.boolean(),
+  exitCode: z.number(),
+  timedOut: z.boolean(),
+  durationMs: z.number(),
+  /** The end of the output. The whole of it is in `log`. */
+  output: z.string(),
+  log: z.string(),
+});
+export type CommandRun = z.infer<typeof commandRunSchema>;
+
+export const gateResultSchema = z.object({
+  tree: z.string(),
+  commands: z.array(commandRunSchema),
+  passed: z.boolean(),
+});
+export type GateResult = z.infer<typeof gateResultSchema>;
+
+/** What is to be done about one finding of a review. */
+export const answerSchema = z.object({
+  /** Positions in the finding's options. */
+  chosen: z.array(z.number()),
+  reply: z.string(),
+  byPerson: z.boolean(),
+});
+export type Answer = z.infer<typeof answerSchema>;
+
+export const fileChangeSchema = z.object({
+  path: z.string(),
+  /** Null for a binary file. */
+  added: z.number().nullable(),
+  removed: z.number().nullable(),
+});
+export type FileChange = z.infer<typeof fileChangeSchema>;
+
+export const stopSchema = z.object({
+  /** Null when it holds up the whole run. */
+  task: z.string().nullable(),
+  step: stepSchema.nullable(),
+  reason: z.enum([
+    'plan_changed',
+    'config_changed',
+    'gate_failed',
+    'escalated',
+    'review_question',
+    'review_limit',
+    'agent_failed',
+    'timeout',
+    'auth',
+    'human_task',
+    'conflict',
+  ]),
+  role: z.string().nullable(),
+  summary: z.string(),
+  evidence: z.array(z.string()),
+});
+export type Stop = z.infer<typeof stopSchema>;
+export type StopReason = Stop['reason'];

@@ -1,0 +1,123 @@
+import type { Spend } from '../agents/events.js';
+import type { ReviewResult } from '../agents/results.js';
+import type { Tool } from '../config/config.js';
+import type { PlanTask } from '../plan/plan.js';
+import type { AgentStep, Answer, FileChange, GateResult, Inputs, Outcome, Pin, Point, Stop } from './records.js';
+
+/** All that is known about one plan's run: the fold of its journal. Times are RFC 3339. */
+export interface RunState {
+  name: string;
+  project: string;
+  /** Relative to the repository, as all paths here are. */
+  planPath: string;
+  script: string | null;
+  /** `planPath` is where the plan was at the first run, and so where the base holds it if it does. */
+  base: Point & { source: string; planPath: string };
+  inputs: Inputs;
+  /** In the plan's order. */
+  tasks: TaskState[];
+  /** The ids of finished tasks, from the bottom of the stack up. */
+  stack: string[];
+  stops: StopRecord[];
+  /** From the person, for the next agent. */
+  note: string | null;
+  refusedHosts: RefusedHost[];
+  reports: ReportRecord[];
+  startedAt: string;
+  updatedAt: string;
+}
+
+export interface TaskState {
+  plan: PlanTask;
+  /** Null until pilot starts the task, and so for one that the person ticked. */
+  work: TaskWork | null;
+  /** Taken out of the plan after pilot had started it. */
+  dropped: boolean;
+}
+
+/** The last thing that a task achieved. `decide` reads the next step from it. */
+export type Milestone =
+  | 'started'
+  | 'tree_taken'
+  | 'gate_failed'
+  | 'gate_passed'
+  | 'committed'
+  | 'reviewed'
+  | 'answered'
+  | 'finished'
+  | 'delivered';
+
+export interface TaskWork {
+  branch: string;
+  start: Point;
+  milestone: Milestone;
+  /** Counts milestones. Attempts at the same step share a round, and with it their files. */
+  round: number;
+  /** The newest tree, gated or not. */
+  pin: Pin | null;
+  /** One per passed gate. */
+  commits: string[];
+  /** From the task's start to its last commit. */
+  files: FileChange[];
+  attempts: Attempt[];
+  gates: Gate[];
+  reviews: Review[];
+  /** How many attempts and reviews there were when the person last cleared a stop. Limits count from here. */
+  countFrom: { attempts: number; reviews: number };
+  /** The person ended the reviews while a reviewer still asked for changes. */
+  unapproved: boolean;
+  startedAt: string;
+  finishedAt: string | null;
+}
+
+export interface Attempt {
+  step: AgentStep;
+  role: string;
+  tool: Tool;
+  round: number;
+  log: string;
+  conversation: string | null;
+  /** Null while it runs, and for ever if pilot was killed meanwhile. */
+  outcome: Outcome | null;
+  /** The CLI's totals for the conversation, earlier attempts in it included. */
+  spend: Spend | null;
+  startedAt: string;
+  endedAt: string | null;
+}
+
+export interface Gate {
+  result: GateResult | null;
+  startedAt: string;
+  endedAt: string | null;
+}
+
+export interface Review {
+  number: number;
+  role: string;
+  /** The commit that was reviewed. */
+  commit: string;
+  result: ReviewResult;
+  document: string;
+  /** One per finding, once all have one. */
+  answers: Answer[] | null;
+}
+
+export interface StopRecord extends Stop {
+  at: string;
+  clearedAt: string | null;
+}
+
+export interface RefusedHost {
+  role: string;
+  /** With its port. */
+  host: string;
+  reason: string;
+}
+
+export interface ReportRecord {
+  version: number;
+  path: string;
+  /** How many tasks were on the stack. */
+  tasks: number;
+  at: string;
+}
