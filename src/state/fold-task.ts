@@ -1,5 +1,5 @@
 import type { Entry, TaskEvent } from './events.js';
-import { tipOf } from './queries.js';
+import { pinOf, tipOf } from './queries.js';
 import type { Stop } from './records.js';
 import type { Milestone, TaskState, TaskWork } from './state.js';
 
@@ -72,7 +72,12 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
         ...reach(work, entry.result.passed ? 'gate_passed' : 'gate_failed'),
       };
     case 'committed':
-      return { commits: [...work.commits, entry.commit], files: entry.files, ...reach(work, 'committed') };
+      return {
+        commits: [...work.commits, entry.commit],
+        pin: { ...pinOf(work), commit: entry.commit },
+        files: entry.files,
+        ...reach(work, 'committed'),
+      };
     case 'review_answered':
       return { reviews: amendLast(work.reviews, { answers: entry.answers }), ...reach(work, 'answered') };
     case 'task_finished':

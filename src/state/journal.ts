@@ -1,4 +1,13 @@
-import { appendFileSync, closeSync, existsSync, fsyncSync, openSync, readFileSync, truncateSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  truncateSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
@@ -7,7 +16,7 @@ import { type Entry, type Event, entrySchema, JOURNAL_FORMAT, type RunStarted } 
 import { fold, initialState } from './fold.js';
 import type { RunState } from './state.js';
 
-const JOURNAL = 'journal.jsonl';
+export const JOURNAL = 'journal.jsonl';
 
 /** The run's only memory. Only the lock's holder may have one. */
 export class Journal {
@@ -23,6 +32,7 @@ export class Journal {
 
   static create(dir: string, now: () => number, event: RunStarted): Journal {
     const entry = stamped(event, now);
+    mkdirSync(dir, { recursive: true });
     writeFileAtomic.sync(join(dir, JOURNAL), `${JSON.stringify(entry)}\n`);
     return new Journal(dir, now, initialState(entry));
   }

@@ -1,5 +1,5 @@
 import type { WorkResult } from '../agents/results.js';
-import type { GateResult, Point } from './records.js';
+import type { GateResult, Pin, Point } from './records.js';
 import type { RunState, StopRecord, TaskState, TaskWork } from './state.js';
 
 export type TaskStatus = 'pending' | 'running' | 'stopped' | 'done' | 'dropped';
@@ -46,6 +46,16 @@ export function topOfStack(state: RunState): Point {
 
 export function tipOf(work: TaskWork): string {
   return work.commits.at(-1) ?? work.start.commit;
+}
+
+export function pinOf({ pin, branch }: TaskWork): Pin {
+  if (pin === null) throw new Error(`No tree has been taken for ${branch}.`);
+  return pin;
+}
+
+/** What the next agent starts from. */
+export function newestCommit(work: TaskWork): string {
+  return work.pin?.commit ?? work.start.commit;
 }
 
 export function openStops(state: RunState): StopRecord[] {

@@ -36,7 +36,7 @@ export const inputsSchema = z.object({
 export type Inputs = z.infer<typeof inputsSchema>;
 export type Rules = Inputs['rules'];
 
-/** An agent's tree, held in the hub by a commit that is on no task branch. */
+/** An agent's tree, and the commit that holds it in the hub. That is on no task branch until the gate has passed. */
 export const pinSchema = z.object({ commit: z.string(), tree: z.string() });
 export type Pin = z.infer<typeof pinSchema>;
 

@@ -39,3 +39,16 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, code: string): boolean {
   return error instanceof Error && 'code' in error && error.code === code;
 }
+
+/** Like `Promise.all`, but the problems of every input are thrown together. */
+export async function allOrProblems<T extends readonly unknown[] | []>(
+  readings: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  const failures = (await Promise.allSettled(readings)).flatMap((each) =>
+    each.status === 'rejected' ? [each.reason] : [],
+  );
+  if (failures.length > 0 && failures.every((failure) => failure instanceof InputError)) {
+    throw new InputError(failures.flatMap(({ problems }) => problems));
+  }
+  return Promise.all(readings);
+}

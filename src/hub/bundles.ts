@@ -1,0 +1,42 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { ExecaError } from 'execa';
+import type { Hub } from './hub.js';
+
+/** The sandbox gave no tree that pilot can accept. The message is for the agent and the person. */
+export class UnusableTree extends Error {}
+
+/** Writes `commit` and its history to a bundle, less what a clone that holds `known` has already. */
+export async function writeBundle(hub: Hub, file: string, commit: string, known: string | null): Promise<void> {
+  const ref = `refs/pilot/outgoing/${randomUUID()}`;
+  const isKnown = known !== null && (await hub.resolve(`${known}^{commit}`)) !== null;
+  await hub.setRef(ref, commit);
+  try {
+    await hub.git.text(['bundle', 'create', '--quiet', file, ref, ...(isKnown ? [`^${known}`] : [])]);
+  } finally {
+    await hub.git.text(['update-ref', '-d', ref]);
+  }
+}
+
+const HEADER = /^# v2 git bundle\n(?:-[0-9a-f]{40} [ -~]*\n)*([0-9a-f]{40}) [!-~]+\n\n/;
+
+/**
+ * Checks every object of a sandbox's bundle, stores them, and returns the tree of its commit. `git fetch` will not do:
+ * before git 2.46 it skips those checks for a bundle.
+ */
+export async function receiveBundle(hub: Hub, file: string): Promise<string> {
+  const [header, commit] = HEADER.exec(await text(createReadStream(file, { end: 4096 }))) ?? [];
+  if (header === undefined) throw new UnusableTree('The sandbox sent something other than a git bundle.');
+  try {
+    const input = createReadStream(file, { start: header.length });
+    await hub.git.text(['index-pack', '--stdin', '--strict', '--fix-thin'], { input });
+  } catch (error) {
+    const complaint = error instanceof ExecaError ? Buffer.from(error.stderr ?? '').toString() : '';
+    if (complaint === '' || /no space left/i.test(complaint)) throw error;
+    throw new UnusableTree(`git refuses the files in the clone:\n${complaint}`);
+  }
+  const tree = await hub.resolve(`${commit}^{tree}`);
+  if (tree === null) throw new UnusableTree("The sandbox's bundle lacks the commit that it names.");
+  return tree;
+}

@@ -1,0 +1,139 @@
+import { createReadStream } from 'node:fs';
+import { mkdir, mkdtemp, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { FileChange } from '../state/records.js';
+import { type Environment, Git } from './git.js';
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+  path: string;
+}
+
+/** A file to lay over a tree. Null content removes it. */
+export interface Overlay {
+  path: string;
+  content: Buffer | string | null;
+}
+
+export const PILOT_IDENTITY: Identity = { name: 'pilot', email: 'pilot@localhost' };
+
+/** pilot's bare repository. Everything that an agent made is held here before anything else happens to it. */
+export class Hub {
+  readonly git: Git;
+
+  private constructor(git: Git) {
+    this.git = git;
+  }
+
+  static async open(dir: string, env: Environment): Promise<Hub> {
+    await mkdir(dir, { recursive: true });
+    const git = new Git(dir, env);
+    // Two plans may start at once, and the one that loses the race finds the work done.
+    const isReady = (): Promise<string> => git.text(['rev-parse', '--git-dir']);
+    await isReady().catch(() => git.text(['init', '--quiet', '--bare', '--template=']).catch(isReady));
+    return new Hub(git);
+  }
+
+  /** The id of the object that `revision` names, or null. */
+  async resolve(revision: string): Promise<string | null> {
+    const line = await this.git.text(['cat-file', '--batch-check=%(objectname)'], { input: `${revision}\n` });
+    return /^[0-9a-f]+$/.test(line) ? line : null;
+  }
+
+  async setRef(ref: string, commit: string): Promise<void> {
+    // Only the holder of the plan's lock writes its refs, so a lock file here was left by a killed run.
+    await rm(join(this.git.dir, `${ref}.lock`), { force: true });
+    await this.git.text(['update-ref', ref, commit]);
+  }
+
+  commit(tree: string, parent: string, message: string, { name, email }: Identity): Promise<string> {
+    const env = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
+    return this.git.text(['commit-tree', '-p', parent, tree], { input: `${message}\n`, env });
+  }
+
+  async list(treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
+    const listing = await this.git.text(['ls-tree', '-r', '-z', treeish, '--', ...paths]);
+    return [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(([, mode = '', id = '', path = '']) => ({
+      mode,
+      id,
+      path,
+    }));
+  }
+
+  /** A regular file's content. Null when there is no such file, or only a link. */
+  async read(treeish: string, path: string): Promise<Buffer | null> {
+    const entry = await this.#regularFile(treeish, path);
+    return entry === undefined ? null : this.git.bytes(['cat-file', 'blob', entry.id]);
+  }
+
+  /** The tree with these files laid over it. */
+  overlay(treeish: string, files: readonly Overlay[]): Promise<string> {
+    return this.withScratchFile(async (index) => {
+      const env = { GIT_INDEX_FILE: index };
+      const entries = await Promise.all(files.map((file) => this.#indexEntry(treeish, file)));
+      await this.git.text(['read-tree', treeish], { env });
+      await this.git.text(['update-index', '-z', '--index-info'], { env, input: entries.join('') });
+      return this.git.text(['write-tree'], { env });
+    });
+  }
+
+  async changedFiles(from: string, to: string): Promise<FileChange[]> {
+    const listing = await this.git.text(['diff-tree', '-r', '-z', '--numstat', '--no-renames', from, to]);
+    const lines = (count = '-'): number | null => (count === '-' ? null : Number(count));
+    return [...listing.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/g)].map(([, added, removed, path = '']) => ({
+      path,
+      added: lines(added),
+      removed: lines(removed),
+    }));
+  }
+
+  /** The first `maxBytes` of the diff between two commits, without one path. */
+  patch(from: string, to: string, without: string, maxBytes: number): Promise<{ text: string; isCut: boolean }> {
+    return this.withScratchFile(async (file) => {
+      const paths = without.startsWith('../') ? [] : [`:(exclude,literal)${without}`];
+      const args = ['diff-tree', '-p', '-M', '--no-ext-diff', '--no-textconv', `--output=${file}`, from, to];
+      await this.git.text(['-c', 'core.quotePath=false', ...args, '--', ...paths], {
+        env: { GIT_LITERAL_PATHSPECS: '0' },
+      });
+      return {
+        text: await text(createReadStream(file, { end: maxBytes - 1 })),
+        isCut: (await stat(file)).size > maxBytes,
+      };
+    });
+  }
+
+  /** Gives `use` the path of a file that does not exist yet, and removes it afterwards. */
+  async withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
+    const dir = await mkdtemp(join(this.git.dir, 'scratch-'));
+    try {
+      return await use(join(dir, 'file'));
+    } finally {
+      await rm(dir, { recursive: true, force: true });
+    }
+  }
+
+  async #regularFile(treeish: string, path: string): Promise<TreeEntry | undefined> {
+    return (await this.list(treeish, [path])).find((entry) => entry.path === path && entry.mode.startsWith('100'));
+  }
+
+  async #indexEntry(treeish: string, { path, content }: Overlay): Promise<string> {
+    if (content === null) return `0 ${'0'.repeat(40)}\t${path}\0`;
+    const [id, before] = await Promise.all([
+      this.git.text(['hash-object', '-w', '--stdin', '--no-filters'], { input: content }),
+      this.#regularFile(treeish, path),
+    ]);
+    return `${before?.mode ?? '100644'} ${id}\t${path}\0`;
+  }
+}

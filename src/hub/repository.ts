@@ -1,0 +1,126 @@
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { type SimpleGit, simpleGit } from 'simple-git';
+import writeFileAtomic from 'write-file-atomic';
+import type { Point } from '../state/records.js';
+import { messageOf, PilotError } from '../support/errors.js';
+import type { Hub, Identity } from './hub.js';
+
+/** The person's own repository. pilot reads it, adds branches to it, and leaves its checkout alone. */
+export class Repository {
+  readonly root: string;
+  readonly #git: SimpleGit;
+
+  private constructor(root: string) {
+    this.root = root;
+    this.#git = personsGit(root);
+  }
+
+  static async around(dir: string): Promise<Repository> {
+    try {
+      return new Repository(await personsGit(dir).revparse(['--show-toplevel']));
+    } catch (cause) {
+      throw new PilotError(
+        `git finds no repository to work in here: ${messageOf(cause).trim()}`,
+        "Run pilot inside your project's git repository, or make one with `git init`.",
+        { cause },
+      );
+    }
+  }
+
+  /** `HEAD` when no branch is checked out. */
+  async currentBranch(): Promise<string> {
+    return (await this.#git.raw(['branch', '--show-current'])).trim() || 'HEAD';
+  }
+
+  /** Each branch's commit, by name. */
+  async branches(): Promise<Map<string, string>> {
+    const listing = await this.#git.raw(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads']);
+    return new Map([...listing.matchAll(/^(.+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]));
+  }
+
+  async identity(): Promise<Identity> {
+    const ident = await this.#git.raw(['var', 'GIT_AUTHOR_IDENT']).catch(() => '');
+    const [, name, email] = /^(.+) <(.+)>/.exec(ident) ?? [];
+    if (name !== undefined && email !== undefined) return { name, email };
+    throw new PilotError(
+      'pilot commits in your name, but git does not know it.',
+      'Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.',
+    );
+  }
+
+  /** Tracked files that differ from HEAD. */
+  async uncommittedPaths(): Promise<string[]> {
+    const args = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=no'];
+    return (await this.#git.raw(args)).split('\0').flatMap((entry) => (entry === '' ? [] : entry.slice(3)));
+  }
+
+  /** Copies a branch into the hub, from here or from `upstream`, and returns its commit. */
+  async sendToHub(hub: Hub, branch: string, hubRef: string, upstream: string | null = null): Promise<string> {
+    if (upstream === null && (await this.#git.revparse(['--is-shallow-repository'])) === 'true') {
+      throw new PilotError('This is a shallow clone, whose history cannot be bundled.', 'Run `git fetch --unshallow`.');
+    }
+    const source = branch === 'HEAD' ? branch : `refs/heads/${branch}`;
+    try {
+      await this.#git.raw([`--git-dir=${hub.git.dir}`, ...FETCH, '--', upstream ?? this.root, `+${source}:${hubRef}`]);
+    } catch (cause) {
+      throw new PilotError(
+        `pilot could not read ${branch} from ${upstream === null ? 'this repository' : 'hub.upstream'}: ${messageOf(cause).trim()}`,
+        'The branch must exist and have a commit. Commit your project, or correct base_branch and hub.upstream.',
+        { cause },
+      );
+    }
+    return hub.git.text(['rev-parse', hubRef]);
+  }
+
+  /** Adds the hub's branch here. False when that name is taken by something else, which is then left alone. */
+  async addBranch(hub: Hub, { branch, commit }: Point): Promise<boolean> {
+    const existing = (await this.branches()).get(branch);
+    if (existing !== undefined) return existing === commit;
+    await this.#git.raw([...FETCH, '--', hub.git.dir, `refs/heads/${branch}:refs/heads/${branch}`]);
+    return true;
+  }
+
+  /** Writes a review or a report. `path` is relative to the repository. */
+  async writeOwnFile(path: string, text: string): Promise<void> {
+    await this.makeOwnFolder(posix.dirname(path));
+    await writeFileAtomic(join(this.root, path), text);
+  }
+
+  /** Makes a folder of pilot's that git does not show. One that holds tracked files is the person's to manage. */
+  async makeOwnFolder(folder: string): Promise<void> {
+    const ignoreFile = join(this.root, folder, '.gitignore');
+    await mkdir(join(this.root, folder), { recursive: true });
+    if (existsSync(ignoreFile)) return;
+    const [tracked, ignored] = await Promise.all([
+      this.#git.raw(['ls-files', '--', folder]),
+      // git refuses paths behind a link or in a submodule, and shows none of them either.
+      this.#git.checkIgnore(`${folder}/file`).catch(() => [folder]),
+    ]);
+    if (tracked === '' && ignored.length === 0) await writeFile(ignoreFile, '*\n');
+  }
+}
+
+const FETCH = ['fetch', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--no-prune'];
+
+/** The person's own settings apply, for their identity and their way to the upstream. Their hooks do not. */
+function personsGit(baseDir: string): SimpleGit {
+  return simpleGit({
+    baseDir,
+    config: ['core.hooksPath=/dev/null'],
+    allowConfig: ['core.hooksPath'],
+    allowEnvironment: [
+      'GIT_CONFIG_GLOBAL',
+      'GIT_CONFIG_SYSTEM',
+      'GIT_CONFIG_NOSYSTEM',
+      'GIT_AUTHOR_NAME',
+      'GIT_AUTHOR_EMAIL',
+      'GIT_SSH',
+      'GIT_SSH_COMMAND',
+      'GIT_ASKPASS',
+      'GIT_SSL_CAINFO',
+    ],
+    unsafe: { allowUnsafeConfigPaths: true },
+  });
+}
