@@ -71,7 +71,7 @@ export const reviewResultSchema = workResultSchema.extend({
 export type ReviewResult = z.infer<typeof reviewResultSchema>;
 
 /** The schema as the agent CLIs take it. */
-export function resultJsonSchema(schema: typeof workResultSchema | typeof reviewResultSchema): object {
+export function resultJsonSchema(schema: z.ZodType): object {
   const { $schema: _dialect, ...body } = z.toJSONSchema(schema);
   return { title: 'unattended-result', ...body };
 }
