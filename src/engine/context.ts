@@ -1,0 +1,41 @@
+import type { Credential } from '../agents/access.js';
+import type { AgentEvent } from '../agents/events.js';
+import type { Config } from '../config/config.js';
+import type { Hub, Identity } from '../hub/hub.js';
+import type { Repository } from '../hub/repository.js';
+import type { Script } from '../script/script.js';
+import type { Entry, Event } from '../state/events.js';
+import type { RunState } from '../state/state.js';
+import type { Clock } from '../support/clock.js';
+import type { Sandboxes } from './sandboxes.js';
+
+/** All that a step may use. */
+export interface Context {
+  /** As it was snapshotted. */
+  config: Config;
+  repository: Repository;
+  identity: Identity;
+  hub: Hub;
+  sandboxes: Sandboxes;
+  /** Each role's credential, or the script that stands in for the model. */
+  model: { script: Script } | { credentials: Map<string, Credential> };
+  /** The plan's folder, relative to the repository. */
+  runDir: string;
+  clock: Clock;
+  signal: AbortSignal;
+  observer: Observer;
+  state(): RunState;
+  /** For what must be on the disk before the step ends. */
+  record(event: Event): void;
+}
+
+/** Follows a run, and has no say in it. */
+export interface Observer {
+  recorded(entry: Entry, state: RunState): void;
+  agentActed(event: AgentEvent): void;
+  /** What pilot itself is busy with. */
+  doing(activity: string): void;
+  waiting(until: number, reason: string): void;
+  tell(message: string): void;
+  warn(message: string): void;
+}

@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { credentialFor } from '../agents/access.js';
+import type { Config, RoleConfig } from '../config/config.js';
+import type { Environment } from '../hub/git.js';
+import type { Repository } from '../hub/repository.js';
+import type { Runtime } from '../sandbox/sandbox.js';
+import { parseScript } from '../script/script.js';
+import type { Clock } from '../support/clock.js';
+import { PilotError } from '../support/errors.js';
+import { readText } from '../support/files.js';
+import type { Context, Observer } from './context.js';
+
+/** What the CLI hands to the engine. */
+export interface Machine {
+  repository: Repository;
+  dataDir: string;
+  env: Environment;
+  clock: Clock;
+  signal: AbortSignal;
+  observer: Observer;
+  createRuntime(config: Config): Promise<Runtime>;
+}
+
+export interface Equipment extends Pick<Context, 'model' | 'identity'> {
+  /** Null for a config of runners alone. */
+  runtime: Runtime | null;
+}
+
+/** Gathers what the night needs, so that whatever is missing shows while the person is still there. */
+export async function equip(config: Config, script: string | null, machine: Machine): Promise<Equipment> {
+  const identity = await machine.repository.identity();
+  const roles = workingRoles(config);
+  const model =
+    script === null
+      ? { credentials: new Map(roles.map((role) => [role.name, credentialFor(role, machine.env)])) }
+      : { script: parseScript(await scriptText(machine.repository.root, script), script) };
+  const hasGate = Object.values(config.gate.commands).flat().length > 0;
+  const needsRuntime = roles.some(({ runner }) => runner === null) || (hasGate && config.gate.runner === null);
+  return { identity, model, runtime: needsRuntime ? await machine.createRuntime(config) : null };
+}
+
+export function workingRoles({ roles, reviewers }: Config): RoleConfig[] {
+  return ['implementer', ...reviewers].flatMap((name) => roles[name] ?? []);
+}
+
+async function scriptText(root: string, script: string): Promise<string> {
+  const text = await readText(resolve(root, script));
+  if (text !== null) return text;
+  throw new PilotError(
+    `There is no script at ${script}.`,
+    'Name it with --script FILE. To go from a scripted run to a real one, use -restart.',
+  );
+}

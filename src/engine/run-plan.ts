@@ -1,0 +1,188 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../config/config.js';
+import { CONFIG_FILE, projectOf } from '../config/read.js';
+import { Hub } from '../hub/hub.js';
+import type { Event } from '../state/events.js';
+import { Journal, readState } from '../state/journal.js';
+import { tryLock } from '../state/lock.js';
+import { planNameOf, RUNS_DIR, runDir } from '../state/places.js';
+import type { RunState } from '../state/state.js';
+import { describeProblem, PilotError } from '../support/errors.js';
+import { counted, shellWord } from '../support/text.js';
+import { archive, firstEvent, withTickPlace } from './begin.js';
+import { decide } from './decide.js';
+import { type Equipment, equip, type Machine } from './equipment.js';
+import { type LiveInputs, readInputs } from './inputs.js';
+import { runLoop } from './loop.js';
+import { changesIn, type Reply, resumeEvents } from './resume.js';
+import { Sandboxes } from './sandboxes.js';
+
+/** Paths are relative to the repository. A null one is remembered from the last run. */
+export interface RunRequest extends Reply {
+  planPath: string;
+  configPath: string | null;
+  script: string | null;
+  restart: boolean;
+}
+
+interface OpenRun {
+  journal: Journal;
+  hub: Hub;
+  config: Config;
+  /** Null when there is nothing to do, which then needs no engine and no key. */
+  equipment: Equipment | null;
+}
+
+/** Takes a plan as far as it can go, and returns where it stands. */
+export async function runPlan(request: RunRequest, machine: Machine): Promise<RunState> {
+  const dir = runDir(planNameOf(request.planPath));
+  const path = join(machine.repository.root, dir);
+  const lock = await tryLock(path);
+  if (lock === null) {
+    throw new PilotError(
+      `Another pilot is running ${request.planPath}.`,
+      'Follow it with `pilot status`, or end it first.',
+    );
+  }
+  try {
+    const earlier = readState(path);
+    if (earlier !== null) checkSameRun(earlier, request, machine.repository.root);
+    const journal = request.restart ? null : Journal.open(path, machine.clock.now);
+    const run =
+      journal === null ? await begin(request, earlier, path, machine) : await resume(request, journal, machine);
+    await drive(run, dir, machine);
+    return run.journal.state;
+  } finally {
+    await lock.release();
+  }
+}
+
+function checkSameRun({ planPath, script }: RunState, request: RunRequest, root: string): void {
+  if (planPath !== request.planPath && existsSync(join(root, planPath))) {
+    throw new PilotError(
+      `${request.planPath} would get the same name and branches as ${planPath}, which has been run.`,
+      'Rename one of the two files.',
+    );
+  }
+  if (script === null && request.script !== null && !request.restart) {
+    throw new PilotError(
+      `${planPath} has been run with a real model, and a scripted run cannot share its state.`,
+      `Run \`pilot run ${shellWord(request.planPath)} -restart --script ${shellWord(request.script)}\`.`,
+    );
+  }
+}
+
+async function begin(request: RunRequest, earlier: RunState | null, path: string, machine: Machine): Promise<OpenRun> {
+  const { repository, observer, clock } = machine;
+  const { planPath, script, restart, note } = request;
+  const configPath = request.configPath ?? earlier?.inputs.configPath ?? CONFIG_FILE;
+  let live = await readInputs(repository.root, planPath, configPath);
+  const { config } = live;
+  await warnAbout(live, planPath, machine);
+  // Before anything is recorded, so that mending the config takes no approval.
+  const equipment = await equip(config, script, machine);
+  if (earlier !== null) {
+    await archive(repository.root, planPath, earlier);
+    await equipment.runtime?.discard(earlier.project, earlier.name);
+    live = await readInputs(repository.root, planPath, configPath);
+  }
+  const project = projectOf(config, repository.root);
+  const hub = await openHub(project, machine);
+  const event = await firstEvent({ repository, hub, live, project, planPath, script, restart });
+  await repository.makeOwnFolder(RUNS_DIR);
+  const journal = Journal.create(path, clock.now, event);
+  observer.recorded({ ...event, at: journal.state.startedAt }, journal.state);
+  if (note !== null) journal.append({ type: 'note_left', note });
+  return { journal, hub, config, equipment };
+}
+
+async function resume(request: RunRequest, journal: Journal, machine: Machine): Promise<OpenRun> {
+  const { repository, observer } = machine;
+  const { planPath } = request;
+  const { project, base, inputs } = journal.state;
+  const script = request.script ?? journal.state.script;
+  const live = await readInputs(repository.root, planPath, request.configPath ?? inputs.configPath);
+  const hub = await openHub(project, machine);
+  const record = recorder(journal, machine);
+  record({ type: 'run_resumed', planPath, script });
+
+  const snapshot = await withTickPlace(live, hub, base.commit, base.planPath);
+  const changes = changesIn(journal.state, snapshot);
+  if (request.approve && changes.length > 0) {
+    for (const { evidence } of changes) observer.tell(`Approved in ${evidence.join('\n')}`);
+    await warnAbout(live, planPath, machine);
+  }
+  resumeEvents(journal.state, snapshot, changes, request).forEach(record);
+  const hasWork = decide(journal.state).length > 0;
+  if (hasWork && (await hub.resolve(`${base.commit}^{commit}`)) === null) {
+    throw new PilotError(
+      `The hub at ${hub.git.dir} no longer holds this run's work.`,
+      'Set XDG_DATA_HOME as it was for the first run, or start over with -restart.',
+    );
+  }
+  // Work goes on only when the files are the same as the snapshot, so this config is the snapshot's.
+  return { journal, hub, config: live.config, equipment: hasWork ? await equip(live.config, script, machine) : null };
+}
+
+async function drive({ journal, hub, config, equipment }: OpenRun, dir: string, machine: Machine): Promise<void> {
+  await journal.writeSnapshots();
+  if (equipment === null) return;
+  const { repository, dataDir, env } = machine;
+  const { project, name, script } = journal.state;
+  const record = recorder(journal, machine);
+  const sandboxes = new Sandboxes({
+    config,
+    runtime: equipment.runtime,
+    project,
+    plan: name,
+    repoRoot: repository.root,
+    dataDir,
+    env,
+    scripted: script !== null,
+    onRefused(refusal): void {
+      const known = journal.state.refusedHosts;
+      const isNew = !known.some(({ role, host }) => role === refusal.role && host === refusal.host);
+      if (isNew && known.length < MAX_REFUSALS) record({ type: 'host_refused', ...refusal });
+    },
+  });
+  try {
+    await runLoop({
+      ...machine,
+      ...equipment,
+      config,
+      hub,
+      sandboxes,
+      runDir: dir,
+      state: () => journal.state,
+      record,
+    });
+  } finally {
+    await sandboxes.close();
+    await journal.writeSnapshots();
+  }
+}
+
+/** An agent that tries name after name must not fill the journal. */
+const MAX_REFUSALS = 200;
+
+function recorder(journal: Journal, { observer }: Machine): (event: Event) => void {
+  return (event) => observer.recorded(journal.append(event), journal.state);
+}
+
+function openHub(project: string, { dataDir, env }: Machine): Promise<Hub> {
+  return Hub.open(join(dataDir, project, 'hub.git'), env);
+}
+
+async function warnAbout({ warnings, snapshot }: LiveInputs, planPath: string, machine: Machine): Promise<void> {
+  const { repository, observer } = machine;
+  for (const warning of warnings) observer.warn(describeProblem(warning));
+  const unseen = (await repository.uncommittedPaths()).filter(
+    (path) => ![planPath, snapshot.configPath].includes(path),
+  );
+  if (unseen.length > 0) {
+    observer.warn(
+      `Agents will not see your uncommitted changes to ${counted(unseen.length, 'file')}, such as ${unseen[0]}.`,
+    );
+  }
+}

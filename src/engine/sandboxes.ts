@@ -1,0 +1,120 @@
+import { join } from 'node:path';
+import { modelHosts } from '../agents/access.js';
+import { Broker } from '../broker/broker.js';
+import type { Config, RoleConfig } from '../config/config.js';
+import type { Environment } from '../hub/git.js';
+import { openRunnerSandbox } from '../sandbox/runner.js';
+import type { Runtime, Sandbox, SandboxKey, Snapshot } from '../sandbox/sandbox.js';
+import type { RefusedHost } from '../state/state.js';
+import { PilotError } from '../support/errors.js';
+
+export interface SandboxesOptions {
+  config: Config;
+  /** Null for a config of runners alone. */
+  runtime: Runtime | null;
+  project: string;
+  plan: string;
+  repoRoot: string;
+  dataDir: string;
+  /** For runners, which start with the person's environment. */
+  env: Environment;
+  scripted: boolean;
+  onRefused(refusal: RefusedHost): void;
+}
+
+/** A sandbox with its only way out. */
+export interface Room {
+  sandbox: Sandbox;
+  broker: Broker;
+}
+
+/** Opens each role's sandbox once, and the gate's anew each time. */
+export class Sandboxes {
+  readonly #options: SandboxesOptions;
+  readonly #rooms = new Map<string, Room>();
+
+  constructor(options: SandboxesOptions) {
+    this.#options = options;
+  }
+
+  async forRole(role: RoleConfig): Promise<Room> {
+    const open = this.#rooms.get(role.name);
+    if (open !== undefined) return open;
+    const broker = this.#broker(role.name, []);
+    const room = { sandbox: await this.#openForRole(role, broker), broker };
+    this.#rooms.set(role.name, room);
+    return room;
+  }
+
+  /** What to lock while an attempt uses the role's sign-in, if it uses one. */
+  signInLockOf(role: RoleConfig): string | undefined {
+    const signIn = this.#signInOf(role);
+    return signIn === undefined ? undefined : signInLock(this.#options.dataDir, signIn);
+  }
+
+  /** A fresh sandbox with no sign-in, whose broker refuses every model's host even when `allow_hosts` covers it. */
+  async withGate<T>(snapshot: Snapshot, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+    const { config, repoRoot, env } = this.#options;
+    const broker = this.#broker('gate', modelHosts(Object.values(config.roles)));
+    let sandbox: Sandbox | undefined;
+    try {
+      sandbox =
+        config.gate.runner === null
+          ? await this.#runtime().openFresh(
+              { key: this.#key('gate'), onConnection: (each) => broker.accept(each) },
+              snapshot,
+            )
+          : await openRunnerSandbox({ prefix: config.gate.runner, repoRoot, env, cloneDir: null });
+      return await use(sandbox);
+    } finally {
+      await sandbox?.close();
+      broker.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    const rooms = [...this.#rooms.values()];
+    this.#rooms.clear();
+    await Promise.all(rooms.map(({ sandbox, broker }) => sandbox.close().finally(() => broker.close())));
+  }
+
+  async #openForRole(role: RoleConfig, broker: Broker): Promise<Sandbox> {
+    const { repoRoot, env, dataDir, project, scripted } = this.#options;
+    const onConnection = broker.accept.bind(broker);
+    if (role.runner === null) {
+      return this.#runtime().open({ key: this.#key(role.name), signIn: this.#signInOf(role), onConnection });
+    }
+    const cloneDir = join(dataDir, project, 'clones', role.name);
+    return openRunnerSandbox({ prefix: role.runner, repoRoot, env, cloneDir, ...(scripted ? { onConnection } : {}) });
+  }
+
+  #broker(role: string, denyHosts: readonly string[]): Broker {
+    const { config, onRefused } = this.#options;
+    return new Broker({
+      allowHosts: config.sandbox.allowHosts,
+      denyHosts,
+      onRefused: ({ host, port, reason }): void => onRefused({ role, host: `${host}:${port}`, reason }),
+    });
+  }
+
+  #key(role: string): SandboxKey {
+    return { project: this.#options.project, plan: this.#options.plan, lane: 0, role };
+  }
+
+  #signInOf(role: RoleConfig): string | undefined {
+    return role.auth === 'login' && role.runner === null && !this.#options.scripted ? role.name : undefined;
+  }
+
+  #runtime(): Runtime {
+    if (this.#options.runtime !== null) return this.#options.runtime;
+    throw new PilotError(
+      'The plan has commands to verify, but every role is behind a runner and the gate has none.',
+      'Set gate.runner, and run again with -approve.',
+    );
+  }
+}
+
+/** Sign-ins are shared by all of the user's projects, so their locks are too. */
+export function signInLock(dataDir: string, signIn: string): string {
+  return join(dataDir, 'sign-ins', signIn);
+}

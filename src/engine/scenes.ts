@@ -1,0 +1,40 @@
+import type { Config } from '../config/config.js';
+import { commandsFor } from '../config/gate-commands.js';
+import type { BenchScene } from '../gate/bench.js';
+import { CommandRunner } from '../gate/commands.js';
+import type { PlanTask } from '../plan/plan.js';
+import { logPath } from '../state/places.js';
+import type { StartedTask } from '../state/queries.js';
+import type { Context } from './context.js';
+
+/** The pieces of the context that the gate's parts need, in the shapes that they take. */
+
+export function benchScene(logDir: string, context: Context): BenchScene {
+  const { hub, config, sandboxes } = context;
+  return {
+    hub,
+    config: config.sandbox,
+    runner: commandRunner(logDir, context),
+    withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),
+  };
+}
+
+export function commandRunner(logDir: string, { repository, config, clock, signal, observer }: Context): CommandRunner {
+  const onStart = (command: string): void => observer.doing(command);
+  return new CommandRunner({
+    repoRoot: repository.root,
+    logDir,
+    timeLimit: config.limits.gate,
+    clock,
+    signal,
+    onStart,
+  });
+}
+
+export function nextLog({ plan, work }: StartedTask, name: string, { runDir }: Context): string {
+  return logPath(runDir, plan.id, work.attempts.length + work.gates.length + 1, name);
+}
+
+export function taskCommands({ platform, verify }: PlanTask, config: Config): string[] {
+  return [...new Set([...commandsFor(config.gate, platform), ...verify])];
+}

@@ -1,0 +1,20 @@
+import type { Event } from '../../state/events.js';
+import { startedTask, tipOf } from '../../state/queries.js';
+import type { Context } from '../context.js';
+import { branchTaken } from '../stops.js';
+import { tickInPlace } from '../ticks.js';
+
+/** Gives a finished task to the person: its branch and its tick. Doing it twice changes nothing. */
+export async function deliver(task: string, context: Context): Promise<Event[]> {
+  const { repository, hub, observer } = context;
+  const state = context.state();
+  const { work } = startedTask(state, task);
+  const base = state.stack[0] === task ? [state.base] : [];
+  for (const point of [...base, { branch: work.branch, commit: tipOf(work) }]) {
+    if (!(await repository.addBranch(hub, point))) return [{ type: 'stopped', stop: branchTaken(task, point.branch) }];
+  }
+  if (state.inputs.ticks === 'in_place' && !(await tickInPlace(repository.root, state.planPath, [task], true))) {
+    observer.warn(`${state.planPath} is gone, so ${task} is not ticked there.`);
+  }
+  return [{ type: 'task_delivered', task }];
+}

@@ -1,0 +1,35 @@
+import { defaultReviewResult, type ReviewResult, reviewResultSchema } from '../../agents/results.js';
+import { writeReviewDocument } from '../../review/document.js';
+import { flawOf, settleReview } from '../../review/findings.js';
+import type { Event } from '../../state/events.js';
+import { reviewDocumentPath } from '../../state/places.js';
+import { startedTask } from '../../state/queries.js';
+import type { Outcome } from '../../state/records.js';
+import type { AttemptAction } from '../actions.js';
+import { attempt } from '../attempt.js';
+import type { Context } from '../context.js';
+
+/** A reviewer judges the task's last commit. Its files are not taken. */
+export async function review(action: AttemptAction, context: Context): Promise<Event[]> {
+  const { task } = action;
+  const scripted = defaultReviewResult(startedTask(context.state(), task).plan.criteria.length);
+  const { reply, spend } = await attempt(action, reviewResultSchema, scripted, context);
+  const outcome: Outcome =
+    'failure' in reply ? { kind: 'failed', failure: reply.failure } : await accept(reply.result, action, context);
+  return [{ type: 'attempt_finished', task, outcome, pin: null, spend }];
+}
+
+async function accept(given: ReviewResult, { task, role }: AttemptAction, context: Context): Promise<Outcome> {
+  const state = context.state();
+  const { plan, work } = startedTask(state, task);
+  if (given.status === 'escalated') return { kind: 'escalated', result: given };
+  const flaw = flawOf(given, plan.criteria);
+  if (flaw !== null) return { kind: 'failed', failure: { cause: 'no_result', message: flaw } };
+
+  const result = settleReview(given, plan.criteria);
+  const number = work.reviews.length + 1;
+  const document = reviewDocumentPath(context.config.documentsDir, work.branch, number);
+  const text = writeReviewDocument(result, { task: plan, number, role, language: state.inputs.language });
+  await context.repository.writeOwnFile(document, text);
+  return { kind: 'reviewed', result, document };
+}
