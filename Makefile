@@ -1,0 +1,21 @@
+.PHONY: demo test lint typecheck build
+
+demo: build
+	@node dist/cli/main.js demo
+
+test: build
+	npx vitest run
+
+lint: node_modules/.package-lock.json
+	npx biome check --error-on-warnings .
+
+typecheck: node_modules/.package-lock.json
+	npx tsc --noEmit
+
+build: node_modules/.package-lock.json
+	@rm -rf dist
+	@npx tsc
+
+# No dependency needs its install script.
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --ignore-scripts

@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs';
+import { Command, Option } from 'commander';
+import { shippedPath } from '../support/shipped.js';
+
+const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
+const CONFIG = ['--config <file>', 'the config (default: koryluspilot.toml at the top of the repository)'] as const;
+
+/** Each command's file is loaded only when it is called, so that pilot starts quickly. */
+export function createProgram(exit: (code: number) => void): Command {
+  const { version } = JSON.parse(readFileSync(shippedPath('package.json'), 'utf8')) as { version: string };
+  const program = new Command('pilot')
+    .description('Works through a plan with coding agents, and leaves a stack of reviewed branches and a report.')
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Add --help to see what this command takes.')
+    .addHelpText('after', '\nLong flags take one dash or two.');
+
+  program
+    .command('demo')
+    .description('run a small example plan with the scripted model; needs no account')
+    .addOption(new Option('--image <image>', 'an image with git and Node 20 or later').env('PILOT_DEMO_IMAGE'))
+    .action(async (options) => exit(await (await import('./demo.js')).demo(options)));
+
+  program
+    .command('login')
+    .description("sign a role's agent CLI in")
+    .argument('<role>', 'a role of the config')
+    .option(...CONFIG)
+    .action(async (role, options) => exit(await (await import('./login.js')).login(role, options)));
+
+  program
+    .command('run')
+    .description('start or resume a plan; exits 0 when finished, 2 when stopped, 1 on an error')
+    .argument(...PLAN)
+    .option('--approve', 'accept changes to the plan and the config, and pass a stop that asks for approval')
+    .option('--note <text>', 'a message for the next agent')
+    .option('--restart', 'archive the run so far and start again under new branch names')
+    .option(...CONFIG)
+    .option('--script <file>', 'replace the model with a script; remembered until -restart')
+    .action(async (plan, options) => exit(await (await import('./run.js')).run(plan, options)));
+
+  program
+    .command('status')
+    .description('show where a plan stands, and why it stopped')
+    .argument(...PLAN)
+    .option('--json', 'print JSON')
+    .action(async (plan, options) => exit(await (await import('./status.js')).status(plan, options)));
+
+  return program;
+}

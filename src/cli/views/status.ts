@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import { decide } from '../../engine/decide.js';
+import { labelsOf, openStops, taskStatus } from '../../state/queries.js';
+import type { RunState, TaskState } from '../../state/state.js';
+import { counted, oneLine, shellWord } from '../../support/text.js';
+import { fromHere } from '../locate.js';
+import { describeRefusals } from './outcome.js';
+import { describeStop, resumeCommand } from './stops.js';
+import { table } from './table.js';
+
+type Phase = 'running' | 'waiting' | 'interrupted' | 'stopped' | 'awaiting_check';
+
+/** The value of `pilot status --json`. Its keys are public. */
+export function statusOf(state: RunState, root: string, isRunning: boolean): object {
+  const report = state.reports.at(-1);
+  return {
+    plan: state.planPath,
+    name: state.name,
+    state: phaseOf(state, isRunning),
+    scripted: state.script !== null,
+    base: { branch: state.base.branch, commit: state.base.commit },
+    tasks: state.tasks.map((task) => ({
+      id: task.plan.id,
+      title: task.plan.title,
+      state: taskStatus(state, task),
+      branch: task.work?.branch ?? null,
+      step: stepOf(state, task),
+      reviews: task.work?.reviews.length ?? 0,
+      labels: task.work === null ? [] : labelsOf(task.work),
+    })),
+    stops: openStops(state).map((stop) => ({
+      task: stop.task,
+      step: stop.step,
+      reason: stop.reason,
+      role: stop.role,
+      summary: stop.summary,
+      evidence: stop.evidence,
+      resume: resumeCommand(stop, state, root),
+      findings: [],
+    })),
+    refused_hosts: state.refusedHosts,
+    report: report === undefined ? null : join(root, report.path),
+    updated_at: state.updatedAt,
+  };
+}
+
+export function describeStatus(state: RunState, root: string, isRunning: boolean): string {
+  const phase = phaseOf(state, isRunning);
+  const done = state.tasks.filter((task) => taskStatus(state, task) === 'done').length;
+  const plan = fromHere(root, state.planPath);
+  const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${state.script === null ? '' : ' (scripted model)'}`;
+  const progress = `${done} of ${counted(state.tasks.length, 'task')} done. Last change: ${new Date(state.updatedAt).toLocaleString('sv')}`;
+  const rows = state.tasks.map((task) => {
+    const step = stepOf(state, task);
+    const labels = task.work === null ? [] : labelsOf(task.work);
+    const status = [taskStatus(state, task), ...(step === null ? labels : [step])].join(', ');
+    return [task.plan.id, status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
+  });
+  const report = state.reports.at(-1);
+  return [
+    `${heading}\n${progress}`,
+    table(rows),
+    ...describeRefusals(state),
+    ...openStops(state).map((stop) => describeStop(stop, state, root)),
+    ...(phase === 'interrupted' ? [`Resume with:\n  pilot run ${shellWord(plan)}`] : []),
+    ...(report === undefined ? [] : [`Report: ${join(root, report.path)}`]),
+  ].join('\n\n');
+}
+
+const PHASE_WORDS: Record<Phase, string> = {
+  running: 'running',
+  waiting: 'waiting to try again',
+  interrupted: 'interrupted',
+  stopped: 'stopped',
+  awaiting_check: 'finished, for you to check',
+};
+
+function phaseOf(state: RunState, isRunning: boolean): Phase {
+  if (openStops(state).length > 0) return 'stopped';
+  const [next] = decide(state);
+  if (next === undefined) return 'awaiting_check';
+  if (!isRunning) return 'interrupted';
+  return next.kind === 'attempt' && (next.notBefore ?? 0) > Date.now() ? 'waiting' : 'running';
+}
+
+function stepOf(state: RunState, task: TaskState): string | null {
+  const status = taskStatus(state, task);
+  if (status === 'stopped') return openStops(state).find((stop) => stop.task === task.plan.id)?.step ?? null;
+  const next =
+    status === 'running' ? decide(state).find((action) => 'task' in action && action.task === task.plan.id) : undefined;
+  return next?.kind === 'attempt' ? next.step : (next?.kind ?? null);
+}
