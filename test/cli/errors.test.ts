@@ -1,0 +1,65 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { newUser, planOf, project } from '../support/project.js';
+
+function expectClearError({ exitCode, stderr }: { exitCode?: number; stderr: string }, ...phrases: string[]) {
+  expect(exitCode, stderr).toBe(1);
+  for (const phrase of phrases) expect(stderr).toContain(phrase);
+  expect(stderr).not.toMatch(/^\s+at /m);
+}
+
+it('reports the problems of the plan and the config together, and records nothing', async () => {
+  const shop = project({ plan: planOf('**1-1**: One', '**1-1**: The same id'), config: { max_review: 2 } });
+  expectClearError(await shop.run(), 'plan.md:6', 'max_review', 'max_reviews');
+  expect(shop.has('tmp')).toBe(false);
+});
+
+it('refuses a plan with no tasks, and one that is not there', async () => {
+  const shop = project({ plan: '# Just a title\n' });
+  expectClearError(await shop.run(), 'no tasks');
+  expectClearError(await shop.pilot('run', 'nope.md'), 'nope.md: There is no such plan.');
+  expectClearError(await shop.pilot('status'), 'No plan has been run');
+});
+
+it('says so outside a repository, and before the first commit', async () => {
+  const user = newUser();
+  expectClearError(await user.start(['run', 'plan.md'], user.dir), 'git init');
+
+  const shop = project();
+  rmSync(join(shop.root, '.git'), { recursive: true });
+  shop.git('init', '--quiet');
+  expectClearError(await shop.run(), 'Commit your project');
+});
+
+it('never falls back to the host when no engine answers', async () => {
+  const shop = project();
+  shop.write({ 'koryluspilot.toml': '[roles.implementer]\ntool = "claude"\n[roles.reviewer]\ntool = "codex"\n' });
+  expectClearError(await shop.run(), 'No container engine answers');
+});
+
+it('names the missing key before any work starts', async () => {
+  const roles = {
+    implementer: { tool: 'claude' },
+    reviewer: { tool: 'codex', auth: 'api-key', api_key_env: 'SHOP_KEY' },
+  };
+  const shop = project({ config: { roles } });
+  expectClearError(await shop.pilot('run', 'plan.md'), 'SHOP_KEY is not set');
+  expectClearError(await shop.pilot('login', 'reviewer'), 'auth = "api-key"');
+  expectClearError(await shop.pilot('login', 'nobody'), 'implementer, ');
+});
+
+it('leaves a branch of the same name alone', async () => {
+  const shop = project();
+  shop.git('branch', 'plan-1-1');
+  expectClearError(await shop.run(), 'plan-1-1', '-restart');
+});
+
+it('exits 0 for help and 1 for a flag that it does not know', async () => {
+  const user = newUser();
+  expect(await user.start(['-help'], user.dir)).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('status'),
+  });
+  expectClearError(await user.start(['run', '-aprove'], user.dir), '--approve');
+});

@@ -1,0 +1,13 @@
+import { expect, it } from 'vitest';
+import { withTwoDashes } from '../../src/cli/flags.js';
+import { createProgram } from '../../src/cli/program.js';
+
+it.each([
+  ['run -approve plan.md -note=hi', 'run --approve plan.md --note=hi'],
+  ['run -note -approve', 'run --note -approve'],
+  ['run --restart -h', 'run --restart -h'],
+  ['run -- -plan', 'run -- -plan'],
+])('reads "%s" as "%s"', (typed, read) => {
+  const program = createProgram(() => {});
+  expect(withTwoDashes(typed.split(' '), program)).toEqual(read.split(' '));
+});
