@@ -2,6 +2,7 @@ import type { RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { toString as textOf } from 'mdast-util-to-string';
 import type { ReviewFinding, ReviewResult, Verdict } from '../agents/results.js';
+import { withPlainLineEnds } from '../plan/markdown.js';
 import type { PlanTask } from '../plan/plan.js';
 import { oneLine, plain } from '../support/text.js';
 import { automaticAnswer } from './findings.js';
@@ -50,7 +51,8 @@ export interface Ticks {
 }
 
 /** What is ticked and written under each finding, in the document's order. */
-export function readReviewTicks(text: string): Ticks[] {
+export function readReviewTicks(saved: string): Ticks[] {
+  const text = withPlainLineEnds(saved);
   const findings: Ticks[] = [];
   let part: 'options' | 'reply' | null = null;
   for (const node of fromMarkdown(text).children) {
