@@ -25,14 +25,17 @@ export class Clone {
 
   /** Returns the digest of the setup that last succeeded here. */
   async checkOut({ commit, branch, ticket }: Checkout): Promise<string> {
-    const stdout = new Tail(4096);
-    await this.#must(scripts.INSPECT, [commit], { stdout });
-    const [hasTicket, setup = '', received = '', hasCommit] = stdout.text.split('\n');
+    const [hasTicket, setup = '', received = '', hasCommit] = await this.#inspect(commit);
     if (hasTicket === ticket) return setup;
     const args = [commit, branch, ticket];
     if (hasCommit === commit) await this.#must(scripts.RESET, args);
     else await this.#send(scripts.RESET, args, commit, /^[0-9a-f]{40}$/.test(received) ? received : null);
     return setup;
+  }
+
+  async isCheckedOut(): Promise<boolean> {
+    const [ticket] = await this.#inspect('HEAD');
+    return ticket !== '';
   }
 
   /** Brings the clone's files into the hub, and returns their tree. `commit` is what was checked out. */
@@ -57,6 +60,12 @@ export class Clone {
   async putPrivateFile(name: string, content: string): Promise<string> {
     await this.#must(scripts.PUT_PRIVATE_FILE, [name], { stdin: content });
     return `${this.#sandbox.paths.private}/${name}`;
+  }
+
+  async #inspect(commit: string): Promise<string[]> {
+    const stdout = new Tail(4096);
+    await this.#must(scripts.INSPECT, [commit], { stdout });
+    return stdout.text.split('\n');
   }
 
   #take(): Promise<string> {

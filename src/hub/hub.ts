@@ -4,16 +4,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { FileChange } from '../state/records.js';
 import { type Environment, Git } from './git.js';
+import { listTree, type TreeEntry } from './objects.js';
 
 export interface Identity {
   name: string;
   email: string;
-}
-
-export interface TreeEntry {
-  mode: string;
-  id: string;
-  path: string;
 }
 
 /** A file to lay over a tree. Null content removes it. */
@@ -63,13 +58,8 @@ export class Hub {
     return this.git.text(['commit-tree', '-p', parent, tree], { input: `${message}\n`, env });
   }
 
-  async list(treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
-    const listing = await this.git.text(['ls-tree', '-r', '-z', treeish, '--', ...paths]);
-    return [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(([, mode = '', id = '', path = '']) => ({
-      mode,
-      id,
-      path,
-    }));
+  list(treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
+    return listTree(this.git, treeish, paths);
   }
 
   /** A regular file's content. Null when there is no such file, or only a link. */

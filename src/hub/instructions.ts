@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Hub } from './hub.js';
+import { LINK_MODE } from './objects.js';
 
 export interface Instructions {
   /** The files at the top of the repository. */
@@ -17,7 +18,7 @@ export async function readInstructions(hub: Hub, commit: string): Promise<Instru
   const texts = new Map<string, string>();
   for (const { path, id, mode } of entries.filter((entry) => isTop(entry.path))) {
     const blob = await hub.git.text(['cat-file', 'blob', id]);
-    const target = mode === '120000' ? posix.join(posix.dirname(path), blob) : null;
+    const target = mode === LINK_MODE ? posix.join(posix.dirname(path), blob) : null;
     const text = target === null ? blob : await linkedText(hub, commit, target);
     if (text !== '' && !texts.has(text)) texts.set(text, path);
   }

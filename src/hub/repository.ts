@@ -29,6 +29,10 @@ export class Repository {
     }
   }
 
+  gitDir(): Promise<string> {
+    return this.#git.revparse(['--absolute-git-dir']);
+  }
+
   /** `HEAD` when no branch is checked out. */
   async currentBranch(): Promise<string> {
     return (await this.#git.raw(['branch', '--show-current'])).trim() || 'HEAD';
@@ -80,6 +84,15 @@ export class Repository {
     if (existing !== undefined) return existing === commit;
     await this.#git.raw([...FETCH, '--', hub.git.dir, `refs/heads/${branch}:refs/heads/${branch}`]);
     return true;
+  }
+
+  /** False when the branch has moved or is checked out somewhere, and so stays. */
+  async removeBranch({ branch, commit }: Point): Promise<boolean> {
+    if ((await this.branches()).get(branch) !== commit) return false;
+    return this.#git.raw(['branch', '--delete', '--force', '--', branch]).then(
+      () => true,
+      () => false,
+    );
   }
 
   /** Writes a review or a report. `path` is relative to the repository. */
