@@ -1,3 +1,5 @@
+import type { CheckName } from '../gate/finding.js';
+
 export type Tool = 'claude' | 'codex';
 export type Auth = 'login' | 'token' | 'api-key';
 export type PromptName = 'implement' | 'rework' | 'review' | 'fix';
@@ -54,7 +56,11 @@ export interface RoleConfig {
 export interface GateConfig {
   runner: string[] | null;
   /** By platform. `""` serves tasks without one, and `"*"` any platform that has no entry. */
-  commands: Record<string, string[]>;
+  commands: Record<string, GateCommand[]>;
+  /** Run on an agent's files before they are taken. */
+  format: GateCommand[];
+  policy: Partial<Record<CheckName, 'stop' | 'review' | 'report'>>;
+  testEvidence: boolean;
   maxReworks: number;
   suppressPatterns: string[];
   testGlobs: string[];
@@ -62,6 +68,16 @@ export interface GateConfig {
   /** Null when the config does not state one. */
   sizeFactor: number | null;
   watch: Watch[];
+}
+
+export interface GateCommand {
+  run: string;
+  /** Globs, of which a changed path must match one. Empty means always. */
+  paths: string[];
+  dir: string | null;
+  env: Record<string, string>;
+  /** It runs once, at the plan's end. */
+  final: boolean;
 }
 
 export interface Watch {

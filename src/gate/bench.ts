@@ -6,7 +6,8 @@ import { Clone } from '../hub/clone.js';
 import type { Hub } from '../hub/hub.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
-import type { CommandRunner } from './commands.js';
+import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
+import { blocks, hasFailed } from './endings.js';
 import { runSetup, type Setup, setupFor } from './setup.js';
 
 export interface BenchScene {
@@ -16,17 +17,19 @@ export interface BenchScene {
   withSandbox<T>(snapshot: Snapshot, use: (sandbox: Sandbox) => Promise<T>): Promise<T>;
 }
 
-export type RunCommand = (command: string) => Promise<CommandRun>;
+export interface Programme {
+  commands: readonly ProjectCommand[];
+  /** The labels of commands whose failure holds nothing up. */
+  excused: readonly string[];
+  /** Whether a failure is run once more. */
+  patient: boolean;
+  /** Whether the commands after a failure run too. */
+  exhaustive: boolean;
+}
 
-/**
- * Puts exactly `commit`, set up, into a fresh sandbox, and lets `test` run commands on it. When setup fails, that
- * failure is the whole result.
- */
-export async function onBench(
-  commit: string,
-  scene: BenchScene,
-  test: (run: RunCommand) => Promise<CommandRun[]>,
-): Promise<CommandRun[]> {
+/** Runs commands on exactly `commit`, set up in a fresh sandbox. When setup fails, that is the whole result. */
+export async function onBench(commit: string, programme: Programme, scene: BenchScene): Promise<CommandRun[]> {
+  if (programme.commands.length === 0) return [];
   const { hub, runner } = scene;
   const setup = await setupFor(hub, scene.config, commit);
   const checkOut = async (sandbox: Sandbox): Promise<Clone> => {
@@ -40,14 +43,33 @@ export async function onBench(
   };
   try {
     return await scene.withSandbox({ digest: setup.digest, prepare }, async (sandbox) => {
-      if (sandbox.kind === 'runner') return behindRunner(commit, sandbox, setup, scene, test);
+      const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
+      if (sandbox.kind === 'runner') return behindRunner(commit, setup, hub, test);
       await checkOut(sandbox);
-      return test((command) => runner.run(sandbox, command, false));
+      return test();
     });
   } catch (error) {
-    if (error instanceof SetupFailed) return [error.run];
+    if (error instanceof SetupFailed) return [{ ...error.run, excused: programme.excused.includes(error.run.command) }];
     throw error;
   }
+}
+
+async function runAll(
+  programme: Programme,
+  sandbox: Sandbox,
+  runner: CommandRunner,
+  launch?: Launcher,
+): Promise<CommandRun[]> {
+  const runs: CommandRun[] = [];
+  for (const command of programme.commands) {
+    const isExcused = programme.excused.includes(labelOf(command));
+    const run = await (programme.patient && !isExcused
+      ? runner.runPatiently(sandbox, command, launch)
+      : runner.run(sandbox, command, launch));
+    runs.push({ ...run, excused: isExcused && hasFailed(run) });
+    if (runs.some(blocks) && !programme.exhaustive) break;
+  }
+  return runs;
 }
 
 class SetupFailed extends Error {
@@ -77,18 +99,15 @@ for command; do sh -c "$command"; done
 /** Nothing lasts between a gate runner's calls, so each brings its own clone and setup. */
 function behindRunner(
   commit: string,
-  sandbox: Sandbox,
   setup: Setup,
-  { hub, runner }: BenchScene,
-  test: (run: RunCommand) => Promise<CommandRun[]>,
+  hub: Hub,
+  test: (launch: Launcher) => Promise<CommandRun[]>,
 ): Promise<CommandRun[]> {
   return hub.withScratchFile(async (bundle) => {
     await writeBundle(hub, bundle, commit, null);
-    return test((command) =>
-      runner.run(sandbox, command, false, {
-        argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, ...setup.commands, command],
-        stdin: createReadStream(bundle),
-      }),
-    );
+    return test((script) => ({
+      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, ...setup.commands, script],
+      stdin: createReadStream(bundle),
+    }));
   });
 }

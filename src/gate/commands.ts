@@ -2,11 +2,13 @@ import { createWriteStream } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { finished } from 'node:stream/promises';
+import type { GateCommand } from '../config/config.js';
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
 import type { Clock } from '../support/clock.js';
 import { Tail } from '../support/tail.js';
-import { plain } from '../support/text.js';
+import { plain, shellWord } from '../support/text.js';
+import { hasFailed } from './endings.js';
 
 export interface CommandScene {
   repoRoot: string;
@@ -17,6 +19,11 @@ export interface CommandScene {
   signal: AbortSignal;
   onStart(command: string): void;
 }
+
+/** Turns a shell script into the sandbox call that runs it. */
+export type Launcher = (script: string) => Pick<Command, 'argv' | 'stdin'>;
+
+export type ProjectCommand = Pick<GateCommand, 'run' | 'dir' | 'env'>;
 
 const OUTPUT_KEPT = 8000;
 
@@ -29,9 +36,17 @@ export class CommandRunner {
     this.#scene = scene;
   }
 
-  /** `how` replaces the plain `sh -c command`. */
-  async run(sandbox: Sandbox, command: string, isSetup: boolean, how?: Partial<Command>): Promise<CommandRun> {
+  /** A failure is run once more, so that a flake costs no rework. */
+  async runPatiently(sandbox: Sandbox, command: ProjectCommand, launch?: Launcher): Promise<CommandRun> {
+    const first = await this.run(sandbox, command, launch);
+    if (!hasFailed(first)) return first;
+    const second = await this.run(sandbox, command, launch);
+    return hasFailed(second) ? second : { ...second, flaky: true, output: first.output, log: first.log };
+  }
+
+  async run(sandbox: Sandbox, { run, dir, env }: ProjectCommand, launch: Launcher = inShell): Promise<CommandRun> {
     const { repoRoot, logDir, timeLimit, clock, signal, onStart } = this.#scene;
+    const command = labelOf({ run, dir, env });
     const log = `${logDir}/command-${++this.#count}.log`;
     await mkdir(dirname(join(repoRoot, log)), { recursive: true });
     const file = createWriteStream(join(repoRoot, log));
@@ -42,9 +57,8 @@ export class CommandRunner {
     const [{ code }] = await Promise.all([
       sandbox
         .run({
-          argv: ['sh', '-c', command],
-          ...how,
-          env: { CI: 'true', ...how?.env },
+          ...launch(dir === null ? run : `cd ./${shellWord(dir)} || exit\n${run}`),
+          env: { CI: 'true', ...env },
           stdout: output,
           stderr: output,
           signal: AbortSignal.any([signal, timeout]),
@@ -54,16 +68,17 @@ export class CommandRunner {
       finished(file),
     ]);
     signal.throwIfAborted();
-    const durationMs = clock.now() - startedAt;
-    return { command, isSetup, exitCode: code, timedOut: timeout.aborted, durationMs, output: plain(output.text), log };
+    const ending = { exitCode: code, timedOut: timeout.aborted, flaky: false, excused: false };
+    return { command, isSetup: false, ...ending, durationMs: clock.now() - startedAt, output: plain(output.text), log };
   }
 }
 
-export function hasFailed({ exitCode, timedOut }: CommandRun): boolean {
-  return exitCode !== 0 || timedOut;
+/** The command as one would type it. This also tells it from the others. */
+export function labelOf({ run, dir, env }: ProjectCommand): string {
+  const exports = Object.entries(env).map(([name, value]) => `export ${name}=${shellWord(value)} && `);
+  return `${dir === null ? '' : `cd ${shellWord(dir)} && `}${exports.join('')}${run}`;
 }
 
-export function describeEnding({ exitCode, timedOut }: CommandRun): string {
-  if (timedOut) return 'was ended at the time limit (limits.gate)';
-  return exitCode === 0 ? 'passed' : `failed with exit code ${exitCode}`;
+function inShell(script: string): ReturnType<Launcher> {
+  return { argv: ['sh', '-c', script] };
 }

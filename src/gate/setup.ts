@@ -1,11 +1,13 @@
 import type { SandboxConfig } from '../config/config.js';
+import { plainCommand } from '../config/gate-commands.js';
 import { globMatcher } from '../config/patterns.js';
 import type { Clone } from '../hub/clone.js';
 import type { Hub } from '../hub/hub.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
 import { digest } from '../support/digest.js';
-import { type CommandRunner, hasFailed } from './commands.js';
+import type { CommandRunner } from './commands.js';
+import { hasFailed } from './endings.js';
 
 export interface Setup {
   commands: readonly string[];
@@ -30,9 +32,9 @@ export async function runSetup(
   let failed: CommandRun | null = null;
   await clone.whileSettingUp(setup.digest, async () => {
     for (const command of setup.commands) {
-      const run = await runner.run(sandbox, command, true);
+      const run = await runner.runPatiently(sandbox, plainCommand(command));
       if (hasFailed(run)) {
-        failed = run;
+        failed = { ...run, isSetup: true };
         break;
       }
     }

@@ -7,7 +7,7 @@ import { configSchema } from '../../src/config/schema.js';
 import { shippedPath } from '../../src/support/shipped.js';
 
 const example = readFileSync(shippedPath('koryluspilot.toml.example'), 'utf8');
-const uncommented = example.replace(/^# (?=\w+ = |\[\S+\]$)/gm, '');
+const uncommented = example.replace(/^# (?=\w+ = |\[\S+\]$)|^ {2}# (?=\{)/gm, '');
 
 /** The keys of a schema that are in none of these tables. */
 function missingKeys(outline, tables, prefix = '') {

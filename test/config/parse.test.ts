@@ -68,7 +68,9 @@ watch = [{ name = "docs", path = "/docs", project_path = "./docs/" }]`);
     ['{ Docs = [], "*" = ["rest"] }', 'Docs', []],
     ['{ Web = ["web"] }', 'Go', []],
   ])('with commands = %s, the platform "%s" runs %j', (commands, platform, expected) => {
-    expect(commandsFor(withRoles(`gate.commands = ${commands}`).gate, platform)).toEqual(expected);
+    expect(commandsFor(withRoles(`gate.commands = ${commands}`).gate, platform).map(({ run }) => run)).toEqual(
+      expected,
+    );
   });
 });
 

@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import type { GateConfig, Watch } from '../config.js';
-import { absolutePath, globList, patternList, repositoryPath, runner, slug, textList } from '../values.js';
+import { checkNameSchema } from '../../gate/finding.js';
+import type { GateCommand, GateConfig, Watch } from '../config.js';
+import { plainCommand } from '../gate-commands.js';
+import { absolutePath, filledText, globList, patternList, repositoryPath, runner, slug } from '../values.js';
 
 const watchTable = z
   .strictObject({
@@ -18,13 +20,43 @@ const watchTable = z
     }),
   );
 
+const commandTable = z.strictObject({
+  run: filledText.meta({ description: 'The shell command.', examples: ['npm test'] }),
+  paths: globList.default([]).describe('It runs only when a changed file matches one of these.'),
+  dir: z
+    .union([z.literal('.'), repositoryPath])
+    .optional()
+    .describe('The folder that it runs in.'),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/, "This is not a variable's name"), z.string())
+    .default({})
+    .describe('Variables for it.'),
+  final: z.boolean().default(false).describe("It runs once, at the plan's end."),
+});
+
+const commandList = z.array(z.union([filledText, commandTable])).meta({ examples: [['npm test']] });
+
+const weight = z.enum(['stop', 'review', 'report']).optional();
+
 export const gateTable = z
   .strictObject({
     runner: runner.optional().describe("A prefix for the commands, in place of pilot's sandbox."),
     commands: z
-      .union([textList, z.record(z.string(), textList.meta({ examples: [['npm test']] }))])
+      .union([commandList, z.record(z.string(), commandList)])
       .default({})
       .meta({ description: 'What must pass: a list, or lists by platform with "*".', examples: [['npm test']] }),
+    format: z
+      .array(z.union([filledText, commandTable.omit({ final: true })]))
+      .default([])
+      .describe("Formatters, which run on an agent's files before pilot takes them."),
+    policy: z
+      .strictObject(Object.fromEntries(checkNameSchema.options.map((check) => [check, weight])))
+      .default({})
+      .describe("The weight of each check's findings."),
+    test_evidence: z
+      .boolean()
+      .default(true)
+      .describe("Whether to try a task's tests without its code, and its code on the old tests."),
     max_reworks: z.int().min(0).default(1).describe('How often a failed gate goes back to the agent.'),
     suppress_patterns: patternList.default([]).describe('Added lines that silence a check.'),
     test_globs: globList.default([]).describe('The files that are tests.'),
@@ -35,7 +67,14 @@ export const gateTable = z
   .transform(
     (gate): GateConfig => ({
       runner: gate.runner ?? null,
-      commands: Array.isArray(gate.commands) ? { '*': gate.commands } : gate.commands,
+      commands: Object.fromEntries(
+        Object.entries(Array.isArray(gate.commands) ? { '*': gate.commands } : gate.commands).map(
+          ([platform, list]) => [platform, list.map(toCommand)],
+        ),
+      ),
+      format: gate.format.map(toCommand),
+      policy: gate.policy,
+      testEvidence: gate.test_evidence,
       maxReworks: gate.max_reworks,
       suppressPatterns: gate.suppress_patterns,
       testGlobs: gate.test_globs,
@@ -44,3 +83,9 @@ export const gateTable = z
       watch: gate.watch,
     }),
   );
+
+function toCommand(given: string | Omit<z.infer<typeof commandTable>, 'final'>): GateCommand {
+  return typeof given === 'string'
+    ? plainCommand(given)
+    : { final: false, ...given, dir: given.dir === '.' ? null : (given.dir ?? null) };
+}

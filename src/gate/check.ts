@@ -1,0 +1,40 @@
+import type { Config, GateCommand } from '../config/config.js';
+import type { Change } from '../hub/diff.js';
+import type { PlanTask } from '../plan/plan.js';
+import type { FileKinds } from './file-kinds.js';
+import type { GateFinding, Weight } from './finding.js';
+import type { SourceChange } from './source/source.js';
+
+export interface CheckInput {
+  change: Change;
+  /** Null for a commit that no task made. */
+  task: PlanTask | null;
+  config: Pick<Config, 'gate' | 'protected'>;
+  /** pilot's own config and prompts. */
+  configPaths: readonly string[];
+  /** All that the gate may run. Null when that is not known. */
+  commands: readonly GateCommand[] | null;
+  /** The values that pilot holds for its roles. */
+  secrets: readonly string[];
+  noChangeReason: string;
+}
+
+/** The input, and what is worked out from it once for all checks. */
+export interface Subject extends CheckInput {
+  kinds: FileKinds;
+  /** The changed files in a language that pilot can parse, generated ones aside. */
+  sources: SourceChange[];
+}
+
+export interface Observation extends Partial<Omit<GateFinding, 'id' | 'check' | 'weight'>> {
+  message: string;
+  /** What the finding's id is made from. Never a line number. */
+  content: unknown;
+  /** Set only where neither the check's weight nor `[gate.policy]` applies. */
+  fixedWeight?: Weight;
+}
+
+export interface Check {
+  weight(subject: Subject): Weight;
+  observe(subject: Subject): Observation[] | Promise<Observation[]>;
+}

@@ -1,0 +1,68 @@
+import { type Change, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from '../../hub/diff.js';
+import { LINK_MODE, SUBMODULE_MODE } from '../../hub/objects.js';
+import type { Check, Observation, Subject } from '../check.js';
+
+/** What would do harm in the person's checkout, or is too large for the other checks to read. */
+export const unsafePath: Check = {
+  weight: (): 'rework' => 'rework',
+  async observe({ change }: Subject): Promise<Observation[]> {
+    const observations = await escapingLinks(change);
+    for (const { path, before, after } of change.files) {
+      if (after?.mode === SUBMODULE_MODE && before?.mode !== SUBMODULE_MODE) {
+        observations.push({ path, message: 'A submodule or nested repository is added.', content: after.id });
+      }
+      if (after !== null && after.size > MAX_FILE_BYTES && after.id !== before?.id) {
+        const fixedWeight = (before?.size ?? 0) > MAX_FILE_BYTES ? 'report' : undefined;
+        observations.push({
+          path,
+          message: `This file is over ${megabytes(MAX_FILE_BYTES)}, too large to check.`,
+          content: after.id,
+          fixedWeight,
+        });
+      }
+    }
+    if (change.isTooLarge) {
+      const content = change.files.map(({ path, after }) => [path, after?.id]);
+      observations.push({
+        message: `The changed files are over ${megabytes(MAX_CHANGE_BYTES)} in all, too much to check.`,
+        content,
+      });
+    }
+    return observations;
+  },
+};
+
+async function escapingLinks(change: Change): Promise<Observation[]> {
+  const changed = change.files.flatMap(({ after }) => (after?.mode === LINK_MODE ? after : []));
+  if (changed.length === 0) return [];
+  const links = await change.read((await change.list('after')).filter(({ mode }) => mode === LINK_MODE));
+  return changed
+    .filter(({ path }) => leavesRepository(path, links))
+    .map(({ path, text }) => ({
+      path,
+      message: 'This link leads out of the repository, or into its .git.',
+      evidence: [text],
+      content: text,
+    }));
+}
+
+const MAX_LINKS_FOLLOWED = 40;
+
+/** Follows the path as the kernel would, since two links that each stay inside can lead out together. */
+function leavesRepository(path: string, links: ReadonlyMap<string, string>): boolean {
+  const reached: string[] = [];
+  const ahead = path.split('/');
+  for (let followed = 0, part = ahead.shift(); part !== undefined; part = ahead.shift()) {
+    if (part.toLowerCase() === '.git' || (part === '..' && reached.pop() === undefined)) return true;
+    if (['', '.', '..'].includes(part)) continue;
+    const target = links.get([...reached, part].join('/'));
+    if (target === undefined) reached.push(part);
+    else if (target.startsWith('/') || ++followed > MAX_LINKS_FOLLOWED) return true;
+    else ahead.unshift(...target.split('/'));
+  }
+  return false;
+}
+
+function megabytes(bytes: number): string {
+  return `${bytes / 2 ** 20} MB`;
+}

@@ -1,0 +1,101 @@
+import { posix } from 'node:path';
+import type { ChangedFile } from '../../hub/diff.js';
+import type { Overlay } from '../../hub/hub.js';
+import type { Subject } from '../check.js';
+import { isSource } from '../file-kinds.js';
+import { GLOBAL_PARTS } from './makefile.js';
+import { mayHoldParts, partsOf, withOldParts, withoutComments } from './parts.js';
+import { type Reach, reachOf } from './reach.js';
+
+export interface PartChange {
+  name: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+export interface DefinitionChange {
+  file: ChangedFile;
+  parts: PartChange[];
+  /** False for settings of a tool that the gate does not call, and for a definition where there was none. */
+  altersGate: boolean;
+}
+
+const found = new WeakMap<Subject, Promise<DefinitionChange[]>>();
+
+export function definitionChanges(subject: Subject): Promise<DefinitionChange[]> {
+  const changes = found.get(subject) ?? findChanges(subject);
+  found.set(subject, changes);
+  return changes;
+}
+
+export async function baseDefinitionsOf(subject: Subject): Promise<Overlay[]> {
+  return (await definitionChanges(subject))
+    .filter(({ altersGate }) => altersGate)
+    .flatMap(({ file: { path, oldPath, before, after } }) => [
+      ...(path === oldPath && before !== null ? [] : [{ path, content: null }]),
+      ...(before === null
+        ? []
+        : [{ path: oldPath, content: after === null ? before.text : withOldParts(oldPath, before.text, after.text) }]),
+    ]);
+}
+
+async function findChanges({ change, commands, kinds }: Subject): Promise<DefinitionChange[]> {
+  const reach = await reachOf(change, commands);
+  const changed = change.files
+    .map((file) => ({
+      file,
+      parts: changedParts(file, reach, kinds.isTest(file.path) && isSource(file.path) && !file.path.endsWith('.sh')),
+    }))
+    .filter(({ parts }) => parts.length > 0);
+  if (changed.length === 0) return [];
+
+  const [before, after] = await Promise.all([change.list('before'), change.list('after')]);
+  const holders = [...(await change.read(before.filter(({ path }) => mayHoldParts(path))))];
+  const existing = holders.flatMap(([path, text]) =>
+    [...partsOf(path, text).keys()].map((name) => ({ name, dir: posix.dirname(path) })),
+  );
+  return changed.map(({ file, parts }) => {
+    const dir = posix.dirname(file.path);
+    // A whole package that arrives or leaves takes its settings with it.
+    const isSettled = [before, after].every((tree) => tree.some(({ path }) => isWithin(path, dir)));
+    const overrides = (name: string): boolean =>
+      isOverrideByNature(name, file.path) ||
+      existing.some(
+        (other) =>
+          other.name === name && (name.startsWith('script') ? other.dir === dir : isWithin(file.path, other.dir)),
+      );
+    const altersGate =
+      isSettled &&
+      parts.some((part) => isReached(part.name, reach) && (part.before !== undefined || overrides(part.name)));
+    return { file, parts, altersGate };
+  });
+}
+
+function changedParts({ path, oldPath, before, after }: ChangedFile, reach: Reach, isTestCode: boolean): PartChange[] {
+  const read = (at: string, text: string | undefined): Map<string, string> => {
+    if (text === undefined) return new Map();
+    if (reach.scripts.has(at) && !isTestCode) return new Map([['script file', withoutComments(text)]]);
+    return mayHoldParts(at) ? partsOf(at, text) : new Map();
+  };
+  const [old, now] = [read(oldPath, before?.text), read(path, after?.text)];
+  return [...new Set([...old.keys(), ...now.keys()])]
+    .filter((name) => old.get(name) !== now.get(name) && (name.startsWith('settings') || isReached(name, reach)))
+    .map((name) => ({ name, before: old.get(name), after: now.get(name) }));
+}
+
+function isReached(name: string, { parts }: Reach): boolean {
+  return name === 'script file' || parts.has(name);
+}
+
+/** These act on a gate that exists already, even where nothing of their name did. */
+function isOverrideByNature(name: string, path: string): boolean {
+  return (
+    /^script (pre|post)/.test(name) ||
+    GLOBAL_PARTS.includes(name) ||
+    /(^|\/)(conftest\.py|\w+_helper\.rb|\.npmrc|Cargo\.toml)$/.test(path)
+  );
+}
+
+function isWithin(path: string, dir: string): boolean {
+  return dir === '.' || path.startsWith(`${dir}/`);
+}

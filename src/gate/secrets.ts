@@ -1,0 +1,62 @@
+import type { ChangedFile } from '../hub/diff.js';
+import type { Subject } from './check.js';
+
+export interface Leak {
+  file: ChangedFile;
+  line: number;
+  /** secretlint's rule, or `pilot` for a value that pilot holds. */
+  rule: string;
+  value: string;
+}
+
+const scans = new WeakMap<Subject, Promise<Leak[]>>();
+
+/** The secrets that the change adds. One that only moved was in the repository already. */
+export function leaksIn(subject: Subject): Promise<Leak[]> {
+  const scan = scans.get(subject) ?? scanChange(subject);
+  scans.set(subject, scan);
+  return scan;
+}
+
+/** Keeps them out of every finding's evidence, and so out of prompts, the journal and the report. */
+export async function secretMask(subject: Subject): Promise<(text: string) => string> {
+  const values = (await leaksIn(subject)).flatMap(({ value }) => value.split('\n').filter((piece) => piece.length > 7));
+  return (text) => values.reduce((masked, value) => masked.replaceAll(value, '[secret]'), text);
+}
+
+async function scanChange({ change, secrets }: Subject): Promise<Leak[]> {
+  const leaks: Leak[] = [];
+  for (const file of change.files.filter(({ added }) => added.length > 0)) {
+    const text = file.after?.text ?? '';
+    // A placeholder such as "none", for a local model, would be found everywhere.
+    const held = secrets
+      .filter((value) => value.length > 7 && text.includes(value))
+      .map((value) => ({ rule: 'pilot', value }));
+    const found = text.includes('\0') ? [] : await lint(file.path, text);
+    for (const { rule, value } of [...held, ...found]) {
+      const isOld = change.files.some(({ before }) => before?.text.includes(value));
+      if (!isOld) leaks.push({ file, rule, value, line: text.slice(0, text.indexOf(value)).split('\n').length });
+    }
+  }
+  return leaks;
+}
+
+async function lint(filePath: string, content: string): Promise<Pick<Leak, 'rule' | 'value'>[]> {
+  const [{ lintSource }, { creator }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
+  // Without the rule that obeys `secretlint-disable`, which an agent could write.
+  const rules = creator.rules
+    .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
+    .map((rule) => ({ id: rule.meta.id, rule }));
+  const source = { filePath, content, ext: /\.\w+$/.exec(filePath)?.[0] ?? '', contentType: 'text' as const };
+  const { messages } = await lintSource({
+    source,
+    options: { config: { rules }, noPhysicFilePath: true, maskSecrets: true },
+  });
+  return messages.map(({ ruleId, range }) => ({
+    rule: ruleId.replace(/.*-rule-/, ''),
+    value: content.slice(...range),
+  }));
+}

@@ -1,0 +1,43 @@
+import type { Node } from '@vscode/tree-sitter-wasm';
+import type { CaseNode, Language } from './language.js';
+import { fieldText, nodesOf } from './syntax.js';
+
+const RUNNER = '(?:it|test|describe|suite|context|specify)';
+const CASE_CALL =
+  /^(?:t\.|Deno\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|each|for|concurrent|serial|fails|failing|fixme|skipIf|runIf))*(?:$|[(`])/;
+
+/** JavaScript and TypeScript. */
+export const javascript: Language = {
+  grammarFor(path: string): string | undefined {
+    if (/\.[cm]?ts$/.test(path)) return 'typescript';
+    return /\.([cm]?js|[jt]sx)$/.test(path) ? 'tsx' : undefined;
+  },
+  textNodes: ['string_fragment', 'regex_pattern', 'jsx_text'],
+  skips: new RegExp(
+    [
+      String.raw`(?<![\w$.])${RUNNER}(?:\s*\.\s*\w+){0,2}\s*\.\s*(?:skip|only|todo|skipIf|runIf|fails|failing|fixme|fail)\b`,
+      String.raw`(?<![\w$.])${RUNNER}\[['"]`,
+      String.raw`(?<![\w$.])(?:xit|xtest|xdescribe|xspecify|xcontext|fit|fdescribe)(?=\(\s*['"\x60]|\.each)`,
+      String.raw`\b(?:this|t|ctx|context)\.(?:skip|todo)(?=\()`,
+      String.raw`(?<=['"\x60],\s{0,80}\{[^{}]{0,80})\b(?:skip|todo|only)(?=\s*:(?!\s*false))(?=[^{}]{0,200}\}\s*,\s*(?:async|function|\(|\w+\s*=>))`,
+      String.raw`^process\.exit(?=\(0?\))`,
+    ].join('|'),
+    'gm',
+  ),
+  silencingComments:
+    /^(?:(?:eslint|oxlint|tslint)[-:]disable(?:-next-line|-line)?(?: +[\w@/-]*\w(?:, *[\w@/-]+)*(?=\s+--|\s*$))?|eslint [\w@/-]+: *"?(?:off|0)"?|@ts-(?:ignore|nocheck|expect-error)|biome-ignore(?:-all|-start)? [\w/]+(?:\([^)]*\))?|deno-lint-ignore[\w -]*|(?:istanbul|c8|v8) ignore \w+|node:coverage (?:ignore next|disable))/,
+  holdsCases: (_path: string, isTest: boolean): boolean => isTest,
+  cases: (root: Node): CaseNode[] =>
+    nodesOf(root, 'call_expression').flatMap((call) => {
+      if (!CASE_CALL.test(fieldText(call, 'function').slice(0, 80))) return [];
+      const [name, ...rest] =
+        call.childForFieldName('arguments')?.namedChildren.filter((node) => node?.type !== 'comment') ?? [];
+      const callback = rest.findLast((node) => node !== null && !['object', 'number'].includes(node.type));
+      if (!name || !callback) return [];
+      return {
+        name: name.text.replace(/^['"`]|['"`]$/g, ''),
+        whole: call,
+        body: callback.childForFieldName('body') ?? callback,
+      };
+    }),
+};
