@@ -2,9 +2,12 @@ import type { AgentStep, Stop } from '../state/records.js';
 
 /** What `decide` can ask for. Each kind has its file in `steps/`. */
 export type Action =
-  | { kind: 'start' | 'gate' | 'commit' | 'answer' | 'finish' | 'deliver'; task: string }
+  | {
+      kind: 'start' | 'gate' | 'commit' | 'answer' | 'gate_final' | 'finish' | 'deliver' | 'offer' | 'collect';
+      task: string;
+    }
   | AttemptAction
-  | { kind: 'report' }
+  | { kind: 'gate_base' | 'report' }
   | { kind: 'stop'; stop: Stop };
 
 export interface AttemptAction {

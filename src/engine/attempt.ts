@@ -8,19 +8,20 @@ import { resultJsonSchema, type WorkResult } from '../agents/results.js';
 import { type AttemptOutcome, runAgent } from '../agents/run-agent.js';
 import type { RoleConfig } from '../config/config.js';
 import type { Clone } from '../hub/clone.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import { scriptedModel } from '../script/model.js';
 import { type Lock, tryLock } from '../state/lock.js';
 import { startedTask } from '../state/queries.js';
-import { PilotError } from '../support/errors.js';
 import type { AttemptAction } from './actions.js';
 import type { Context } from './context.js';
 import { promptView } from './prompt-view.js';
-import { nextLog } from './scenes.js';
+import { nextLog, roleNamed } from './scenes.js';
 import { prepareWorkplace } from './workplace.js';
 
 export interface Attempted<Result> {
   reply: { result: Result } | { failure: AgentFailure };
   spend: Spend | null;
+  sandbox: Sandbox;
   clone: Clone;
   /** What the clone started from. */
   commit: string;
@@ -35,7 +36,7 @@ export async function attempt<Result extends WorkResult>(
 ): Promise<Attempted<Result>> {
   const { task, step, conversation } = action;
   const { config, observer, signal } = context;
-  const role = roleNamed(action.role, context);
+  const role = roleNamed(action.role, config);
   await waitForTurn(action, context);
 
   const state = context.state();
@@ -65,7 +66,7 @@ export async function attempt<Result extends WorkResult>(
         observer.agentActed(event);
       },
     });
-    return { reply: checked(ending, schema), spend, clone, commit };
+    return { reply: checked(ending, schema), spend, sandbox: room.sandbox, clone, commit };
   } finally {
     await signIn?.release();
   }
@@ -77,15 +78,6 @@ function checked<Result>(ending: AttemptOutcome['ending'], schema: z.ZodType<Res
   if (error === undefined) return { result: data };
   const message = `The result does not fit its schema:\n${z.prettifyError(error).slice(0, 2000)}`;
   return { failure: { cause: 'no_result', message } };
-}
-
-function roleNamed(name: string, { config }: Context): RoleConfig {
-  const role = config.roles[name];
-  if (role !== undefined) return role;
-  throw new PilotError(
-    `The role ${name} still has work to do, but the config no longer defines it.`,
-    `Put [roles.${name}] back, and run again with -approve.`,
-  );
 }
 
 async function waitForTurn({ notBefore }: AttemptAction, { clock, observer, signal }: Context): Promise<void> {

@@ -1,80 +1,92 @@
+import { blocking, casesOf, withStanding } from '../gate/standing.js';
 import { answeredFindings } from '../review/findings.js';
 import { afterReviews, reviewerFor } from '../review/rotation.js';
-import { isFinished, isStarted, openStops, type StartedTask, topOfStack } from '../state/queries.js';
-import type { Rules } from '../state/records.js';
-import type { RunState, TaskState, TaskWork } from '../state/state.js';
+import { lastGate, openStops, type StartedTask, tipOf } from '../state/queries.js';
+import type { RunState, TaskWork } from '../state/state.js';
 import type { Action } from './actions.js';
 import { nextAttempt } from './next-attempt.js';
-import { gateFailed, humanTask, reviewLimit } from './stops.js';
+import { baseBroken, gateStop, humanTask, reviewLimit, unruled } from './stops.js';
+import { isLastTask, readyTasks, taskUnderWay } from './task-order.js';
 
 /** What to do next, from the state alone. An empty list ends the run: it has finished, or it waits for a person. */
 export function decide(state: RunState): Action[] {
-  if (openStops(state).length > 0) return [];
-
-  const current = state.tasks.filter(isStarted).find((task) => isUnderWay(state, task));
-  if (current !== undefined) return [nextStep(current, state.inputs.rules)];
+  const current = taskUnderWay(state);
+  const stops = openStops(state);
+  if (stops.length > 0) {
+    const isStopped = current !== undefined && stops.some(({ task }) => task === current.plan.id);
+    return isStopped && needsOffer(current.work) ? [{ kind: 'offer', task: current.plan.id }] : [];
+  }
+  if (current !== undefined) return [nextStep(current, state)];
 
   const ready = readyTasks(state);
   const forAgents = ready.find(({ plan }) => !plan.forPerson);
-  if (forAgents !== undefined) return [{ kind: 'start', task: forAgents.plan.id }];
+  if (forAgents !== undefined) return [checkBase(state) ?? { kind: 'start', task: forAgents.plan.id }];
   if (ready.length > 0) return ready.map(({ plan }) => ({ kind: 'stop', stop: humanTask(plan) }));
 
   return state.stack.length === (state.reports.at(-1)?.tasks ?? 0) ? [] : [{ kind: 'report' }];
 }
 
 /** The life of a task. */
-function nextStep(task: StartedTask, rules: Rules): Action {
+function nextStep(task: StartedTask, state: RunState): Action {
   const { work } = task;
   const { id } = task.plan;
+  const { rules } = state.inputs;
+  const review = work.reviews.at(-1);
+  if (work.withPerson !== null) return { kind: 'collect', task: id };
   switch (work.milestone) {
     case 'started':
       return nextAttempt(task, 'implement', 'implementer', rules);
     case 'tree_taken':
       return { kind: 'gate', task: id };
     case 'gate_failed':
-      return reworksUsed(work) < rules.maxReworks
+      return withStanding(casesOf(work), 'for_person').length === 0 && reworksUsed(work) < rules.maxReworks
         ? nextAttempt(task, 'rework', authorOf(work), rules)
-        : { kind: 'stop', stop: gateFailed(task, authorOf(work)) };
+        : { kind: 'stop', stop: gateStop(task, authorOf(work), blocking(casesOf(work))) };
     case 'gate_passed':
       return { kind: 'commit', task: id };
     case 'committed':
-      return reviewOrFinish(task, rules);
     case 'reviewed':
-      return { kind: 'answer', task: id };
-    case 'answered': {
-      const review = work.reviews.at(-1);
+      return review?.answers === null ? { kind: 'answer', task: id } : reviewOrFinish(task, state);
+    case 'answered':
       return review !== undefined && answeredFindings(review).some(({ deferred }) => !deferred)
         ? nextAttempt(task, 'fix', review.role, rules)
-        : reviewOrFinish(task, rules);
-    }
+        : reviewOrFinish(task, state);
     case 'finished':
     case 'delivered':
       return { kind: 'deliver', task: id };
   }
 }
 
-function reviewOrFinish(task: StartedTask, rules: Rules): Action {
-  const { reviews, countFrom, unapproved } = task.work;
-  const next = afterReviews(reviews.at(-1)?.result.verdict, reviews.length - countFrom.reviews, rules.maxReviews);
-  if (next === 'finish' || unapproved) return { kind: 'finish', task: task.plan.id };
+function reviewOrFinish(task: StartedTask, state: RunState): Action {
+  const { work } = task;
+  const { rules } = state.inputs;
+  const last = work.reviews.at(-1);
+  const count = work.reviews.length - work.countFrom.reviews;
+  const next = work.unapproved ? 'finish' : afterReviews(last?.result.verdict, count, rules.maxReviews);
+  const review = (): Action =>
+    nextAttempt(task, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), rules);
+  if (next === 'review') return review();
   if (next === 'limit') return { kind: 'stop', stop: reviewLimit(task) };
-  return nextAttempt(task, 'review', reviewerFor(rules.reviewers, reviews.length + 1), rules);
+
+  const unsettled = withStanding(casesOf(work), 'justified', 'rejected');
+  if (unsettled.length > 0) {
+    const wasPassedOver = count > 0 && last?.commit === tipOf(work);
+    return wasPassedOver || count >= rules.maxReviews ? { kind: 'stop', stop: unruled(task, unsettled) } : review();
+  }
+  const gate = lastGate(work);
+  const needsFinalGate = rules.hasFinalCommands && isLastTask(state, task) && !(gate?.isFinal && gate.passed);
+  return { kind: needsFinalGate ? 'gate_final' : 'finish', task: task.plan.id };
 }
 
-function isUnderWay(state: RunState, task: StartedTask): boolean {
-  if (isFinished(task)) return task.work.milestone !== 'delivered';
-  // A task that was set aside while others finished would no longer follow the stack, so it starts again.
-  return isOpen(task) && !task.plan.forPerson && task.work.start.commit === topOfStack(state).commit;
+function checkBase({ baseGate, base }: RunState): Action | null {
+  if (baseGate === null) return { kind: 'gate_base' };
+  return baseGate.red.length === 0 || baseGate.approved
+    ? null
+    : { kind: 'stop', stop: baseBroken(base.source, baseGate) };
 }
 
-function readyTasks({ tasks }: RunState): TaskState[] {
-  const open = tasks.filter(isOpen);
-  const openIds = new Set(open.map(({ plan }) => plan.id));
-  return open.filter(({ plan }) => !plan.dependsOn.some((id) => openIds.has(id)));
-}
-
-function isOpen(task: TaskState): boolean {
-  return !task.dropped && !task.plan.done && !isFinished(task);
+function needsOffer({ pin, withPerson, finishedAt }: TaskWork): boolean {
+  return pin !== null && finishedAt === null && (withPerson?.wip ?? null) === null;
 }
 
 /** The role whose tree is the newest. */
@@ -82,10 +94,10 @@ function authorOf({ attempts }: TaskWork): string {
   return attempts.findLast(({ outcome }) => outcome?.kind === 'worked')?.role ?? 'implementer';
 }
 
-/** Since the last implement or fix, or since the person last cleared a stop. */
+/** Since the last other step of an agent, or since the person last cleared a stop. */
 function reworksUsed({ attempts, countFrom }: TaskWork): number {
-  const steps = attempts
+  const done = attempts
     .slice(countFrom.attempts)
-    .flatMap(({ step, outcome }) => (outcome?.kind === 'worked' ? step : []));
-  return steps.length - 1 - steps.findLastIndex((step) => step !== 'rework');
+    .filter(({ outcome }) => outcome?.kind === 'worked' || outcome?.kind === 'reviewed');
+  return done.length - 1 - done.findLastIndex(({ step }) => step !== 'rework');
 }

@@ -26,7 +26,10 @@ export async function readInputs(root: string, planPath: string, configPath: str
   ]);
   const { title, language, design, constraints, tasks, warnings } = plan;
   const { reviewers, maxReviews, gate, limits } = config;
-  const rules = { reviewers, maxReviews, maxReworks: gate.maxReworks, retryDelay: limits.retryDelay };
+  const hasFinalCommands = Object.values(gate.commands)
+    .flat()
+    .some(({ final }) => final);
+  const rules = { reviewers, maxReviews, maxReworks: gate.maxReworks, retryDelay: limits.retryDelay, hasFinalCommands };
   return {
     config,
     warnings,

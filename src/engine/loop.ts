@@ -4,9 +4,13 @@ import type { Action } from './actions.js';
 import type { Context } from './context.js';
 import { decide } from './decide.js';
 import { answer } from './steps/answer.js';
+import { collect } from './steps/collect.js';
 import { commit } from './steps/commit.js';
 import { deliver } from './steps/deliver.js';
 import { gate } from './steps/gate.js';
+import { gateBase } from './steps/gate-base.js';
+import { gateFinal } from './steps/gate-final.js';
+import { offer } from './steps/offer.js';
 import { report } from './steps/report.js';
 import { review } from './steps/review.js';
 import { start } from './steps/start.js';
@@ -39,6 +43,10 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
       return action.step === 'review' ? review(action, context) : work(action, context);
     case 'gate':
       return gate(action.task, context);
+    case 'gate_base':
+      return gateBase(context);
+    case 'gate_final':
+      return gateFinal(action.task, context);
     case 'commit':
       return commit(action.task, context);
     case 'answer':
@@ -47,6 +55,10 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
       return [{ type: 'task_finished', task: action.task }];
     case 'deliver':
       return deliver(action.task, context);
+    case 'offer':
+      return offer(action.task, context);
+    case 'collect':
+      return collect(action.task, context);
     case 'report':
       return report(context);
     case 'stop':

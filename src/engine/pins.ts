@@ -8,20 +8,29 @@ import { withTicks } from './ticks.js';
 export async function pinTree(task: string, taken: string, context: Context): Promise<Pin> {
   const { hub } = context;
   const { work } = startedTask(context.state(), task);
-  const tree = await withPilotsPlan(task, taken, context);
+  const tree = await withPlan(task, taken, 'ticked', context);
   const commit = await hub.commit(tree, tipOf(work), `Work in progress on ${work.branch}`, PILOT_IDENTITY);
   await hub.setRef(`refs/pilot/pins/${work.branch}/${work.attempts.length}-${commit.slice(0, 8)}`, commit);
   return { commit, tree };
 }
 
-/** Drops an agent's edits to the plan. */
-async function withPilotsPlan(task: string, tree: string, { hub, state }: Context): Promise<string> {
-  const { base, inputs } = state();
-  const path = base.planPath;
+/** The tree with the plan as the task found it, which drops anyone's edits, and with the task's box as asked. */
+export async function withPlan(
+  task: string,
+  tree: string,
+  box: 'ticked' | 'unticked',
+  context: Context,
+): Promise<string> {
+  const { hub } = context;
+  const state = context.state();
+  const path = state.base.planPath;
   if (path.startsWith('../')) return tree;
-  const { work } = startedTask(state(), task);
-  const [before, after] = await Promise.all([hub.read(work.start.commit, path), hub.read(tree, path)]);
-  const content = before !== null && inputs.ticks === 'in_commits' ? withTicks(before, [task], true) : before;
+  const [before, after] = await Promise.all([
+    hub.read(startedTask(state, task).work.start.commit, path),
+    hub.read(tree, path),
+  ]);
+  const needsTick = box === 'ticked' && state.inputs.ticks === 'in_commits';
+  const content = before !== null && needsTick ? withTicks(before, [task], true) : before;
   const isRight = content === null ? after === null : after?.equals(content);
   return isRight ? tree : hub.overlay(tree, [{ path, content }]);
 }

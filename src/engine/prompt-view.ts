@@ -1,15 +1,15 @@
 import type { ProtectedArea } from '../config/config.js';
-import { describeEnding, hasFailed } from '../gate/commands.js';
+import { possibleCommands } from '../gate/select-commands.js';
+import { placeOf } from '../gate/standing.js';
 import { readInstructions } from '../hub/instructions.js';
 import type { PlanTask } from '../plan/plan.js';
 import { type AnsweredFinding, answeredFindings } from '../review/findings.js';
-import { lastGate, stackOf, startedTask, summaryOf, taskStatus, tipOf, workResults } from '../state/queries.js';
-import type { CommandRun } from '../state/records.js';
+import { stackOf, startedTask, summaryOf, taskStatus, tipOf, workResults } from '../state/queries.js';
 import type { RunState, TaskWork } from '../state/state.js';
 import { fenced, oneLine } from '../support/text.js';
 import type { AttemptAction } from './actions.js';
 import type { Context } from './context.js';
-import { taskCommands } from './scenes.js';
+import { commandView, gateView } from './gate-view.js';
 
 /** Beyond these a prompt would grow with the plan, and the agent can read the rest in its sandbox. */
 const NEIGHBOURS_SHOWN = 15;
@@ -22,7 +22,6 @@ export async function promptView({ task, step }: AttemptAction, planCopy: string
   const { plan, work } = startedTask(state, task);
   const { title, design, constraints, language } = state.inputs;
   const areas = config.protected.map((area) => areaView(area, plan));
-  const runs = lastGate(work)?.commands ?? [];
   const findings = work.reviews.map(answeredFindings);
   return {
     task: plan,
@@ -33,11 +32,13 @@ export async function promptView({ task, step }: AttemptAction, planCopy: string
     base: state.base.commit,
     start: work.start.commit,
     hasCommit: work.commits.length > 0,
-    commands: taskCommands(plan, config),
+    commands: possibleCommands(config.gate, [plan])
+      .filter(({ final }) => !final)
+      .map((command) => commandView(command, state)),
     allowHosts: config.sandbox.allowHosts.join(', '),
     areas,
     declaredAreas: areas.filter(({ declared }) => declared),
-    gate: { commands: runs.map(runView), failed: runs.filter(hasFailed).map(runView) },
+    gate: gateView(work),
     criteria: plan.criteria.map((text, index) => ({ number: index + 1, text })),
     earlierFindings: findings.flat().map(findingView),
     fixes: (findings.at(-1) ?? []).filter(({ deferred }) => !deferred).map(findingView),
@@ -89,11 +90,6 @@ function areaView(area: ProtectedArea, { protectedAreas }: PlanTask): { declared
   return { name, label, extent, points, declared: declaration !== undefined, note: declaration?.note ?? '' };
 }
 
-function runView(run: CommandRun): object {
-  const output = hasFailed(run) ? run.output : run.output.slice(-1500);
-  return { command: run.command, isSetup: run.isSetup, ending: describeEnding(run), output: fenced(output) };
-}
-
 function findingView({ finding: { title, detail, path, line }, ...answer }: AnsweredFinding): object {
-  return { title: oneLine(title), detail, place: line === null ? path : `${path}:${line}`, ...answer };
+  return { title: oneLine(title), detail, place: placeOf({ path, line }), ...answer };
 }

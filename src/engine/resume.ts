@@ -1,20 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
 import { createTwoFilesPatch } from 'diff';
+import { casesOf, refersTo, withStanding } from '../gate/standing.js';
 import { withoutTicks } from '../plan/tick.js';
 import type { Event } from '../state/events.js';
-import { openStop, openStops } from '../state/queries.js';
+import { isStarted, openStop, openStops } from '../state/queries.js';
 import type { Inputs, Stop } from '../state/records.js';
 import type { RunState } from '../state/state.js';
+import { PilotError } from '../support/errors.js';
 import { inputsChanged } from './stops.js';
 
 /** What the person said on the command line. */
 export interface Reply {
   approve: boolean;
   note: string | null;
+  /** The ids of findings to waive. */
+  allow: readonly string[];
 }
 
 /** How the person's files differ from the snapshot. Boxes and line ends do not count. */
-export function changesIn(state: RunState, live: Inputs): Stop[] {
+export function changesIn(state: RunState, live: Omit<Inputs, 'ticks'>): Stop[] {
   const { inputs, planPath } = state;
   const plans = live.planText === inputs.planText ? [] : [inputs.planText, live.planText].map(withoutTicks);
   return [
@@ -26,16 +30,41 @@ export function changesIn(state: RunState, live: Inputs): Stop[] {
 /** The events with which a new `pilot run` meets the stops that the last one left. */
 export function resumeEvents(state: RunState, live: Inputs, changes: readonly Stop[], reply: Reply): Event[] {
   const note: Event[] = reply.note === null ? [] : [{ type: 'note_left', note: reply.note }];
+  const said = [...note, ...reply.allow.flatMap((id) => waiver(state, id))];
   const clear = ({ task }: Stop): Event => ({ type: 'stop_cleared', task, approved: reply.approve });
 
   const [first] = changes;
   if (first !== undefined && !reply.approve) {
     const earlier = openStop(state, null);
     const stop = { ...first, evidence: changes.flatMap(({ evidence }) => evidence) };
-    return [...note, ...(earlier === undefined ? [] : [clear(earlier)]), { type: 'stopped', stop }];
+    return [...said, ...(earlier === undefined ? [] : [clear(earlier)]), { type: 'stopped', stop }];
   }
   const accepted: Event[] = first === undefined ? tickEvents(state, live) : [{ type: 'inputs_approved', inputs: live }];
-  return [...note, ...accepted, ...openStops(state).map(clear)];
+  return [...said, ...accepted, ...openStops(state).map(clear)];
+}
+
+function waiver(state: RunState, id: string): Event[] {
+  const tasks = state.tasks.filter(isStarted);
+  const standing = tasks.flatMap(({ plan, work }) =>
+    withStanding(casesOf(work), 'for_person', 'open', 'justified', 'rejected').map(({ finding }) => ({
+      task: plan.id,
+      finding,
+    })),
+  );
+  const found = standing.findLast(({ finding }) => refersTo({ finding: id }, finding));
+  if (found !== undefined) return [{ type: 'finding_waived', ...found }];
+  // The same command again, after a crash or a later stop.
+  if (tasks.some(({ work }) => work.waived.some((finding) => refersTo({ finding: id }, finding)))) return [];
+  throw unknownFinding(
+    id,
+    standing.map(({ finding }) => finding.id),
+  );
+}
+
+export function unknownFinding(id: string, known: readonly string[]): PilotError {
+  const cure =
+    known.length === 0 ? 'Leave out -allow: nothing waits to be waived.' : `These can be waived: ${known.join(', ')}.`;
+  return new PilotError(`The gate has no open finding ${id}.`, cure);
 }
 
 function tickEvents({ tasks }: RunState, live: Inputs): Event[] {
@@ -54,6 +83,6 @@ function changed(reason: 'plan_changed' | 'config_changed', file: string, [befor
   return [inputsChanged(reason, file, `${file}:\n${hunks}`)];
 }
 
-function settingsText({ configText, prompts }: Inputs): string {
+function settingsText({ configText, prompts }: Omit<Inputs, 'ticks'>): string {
   return [configText, ...Object.values(prompts)].map((text) => text.replaceAll('\r\n', '\n').trim()).join('\n');
 }

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
 import { CONFIG_FILE, projectOf } from '../config/read.js';
-import { Hub } from '../hub/hub.js';
+import type { Hub } from '../hub/hub.js';
 import type { Event } from '../state/events.js';
-import { Journal, readState } from '../state/journal.js';
-import { tryLock } from '../state/lock.js';
+import { Journal } from '../state/journal.js';
 import { planNameOf, RUNS_DIR, runDir } from '../state/places.js';
+import { isStarted } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { describeProblem, PilotError } from '../support/errors.js';
 import { counted, shellWord } from '../support/text.js';
@@ -15,8 +15,8 @@ import { decide } from './decide.js';
 import { type Equipment, equip, type Machine } from './equipment.js';
 import { type LiveInputs, readInputs } from './inputs.js';
 import { runLoop } from './loop.js';
-import { changesIn, type Reply, resumeEvents } from './resume.js';
-import { Sandboxes } from './sandboxes.js';
+import { changesIn, type Reply, resumeEvents, unknownFinding } from './resume.js';
+import { holdingRun, openHub, openSandboxes, recorder } from './session.js';
 
 /** Paths are relative to the repository. A null one is remembered from the last run. */
 export interface RunRequest extends Reply {
@@ -35,27 +35,19 @@ interface OpenRun {
 }
 
 /** Takes a plan as far as it can go, and returns where it stands. */
-export async function runPlan(request: RunRequest, machine: Machine): Promise<RunState> {
+export function runPlan(request: RunRequest, machine: Machine): Promise<RunState> {
   const dir = runDir(planNameOf(request.planPath));
   const path = join(machine.repository.root, dir);
-  const lock = await tryLock(path);
-  if (lock === null) {
-    throw new PilotError(
-      `Another pilot is running ${request.planPath}.`,
-      'Follow it with `pilot status`, or end it first.',
-    );
-  }
-  try {
-    const earlier = readState(path);
-    if (earlier !== null) checkSameRun(earlier, request, machine.repository.root);
-    const journal = request.restart ? null : Journal.open(path, machine.clock.now);
+  return holdingRun(dir, machine, async () => {
+    const opened = Journal.open(path, machine.clock.now);
+    if (opened !== null) checkSameRun(opened.state, request, machine.repository.root);
     const run =
-      journal === null ? await begin(request, earlier, path, machine) : await resume(request, journal, machine);
+      opened === null || request.restart
+        ? await begin(request, opened?.state ?? null, path, machine)
+        : await resume(request, opened, machine);
     await drive(run, dir, machine);
     return run.journal.state;
-  } finally {
-    await lock.release();
-  }
+  });
 }
 
 function checkSameRun({ planPath, script }: RunState, request: RunRequest, root: string): void {
@@ -76,6 +68,7 @@ function checkSameRun({ planPath, script }: RunState, request: RunRequest, root:
 async function begin(request: RunRequest, earlier: RunState | null, path: string, machine: Machine): Promise<OpenRun> {
   const { repository, observer, clock } = machine;
   const { planPath, script, restart, note } = request;
+  if (request.allow[0] !== undefined) throw unknownFinding(request.allow[0], []);
   const configPath = request.configPath ?? earlier?.inputs.configPath ?? CONFIG_FILE;
   let live = await readInputs(repository.root, planPath, configPath);
   const { config } = live;
@@ -100,15 +93,17 @@ async function begin(request: RunRequest, earlier: RunState | null, path: string
 async function resume(request: RunRequest, journal: Journal, machine: Machine): Promise<OpenRun> {
   const { repository, observer } = machine;
   const { planPath } = request;
-  const { project, base, inputs } = journal.state;
+  const { project, inputs } = journal.state;
   const script = request.script ?? journal.state.script;
   const live = await readInputs(repository.root, planPath, request.configPath ?? inputs.configPath);
   const hub = await openHub(project, machine);
   const record = recorder(journal, machine);
   record({ type: 'run_resumed', planPath, script });
 
+  const changes = changesIn(journal.state, live.snapshot);
+  if (request.approve || changes.length === 0) (await followBase(journal, live, hub, machine)).forEach(record);
+  const { base } = journal.state;
   const snapshot = await withTickPlace(live, hub, base.commit, base.planPath);
-  const changes = changesIn(journal.state, snapshot);
   if (request.approve && changes.length > 0) {
     for (const { evidence } of changes) observer.tell(`Approved in ${evidence.join('\n')}`);
     await warnAbout(live, planPath, machine);
@@ -125,27 +120,20 @@ async function resume(request: RunRequest, journal: Journal, machine: Machine): 
   return { journal, hub, config: live.config, equipment: hasWork ? await equip(live.config, script, machine) : null };
 }
 
+/** Until an agent has worked the base may still move, so that the person can mend a broken one and run again. */
+async function followBase({ state }: Journal, { config }: LiveInputs, hub: Hub, machine: Machine): Promise<Event[]> {
+  const { base } = state;
+  if (state.tasks.some(isStarted) || base.source === 'HEAD') return [];
+  const source = config.baseBranch ?? base.source;
+  const commit = await machine.repository.sendToHub(hub, source, `refs/heads/${base.branch}`, config.hub.upstream);
+  return commit === base.commit ? [] : [{ type: 'base_moved', commit }];
+}
+
 async function drive({ journal, hub, config, equipment }: OpenRun, dir: string, machine: Machine): Promise<void> {
   await journal.writeSnapshots();
   if (equipment === null) return;
-  const { repository, dataDir, env } = machine;
-  const { project, name, script } = journal.state;
+  const sandboxes = openSandboxes(journal, config, equipment.runtime, machine);
   const record = recorder(journal, machine);
-  const sandboxes = new Sandboxes({
-    config,
-    runtime: equipment.runtime,
-    project,
-    plan: name,
-    repoRoot: repository.root,
-    dataDir,
-    env,
-    scripted: script !== null,
-    onRefused(refusal): void {
-      const known = journal.state.refusedHosts;
-      const isNew = !known.some(({ role, host }) => role === refusal.role && host === refusal.host);
-      if (isNew && known.length < MAX_REFUSALS) record({ type: 'host_refused', ...refusal });
-    },
-  });
   try {
     await runLoop({
       ...machine,
@@ -154,24 +142,13 @@ async function drive({ journal, hub, config, equipment }: OpenRun, dir: string, 
       hub,
       sandboxes,
       runDir: dir,
-      state: () => journal.state,
+      state: (): RunState => journal.state,
       record,
     });
   } finally {
     await sandboxes.close();
     await journal.writeSnapshots();
   }
-}
-
-/** An agent that tries name after name must not fill the journal. */
-const MAX_REFUSALS = 200;
-
-function recorder(journal: Journal, { observer }: Machine): (event: Event) => void {
-  return (event) => observer.recorded(journal.append(event), journal.state);
-}
-
-function openHub(project: string, { dataDir, env }: Machine): Promise<Hub> {
-  return Hub.open(join(dataDir, project, 'hub.git'), env);
 }
 
 async function warnAbout({ warnings, snapshot }: LiveInputs, planPath: string, machine: Machine): Promise<void> {

@@ -1,10 +1,9 @@
-import type { Config } from '../config/config.js';
-import { commandsFor } from '../config/gate-commands.js';
+import type { Config, RoleConfig } from '../config/config.js';
 import type { BenchScene } from '../gate/bench.js';
 import { CommandRunner } from '../gate/commands.js';
-import type { PlanTask } from '../plan/plan.js';
 import { logPath } from '../state/places.js';
 import type { StartedTask } from '../state/queries.js';
+import { PilotError } from '../support/errors.js';
 import type { Context } from './context.js';
 
 /** The pieces of the context that the gate's parts need, in the shapes that they take. */
@@ -19,7 +18,16 @@ export function benchScene(logDir: string, context: Context): BenchScene {
   };
 }
 
-export function commandRunner(logDir: string, { repository, config, clock, signal, observer }: Context): CommandRunner {
+export function commandRunner(
+  logDir: string,
+  {
+    repository,
+    config,
+    clock,
+    signal,
+    observer,
+  }: Pick<Context, 'repository' | 'config' | 'clock' | 'signal' | 'observer'>,
+): CommandRunner {
   const onStart = (command: string): void => observer.doing(command);
   return new CommandRunner({
     repoRoot: repository.root,
@@ -35,6 +43,11 @@ export function nextLog({ plan, work }: StartedTask, name: string, { runDir }: C
   return logPath(runDir, plan.id, work.attempts.length + work.gates.length + 1, name);
 }
 
-export function taskCommands({ platform, verify }: PlanTask, config: Config): string[] {
-  return [...new Set([...commandsFor(config.gate, platform), ...verify])];
+export function roleNamed(name: string, { roles }: Config): RoleConfig {
+  const role = Object.values(roles).find((each) => each.name === name);
+  if (role !== undefined) return role;
+  throw new PilotError(
+    `The config has no role ${name}.`,
+    `Define [roles.${name}], or name one of: ${Object.keys(roles).join(', ')}.`,
+  );
 }

@@ -1,90 +1,150 @@
 import type { AgentFailure } from '../agents/events.js';
 import type { ReviewFinding, WorkResult } from '../agents/results.js';
-import { describeEnding, hasFailed } from '../gate/commands.js';
+import { blocks, describeEnding } from '../gate/endings.js';
+import { type Case, placeOf } from '../gate/standing.js';
 import type { PlanTask } from '../plan/plan.js';
 import { lastGate, type StartedTask } from '../state/queries.js';
-import type { AgentStep, Stop } from '../state/records.js';
-import type { Review } from '../state/state.js';
-import { counted } from '../support/text.js';
+import type { AgentStep, CommandRun, Stop, StopReason } from '../state/records.js';
+import type { BaseGate, Review } from '../state/state.js';
+import { counted, indent } from '../support/text.js';
 
-/** Each stop as a value: where it happened, what happened, and the evidence. The CLI adds the ways out. */
+// Each stop as a value: where it happened, what happened, and the evidence. The CLI adds the ways out.
 
-interface Place {
-  task: string;
-  step: AgentStep;
-  role: string;
-}
+type Place = Pick<Stop, 'task' | 'step' | 'role'>;
+type AgentPlace = { task: string; step: AgentStep; role: string };
+
+const WHOLE_RUN: Place = { task: null, step: null, role: null };
+const OUTPUT_LINES_SHOWN = 30;
 
 export function inputsChanged(reason: 'plan_changed' | 'config_changed', file: string, diff: string): Stop {
-  const summary = `${file} has changed since this run accepted it.`;
-  return { task: null, step: null, role: null, reason, summary, evidence: [diff] };
+  return stop(WHOLE_RUN, reason, `${file} has changed since this run accepted it.`, [diff]);
+}
+
+export function baseBroken(source: string, { commands }: BaseGate): Stop {
+  const failed = commands.filter(blocks);
+  const summary = `On ${source}, before any agent has worked, ${describeFailures(failed)}.`;
+  return stop({ ...WHOLE_RUN, step: 'gate' }, 'base_broken', summary, failed.flatMap(outputOf));
 }
 
 export function humanTask({ id, title, text }: PlanTask): Stop {
-  const summary = `"${title}" is a task for a person.`;
-  return { task: id, step: null, role: null, reason: 'human_task', summary, evidence: [text] };
+  return stop({ ...WHOLE_RUN, task: id }, 'human_task', `"${title}" is a task for a person.`, [text]);
 }
 
-export function escalated(place: Place, { summary, escalations }: WorkResult): Stop {
+export function escalated(place: AgentPlace, { summary, escalations }: WorkResult): Stop {
   const questions = escalations.map(({ reason, question, options, recommended }) =>
-    [question, reason, ...options.map((option) => `- ${option}`), recommended && `Recommended: ${recommended}`]
-      .filter((line) => line !== '')
-      .join('\n'),
+    lines(question, reason, ...options.map((option) => `- ${option}`), recommended && `Recommended: ${recommended}`),
   );
-  return {
-    ...place,
-    reason: 'escalated',
-    summary: `${place.role} needs your decision.`,
-    evidence: [summary, ...questions],
-  };
+  return stop(place, 'escalated', `${place.role} needs your decision.`, [summary, ...questions]);
 }
 
-export function agentFailed(place: Place, { cause, message }: AgentFailure, log: string): Stop {
+export function agentFailed(place: AgentPlace, { cause, message }: AgentFailure, log: string): Stop {
+  const { role } = place;
   const evidence = [message, `Log: ${log}`];
-  if (cause === 'auth') return { ...place, evidence, reason: 'auth', summary: `${place.role} is not signed in.` };
-  if (cause === 'timeout' || cause === 'idle') {
-    return { ...place, evidence, reason: 'timeout', summary: `${place.role} ran out of time.` };
-  }
-  const summary =
-    cause === 'bad_model'
-      ? `The model in roles.${place.role}.model is not available.`
-      : `${place.role} gave no usable result, several times over.`;
-  return { ...place, evidence, reason: 'agent_failed', summary };
+  if (cause === 'auth') return stop(place, 'auth', `${role} is not signed in, or its key was refused.`, evidence);
+  if (cause === 'timeout' || cause === 'idle') return stop(place, 'timeout', `${role} ran out of time.`, evidence);
+  if (cause === 'bad_model') return stop(place, 'agent_failed', `roles.${role}.model is not available.`, evidence);
+  return stop(place, 'agent_failed', `${role} gave no usable result, several times over.`, evidence);
 }
 
-export function gateFailed({ plan, work }: StartedTask, role: string): Stop {
-  const failed = lastGate(work)?.commands.filter(hasFailed) ?? [];
-  return {
-    task: plan.id,
-    step: 'gate',
-    role,
-    reason: 'gate_failed',
-    summary: failed.map((run) => `\`${run.command}\` ${describeEnding(run)}, and no rework is left.`).join(' '),
-    evidence: failed.flatMap(({ output, log }) => [output.trimEnd().split('\n').slice(-30).join('\n'), `Log: ${log}`]),
-  };
+/** The gate has failed, and no agent may try again. */
+export function gateStop({ plan, work }: StartedTask, role: string, cases: readonly Case[]): Stop {
+  const place = { task: plan.id, step: 'gate', role } as const;
+  const failed = lastGate(work)?.commands.filter(blocks) ?? [];
+  if (failed.length > 0) {
+    return stop(
+      place,
+      'gate_failed',
+      `No rework is left, and ${describeFailures(failed)}.`,
+      failed.flatMap(outputOf),
+      cases,
+    );
+  }
+  // What an agent could still mend or justify gets its turn once the person has decided the rest.
+  const forPerson = cases.filter(({ standing }) => standing === 'for_person');
+  if (forPerson.some(({ finding }) => finding.check === 'protected_area')) {
+    return stop(place, 'protected_area', 'The task changed a protected area that it does not declare.', [], forPerson);
+  }
+  return forPerson.length > 0
+    ? stop(
+        place,
+        'gate_finding',
+        `The gate has ${counted(forPerson.length, 'finding')} for you to decide.`,
+        [],
+        forPerson,
+      )
+    : stop(
+        place,
+        'gate_finding',
+        `No rework is left, with ${counted(cases.length, 'finding')} still standing.`,
+        [],
+        cases,
+      );
+}
+
+export function unruled({ plan, work }: StartedTask, cases: readonly Case[]): Stop {
+  const place = { task: plan.id, step: 'review', role: work.reviews.at(-1)?.role ?? null } as const;
+  return stop(place, 'gate_finding', `No reviewer has accepted ${counted(cases.length, 'justification')}.`, [], cases);
 }
 
 export function reviewQuestion(task: string, { role, document }: Review, open: readonly ReviewFinding[]): Stop {
   const questions = open.map(({ title, detail, repeats }) =>
-    [repeats ? `${title} (raised again after a fix: a stalemate)` : title, detail].join('\n'),
+    lines(repeats ? `${title} (a stalemate: raised again after its fix)` : title, detail),
   );
   const summary = `${role} has ${counted(open.length, 'question')} for you in ${document}.`;
-  return { task, step: 'answer', role, reason: 'review_question', summary, evidence: questions };
+  return stop({ task, step: 'answer', role }, 'review_question', summary, questions);
 }
 
 export function reviewLimit({ plan, work }: StartedTask): Stop {
   const review = work.reviews.at(-1);
-  return {
-    task: plan.id,
-    step: 'review',
-    role: review?.role ?? null,
-    reason: 'review_limit',
-    summary: `The last of ${counted(work.reviews.length, 'review')} still asked for changes. Those that were chosen are made and gated, but not reviewed.`,
-    evidence: [...(review?.result.findings.map(({ title }) => title) ?? []), `Review: ${review?.document}`],
-  };
+  return stop(
+    { task: plan.id, step: 'review', role: review?.role ?? null },
+    'review_limit',
+    `Review ${work.reviews.length} still asked for changes. Those that were chosen are made and gated, but not reviewed.`,
+    [lines(...(review?.result.findings.map(({ title }) => `- ${title}`) ?? [])), `Review: ${review?.document}`],
+  );
 }
 
 export function branchTaken(task: string, branch: string): Stop {
   const summary = `Your repository has a branch ${branch} that pilot did not put there, and pilot will not move it.`;
-  return { task, step: 'deliver', role: null, reason: 'conflict', summary, evidence: [] };
+  return stop({ task, step: 'deliver', role: null }, 'conflict', summary, []);
+}
+
+export function editsClashed(task: string, wip: string, shellBranches: readonly string[]): Stop {
+  const summary = `The task was edited in more than one place. What \`pilot shell\` held is now on ${shellBranches.join(' and ')}.`;
+  return stop({ task, step: 'collect', role: null }, 'conflict', summary, [`Only ${wip} will be taken.`]);
+}
+
+function stop(
+  place: Place,
+  reason: StopReason,
+  summary: string,
+  evidence: string[],
+  cases: readonly Case[] = [],
+): Stop {
+  const findings = cases.map(({ finding }) => finding);
+  return { ...place, reason, summary, evidence: [...evidence, ...cases.map(describeCase)], findings };
+}
+
+function describeCase({ finding, justification, ruling }: Case): string {
+  return lines(
+    `${finding.id} ${finding.check} ${placeOf(finding)}`.trim(),
+    finding.message,
+    ...finding.evidence.map((line) => indent(line, '  ')),
+    justification === null ? '' : `Justification: ${justification}`,
+    ruling === null ? '' : `The reviewer: ${ruling}`,
+  );
+}
+
+function describeFailures(runs: readonly CommandRun[]): string {
+  return runs
+    .map((run) => `${run.isSetup ? 'the setup command ' : ''}\`${run.command}\` ${describeEnding(run)}`)
+    .join(', and ');
+}
+
+function outputOf({ output, log }: CommandRun): string[] {
+  return [lines(...output.split('\n').slice(-OUTPUT_LINES_SHOWN), `Log: ${log}`)];
+}
+
+function lines(...texts: string[]): string {
+  return texts.filter((text) => text.trim() !== '').join('\n');
 }

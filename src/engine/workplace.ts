@@ -1,9 +1,9 @@
 import type { RoleConfig } from '../config/config.js';
-import { describeEnding } from '../gate/commands.js';
+import { describeEnding } from '../gate/endings.js';
 import { runSetup, setupFor } from '../gate/setup.js';
 import { Clone } from '../hub/clone.js';
 import { newestCommit, startedTask } from '../state/queries.js';
-import { PilotError } from '../support/errors.js';
+import type { TaskWork } from '../state/state.js';
 import type { Context } from './context.js';
 import type { Room } from './sandboxes.js';
 import { commandRunner, nextLog } from './scenes.js';
@@ -26,9 +26,8 @@ export async function prepareWorkplace(task: string, role: RoleConfig, context: 
   const room = await context.sandboxes.forRole(role);
   const clone = new Clone(hub, room.sandbox);
   const commit = newestCommit(work);
-  const ticket = `${work.branch} ${work.startedAt} ${work.round}`;
   const [setupDone, setup] = await Promise.all([
-    clone.checkOut({ commit, branch: work.branch, ticket }),
+    clone.checkOut({ commit, branch: work.branch, ticket: ticketOf(work, false) }),
     setupFor(hub, config.sandbox, commit),
   ]);
   if (setupDone !== setup.digest) {
@@ -38,13 +37,14 @@ export async function prepareWorkplace(task: string, role: RoleConfig, context: 
       clone,
       commandRunner(nextLog(started, 'setup', context), context),
     );
-    // On an agent's tree the failure is the agent's to mend, and the gate hands it over.
-    if (failed !== null && work.pin === null) {
-      throw new PilotError(
-        `The setup command \`${failed.command}\` ${describeEnding(failed)}:\n${failed.output}`,
-        'Mend sandbox.setup, or add the hosts that it needs to sandbox.allow_hosts, and run again with -approve.',
-      );
-    }
+    // The gate decides what a failed setup means. The agent may be the one to mend it.
+    if (failed !== null)
+      observer.warn(`Setup for ${role.name}: \`${failed.command}\` ${describeEnding(failed)}. See ${failed.log}.`);
   }
   return { room, clone, commit, planCopy: await clone.putPrivateFile('plan.md', state.inputs.planText) };
+}
+
+/** `apart` gives the round a second ticket, for a clone that must not keep what a reviewer left in it. */
+export function ticketOf({ branch, startedAt, round }: TaskWork, apart: boolean): string {
+  return `${branch} ${startedAt} ${round}${apart ? ' apart' : ''}`;
 }

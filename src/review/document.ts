@@ -31,11 +31,16 @@ export function writeReviewDocument(result: ReviewResult, { task, number, role, 
   const checks = result.protected_checks.map(
     ({ area, point, result, detail }) => `- **${result}**: ${inline(`${area}: ${point} (${detail})`)}`,
   );
+  const rulings = result.rulings.map(
+    ({ finding, accepted, reason }) =>
+      `- ${inline(finding)} **${accepted ? words.accepted : words.rejected}**: ${inline(reason)}`,
+  );
   const blocks = [
     `# ${words.review} ${number} (${role}): ${task.id} ${inline(task.title)}`,
     `## ${words.criteria}`,
     criteria.join('\n'),
     ...(checks.length > 0 ? [`## ${words.protectedAreas}`, checks.join('\n')] : []),
+    ...(rulings.length > 0 ? [`## ${words.rulings}`, rulings.join('\n')] : []),
     `## ${words.findings}`,
     ...(result.findings.length > 0 ? result.findings.flatMap((each) => findingBlocks(each, words)) : [words.none]),
     `## ${words.overall}`,

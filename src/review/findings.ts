@@ -1,4 +1,6 @@
 import type { ReviewFinding, ReviewResult } from '../agents/results.js';
+import type { GateFinding } from '../gate/finding.js';
+import { refersTo } from '../gate/standing.js';
 import type { Answer } from '../state/records.js';
 
 /** Why a result that fits its schema still is no review. Null when it is one. */
@@ -8,16 +10,29 @@ export function flawOf(result: ReviewResult, criteria: readonly string[]): strin
   return missing.length === 0 ? null : `The review left out these criteria: ${missing.join(', ')}.`;
 }
 
-/** An unmet criterion forces a request for changes, and every objection becomes a finding that can be acted on. */
-export function settleReview(result: ReviewResult, criteria: readonly string[]): ReviewResult {
-  const unmet = result.criteria.filter(({ met }) => !met);
-  const verdict = unmet.length > 0 ? 'request_changes' : result.verdict;
-  const implied =
-    unmet.length > 0
-      ? unmet.map(({ number, evidence }) => plainFinding(`Not met: ${criteria[number - 1] ?? number}`, evidence))
-      : [plainFinding('The reviewer asks for changes', result.summary)];
-  const findings = verdict === 'request_changes' && result.findings.length === 0 ? implied : result.findings;
-  return { ...result, verdict, findings: findings.map(withOptions) };
+/**
+ * An unmet criterion or a rejected justification forces a request for changes, and every objection becomes a finding
+ * that can be acted on. Only rulings on the `asked` findings count, so none can be given in advance.
+ */
+export function settleReview(
+  result: ReviewResult,
+  criteria: readonly string[],
+  asked: readonly GateFinding[],
+): ReviewResult {
+  const rulings = result.rulings.filter((ruling) => asked.some((finding) => refersTo(ruling, finding)));
+  const rejections = asked.flatMap((finding) => {
+    const ruling = rulings.findLast((each) => refersTo(each, finding));
+    return ruling === undefined || ruling.accepted ? [] : rejection(finding, ruling.reason);
+  });
+  const unmet = result.criteria
+    .filter(({ met }) => !met)
+    .map(({ number, evidence }) => plainFinding(`Not met: ${criteria[number - 1] ?? number}`, evidence));
+  const findings = [...(result.findings.length > 0 ? result.findings : unmet), ...rejections];
+  const verdict = unmet.length + rejections.length > 0 ? 'request_changes' : result.verdict;
+  if (verdict === 'request_changes' && findings.length === 0) {
+    findings.push(plainFinding('The reviewer asks for changes', result.summary));
+  }
+  return { ...result, verdict, rulings, findings: findings.map(withOptions) };
 }
 
 /** The recommended option, or null when a person must choose. */
@@ -46,6 +61,11 @@ export function answeredFindings(review: { result: ReviewResult; answers: Answer
 
 function plainFinding(title: string, detail: string): ReviewFinding {
   return { title, path: '', line: null, detail, needs_human: false, repeats: false, options: [] };
+}
+
+function rejection({ message, path, line }: GateFinding, reason: string): ReviewFinding {
+  const options = [{ text: 'Undo it, and mend what it was hiding', recommended: true, defers: false }];
+  return { ...plainFinding(`Not justified: ${message}`, reason), path: path ?? '', line, options };
 }
 
 function withOptions(finding: ReviewFinding): ReviewFinding {

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { spendSchema } from '../agents/events.js';
+import { gateFindingSchema } from '../gate/finding.js';
 import {
   agentStepSchema,
   answerSchema,
+  commandRunSchema,
   fileChangeSchema,
   gateResultSchema,
   inputsSchema,
@@ -34,6 +36,8 @@ const runEventSchema = z.discriminatedUnion('type', [
   runStartedSchema,
   z.object({ type: z.literal('run_resumed'), planPath: z.string(), script: z.string().nullable() }),
   z.object({ type: z.literal('inputs_approved'), inputs: inputsSchema }),
+  z.object({ type: z.literal('base_moved'), commit: z.string() }),
+  z.object({ type: z.literal('base_gated'), commands: z.array(commandRunSchema), red: z.array(z.string()) }),
   z.object({ type: z.literal('ticks_seen'), ticked: z.array(task) }),
   z.object({ type: z.literal('note_left'), note: z.string() }),
   z.object({ type: z.literal('stopped'), stop: stopSchema }),
@@ -66,6 +70,16 @@ const taskEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
   z.object({ type: z.literal('committed'), task, commit: z.string(), files: z.array(fileChangeSchema) }),
   z.object({ type: z.literal('review_answered'), task, answers: z.array(answerSchema) }),
+  z.object({ type: z.literal('finding_waived'), task, finding: gateFindingSchema }),
+  z.object({ type: z.literal('work_offered'), task, wip: pointSchema }),
+  z.object({ type: z.literal('shell_opened'), task, role: z.string() }),
+  z.object({
+    type: z.literal('edits_collected'),
+    task,
+    /** Null when the person changed nothing. */
+    pin: pinSchema.nullable(),
+  }),
+  z.object({ type: z.literal('edits_clashed'), task, stop: stopSchema }),
   z.object({ type: z.literal('task_finished'), task }),
   z.object({ type: z.literal('task_delivered'), task }),
 ]);

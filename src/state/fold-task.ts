@@ -1,6 +1,6 @@
 import type { Entry, TaskEvent } from './events.js';
 import { pinOf, tipOf } from './queries.js';
-import type { Stop } from './records.js';
+import type { GateResult, Stop } from './records.js';
 import type { Milestone, TaskState, TaskWork } from './state.js';
 
 type EntryOf<Type extends TaskEvent['type']> = Entry<Extract<TaskEvent, { type: Type }>>;
@@ -15,15 +15,17 @@ export function withFreshCounters(task: TaskState, stop: Stop, approved: boolean
   const { work } = task;
   if (work === null) return task;
   const atReviewLimit = stop.reason === 'review_limit';
+  const wantsReview = atReviewLimit || (stop.reason === 'gate_finding' && stop.step === 'review');
+  const beforeGate = work.gates.at(-1)?.result?.isFinal ? 'committed' : 'tree_taken';
   return {
     ...task,
     work: {
       ...work,
-      ...(stop.step === 'gate' ? reach(work, 'tree_taken') : {}),
+      ...(stop.step === 'gate' ? reach(work, beforeGate) : {}),
       unapproved: work.unapproved || (atReviewLimit && approved),
       countFrom: {
         attempts: work.attempts.length,
-        reviews: atReviewLimit ? work.reviews.length : work.countFrom.reviews,
+        reviews: wantsReview ? work.reviews.length : work.countFrom.reviews,
       },
     },
   };
@@ -41,6 +43,10 @@ function newWork({ branch, start, at }: EntryOf<'task_started'>): TaskWork {
     attempts: [],
     gates: [],
     reviews: [],
+    waived: [],
+    wips: [],
+    withPerson: null,
+    personEdits: 0,
     countFrom: { attempts: 0, reviews: 0 },
     unapproved: false,
     startedAt: at,
@@ -69,7 +75,7 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
     case 'gate_finished':
       return {
         gates: amendLast(work.gates, { result: entry.result, endedAt: at }),
-        ...reach(work, entry.result.passed ? 'gate_passed' : 'gate_failed'),
+        ...reach(work, afterGate(entry.result)),
       };
     case 'committed':
       return {
@@ -80,11 +86,33 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
       };
     case 'review_answered':
       return { reviews: amendLast(work.reviews, { answers: entry.answers }), ...reach(work, 'answered') };
+    case 'finding_waived':
+      return { waived: [...work.waived, entry.finding] };
+    case 'work_offered': {
+      const others = work.wips.filter(({ branch }) => branch !== entry.wip.branch);
+      return { wips: [...others, entry.wip], withPerson: { wip: entry.wip, shells: work.withPerson?.shells ?? [] } };
+    }
+    case 'shell_opened': {
+      const { wip = null, shells = [] } = work.withPerson ?? {};
+      return { withPerson: { wip, shells: [...new Set([...shells, entry.role])] } };
+    }
+    case 'edits_collected':
+      return entry.pin === null
+        ? { withPerson: null }
+        : { withPerson: null, pin: entry.pin, personEdits: work.personEdits + 1, ...reach(work, 'tree_taken') };
+    case 'edits_clashed':
+      // The shells' trees are on branches now, and a new round keeps a clone from bringing one back.
+      return { withPerson: { wip: work.withPerson?.wip ?? null, shells: [] }, ...reach(work, work.milestone) };
     case 'task_finished':
       return { finishedAt: at, ...reach(work, 'finished') };
     case 'task_delivered':
       return reach(work, 'delivered');
   }
+}
+
+function afterGate({ passed, isFinal }: GateResult): Milestone {
+  if (!passed) return 'gate_failed';
+  return isFinal ? 'committed' : 'gate_passed';
 }
 
 function afterAttempt(work: TaskWork, { outcome }: EntryOf<'attempt_finished'>): Partial<TaskWork> {

@@ -1,7 +1,8 @@
-import type { Entry, RunEvent, RunStarted } from './events.js';
+import { hasFailed } from '../gate/endings.js';
+import type { Entry, RunEvent, RunStarted, TaskEvent } from './events.js';
 import { foldTask, withFreshCounters } from './fold-task.js';
-import { isFinished, openStop } from './queries.js';
-import type { Inputs } from './records.js';
+import { isFinished, isStarted, openStop } from './queries.js';
+import type { Inputs, Stop } from './records.js';
 import type { RunState, TaskState } from './state.js';
 
 export function initialState({ at, name, project, planPath, script, base, inputs }: Entry<RunStarted>): RunState {
@@ -12,6 +13,7 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     script,
     base: { ...base, planPath },
     inputs,
+    baseGate: null,
     tasks: matchTasks([], inputs),
     stack: [],
     stops: [],
@@ -35,13 +37,21 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'run_resumed':
       return { planPath: entry.planPath, script: entry.script };
     case 'inputs_approved':
-      return { inputs: entry.inputs, tasks: matchTasks(state.tasks, entry.inputs) };
+      return {
+        inputs: entry.inputs,
+        tasks: matchTasks(state.tasks, entry.inputs),
+        baseGate: state.tasks.some(isStarted) ? state.baseGate : null,
+      };
+    case 'base_moved':
+      return { base: { ...state.base, commit: entry.commit }, baseGate: null };
+    case 'base_gated':
+      return { baseGate: { commands: entry.commands, red: entry.red, approved: false } };
     case 'ticks_seen':
       return { tasks: state.tasks.map((task) => withTick(task, entry.ticked.includes(task.plan.id))) };
     case 'note_left':
       return { note: state.note === null ? entry.note : `${state.note}\n\n${entry.note}` };
     case 'stopped':
-      return { stops: [...state.stops, { ...entry.stop, at: entry.at, clearedAt: null }] };
+      return withStop(state, entry.stop, entry.at);
     case 'stop_cleared':
       return clearStop(state, entry);
     case 'host_refused':
@@ -54,19 +64,46 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
         ],
       };
     default:
-      return {
-        tasks: updateTask(state, entry.task, (task) => foldTask(task, entry)),
-        stack: entry.type === 'task_finished' ? [...state.stack, entry.task] : state.stack,
-        // A note stays until an agent has answered, so that a crash or a fault does not lose it.
-        note: entry.type === 'attempt_finished' && entry.outcome.kind !== 'failed' ? null : state.note,
-      };
+      return { tasks: updateTask(state, entry.task, (task) => foldTask(task, entry)), ...beyondTask(state, entry) };
   }
+}
+
+/** What an event of one task means for the whole run. */
+function beyondTask(state: RunState, entry: Entry<TaskEvent>): Partial<RunState> {
+  const { baseGate } = state;
+  switch (entry.type) {
+    case 'task_finished':
+      return { stack: [...state.stack, entry.task] };
+    case 'attempt_finished':
+      // A note stays until an agent has answered, so that a crash or a fault does not lose it.
+      return entry.outcome.kind === 'failed' ? {} : { note: null };
+    case 'gate_finished': {
+      const passed = entry.result.commands.filter((run) => !hasFailed(run)).map(({ command }) => command);
+      // Commands run only after setup has succeeded.
+      const isSetUp = entry.result.commands.some(({ isSetup }) => !isSetup);
+      const setup = isSetUp
+        ? (baseGate?.commands.filter((run) => run.isSetup).map(({ command }) => command) ?? [])
+        : [];
+      const isGreen = (command: string): boolean => passed.includes(command) || setup.includes(command);
+      return { baseGate: baseGate && { ...baseGate, red: baseGate.red.filter((command) => !isGreen(command)) } };
+    }
+    case 'edits_clashed':
+      return withStop(state, entry.stop, entry.at);
+    default:
+      return {};
+  }
+}
+
+function withStop({ stops }: RunState, stop: Stop, at: string): Partial<RunState> {
+  return { stops: [...stops, { ...stop, at, clearedAt: null }] };
 }
 
 function clearStop(state: RunState, entry: Entry<RunEvent & { type: 'stop_cleared' }>): Partial<RunState> {
   const stop = openStop(state, entry.task);
   if (stop === undefined) return {};
+  const approvedBase = entry.approved && state.baseGate !== null ? { ...state.baseGate, approved: true } : null;
   return {
+    baseGate: stop.reason === 'base_broken' ? approvedBase : state.baseGate,
     stops: state.stops.map((other) => (other === stop ? { ...stop, clearedAt: entry.at } : other)),
     tasks: updateTask(state, entry.task, (task) => withFreshCounters(task, stop, entry.approved)),
   };

@@ -67,7 +67,12 @@ export function openStop(state: RunState, task: string | null): StopRecord | und
 }
 
 export function lastGate(work: TaskWork): GateResult | undefined {
-  return work.gates.findLast((gate) => gate.result !== null)?.result ?? undefined;
+  return work.gates.findLast(({ result }) => result !== null)?.result ?? undefined;
+}
+
+/** The last gate that read the task's diff, which the plan's final one does not. */
+export function lastOwnGate(work: TaskWork): GateResult | undefined {
+  return work.gates.findLast(({ result }) => result?.isFinal === false)?.result ?? undefined;
 }
 
 /** The results of the task's completed implement, rework and fix steps, oldest first. */
@@ -82,11 +87,14 @@ export function summaryOf(work: TaskWork): string {
   return workResults({ ...work, attempts }).at(-1)?.summary ?? '';
 }
 
-export type Label = 'unreviewed' | 'unapproved';
+export type Label = 'unapproved' | 'unreviewed' | 'unverified';
 
 /** What a reader should know before trusting a finished task. */
 export function labelsOf(work: TaskWork): Label[] {
-  const labels: Label[] = work.unapproved ? ['unapproved'] : [];
-  const lastReview = work.reviews.at(-1);
-  return work.finishedAt !== null && lastReview?.commit !== tipOf(work) ? [...labels, 'unreviewed'] : labels;
+  if (work.finishedAt === null) return [];
+  return [
+    ...(work.unapproved ? (['unapproved'] as const) : []),
+    ...(work.reviews.at(-1)?.commit === tipOf(work) ? [] : (['unreviewed'] as const)),
+    ...(lastOwnGate(work)?.unverified.length ? (['unverified'] as const) : []),
+  ];
 }

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { agentFailureSchema } from '../agents/events.js';
 import { reviewResultSchema, workResultSchema } from '../agents/results.js';
+import { gateFindingSchema } from '../gate/finding.js';
 import { planTaskSchema } from '../plan/plan.js';
 
 export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix']);
 export type AgentStep = z.infer<typeof agentStepSchema>;
 
-export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'deliver']);
+export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'collect', 'deliver']);
 export type Step = z.infer<typeof stepSchema>;
 
 /** A branch as it stood at one moment. */
@@ -31,6 +32,7 @@ export const inputsSchema = z.object({
     maxReviews: z.number(),
     maxReworks: z.number(),
     retryDelay: z.number(),
+    hasFinalCommands: z.boolean(),
   }),
 });
 export type Inputs = z.infer<typeof inputsSchema>;
@@ -53,16 +55,33 @@ export const commandRunSchema = z.object({
   isSetup: z.boolean(),
   exitCode: z.number(),
   timedOut: z.boolean(),
+  /** It failed, then passed when run once more. */
+  flaky: z.boolean(),
+  /** It was red on the base and has not passed since, so its failure holds nothing up. */
+  excused: z.boolean(),
   durationMs: z.number(),
-  /** The end of the output. The whole of it is in `log`. */
+  /** The end of the output; for a flake, of the run that failed. The whole of it is in `log`. */
   output: z.string(),
   log: z.string(),
 });
 export type CommandRun = z.infer<typeof commandRunSchema>;
 
+/** The gate's commands on a tree that mixes the task's files with those from before it. It never blocks. */
+export const trialSchema = z.object({
+  kind: z.enum(['base_definitions', 'tests_without_code', 'old_tests']),
+  commands: z.array(commandRunSchema),
+});
+export type Trial = z.infer<typeof trialSchema>;
+
 export const gateResultSchema = z.object({
   tree: z.string(),
+  /** The plan's `final` commands, which have no findings or trials. */
+  isFinal: z.boolean(),
+  findings: z.array(gateFindingSchema),
   commands: z.array(commandRunSchema),
+  trials: z.array(trialSchema),
+  /** Changed source files that no command covers. */
+  unverified: z.array(z.string()),
   passed: z.boolean(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
@@ -91,6 +110,9 @@ export const stopSchema = z.object({
   reason: z.enum([
     'plan_changed',
     'config_changed',
+    'base_broken',
+    'protected_area',
+    'gate_finding',
     'gate_failed',
     'escalated',
     'review_question',
@@ -104,6 +126,8 @@ export const stopSchema = z.object({
   role: z.string().nullable(),
   summary: z.string(),
   evidence: z.array(z.string()),
+  /** Those that `-allow` must waive for the task to go on as it is. */
+  findings: z.array(gateFindingSchema),
 });
 export type Stop = z.infer<typeof stopSchema>;
 export type StopReason = Stop['reason'];

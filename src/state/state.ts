@@ -1,8 +1,20 @@
 import type { Spend } from '../agents/events.js';
 import type { ReviewResult } from '../agents/results.js';
 import type { Tool } from '../config/config.js';
+import type { GateFinding } from '../gate/finding.js';
 import type { PlanTask } from '../plan/plan.js';
-import type { AgentStep, Answer, FileChange, GateResult, Inputs, Outcome, Pin, Point, Stop } from './records.js';
+import type {
+  AgentStep,
+  Answer,
+  CommandRun,
+  FileChange,
+  GateResult,
+  Inputs,
+  Outcome,
+  Pin,
+  Point,
+  Stop,
+} from './records.js';
 
 /** All that is known about one plan's run: the fold of its journal. Times are RFC 3339. */
 export interface RunState {
@@ -14,6 +26,8 @@ export interface RunState {
   /** `planPath` is where the plan was at the first run, and so where the base holds it if it does. */
   base: Point & { source: string; planPath: string };
   inputs: Inputs;
+  /** Null until the base has been gated as it and the config now stand. */
+  baseGate: BaseGate | null;
   /** In the plan's order. */
   tasks: TaskState[];
   /** The ids of finished tasks, from the bottom of the stack up. */
@@ -25,6 +39,14 @@ export interface RunState {
   reports: ReportRecord[];
   startedAt: string;
   updatedAt: string;
+}
+
+export interface BaseGate {
+  commands: CommandRun[];
+  /** The commands that did not pass on the base, and have not passed since. */
+  red: string[];
+  /** The person chose to go on in spite of them. */
+  approved: boolean;
 }
 
 export interface TaskState {
@@ -62,6 +84,13 @@ export interface TaskWork {
   attempts: Attempt[];
   gates: Gate[];
   reviews: Review[];
+  waived: GateFinding[];
+  /** The branches that showed the unfinished tree to the person, each as pilot left it. */
+  wips: Point[];
+  /** Set while the person may be editing: from a stop until their edits are collected. */
+  withPerson: { wip: Point | null; shells: string[] } | null;
+  /** How often the person's edits were taken. */
+  personEdits: number;
   /** How many attempts and reviews there were when the person last cleared a stop. Limits count from here. */
   countFrom: { attempts: number; reviews: number };
   /** The person ended the reviews while a reviewer still asked for changes. */

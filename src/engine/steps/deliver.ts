@@ -4,7 +4,7 @@ import type { Context } from '../context.js';
 import { branchTaken } from '../stops.js';
 import { tickInPlace } from '../ticks.js';
 
-/** Gives a finished task to the person: its branch and its tick. Doing it twice changes nothing. */
+/** Gives a finished task to the person: its branch, in place of pilot's own wip branches, and its tick. Doing it twice changes nothing. */
 export async function deliver(task: string, context: Context): Promise<Event[]> {
   const { repository, hub, observer } = context;
   const state = context.state();
@@ -12,6 +12,9 @@ export async function deliver(task: string, context: Context): Promise<Event[]> 
   const base = state.stack[0] === task ? [state.base] : [];
   for (const point of [...base, { branch: work.branch, commit: tipOf(work) }]) {
     if (!(await repository.addBranch(hub, point))) return [{ type: 'stopped', stop: branchTaken(task, point.branch) }];
+  }
+  for (const wip of work.wips) {
+    if ((await hub.resolve(`refs/heads/${wip.branch}`)) === wip.commit) await repository.removeBranch(wip);
   }
   if (state.inputs.ticks === 'in_place' && !(await tickInPlace(repository.root, state.planPath, [task], true))) {
     observer.warn(`${state.planPath} is gone, so ${task} is not ticked there.`);

@@ -1,25 +1,73 @@
+import { CONFIG_FILE } from '../../config/read.js';
 import { onBench } from '../../gate/bench.js';
-import { hasFailed } from '../../gate/commands.js';
+import { labelOf } from '../../gate/commands.js';
+import { blocks, hasFailed } from '../../gate/endings.js';
+import { type CheckResults, runChecks } from '../../gate/run-checks.js';
+import { possibleCommands, selectedBy, uncovered } from '../../gate/select-commands.js';
+import { blocking, casesOf, withStanding } from '../../gate/standing.js';
+import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
+import { type Change, readChange } from '../../hub/diff.js';
 import type { Event } from '../../state/events.js';
-import { pinOf, startedTask } from '../../state/queries.js';
-import type { CommandRun } from '../../state/records.js';
+import { pinOf, type StartedTask, startedTask, workResults } from '../../state/queries.js';
+import type { GateResult } from '../../state/records.js';
 import type { Context } from '../context.js';
-import { benchScene, nextLog, taskCommands } from '../scenes.js';
+import { benchScene, nextLog } from '../scenes.js';
 
-/** Runs the task's commands on its newest tree, until one fails. */
+/** Checks the task's whole diff, runs its commands on its newest tree, and gathers evidence for the reviewer. */
 export async function gate(task: string, context: Context): Promise<Event[]> {
-  const started = startedTask(context.state(), task);
-  const { commit, tree } = pinOf(started.work);
+  const { hub, config, observer } = context;
+  const state = context.state();
+  const started = startedTask(state, task);
+  const { plan, work } = started;
+  const { commit, tree } = pinOf(work);
   const scene = benchScene(nextLog(started, 'gate', context), context);
-  const wanted = taskCommands(started.plan, context.config);
   context.record({ type: 'gate_started', task });
-  const commands =
-    wanted.length === 0
-      ? []
-      : await onBench(commit, scene, async (run) => {
-          const runs: CommandRun[] = [];
-          for (const command of wanted) if (!runs.some(hasFailed)) runs.push(await run(command));
-          return runs;
-        });
-  return [{ type: 'gate_finished', task, result: { tree, commands, passed: !commands.some(hasFailed) } }];
+
+  observer.doing('checking the diff');
+  const change = await readChange(hub.git, work.start.commit, commit, { ignore: [state.base.planPath] });
+  const checked = await check(change, started, context);
+  const cases = casesOf(work, checked.findings);
+  const result: GateResult = {
+    tree,
+    isFinal: false,
+    findings: checked.findings,
+    commands: [],
+    trials: [],
+    unverified: [],
+    passed: false,
+  };
+  if (withStanding(cases, 'for_person').length > 0) return [{ type: 'gate_finished', task, result }];
+
+  const paths = change.files.flatMap(({ path, oldPath }) => [path, oldPath]);
+  const selected = possibleCommands(config.gate, [plan]).filter(
+    (command) => !command.final && selectedBy(command, paths),
+  );
+  const excused = state.baseGate?.red ?? [];
+  const commands = await onBench(commit, { commands: selected, excused, patient: true, exhaustive: false }, scene);
+  const passed = !commands.some(blocks) && blocking(cases).length === 0;
+
+  // Only a command that passed here says anything, about a mixed tree or about the files that it covers.
+  const green = new Set(commands.filter((run) => !hasFailed(run)).map(({ command }) => command));
+  const proven = selected.filter((command) => green.has(labelOf(command)));
+  const trialScene = { ...scene, before: work.start.commit, after: commit, commands: proven };
+  const trials = [
+    ...(await tryBaseDefinitions(checked, trialScene)),
+    ...(passed && config.gate.testEvidence ? await tryTests(checked, trialScene) : []),
+  ];
+  const unverified = uncovered(change, proven);
+  return [{ type: 'gate_finished', task, result: { ...result, commands, trials, unverified, passed } }];
+}
+
+function check(change: Change, { plan, work }: StartedTask, context: Context): Promise<CheckResults> {
+  const { config, model } = context;
+  const credentials = 'credentials' in model ? [...model.credentials.values()] : [];
+  return runChecks({
+    change,
+    task: plan,
+    config,
+    configPaths: [CONFIG_FILE, context.state().inputs.configPath, ...Object.values(config.prompts)],
+    commands: possibleCommands(config.gate, [plan]),
+    secrets: credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : [])),
+    noChangeReason: workResults(work).at(-1)?.no_change_reason ?? '',
+  });
 }

@@ -1,4 +1,5 @@
 import { defaultReviewResult, type ReviewResult, reviewResultSchema } from '../../agents/results.js';
+import { casesOf, withStanding } from '../../gate/standing.js';
 import { writeReviewDocument } from '../../review/document.js';
 import { flawOf, settleReview } from '../../review/findings.js';
 import type { Event } from '../../state/events.js';
@@ -26,7 +27,8 @@ async function accept(given: ReviewResult, { task, role }: AttemptAction, contex
   const flaw = flawOf(given, plan.criteria);
   if (flaw !== null) return { kind: 'failed', failure: { cause: 'no_result', message: flaw } };
 
-  const result = settleReview(given, plan.criteria);
+  const asked = withStanding(casesOf(work), 'justified', 'rejected').map(({ finding }) => finding);
+  const result = settleReview(given, plan.criteria, asked);
   const number = work.reviews.length + 1;
   const document = reviewDocumentPath(context.config.documentsDir, work.branch, number);
   const text = writeReviewDocument(result, { task: plan, number, role, language: state.inputs.language });

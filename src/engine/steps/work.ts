@@ -1,22 +1,28 @@
 import { defaultWorkResult, workResultSchema } from '../../agents/results.js';
+import { describeEnding, hasFailed } from '../../gate/endings.js';
+import { selectedBy } from '../../gate/select-commands.js';
 import { UnusableTree } from '../../hub/bundles.js';
 import type { Event } from '../../state/events.js';
+import { startedTask } from '../../state/queries.js';
 import type { Outcome, Pin } from '../../state/records.js';
 import type { AttemptAction } from '../actions.js';
-import { attempt } from '../attempt.js';
+import { type Attempted, attempt } from '../attempt.js';
 import type { Context } from '../context.js';
 import { pinTree } from '../pins.js';
+import { commandRunner, nextLog } from '../scenes.js';
 
 /** `implement`, `rework` and `fix`: an agent changes files, and pilot takes them however the attempt ended. */
 export async function work(action: AttemptAction, context: Context): Promise<Event[]> {
   const { task } = action;
-  const { reply, spend, clone, commit } = await attempt(action, workResultSchema, defaultWorkResult(), context);
+  const attempted = await attempt(action, workResultSchema, defaultWorkResult(), context);
+  const { reply, spend, clone, commit } = attempted;
   let outcome: Outcome =
     'failure' in reply
       ? { kind: 'failed', failure: reply.failure }
       : { kind: reply.result.status === 'completed' ? 'worked' : 'escalated', result: reply.result };
   let pin: Pin | null = null;
   try {
+    if (outcome.kind === 'worked') await format(task, attempted, context);
     context.observer.doing('taking the files');
     pin = await pinTree(task, await clone.takeTree(commit), context);
   } catch (error) {
@@ -24,4 +30,18 @@ export async function work(action: AttemptAction, context: Context): Promise<Eve
     if (outcome.kind === 'worked') outcome = { kind: 'failed', failure: { cause: 'other', message: error.message } };
   }
   return [{ type: 'attempt_finished', task, outcome, pin, spend }];
+}
+
+/** Runs `gate.format` on the agent's files. A formatter that fails has met broken code, which the gate will find. */
+async function format(task: string, { sandbox, clone, commit }: Attempted<unknown>, context: Context): Promise<void> {
+  const { hub, config, observer } = context;
+  const started = startedTask(context.state(), task);
+  const isSelective = config.gate.format.some(({ paths }) => paths.length > 0);
+  const changed = isSelective ? await hub.changedFiles(started.work.start.commit, await clone.takeTree(commit)) : [];
+  const runner = commandRunner(nextLog(started, 'format', context), context);
+  const paths = changed.map(({ path }) => path);
+  for (const command of config.gate.format.filter((each) => selectedBy(each, paths))) {
+    const run = await runner.run(sandbox, command);
+    if (hasFailed(run)) observer.warn(`The formatter \`${run.command}\` ${describeEnding(run)}. See ${run.log}.`);
+  }
 }

@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { parseConfig } from '../config/parse.js';
+import { runSetup, setupFor } from '../gate/setup.js';
+import { Clone } from '../hub/clone.js';
+import type { Terminal } from '../sandbox/sandbox.js';
+import { Journal } from '../state/journal.js';
+import { newestCommit, openStop, topOfStack } from '../state/queries.js';
+import { PilotError } from '../support/errors.js';
+import type { Machine } from './equipment.js';
+import { commandRunner, roleNamed } from './scenes.js';
+import { holdingRun, openHub, openSandboxes } from './session.js';
+import { taskUnderWay } from './task-order.js';
+import { ticketOf } from './workplace.js';
+
+const SHELL = ['sh', '-c', 'if command -v bash >/dev/null; then exec bash; else exec sh; fi'];
+
+/** Opens a shell in a role's sandbox, on the task's newest tree. Returns the shell's exit code. */
+export function openShell(
+  dir: string,
+  name: string | undefined,
+  terminal: () => Terminal,
+  machine: Machine,
+): Promise<number> {
+  const { repository, observer, clock } = machine;
+  return holdingRun(dir, machine, async () => {
+    const journal = Journal.open(join(repository.root, dir), clock.now);
+    if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
+    const { state } = journal;
+    const config = parseConfig(state.inputs.configText, state.inputs.configPath);
+    const task = taskUnderWay(state);
+    const stop = task && openStop(state, task.plan.id);
+    const role = roleNamed(name ?? stop?.role ?? task?.work.attempts.at(-1)?.role ?? 'implementer', config);
+    const hub = await openHub(state.project, machine);
+    const runtime = role.runner === null ? await machine.createRuntime(config) : null;
+    const sandboxes = openSandboxes(journal, config, runtime, machine);
+    try {
+      const { sandbox } = await sandboxes.forRole(role);
+      const clone = new Clone(hub, sandbox);
+      const checkout =
+        task === undefined
+          ? { ...topOfStack(state), ticket: `shell ${topOfStack(state).commit}` }
+          : {
+              branch: task.work.branch,
+              commit: newestCommit(task.work),
+              ticket: ticketOf(task.work, stop?.step === 'review'),
+            };
+      const setup = await setupFor(hub, config.sandbox, checkout.commit);
+      if ((await clone.checkOut(checkout)) !== setup.digest) {
+        const failed = await runSetup(
+          setup,
+          sandbox,
+          clone,
+          commandRunner(`${dir}/logs/shell`, { ...machine, config }),
+        );
+        if (failed !== null) observer.warn(`The setup command \`${failed.command}\` failed. See ${failed.log}.`);
+      }
+      const isEditable =
+        task !== undefined && task.work.finishedAt === null && (stop !== undefined || task.work.withPerson !== null);
+      if (isEditable) journal.append({ type: 'shell_opened', task: task.plan.id, role: role.name });
+      const fate = isEditable
+        ? 'The next `pilot run` takes your edits through the gate.'
+        : 'No task is stopped, so edits here are not collected.';
+      observer.tell(`This is the sandbox of ${role.name}, on ${checkout.branch}. ${fate}`);
+      return (await sandbox.interact({ argv: SHELL }, terminal())).code;
+    } finally {
+      await sandboxes.close();
+    }
+  });
+}
