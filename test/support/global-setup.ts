@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { fetchAgentCli } from '../../src/sandbox/agent-clis.js';
 import { connectToEngine } from '../../src/sandbox/docker/engine.js';
@@ -9,6 +11,7 @@ import { cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } from './test-mac
 declare module 'vitest' {
   interface ProvidedContext {
     hasEngine: boolean;
+    browser: string | null;
   }
 }
 
@@ -16,6 +19,11 @@ declare module 'vitest' {
 export default async function setup(project: TestProject) {
   const options = { cacheDir, env: process.env, onProgress: console.log };
   await Promise.all(TOOLS.map((tool) => fetchAgentCli(tool, hostPlatform(), options)));
+
+  const browser = process.env.PILOT_TEST_BROWSER || onPath('chromium', 'chromium-browser', 'google-chrome');
+  project.provide('browser', browser);
+  if (browser === null)
+    console.log('Skipping the tests that need a browser: no chromium on PATH or in PILOT_TEST_BROWSER.');
 
   const obstacle = await engineObstacle();
   project.provide('hasEngine', obstacle === null);
@@ -33,4 +41,9 @@ async function engineObstacle() {
   if (docker === null) return `no engine answers at ${engineEnv.DOCKER_HOST}`;
   const image = await ifPresent(docker.getImage(testImage).inspect());
   return image === null ? `the engine does not have ${testImage} (PILOT_TEST_IMAGE)` : null;
+}
+
+function onPath(...names: string[]) {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync) ?? null;
 }

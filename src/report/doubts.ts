@@ -1,0 +1,107 @@
+import { describeEnding, verdictOf } from '../gate/endings.js';
+import { type Case, casesOf, placeOf, withStanding } from '../gate/standing.js';
+import { answeredFindings } from '../review/findings.js';
+import { labelsOf, lastOwnGate, type StartedTask, stackOf } from '../state/queries.js';
+import type { RunState } from '../state/state.js';
+
+/** In the order in which the report shows them. */
+export const DOUBT_TITLES = {
+  justified: 'Justified, and accepted by a reviewer',
+  waived: 'Waived by you',
+  unapproved: 'Finished without approval',
+  protected: 'Protected areas',
+  evidence: 'Test evidence',
+  unverified: 'Not covered by any command',
+  unreviewed: 'Changed after the last review',
+  excused: 'Failing since the base',
+  flaky: 'Flaky commands',
+  deferred: 'Deferred findings',
+  noted: 'Noted by the gate',
+  refused: 'Refused hosts',
+  stop: 'Stops',
+};
+
+/** A reason to look twice at the night's work. */
+export interface Doubt {
+  kind: keyof typeof DOUBT_TITLES;
+  task: string | null;
+  text: string;
+  details: string[];
+}
+
+export function doubtsOf(state: RunState): Doubt[] {
+  const all: Doubt[] = [
+    ...stackOf(state).flatMap((task) =>
+      [...aboutFindings(task), ...aboutCommands(task), ...aboutReviews(task)].map((doubt) => ({
+        ...doubt,
+        task: task.plan.id,
+      })),
+    ),
+    ...state.refusedHosts.map(
+      ({ host, role }): Doubt => ({
+        kind: 'refused',
+        task: null,
+        text: `${role} tried to reach ${host}.`,
+        details: [],
+      }),
+    ),
+    ...state.stops.map(
+      ({ task, reason, summary }): Doubt => ({ kind: 'stop', task, text: `${reason}: ${summary}`, details: [] }),
+    ),
+  ];
+  return Object.keys(DOUBT_TITLES).flatMap((kind) => all.filter((doubt) => doubt.kind === kind));
+}
+
+type TaskDoubt = Omit<Doubt, 'task'>;
+
+function aboutFindings({ work }: StartedTask): TaskDoubt[] {
+  const checks = work.reviews.at(-1)?.result.protected_checks ?? [];
+  const kindOf = ({ standing, finding }: Case): Doubt['kind'] => {
+    if (standing === 'noted') return finding.area === null ? 'noted' : 'protected';
+    return standing === 'waived' ? 'waived' : 'justified';
+  };
+  return withStanding(casesOf(work), 'accepted', 'waived', 'noted').map((each) => {
+    const { finding, justification, ruling } = each;
+    return {
+      kind: kindOf(each),
+      text: `${[finding.check, placeOf(finding)].join(' ').trim()} (${finding.id}): ${finding.message}`,
+      details: [
+        ...finding.evidence,
+        ...(justification === null ? [] : [`The agent: ${justification}`]),
+        ...(ruling === null ? [] : [`The reviewer: ${ruling}`]),
+        ...checks
+          .filter(({ area }) => area === finding.area)
+          .map(({ point, result, detail }) => `${point}: ${result}. ${detail}`),
+      ],
+    };
+  });
+}
+
+function aboutCommands({ work }: StartedTask): TaskDoubt[] {
+  const { commands = [], trials = [], unverified = [] } = lastOwnGate(work) ?? {};
+  const flaky = new Set(
+    work.gates.flatMap(({ result }) => result?.commands.filter((run) => run.flaky) ?? []).map(({ command }) => command),
+  );
+  return [
+    ...trials.map(verdictOf).flatMap(({ text, isDoubt }) => (isDoubt ? doubt('evidence', text) : [])),
+    ...commands.flatMap((run) => (run.excused ? doubt('excused', `${run.command} ${describeEnding(run)}.`) : [])),
+    ...[...flaky].map((command) => doubt('flaky', `${command} failed, then passed when run again.`)),
+    ...(unverified.length === 0 ? [] : [doubt('unverified', 'These changes are unverified:', unverified)]),
+  ];
+}
+
+function aboutReviews({ work }: StartedTask): TaskDoubt[] {
+  const labels = labelsOf(work);
+  const deferred = work.reviews.flatMap(answeredFindings).filter((answer) => answer.deferred);
+  return [
+    ...(labels.includes('unapproved') ? [doubt('unapproved', 'Its last review still asked for changes.')] : []),
+    ...(labels.includes('unreviewed')
+      ? [doubt('unreviewed', 'Its last commit passed the gate, but no reviewer saw it.')]
+      : []),
+    ...deferred.map(({ finding, choices }) => doubt('deferred', finding.title, [finding.detail, ...choices])),
+  ];
+}
+
+function doubt(kind: Doubt['kind'], text: string, details: string[] = []): TaskDoubt {
+  return { kind, text, details: details.filter((detail) => detail !== '') };
+}

@@ -1,0 +1,40 @@
+import type { Spend } from '../agents/events.js';
+import type { Tool } from '../config/config.js';
+import type { RunState } from '../state/state.js';
+
+export interface ToolSpend {
+  tool: Tool;
+  runs: number;
+  /** Null when the tool reports no price. */
+  costUsd: number | null;
+  tokens: number;
+}
+
+/** The CLIs report totals per conversation, so only each conversation's highest one counts. */
+export function spendByTool({ tasks }: RunState): ToolSpend[] {
+  const attempts = tasks.flatMap(({ work }) => work?.attempts ?? []);
+  return [...new Set(attempts.map(({ tool }) => tool))].map((tool) => {
+    const own = attempts.filter((attempt) => attempt.tool === tool);
+    const totals = new Map<string, Spend>();
+    for (const { conversation, log, spend } of own) {
+      const earlier = totals.get(conversation ?? log);
+      if (spend !== null && (earlier === undefined || tokensOf(spend) >= tokensOf(earlier)))
+        totals.set(conversation ?? log, spend);
+    }
+    const prices = [...totals.values()].flatMap(({ costUsd }) => costUsd ?? []);
+    return {
+      tool,
+      runs: own.length,
+      costUsd: prices.length === 0 ? null : sum(prices),
+      tokens: sum([...totals.values()].map(tokensOf)),
+    };
+  });
+}
+
+function tokensOf({ inputTokens, outputTokens }: Spend): number {
+  return inputTokens + outputTokens;
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}
