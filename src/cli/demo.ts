@@ -28,6 +28,7 @@ export async function demo({ image }: { image?: string }): Promise<number> {
       configPath: null,
       script: shippedPath('examples/demo-script.toml'),
       approve: false,
+      allow: [],
       restart: false,
       note: null,
     });

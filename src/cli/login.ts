@@ -3,6 +3,7 @@ import { Broker } from '../broker/broker.js';
 import type { Config, RoleConfig } from '../config/config.js';
 import { CONFIG_FILE, projectOf, readConfig } from '../config/read.js';
 import { signInLock } from '../engine/sandboxes.js';
+import { roleNamed } from '../engine/scenes.js';
 import { Repository } from '../hub/repository.js';
 import { tryLock } from '../state/lock.js';
 import { PilotError } from '../support/errors.js';
@@ -45,11 +46,8 @@ export async function login(name: string, options: { config?: string }): Promise
   return 0;
 }
 
-function roleThatSignsIn({ roles }: Config, name: string): RoleConfig {
-  const role = Object.values(roles).find((each) => each.name === name);
-  if (role === undefined) {
-    throw new PilotError(`The config has no role ${name}.`, `Name one of: ${Object.keys(roles).join(', ')}.`);
-  }
+function roleThatSignsIn(config: Config, name: string): RoleConfig {
+  const role = roleNamed(name, config);
   if (role.runner !== null) {
     throw new PilotError(`${name} runs behind a runner, which brings its own sign-in.`, `Sign ${role.tool} in there.`);
   }

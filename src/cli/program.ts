@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { shippedPath } from '../support/shipped.js';
 
 const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
@@ -34,6 +34,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument(...PLAN)
     .option('--approve', 'accept changes to the plan and the config, and pass a stop that asks for approval')
     .option('--note <text>', 'a message for the next agent')
+    .option('--allow <id>', 'waive one finding of the gate; may be repeated', (id, ids: string[] = []) => [...ids, id])
     .option('--restart', 'archive the run so far and start again under new branch names')
     .option(...CONFIG)
     .option('--script <file>', 'replace the model with a script; remembered until -restart')
@@ -46,5 +47,33 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--json', 'print JSON')
     .action(async (plan, options) => exit(await (await import('./status.js')).status(plan, options)));
 
+  program
+    .command('logs')
+    .description("show the agents' work as a transcript")
+    .argument(...PLAN)
+    .option('-f, --follow', 'start at the latest attempt, and follow until the run ends')
+    .option('--task <id>', 'show only this task')
+    .action(async (plan, options) => exit(await (await import('./logs.js')).logs(plan, options)));
+
+  program
+    .command('shell')
+    .description("open a shell in a role's sandbox; edits to a stopped task go through the gate on resume")
+    .argument(...PLAN)
+    .option('--role <role>', 'whose sandbox (default: the role that the stop names)')
+    .action(async (plan, options) => exit(await (await import('./shell.js')).shell(plan, options)));
+
+  program
+    .command('doctor')
+    .description("show what the gate's diff checks would have said about recent commits")
+    .requiredOption('--replay <n>', 'how many commits', commitCount)
+    .option('--json', 'print JSON')
+    .option(...CONFIG)
+    .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));
+
   return program;
+}
+
+function commitCount(text: string): number {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
 }

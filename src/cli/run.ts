@@ -12,6 +12,7 @@ export interface RunOptions {
   approve?: boolean;
   restart?: boolean;
   note?: string;
+  allow?: string[];
   config?: string;
   script?: string;
 }
@@ -24,6 +25,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
     configPath: options.config === undefined ? null : inRepository(root, options.config),
     script: options.script === undefined ? null : resolve(options.script),
     approve: options.approve ?? false,
+    allow: options.allow ?? [],
     restart: options.restart ?? false,
     note: options.note?.trim() || null,
   });

@@ -1,8 +1,9 @@
-import { describeEnding, hasFailed } from '../../gate/commands.js';
+import { describeEnding, hasFailed } from '../../gate/endings.js';
+import { blocking, casesOf } from '../../gate/standing.js';
 import type { Entry } from '../../state/events.js';
 import { startedTask } from '../../state/queries.js';
-import type { GateResult, Outcome } from '../../state/records.js';
-import type { RunState } from '../../state/state.js';
+import type { CommandRun, GateResult, Outcome } from '../../state/records.js';
+import type { RunState, TaskWork } from '../../state/state.js';
 import { counted } from '../../support/text.js';
 
 /** The line that an event leaves on the terminal, if it is worth one. */
@@ -23,7 +24,17 @@ export function lineFor(entry: Entry, state: RunState): string | null {
       return `  ${attempt?.step} (${attempt?.role}): ${describeOutcome(entry.outcome)}`;
     }
     case 'gate_finished':
-      return `  gate: ${describeGate(entry.result)}`;
+      return `  ${entry.result.isFinal ? 'final gate' : 'gate'}: ${describeGate(entry.result, startedTask(state, entry.task).work)}`;
+    case 'base_moved':
+      return `The base follows ${state.base.source} to ${entry.commit.slice(0, 8)}`;
+    case 'base_gated':
+      return entry.commands.length === 0
+        ? null
+        : `The base: ${describeCommands(entry.commands).join(', ') || 'passed'}`;
+    case 'finding_waived':
+      return `Waived ${entry.finding.id}: ${entry.finding.message}`;
+    case 'edits_collected':
+      return entry.pin === null ? null : `  your edits to ${entry.task} are taken`;
     case 'task_delivered':
       return `  done: ${startedTask(state, entry.task).work.branch}`;
     default:
@@ -52,8 +63,15 @@ function describeOutcome(outcome: Outcome): string {
   }
 }
 
-function describeGate({ commands }: GateResult): string {
-  const failed = commands.find(hasFailed);
-  if (failed !== undefined) return `\`${failed.command}\` ${describeEnding(failed)}`;
-  return commands.length === 0 ? 'passed, with no command to run' : 'passed';
+function describeGate({ commands, passed }: GateResult, work: TaskWork): string {
+  const checks = [...new Set(blocking(casesOf(work)).map(({ finding }) => finding.check))];
+  const verdict = commands.length === 0 ? 'passed, with no command to run' : 'passed';
+  const findings = checks.length === 0 ? [] : [`findings: ${checks.join(', ')}`];
+  return [...(passed ? [verdict] : []), ...describeCommands(commands), ...findings].join('; ');
+}
+
+function describeCommands(commands: readonly CommandRun[]): string[] {
+  return commands
+    .filter((run) => hasFailed(run) || run.flaky)
+    .map((run) => `\`${run.command}\` ${describeEnding(run)}`);
 }

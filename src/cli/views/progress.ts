@@ -66,6 +66,8 @@ export class Progress implements Observer {
     clearInterval(this.#timer);
     this.#live?.clear();
     this.#live?.done();
+    this.#step = null;
+    this.#activity = '';
   }
 
   #setStep(label: string | null): void {

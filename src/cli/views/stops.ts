@@ -4,8 +4,8 @@ import { indent, plain, shellWord } from '../../support/text.js';
 import { fromHere } from '../locate.js';
 
 /** The command that clears the stop, once what its ways out ask for is done. */
-export function resumeCommand({ reason }: Stop, state: RunState, root: string): string {
-  const flags = NEED_APPROVAL.includes(reason) ? ['-approve'] : [];
+export function resumeCommand({ reason, findings }: Stop, state: RunState, root: string): string {
+  const flags = NEED_APPROVAL.includes(reason) ? ['-approve'] : findings.map(({ id }) => `-allow=${id}`);
   return ['pilot run', shellWord(fromHere(root, state.planPath)), ...flags].join(' ');
 }
 
@@ -13,7 +13,12 @@ export function resumeCommand({ reason }: Stop, state: RunState, root: string): 
 export function describeStop(stop: Stop, state: RunState, root: string): string {
   const place = [stop.task === null ? null : `task ${stop.task}`, stop.step].filter((part) => part !== null).join(', ');
   const evidence = stop.evidence.filter((text) => text.trim() !== '').map((text) => indent(text, '  | '));
-  const ways = waysOut(stop).map((way) => `  - ${way}`);
+  const wip = state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.withPerson?.wip?.branch;
+  const byHand =
+    wip === undefined || stop.step === 'collect'
+      ? []
+      : [`To mend it yourself, commit on ${wip} or edit in \`pilot shell\`, then resume.`];
+  const ways = [...waysOut(stop), ...byHand].map((way) => `  - ${way}`);
   const blocks = [
     `Stopped${place === '' ? '' : ` at ${place}`}: ${stop.reason}\n  ${stop.summary}`,
     ...evidence,
@@ -23,14 +28,29 @@ export function describeStop(stop: Stop, state: RunState, root: string): string 
   return plain(blocks.join('\n\n'));
 }
 
-const NEED_APPROVAL: StopReason[] = ['plan_changed', 'config_changed', 'review_limit'];
+const NEED_APPROVAL: StopReason[] = ['plan_changed', 'config_changed', 'base_broken', 'review_limit'];
 
-function waysOut({ reason, role }: Stop): string[] {
+function waysOut({ reason, role, step }: Stop): string[] {
   const addNote = 'Add -note="..." to tell the agent what to do.';
   switch (reason) {
     case 'plan_changed':
     case 'config_changed':
       return ['Accept the change with the command below.', 'Or undo it, and leave out -approve.'];
+    case 'base_broken':
+      return [
+        'Commit a fix on that branch, and resume without -approve. A fix to the config needs it.',
+        'Or go on with the command below: what is red now will not block until it has passed once.',
+      ];
+    case 'protected_area':
+      return [
+        'Allow this change with the command below.',
+        'Or declare the area in the plan, in a **Protected** line, and resume with -approve.',
+      ];
+    case 'gate_finding':
+      return [
+        'Waive the findings with the command below.',
+        `Or leave out -allow, for another ${step === 'review' ? 'review' : 'run of the gate'}.`,
+      ];
     case 'gate_failed':
       return ['Resume: the gate runs again, with a new rework if it fails.', addNote];
     case 'escalated':
@@ -54,6 +74,8 @@ function waysOut({ reason, role }: Stop): string[] {
     case 'human_task':
       return ['Do the task, tick its box in the plan, and resume.'];
     case 'conflict':
-      return ['Rename or delete that branch, and resume.'];
+      return step === 'collect'
+        ? ['Merge what you want to keep into the wip branch, and resume.']
+        : ['Rename or delete that branch, and resume.'];
   }
 }

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import type { AgentEvent } from '../../agents/events.js';
+import type { Attempt } from '../../state/state.js';
+import { counted, indent, plain } from '../../support/text.js';
+
+const LINES_SHOWN = 12;
+const WIDTH_SHOWN = 300;
+
+const resultSchema = z.object({ status: z.string(), summary: z.string(), verdict: z.string().optional() });
+
+export function describeAttempt(task: string, { step, role, tool, startedAt, log }: Attempt): string {
+  return plain(`\n== ${task} ${step}: ${role} (${tool}), ${new Date(startedAt).toLocaleString('sv')}\n   ${log}\n`);
+}
+
+/** Null for what is only bookkeeping. */
+export function describeAgentEvent(event: AgentEvent): string | null {
+  switch (event.type) {
+    case 'said':
+      // Codex says its result, which has a line of its own below.
+      return /^\s*\{.*\}\s*$/s.test(event.text) ? null : plain(event.text).trim();
+    case 'tool_started':
+      return `> ${event.tool}: ${indent(shortened(event.detail), '  ').trimStart()}`;
+    case 'tool_finished':
+      return indent(`${shortened(event.output)}${event.failed ? '\n(failed)' : ''}`.trim(), '  | ') || null;
+    case 'notice':
+      return `(${shortened(event.text)})`;
+    case 'result': {
+      const { data } = resultSchema.safeParse(event.value);
+      return data === undefined
+        ? 'Result: unreadable'
+        : plain(`Result: ${data.verdict ?? data.status}. ${data.summary}`);
+    }
+    case 'failed':
+      return `Failed: ${shortened(event.failure.message)}`;
+    default:
+      return null;
+  }
+}
+
+function shortened(text: string): string {
+  const lines = plain(text).trimEnd().split('\n');
+  const shown = lines
+    .slice(0, LINES_SHOWN)
+    .map((line) => (line.length > WIDTH_SHOWN ? `${line.slice(0, WIDTH_SHOWN)}…` : line));
+  return [
+    ...shown,
+    ...(lines.length > LINES_SHOWN ? [`… ${counted(lines.length - LINES_SHOWN, 'more line')}`] : []),
+  ].join('\n');
+}
