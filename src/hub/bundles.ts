@@ -19,14 +19,17 @@ export async function writeBundle(hub: Hub, file: string, commit: string, known:
   }
 }
 
-const HEADER = /^# v2 git bundle\n(?:-[0-9a-f]{40} [ -~]*\n)*([0-9a-f]{40}) [!-~]+\n\n/;
+/** It quotes the subject of the commit that the bundle builds on, in any language and of any length. */
+const HEADER_BYTES = 2 ** 20;
+const HEADER = /^# v2 git bundle\n(?:-[0-9a-f]{40} [^\n]*\n)*([0-9a-f]{40}) [!-~]+\n\n/;
 
 /**
  * Checks every object of a sandbox's bundle, stores them, and returns the tree of its commit. `git fetch` will not do:
  * before git 2.46 it skips those checks for a bundle.
  */
 export async function receiveBundle(hub: Hub, file: string): Promise<string> {
-  const [header, commit] = HEADER.exec(await text(createReadStream(file, { end: 4096 }))) ?? [];
+  const start = await text(createReadStream(file, { end: HEADER_BYTES, encoding: 'latin1' }));
+  const [header, commit] = HEADER.exec(start) ?? [];
   if (header === undefined) throw new UnusableTree('The sandbox sent something other than a git bundle.');
   try {
     const input = createReadStream(file, { start: header.length });

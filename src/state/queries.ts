@@ -58,8 +58,10 @@ export function newestCommit(work: TaskWork): string {
   return work.pin?.commit ?? work.start.commit;
 }
 
+/** A stop of the whole run comes first, since no task's can be cleared before it. */
 export function openStops(state: RunState): StopRecord[] {
-  return state.stops.filter((stop) => stop.clearedAt === null);
+  const open = state.stops.filter((stop) => stop.clearedAt === null);
+  return open.sort((a, b) => Number(a.task !== null) - Number(b.task !== null));
 }
 
 export function openStop(state: RunState, task: string | null): StopRecord | undefined {

@@ -56,11 +56,19 @@ export async function reachOf(change: Change, commands: readonly GateCommand[] |
     for (const [path, text] of await change.read(
       files.filter(({ path }) => SCRIPT_FILE.test(path) && !MAKEFILE.test(path) && !reach.scripts.has(path)),
     )) {
+      if (!isScript(path, text, body)) continue;
       reach.scripts.add(path);
       ahead.push({ name: '', body: text, dir });
     }
   }
   return reach;
+}
+
+/** A command may only look at a file without an extension that it names, such as VERSION. */
+function isScript(path: string, text: string, caller: string): boolean {
+  const name = posix.basename(path);
+  const called = [...caller.matchAll(/(?:\b(?:(?:ba)?sh|source) +|\. +|\.\/)([\w./-]+)/g)].map(([, word = '']) => word);
+  return name.includes('.') || text.startsWith('#!') || called.some((word) => posix.basename(word) === name);
 }
 
 function scriptsCalled(body: string, words: readonly string[], names: readonly string[]): string[] {
