@@ -1,10 +1,13 @@
-.PHONY: demo test lint typecheck build
+.PHONY: demo test soak lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
 
 test: build
 	npx vitest run
+
+soak: build
+	npx vitest run --config vitest.soak.config.ts
 
 lint: node_modules/.package-lock.json
 	npx biome check --error-on-warnings .

@@ -1,7 +1,7 @@
 import type { ModelApi } from '../broker/key-swap.js';
 import type { RoleConfig } from '../config/config.js';
 import type { Sandbox, SandboxPaths } from '../sandbox/sandbox.js';
-import type { AgentEvent, AgentFailure } from './events.js';
+import type { AgentEvent, AgentFailure, QuotaReading } from './events.js';
 
 /** Everything that pilot knows about one agent CLI. */
 export interface AgentAdapter {
@@ -17,9 +17,20 @@ export interface AgentAdapter {
   reader(): LineReader;
   /** Why the CLI ended without a final event. */
   causeOfEarlyExit(stderr: string): AgentFailure['cause'];
+  usageQuery: UsageQuery;
   /** Fetches what stdout leaves out, once the CLI has ended. */
   debrief?(run: FinishedRun): Promise<Debrief>;
 }
+
+/** How a signed-in CLI is asked for its quota, in JSON lines and with no model call. */
+export interface UsageQuery {
+  launch: Launch;
+  requests: readonly object[];
+  /** The answer, if this message holds it. */
+  read(message: unknown): UsageAnswer | undefined;
+}
+
+export type UsageAnswer = { readings: QuotaReading[] } | { problem: string };
 
 export interface AgentHome {
   /** The variable that tells the CLI where its home is. */
@@ -44,6 +55,8 @@ export interface LaunchRequest {
   /** There, the CLI's home is its owner's, and pilot's sandbox does not stand in for the CLI's own checks. */
   behindRunner: boolean;
   stepLimit: number;
+  /** What this call may cost, for a CLI that can keep to that. */
+  budgetUsd: number | null;
 }
 
 /** The prompt goes in on stdin. */

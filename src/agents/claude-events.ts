@@ -22,6 +22,7 @@ const CAUSES = new Map<string | null | undefined, AgentFailure['cause']>([
   ['resume_target_not_found', 'lost_conversation'],
   ['prompt_too_long', 'lost_conversation'],
   ['structured_output_retry_exhausted', 'no_result'],
+  ['budget_exhausted', 'budget'],
   ['authentication_failed', 'auth'],
   ['billing_error', 'auth'],
   ['model_not_found', 'bad_model'],

@@ -1,5 +1,6 @@
 import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from './adapter.js';
 import { claudeReader } from './claude-events.js';
+import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './claude-usage.js';
 import { flag } from './wire.js';
 
 const TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep'];
@@ -30,6 +31,10 @@ const OTHER_ROUTES = [
   'CLAUDE_CODE_USE_VERTEX',
 ];
 
+const STREAMING = ['claude', '-p', '--output-format', 'stream-json', '--verbose'];
+/** Unlike --safe-mode, these also keep the repository's settings from changing the base URL. */
+const NO_REPOSITORY_SETTINGS = ['--setting-sources', 'user', '--strict-mcp-config', '--disable-slash-commands'];
+
 export const claude: AgentAdapter = {
   vendorHosts: ['api.anthropic.com', 'platform.claude.com'],
   api: {
@@ -43,6 +48,11 @@ export const claude: AgentAdapter = {
   launch,
   reader: claudeReader,
   causeOfEarlyExit: () => 'other',
+  usageQuery: {
+    launch: { argv: [...STREAMING, '--input-format', 'stream-json', ...NO_REPOSITORY_SETTINGS], env: QUIET_ENV },
+    requests: CLAUDE_USAGE_REQUESTS,
+    read: readClaudeUsage,
+  },
 };
 
 function launch(request: LaunchRequest): Launch {
@@ -50,14 +60,14 @@ function launch(request: LaunchRequest): Launch {
   // Past the step's limit, so that the step's own time-out is the one that gets reported.
   const longestCommand = Math.round(stepLimit) + COMMAND_TIME_LIMIT;
   const argv = [
-    ...['claude', '-p', '--output-format', 'stream-json', '--verbose'],
+    ...STREAMING,
     ...(behindRunner ? runnerFlags(access) : ['--dangerously-skip-permissions']),
-    // Unlike --safe-mode, this also keeps the repository's settings from changing the base URL.
-    ...['--setting-sources', 'user', '--strict-mcp-config', '--disable-slash-commands'],
+    ...NO_REPOSITORY_SETTINGS,
     ...['--tools', TOOLS.join(',')],
     ...flag('--model', role.model),
     ...flag('--effort', request.effort),
     ...flag('--resume', request.conversation),
+    ...flag('--max-budget-usd', request.budgetUsd === null ? null : Math.max(request.budgetUsd, 1e-6).toFixed(6)),
     // Its validator rejects a schema that names draft 2020-12.
     ...['--json-schema', JSON.stringify({ ...request.resultSchema, $schema: undefined })],
   ];

@@ -2,18 +2,14 @@ import { z } from 'zod';
 import type { Debrief, FinishedRun } from './adapter.js';
 import { spendEvent, tokensSchema } from './codex-events.js';
 import { causeOfErrorInfo, errorInfoSchema } from './codex-failures.js';
-import type { AgentEvent, AgentFailure, QuotaReading } from './events.js';
+import { codexReading } from './codex-usage.js';
+import type { AgentEvent, AgentFailure } from './events.js';
 import { lineSink } from './lines.js';
 import { parseJson } from './wire.js';
 
 const LAST_EVENTS = `
 find "\${CODEX_HOME:-$HOME/.codex}/sessions/" -type f -name "rollout-*$1.jsonl" \\
   -exec grep -hE '"type":"(task_started|token_count|task_complete)"' {} + | tail -n 8`;
-
-const WINDOWS = new Map<number, QuotaReading['window']>([
-  [300, 'five_hour'],
-  [10_080, 'weekly'],
-]);
 
 const windowSchema = z
   .object({ used_percent: z.number(), window_minutes: z.number(), resets_at: z.number().nullish() })
@@ -66,10 +62,7 @@ function advance(turn: LastTurn, payload: z.infer<typeof payloadSchema>): LastTu
 }
 
 function eventsOf({ tokens, windows = [] }: LastTurn): AgentEvent[] {
-  const readings = windows.flatMap(({ window_minutes, used_percent, resets_at }): QuotaReading[] => {
-    const window = WINDOWS.get(window_minutes);
-    return window ? [{ window, percent: used_percent, resetsAt: resets_at ? resets_at * 1000 : null }] : [];
-  });
+  const readings = windows.map((used) => codexReading(used.window_minutes, used.used_percent, used.resets_at));
   const events: AgentEvent[] = readings.length > 0 ? [{ type: 'quota', readings }] : [];
   return tokens ? [...events, spendEvent(tokens)] : events;
 }

@@ -4,6 +4,7 @@ import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from './adapter
 import { codexReader } from './codex-events.js';
 import { causeOfEarlyExit } from './codex-failures.js';
 import { readTranscript } from './codex-transcript.js';
+import { CODEX_USAGE_REQUESTS, readCodexUsage } from './codex-usage.js';
 import { flag } from './wire.js';
 
 interface Settings {
@@ -64,6 +65,11 @@ export const codex: AgentAdapter = {
   launch: (request) => (request.behindRunner ? launchBehindRunner(request) : launch(request)),
   reader: codexReader,
   causeOfEarlyExit,
+  usageQuery: {
+    launch: { argv: ['codex', 'app-server'], env: {}, home: { files: { 'config.toml': stringify(NO_EXTRA_TRAFFIC) } } },
+    requests: CODEX_USAGE_REQUESTS,
+    read: readCodexUsage,
+  },
   debrief: readTranscript,
 };
 

@@ -29,6 +29,10 @@ export const agentFailureSchema = z.object({
     'no_result',
     'timeout',
     'idle',
+    /** The CLI ended itself at what was left of `limits.budget_usd`. */
+    'budget',
+    /** A path under `[[gate.watch]]` changed, or could not be read. */
+    'watch',
     'other',
   ]),
   message: z.string(),

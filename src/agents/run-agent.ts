@@ -25,6 +25,7 @@ export interface Attempt {
   /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
   logFile: string;
   limits: TimeLimits;
+  budgetUsd: number | null;
   signal: AbortSignal;
   /** The last event is the outcome's `ending`. */
   onEvent(event: AgentEvent): void;
@@ -33,7 +34,13 @@ export interface Attempt {
 export interface AttemptOutcome {
   ending: FinalEvent;
   spend: Spend | null;
-  toolCalls: number;
+  toolCalls: ToolCalls;
+}
+
+/** The calls that ended, by how. */
+export interface ToolCalls {
+  worked: number;
+  failed: number;
 }
 
 interface Tally extends Omit<AttemptOutcome, 'ending'> {
@@ -46,7 +53,7 @@ const DEBRIEF_TIME_LIMIT = 30_000;
 export async function runAgent(attempt: Attempt): Promise<AttemptOutcome> {
   const { sandbox, broker, role, signal } = attempt;
   const adapter = adapters[role.tool];
-  const tally: Tally = { conversation: null, spend: null, toolCalls: 0 };
+  const tally: Tally = { conversation: null, spend: null, toolCalls: { worked: 0, failed: 0 } };
   const onEvent = (event: AgentEvent): void => {
     count(event, tally);
     attempt.onEvent(event);
@@ -95,6 +102,7 @@ async function prepare(attempt: Attempt, access: ModelAccess): Promise<Launch> {
     paths: sandbox.paths,
     behindRunner,
     stepLimit: limits.step,
+    budgetUsd: attempt.budgetUsd,
   });
   const homeEnv = behindRunner ? {} : await resetAgentHome(sandbox, adapter.home, home);
   return { argv, env: { ...attempt.env, ...env, ...homeEnv } };
@@ -103,7 +111,7 @@ async function prepare(attempt: Attempt, access: ModelAccess): Promise<Launch> {
 function count(event: AgentEvent, tally: Tally): void {
   if (event.type === 'conversation') tally.conversation = event.id;
   if (event.type === 'spend') tally.spend = event.spend;
-  if (event.type === 'tool_started') tally.toolCalls++;
+  if (event.type === 'tool_finished') tally.toolCalls[event.failed ? 'failed' : 'worked']++;
 }
 
 function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool }, limits }: Attempt): AgentFailure {

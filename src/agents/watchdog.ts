@@ -1,3 +1,4 @@
+import { followAwakeTime } from '../support/awake-time.js';
 import type { AgentEvent } from './events.js';
 
 export interface TimeLimits {
@@ -8,15 +9,12 @@ export interface TimeLimits {
 /** `lingering` is a CLI that gave its final event and has not exited. */
 export type Alarm = 'timeout' | 'idle' | 'lingering';
 
-const TICK = 100;
-/** A longer gap between two ticks is a suspended machine, and no time of the agent's. */
-const LONGEST_TICK = 1000;
 const EXIT_GRACE = 3000;
 
 /** Raises one alarm when a running CLI takes too long. */
 export class Watchdog {
   readonly #limits: TimeLimits;
-  readonly #timer: NodeJS.Timeout;
+  readonly stop: () => void;
   readonly #runningTools = new Set<string>();
   #elapsed = 0;
   #lastOutput = 0;
@@ -24,16 +22,13 @@ export class Watchdog {
 
   constructor(limits: TimeLimits, onAlarm: (alarm: Alarm) => void) {
     this.#limits = limits;
-    let lastTick = performance.now();
-    this.#timer = setInterval(() => {
-      const now = performance.now();
-      this.#elapsed += Math.min(now - lastTick, LONGEST_TICK);
-      lastTick = now;
+    this.stop = followAwakeTime((elapsed) => {
+      this.#elapsed = elapsed;
       const alarm = this.#alarm();
       if (alarm === null) return;
       this.stop();
       onAlarm(alarm);
-    }, TICK);
+    });
   }
 
   sawOutput(): void {
@@ -49,10 +44,6 @@ export class Watchdog {
   /** A line too long to read is most likely a tool's output, and so its end. */
   sawSkippedLine(): void {
     this.#runningTools.clear();
-  }
-
-  stop(): void {
-    clearInterval(this.#timer);
   }
 
   #alarm(): Alarm | null {

@@ -31,6 +31,7 @@ export async function demo({ image }: { image?: string }): Promise<number> {
       allow: [],
       restart: false,
       note: null,
+      deadline: null,
     });
   } finally {
     await docker?.discard(projectOf((await readConfig(root, CONFIG_FILE)).config, root), 'plan');

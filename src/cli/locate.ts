@@ -37,6 +37,12 @@ export function findRun(root: string, plan: string | undefined): FoundRun {
     : new PilotError(`${plan} has not been run yet.`, `Start it with \`pilot run ${shellWord(plan)}\`.`);
 }
 
+export function latestRun(root: string): FoundRun | null {
+  const dir = latestRunDir(root);
+  const state = dir === undefined ? null : readState(dir);
+  return dir === undefined || state === null ? null : { dir, state };
+}
+
 function latestRunDir(root: string): string | undefined {
   const runs = join(root, RUNS_DIR);
   const dirs = existsSync(runs) ? readdirSync(runs).map((name) => join(runs, name)) : [];

@@ -30,13 +30,14 @@ export function createProgram(exit: (code: number) => void): Command {
 
   program
     .command('run')
-    .description('start or resume a plan; exits 0 when finished, 2 when stopped, 1 on an error')
+    .description('start or resume a plan; exits 0 when finished, 2 when stopped or paused, 1 on an error')
     .argument(...PLAN)
     .option('--approve', 'accept changes to the plan and the config, and pass a stop that asks for approval')
     .option('--note <text>', 'a message for the next agent')
     .option('--allow <id>', 'waive one finding of the gate; may be repeated', (id, ids: string[] = []) => [...ids, id])
     .option('--restart', 'archive the run so far and start again under new branch names')
     .option(...CONFIG)
+    .option('--until <time>', 'pause at the first step boundary after this time, such as 07:00')
     .option('--script <file>', 'replace the model with a script; remembered until -restart')
     .action(async (plan, options) => exit(await (await import('./run.js')).run(plan, options)));
 
@@ -46,6 +47,19 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument(...PLAN)
     .option('--json', 'print JSON')
     .action(async (plan, options) => exit(await (await import('./status.js')).status(plan, options)));
+
+  program
+    .command('pause')
+    .description('end a run when its current step has ended')
+    .argument(...PLAN)
+    .action(async (plan) => exit(await (await import('./pause.js')).pause(plan)));
+
+  program
+    .command('usage')
+    .description('show how much of each quota is used, and when its cap will be reached')
+    .option('--json', 'print JSON')
+    .option(...CONFIG)
+    .action(async (options) => exit(await (await import('./usage.js')).usage(options)));
 
   program
     .command('logs')

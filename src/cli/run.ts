@@ -3,8 +3,11 @@ import type { Observer } from '../engine/context.js';
 import { type RunRequest, runPlan } from '../engine/run-plan.js';
 import { Repository } from '../hub/repository.js';
 import { openStops } from '../state/queries.js';
+import { parseDeadline } from './deadline.js';
+import { keepAwake } from './keep-awake.js';
 import { findRun, inRepository } from './locate.js';
 import { thisMachine } from './machine.js';
+import { Notifier } from './notifier.js';
 import { describeEnd } from './views/outcome.js';
 import { Progress } from './views/progress.js';
 
@@ -15,6 +18,7 @@ export interface RunOptions {
   allow?: string[];
   config?: string;
   script?: string;
+  until?: string;
 }
 
 export async function run(plan: string | undefined, options: RunOptions): Promise<number> {
@@ -28,14 +32,29 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
     allow: options.allow ?? [],
     restart: options.restart ?? false,
     note: options.note?.trim() || null,
+    deadline: options.until === undefined ? null : parseDeadline(options.until, Date.now()),
   });
 }
 
 /** Runs with progress on the terminal, prints how it ended, and returns the exit code. */
 export async function runAndTell(repository: Repository, request: RunRequest): Promise<number> {
-  const state = await withProgress((progress) => runPlan(request, thisMachine(repository, progress)));
-  process.stdout.write(`\n${describeEnd(state, repository.root)}\n`);
-  return openStops(state).length > 0 ? 2 : 0;
+  const notifier: Notifier = new Notifier(repository.root, (message) => progress.warn(message));
+  const progress = new Progress(process.stdout, process.stderr, (entry, state) => notifier.recorded(entry, state));
+  const machine = thisMachine(repository, progress);
+  const letSleep = keepAwake();
+  try {
+    const state = await runPlan(request, machine).finally(() => progress.close());
+    process.stdout.write(`\n${describeEnd(state, repository.root)}\n`);
+    notifier.ended(state);
+    return openStops(state).length > 0 || state.pause !== null ? 2 : 0;
+  } catch (error) {
+    // Whoever pressed Ctrl-C knows already.
+    if (!machine.signal.aborted) notifier.failed(error);
+    throw error;
+  } finally {
+    await notifier.sent();
+    letSleep();
+  }
 }
 
 export async function withProgress<T>(work: (progress: Observer) => Promise<T>): Promise<T> {

@@ -19,6 +19,7 @@ export interface Config {
   protected: ProtectedArea[];
   limits: Limits;
   usage: UsageConfig;
+  notify: NotifyConfig;
   report: { addr: string; setup: string[] };
   /** Files, relative to the repository, that replace shipped prompts. */
   prompts: Partial<Record<PromptName, string>>;
@@ -51,6 +52,8 @@ export interface RoleConfig {
   /** The host's variable that holds the key or token. Null means the tool's usual one. */
   apiKeyEnv: string | null;
   baseUrl: string | null;
+  /** The role that takes a step when this one would wait long for its quota. */
+  fallback: string | null;
 }
 
 export interface GateConfig {
@@ -104,6 +107,7 @@ export interface Limits {
   idle: number;
   gate: number;
   retryDelay: number;
+  budgetUsd: number | null;
 }
 
 export interface UsageConfig {
@@ -112,4 +116,16 @@ export interface UsageConfig {
   fiveHourEstimate: number;
   weeklyEstimate: number;
   safetyFactor: number;
+  resetMargin: number;
+  /** A wait of this length calls for a fallback and a notification. */
+  longWait: number;
+}
+
+export interface NotifyConfig {
+  command: string[] | null;
+  webhook: string | null;
+  /** The host's variable that holds the webhook's URL. */
+  webhookEnv: string | null;
+  /** Null when the URL's host decides. */
+  format: 'json' | 'ntfy' | null;
 }

@@ -19,10 +19,17 @@ export function parseConfig(text: string, file: string): Config {
     project: project ?? null,
     baseBranch: base_branch ?? null,
     maxReviews: max_reviews,
-    reviewers: reviewers ?? Object.keys(roles).filter(canReview),
+    reviewers: reviewers ?? defaultReviewers(roles),
     documentsDir: documents_dir,
     roles: completeRoles(roles),
   };
+}
+
+/** A role that is there to stand in for another does not join the rotation, unless there is no other reviewer. */
+function defaultReviewers(roles: Record<string, Pick<RoleConfig, 'fallback'>>): string[] {
+  const able = Object.keys(roles).filter(canReview);
+  const own = able.filter((name) => !Object.values(roles).some(({ fallback }) => fallback === name));
+  return own.length > 0 ? own : able;
 }
 
 function completeRoles(written: Record<string, Omit<RoleConfig, 'name'>>): Record<string, RoleConfig> {

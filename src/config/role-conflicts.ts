@@ -11,6 +11,7 @@ export function findRoleConflicts(roles: Table, reviewers: unknown): KeyProblem[
     ...missingReviewer(names, reviewers),
     ...unusableReviewers(names, asList(reviewers)),
     ...names.flatMap(unusableName),
+    ...names.flatMap((name) => unusableFallback(name, asTable(roles[name]).fallback, names)),
     ...names.flatMap((name) => settingConflicts(name, asTable(roles[name]))),
   ];
 }
@@ -45,6 +46,16 @@ function unusableReviewers(names: string[], reviewers: unknown[]): KeyProblem[] 
     const fix = meant ? `Did you mean "${meant}"?` : `Add [roles.${name}], or remove it from this list.`;
     return { path, message: `There is no role "${name}".`, fix };
   });
+}
+
+function unusableFallback(name: string, fallback: unknown, names: string[]): KeyProblem[] {
+  if (typeof fallback !== 'string') return [];
+  const path = ['roles', name, 'fallback'];
+  if (fallback === name) return [{ path, message: 'A role cannot stand in for itself.', fix: 'Name another role.' }];
+  if (names.includes(fallback)) return [];
+  const meant = nearest(fallback, names);
+  const fix = meant ? `Did you mean "${meant}"?` : `Add [roles.${fallback}], or remove this key.`;
+  return [{ path, message: `There is no role "${fallback}".`, fix }];
 }
 
 function unusableName(name: string): KeyProblem[] {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { gateTable } from './tables/gate.js';
 import { hubTable } from './tables/hub.js';
 import { limitsTable } from './tables/limits.js';
+import { notifyTable } from './tables/notify.js';
 import { promptsTable } from './tables/prompts.js';
 import { protectedTable } from './tables/protected.js';
 import { reportTable } from './tables/report.js';
@@ -25,8 +26,9 @@ export const configSchema = z.strictObject({
   roles: z.record(z.string(), roleTable).default({}).describe('The agents, by name.'),
   gate: gateTable.prefault({}).describe('What work must pass before its review.'),
   protected: z.array(protectedTable).default([]).describe('Areas that a task must declare before it changes them.'),
-  limits: limitsTable.prefault({}).describe('Time limits.'),
+  limits: limitsTable.prefault({}).describe('Time limits and the budget.'),
   usage: usageTable.prefault({}).describe("How much of a subscription's quota pilot may use."),
+  notify: notifyTable.prefault({}).describe('How to tell you of a stop, a long wait and the finish.'),
   report: reportTable.prefault({}).describe('The morning report.'),
   prompts: promptsTable.prefault({}).describe('Replacements for the shipped prompts.'),
 });

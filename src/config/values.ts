@@ -72,3 +72,22 @@ export const patternList = z.array(pattern).meta({ examples: [['@ts-nocheck']] }
 function tidy(path: string): string {
   return posix.normalize(path).replace(/(?<=.)\/$/, '');
 }
+
+export const variableName = z
+  .string()
+  .refine((text) => !looksLikeKey(text), {
+    ...complaint(
+      'This looks like a key itself, not the name of a variable.',
+      'Export the key as, say, MY_API_KEY and write that name here. Replace the key if this file was shared.',
+    ),
+    abort: true,
+  })
+  .refine(
+    (text) => /^[A-Za-z_]\w*$/.test(text),
+    complaint('This is not the name of a variable.', 'Write the bare name, without "$", such as "MY_API_KEY".'),
+  );
+
+/** Names are short words joined by underscores. Keys have a vendor's prefix or a long run with digits in it. */
+function looksLikeKey(text: string): boolean {
+  return text.startsWith('sk-') || text.split('_').some((word) => word.length >= 20 && /\d/.test(word));
+}

@@ -15,8 +15,13 @@ export interface AttemptAction {
   task: string;
   step: AgentStep;
   role: string;
-  /** The conversation to resume. */
-  conversation: string | null;
-  /** Milliseconds since the epoch. */
+  /** The end of the back-off after a failure, in milliseconds since the epoch. */
   notBefore: number | null;
+  /** The roles that met a usage limit at this step, and when each may try again. */
+  limited: { role: string; until: number }[];
+}
+
+/** An attempt that may start now. Its role may be a fallback. */
+export interface Turn extends Pick<AttemptAction, 'task' | 'step' | 'role'> {
+  standsInFor: string | null;
 }

@@ -1,12 +1,14 @@
 import type { Credential } from '../agents/access.js';
 import type { AgentEvent } from '../agents/events.js';
 import type { Config } from '../config/config.js';
+import type { Environment } from '../hub/git.js';
 import type { Hub, Identity } from '../hub/hub.js';
 import type { Repository } from '../hub/repository.js';
 import type { Script } from '../script/script.js';
 import type { Entry, Event } from '../state/events.js';
 import type { RunState } from '../state/state.js';
 import type { Clock } from '../support/clock.js';
+import type { Meter } from '../usage/meter.js';
 import type { Sandboxes } from './sandboxes.js';
 
 /** All that a step may use. */
@@ -14,11 +16,16 @@ export interface Context {
   /** As it was snapshotted. */
   config: Config;
   repository: Repository;
+  /** The person's own, for the commands that run on their machine. */
+  env: Environment;
   identity: Identity;
   hub: Hub;
   sandboxes: Sandboxes;
   /** Each role's credential, or the script that stands in for the model. */
   model: { script: Script } | { credentials: Map<string, Credential> };
+  meter: Meter;
+  /** No step starts after this time, in milliseconds since the epoch. */
+  deadline: number | null;
   /** The plan's folder, relative to the repository. */
   runDir: string;
   clock: Clock;
@@ -35,7 +42,6 @@ export interface Observer {
   agentActed(event: AgentEvent): void;
   /** What pilot itself is busy with. */
   doing(activity: string): void;
-  waiting(until: number, reason: string): void;
   tell(message: string): void;
   warn(message: string): void;
 }

@@ -10,6 +10,7 @@ import { isLastTask, readyTasks, taskUnderWay } from './task-order.js';
 
 /** What to do next, from the state alone. An empty list ends the run: it has finished, or it waits for a person. */
 export function decide(state: RunState): Action[] {
+  if (state.pause !== null) return [];
   const current = taskUnderWay(state);
   const stops = openStops(state);
   if (stops.length > 0) {
@@ -35,12 +36,12 @@ function nextStep(task: StartedTask, state: RunState): Action {
   if (work.withPerson !== null) return { kind: 'collect', task: id };
   switch (work.milestone) {
     case 'started':
-      return nextAttempt(task, 'implement', 'implementer', rules);
+      return nextAttempt(task, 'implement', 'implementer', state);
     case 'tree_taken':
       return { kind: 'gate', task: id };
     case 'gate_failed':
       return withStanding(casesOf(work), 'for_person').length === 0 && reworksUsed(work) < rules.maxReworks
-        ? nextAttempt(task, 'rework', authorOf(work), rules)
+        ? nextAttempt(task, 'rework', authorOf(work), state)
         : { kind: 'stop', stop: gateStop(task, authorOf(work), blocking(casesOf(work))) };
     case 'gate_passed':
       return { kind: 'commit', task: id };
@@ -49,7 +50,7 @@ function nextStep(task: StartedTask, state: RunState): Action {
       return review?.answers === null ? { kind: 'answer', task: id } : reviewOrFinish(task, state);
     case 'answered':
       return review !== undefined && answeredFindings(review).some(({ deferred }) => !deferred)
-        ? nextAttempt(task, 'fix', review.role, rules)
+        ? nextAttempt(task, 'fix', review.role, state)
         : reviewOrFinish(task, state);
     case 'finished':
     case 'delivered':
@@ -64,7 +65,7 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const count = work.reviews.length - work.countFrom.reviews;
   const next = work.unapproved ? 'finish' : afterReviews(last?.result.verdict, count, rules.maxReviews);
   const review = (): Action =>
-    nextAttempt(task, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), rules);
+    nextAttempt(task, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), state);
   if (next === 'review') return review();
   if (next === 'limit') return { kind: 'stop', stop: reviewLimit(task) };
 

@@ -8,6 +8,7 @@ import { parseScript } from '../script/script.js';
 import type { Clock } from '../support/clock.js';
 import { PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
+import { withFallbacks } from './admission.js';
 import type { Context, Observer } from './context.js';
 
 /** What the CLI hands to the engine. */
@@ -34,13 +35,19 @@ export async function equip(config: Config, script: string | null, machine: Mach
     script === null
       ? { credentials: new Map(roles.map((role) => [role.name, credentialFor(role, machine.env)])) }
       : { script: parseScript(await scriptText(machine.repository.root, script), script) };
+  const unpriced = roles.filter(({ tool }) => tool === 'codex').map(({ name }) => name);
+  if (config.limits.budgetUsd !== null && unpriced.length > 0) {
+    machine.observer.warn(
+      `codex reports no price, so limits.budget_usd leaves out ${unpriced.join(' and ')}. pilot counts its tokens instead.`,
+    );
+  }
   const hasGate = Object.values(config.gate.commands).flat().length > 0;
   const needsRuntime = roles.some(({ runner }) => runner === null) || (hasGate && config.gate.runner === null);
   return { identity, model, runtime: needsRuntime ? await machine.createRuntime(config) : null };
 }
 
-export function workingRoles({ roles, reviewers }: Config): RoleConfig[] {
-  return ['implementer', ...reviewers].flatMap((name) => roles[name] ?? []);
+export function workingRoles(config: Config): RoleConfig[] {
+  return [...new Set(['implementer', ...config.reviewers].flatMap((name) => withFallbacks(name, config)))];
 }
 
 async function scriptText(root: string, script: string): Promise<string> {

@@ -25,11 +25,20 @@ export async function readInputs(root: string, planPath: string, configPath: str
     })),
   ]);
   const { title, language, design, constraints, tasks, warnings } = plan;
-  const { reviewers, maxReviews, gate, limits } = config;
+  const { reviewers, maxReviews, gate, limits, usage } = config;
   const hasFinalCommands = Object.values(gate.commands)
     .flat()
     .some(({ final }) => final);
-  const rules = { reviewers, maxReviews, maxReworks: gate.maxReworks, retryDelay: limits.retryDelay, hasFinalCommands };
+  const rules = {
+    reviewers,
+    maxReviews,
+    maxReworks: gate.maxReworks,
+    retryDelay: limits.retryDelay,
+    resetMargin: usage.resetMargin,
+    budgetUsd: limits.budgetUsd,
+    caps: { five_hour: usage.fiveHourCap, weekly: usage.weeklyCap },
+    hasFinalCommands,
+  };
   return {
     config,
     warnings,

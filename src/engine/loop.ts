@@ -1,8 +1,10 @@
-import { SandboxFault } from '../sandbox/sandbox.js';
 import type { Event } from '../state/events.js';
 import type { Action } from './actions.js';
+import { admit } from './admission.js';
 import type { Context } from './context.js';
 import { decide } from './decide.js';
+import { pauseAt } from './pause.js';
+import { Recovery } from './recovery.js';
 import { answer } from './steps/answer.js';
 import { collect } from './steps/collect.js';
 import { commit } from './steps/commit.js';
@@ -16,21 +18,23 @@ import { review } from './steps/review.js';
 import { start } from './steps/start.js';
 import { work } from './steps/work.js';
 
-const MAX_SANDBOX_FAULTS = 3;
+/** The rest is bookkeeping, which a pause lets finish. */
+const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'gate_base', 'gate_final'];
 
 /** Decides, acts and records until nothing is left to do. Starting and resuming are the same thing to it. */
 export async function runLoop(context: Context): Promise<void> {
-  for (let faults = 0, actions = decide(context.state()); actions.length > 0; actions = decide(context.state())) {
+  let recovery = new Recovery(context);
+  for (let actions = decide(context.state()); actions.length > 0; actions = decide(context.state())) {
     try {
       for (const action of actions) {
         context.signal.throwIfAborted();
-        for (const event of await perform(action, context)) context.record(event);
+        const pause = PAUSABLE.includes(action.kind) ? pauseAt(context.clock.now(), context) : null;
+        for (const event of pause === null ? await perform(action, context) : [pause]) context.record(event);
       }
-      faults = 0;
+      recovery = new Recovery(context);
     } catch (error) {
       context.signal.throwIfAborted();
-      if (!(error instanceof SandboxFault) || ++faults >= MAX_SANDBOX_FAULTS) throw error;
-      await recover(error, faults, context);
+      await recovery.after(error);
     }
   }
 }
@@ -40,7 +44,7 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
     case 'start':
       return start(action.task, context);
     case 'attempt':
-      return action.step === 'review' ? review(action, context) : work(action, context);
+      return admit(action, action.step === 'review' ? review : work, context);
     case 'gate':
       return gate(action.task, context);
     case 'gate_base':
@@ -64,14 +68,4 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
     case 'stop':
       return [{ type: 'stopped', stop: action.stop }];
   }
-}
-
-/** A broken sandbox says nothing about the work, so its step runs again and no limit counts it. */
-async function recover(fault: SandboxFault, faults: number, context: Context): Promise<void> {
-  const { observer, sandboxes, clock, config, signal } = context;
-  observer.warn(fault.message);
-  await sandboxes.close();
-  const until = clock.now() + config.limits.retryDelay * (faults - 1);
-  if (faults > 1) observer.waiting(until, 'the sandbox broke again');
-  await clock.waitUntil(until, signal);
 }

@@ -1,50 +1,68 @@
 import type { AgentFailure } from '../agents/events.js';
 import type { StartedTask } from '../state/queries.js';
 import type { AgentStep, Rules } from '../state/records.js';
-import type { Attempt, TaskWork } from '../state/state.js';
-import type { Action } from './actions.js';
-import { agentFailed, escalated } from './stops.js';
+import type { Attempt, RunState, TaskWork } from '../state/state.js';
+import { budgetLeft } from '../usage/spend.js';
+import type { Action, AttemptAction, Turn } from './actions.js';
+import { agentFailed, budgetSpent, escalated } from './stops.js';
 
 const MAX_FAILURES = 3;
+/** With the waits below, this many span more than a five-hour window when no reset is known. */
+const MAX_LIMITS = 8;
 const WAIT_FOR_UNKNOWN_RESET = 30 * 60_000;
 /** Trying again cannot help with these. */
-const FINAL_CAUSES: AgentFailure['cause'][] = ['auth', 'bad_model', 'timeout'];
+const FINAL_CAUSES: AgentFailure['cause'][] = ['auth', 'bad_model', 'timeout', 'watch'];
 
-/** An attempt at an agent's step, or the stop that its earlier attempts call for. */
-export function nextAttempt(task: StartedTask, step: AgentStep, role: string, rules: Rules): Action {
+/** An attempt at an agent's step, or the stop that its earlier attempts or the budget call for. */
+export function nextAttempt(task: StartedTask, step: AgentStep, role: string, state: RunState): Action {
   const { work } = task;
+  const { rules } = state.inputs;
   const tries = work.attempts.slice(work.countFrom.attempts).filter(({ round }) => round === work.round);
   const last = tries.findLast(({ outcome }) => outcome !== null);
-  const place = { task: task.plan.id, step, role };
-  const attempt = { kind: 'attempt', ...place, conversation: conversationFor(work, step, role) } as const;
-
+  const place = { task: task.plan.id, step, role: last?.role ?? role };
   if (last?.outcome?.kind === 'escalated') return { kind: 'stop', stop: escalated(place, last.outcome.result) };
-  if (last?.outcome?.kind !== 'failed') return { ...attempt, notBefore: null };
 
-  const { failure } = last.outcome;
-  const failedAt = Date.parse(last.endedAt ?? last.startedAt);
-  if (failure.cause === 'usage_limit') {
-    const reset = failure.resetsAt ?? failedAt + WAIT_FOR_UNKNOWN_RESET;
-    return { ...attempt, notBefore: Math.max(reset, failedAt + rules.retryDelay) };
-  }
-  const failures = tries.filter((each) => ![undefined, 'usage_limit'].includes(causeOf(each))).length;
-  if (failures >= MAX_FAILURES || FINAL_CAUSES.includes(failure.cause)) {
+  const limits = tries.filter((each) => failureOf(each)?.cause === 'usage_limit');
+  const failures = tries.filter((each) => failureOf(each) !== undefined).length - limits.length;
+  const failure = last && failureOf(last);
+  if (
+    last &&
+    failure &&
+    (failures >= MAX_FAILURES || limits.length >= MAX_LIMITS || FINAL_CAUSES.includes(failure.cause))
+  ) {
     return { kind: 'stop', stop: agentFailed(place, failure, last.log) };
   }
-  return { ...attempt, notBefore: failedAt + rules.retryDelay * 2 ** (failures - 1) };
+  if ((budgetLeft(state) ?? 1) <= 0) return { kind: 'stop', stop: budgetSpent(place, state) };
+
+  const backsOff = last && failure && failure.cause !== 'usage_limit';
+  const notBefore = backsOff ? endOf(last) + rules.retryDelay * 2 ** (failures - 1) : null;
+  return { kind: 'attempt', task: task.plan.id, step, role, notBefore, limited: limitedRoles(limits, rules) };
 }
 
-/** Each review starts afresh. Any other step goes on with the role's latest conversation about the task. */
-function conversationFor(work: TaskWork, step: AgentStep, role: string): string | null {
+/** A review and a fallback start afresh. Any other step goes on with the role's latest conversation about the task. */
+export function conversationFor(work: TaskWork, { step, role, standsInFor }: Turn): string | null {
+  const startsAfresh = step === 'review' || standsInFor !== null;
   const latest = work.attempts.findLast(
     (attempt) =>
       attempt.role === role &&
-      (step !== 'review' || attempt.round === work.round) &&
-      (attempt.conversation !== null || causeOf(attempt) === 'lost_conversation'),
+      (!startsAfresh || attempt.round === work.round) &&
+      (attempt.conversation !== null || failureOf(attempt)?.cause === 'lost_conversation'),
   );
-  return latest === undefined || causeOf(latest) === 'lost_conversation' ? null : latest.conversation;
+  return latest === undefined || failureOf(latest)?.cause === 'lost_conversation' ? null : latest.conversation;
 }
 
-function causeOf({ outcome }: Attempt): AgentFailure['cause'] | undefined {
-  return outcome?.kind === 'failed' ? outcome.failure.cause : undefined;
+/** The back-off matters when a limit names a reset that has already passed. */
+function limitedRoles(limits: readonly Attempt[], { retryDelay, resetMargin }: Rules): AttemptAction['limited'] {
+  return limits.map((attempt, index) => {
+    const reset = failureOf(attempt)?.resetsAt ?? endOf(attempt) + WAIT_FOR_UNKNOWN_RESET * (index + 1);
+    return { role: attempt.role, until: Math.max(reset + resetMargin, endOf(attempt) + retryDelay * 2 ** index) };
+  });
+}
+
+function failureOf({ outcome }: Attempt): AgentFailure | undefined {
+  return outcome?.kind === 'failed' ? outcome.failure : undefined;
+}
+
+function endOf({ startedAt, endedAt }: Attempt): number {
+  return Date.parse(endedAt ?? startedAt);
 }

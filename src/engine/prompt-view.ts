@@ -7,7 +7,7 @@ import { type AnsweredFinding, answeredFindings } from '../review/findings.js';
 import { stackOf, startedTask, summaryOf, taskStatus, tipOf, workResults } from '../state/queries.js';
 import type { RunState, TaskWork } from '../state/state.js';
 import { fenced, oneLine } from '../support/text.js';
-import type { AttemptAction } from './actions.js';
+import type { Turn } from './actions.js';
 import type { Context } from './context.js';
 import { commandView, gateView } from './gate-view.js';
 
@@ -16,7 +16,7 @@ const NEIGHBOURS_SHOWN = 15;
 const DIFF_BYTES_SHOWN = 150_000;
 
 /** The values that prompts can use. docs/prompts.md lists them. */
-export async function promptView({ task, step }: AttemptAction, planCopy: string, context: Context): Promise<object> {
+export async function promptView({ task, step, role }: Turn, planCopy: string, context: Context): Promise<object> {
   const { config, hub } = context;
   const state = context.state();
   const { plan, work } = startedTask(state, task);
@@ -43,7 +43,7 @@ export async function promptView({ task, step }: AttemptAction, planCopy: string
     earlierFindings: findings.flat().map(findingView),
     fixes: (findings.at(-1) ?? []).filter(({ deferred }) => !deferred).map(findingView),
     ...(step === 'review' ? await diffView(work, context) : {}),
-    ...news(work),
+    ...news(work, role),
     note: state.note,
   };
 }
@@ -64,12 +64,15 @@ function neighbours(state: RunState, task: string, forReviewer: boolean): object
   return { earlier, later: later.slice(0, NEIGHBOURS_SHOWN).map(({ plan }) => plan) };
 }
 
-function news({ attempts, round }: TaskWork): object {
-  const outcome = attempts.findLast((attempt) => attempt.round === round)?.outcome;
+function news({ attempts, round }: TaskWork, role: string): object {
+  const last = attempts.findLast((attempt) => attempt.round === round);
+  const failure = last?.outcome?.kind === 'failed' ? last.outcome.failure : null;
+  const wasCutOff = last?.outcome === null || failure?.cause === 'usage_limit' || failure?.cause === 'budget';
   return {
-    interrupted: outcome === null,
-    lastFailure: outcome?.kind === 'failed' ? fenced(outcome.failure.message) : null,
-    wasEscalated: outcome?.kind === 'escalated',
+    interrupted: wasCutOff,
+    takesOver: last !== undefined && last.role !== role,
+    lastFailure: failure === null || wasCutOff ? null : fenced(failure.message),
+    wasEscalated: last?.outcome?.kind === 'escalated',
   };
 }
 

@@ -7,6 +7,7 @@ import { isStarted, openStop, openStops } from '../state/queries.js';
 import type { Inputs, Stop } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
+import { spentUsd } from '../usage/spend.js';
 import { inputsChanged } from './stops.js';
 
 /** What the person said on the command line. */
@@ -40,7 +41,14 @@ export function resumeEvents(state: RunState, live: Inputs, changes: readonly St
     return [...said, ...(earlier === undefined ? [] : [clear(earlier)]), { type: 'stopped', stop }];
   }
   const accepted: Event[] = first === undefined ? tickEvents(state, live) : [{ type: 'inputs_approved', inputs: live }];
-  return [...said, ...accepted, ...openStops(state).map(clear)];
+  return [...said, ...accepted, ...(reply.approve ? renewedBudget(state, live) : []), ...openStops(state).map(clear)];
+}
+
+/** Approving a spent budget grants as much again, unless the person has set another. */
+function renewedBudget(state: RunState, live: Inputs): Event[] {
+  const isSpent = openStops(state).some(({ reason }) => reason === 'budget');
+  const isSame = live.rules.budgetUsd === state.inputs.rules.budgetUsd;
+  return isSpent && isSame ? [{ type: 'budget_renewed', spentUsd: spentUsd(state) }] : [];
 }
 
 function waiver(state: RunState, id: string): Event[] {

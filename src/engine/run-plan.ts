@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
 import { CONFIG_FILE, projectOf } from '../config/read.js';
 import type { Hub } from '../hub/hub.js';
 import type { Event } from '../state/events.js';
 import { Journal } from '../state/journal.js';
-import { planNameOf, RUNS_DIR, runDir } from '../state/places.js';
+import { PAUSE_FILE, planNameOf, RUNS_DIR, runDir, usagePath } from '../state/places.js';
 import { isStarted } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { describeProblem, PilotError } from '../support/errors.js';
 import { counted, shellWord } from '../support/text.js';
+import { Ledger } from '../usage/ledger.js';
+import { Meter } from '../usage/meter.js';
 import { archive, firstEvent, withTickPlace } from './begin.js';
 import { decide } from './decide.js';
 import { type Equipment, equip, type Machine } from './equipment.js';
@@ -24,6 +27,8 @@ export interface RunRequest extends Reply {
   configPath: string | null;
   script: string | null;
   restart: boolean;
+  /** No step starts after this time, in milliseconds since the epoch. */
+  deadline: number | null;
 }
 
 interface OpenRun {
@@ -39,13 +44,14 @@ export function runPlan(request: RunRequest, machine: Machine): Promise<RunState
   const dir = runDir(planNameOf(request.planPath));
   const path = join(machine.repository.root, dir);
   return holdingRun(dir, machine, async () => {
+    await rm(join(path, PAUSE_FILE), { force: true });
     const opened = Journal.open(path, machine.clock.now);
     if (opened !== null) checkSameRun(opened.state, request, machine.repository.root);
     const run =
       opened === null || request.restart
         ? await begin(request, opened?.state ?? null, path, machine)
         : await resume(request, opened, machine);
-    await drive(run, dir, machine);
+    await drive(run, dir, request.deadline, machine);
     return run.journal.state;
   });
 }
@@ -129,11 +135,25 @@ async function followBase({ state }: Journal, { config }: LiveInputs, hub: Hub, 
   return commit === base.commit ? [] : [{ type: 'base_moved', commit }];
 }
 
-async function drive({ journal, hub, config, equipment }: OpenRun, dir: string, machine: Machine): Promise<void> {
+async function drive(
+  { journal, hub, config, equipment }: OpenRun,
+  dir: string,
+  deadline: number | null,
+  machine: Machine,
+): Promise<void> {
   await journal.writeSnapshots();
   if (equipment === null) return;
   const sandboxes = openSandboxes(journal, config, equipment.runtime, machine);
   const record = recorder(journal, machine);
+  const { project, name, script } = journal.state;
+  await Promise.all([hub.sweep(), equipment.runtime?.sweep(project, name)]);
+  const meter = new Meter({
+    ledger: new Ledger(join(machine.repository.root, usagePath(script === null ? null : dir))),
+    config: config.usage,
+    now: machine.clock.now,
+    onReadings: (account, readings): void => record({ type: 'quota_read', account, readings }),
+    warn: (message): void => machine.observer.warn(message),
+  });
   try {
     await runLoop({
       ...machine,
@@ -141,6 +161,8 @@ async function drive({ journal, hub, config, equipment }: OpenRun, dir: string, 
       config,
       hub,
       sandboxes,
+      meter,
+      deadline,
       runDir: dir,
       state: (): RunState => journal.state,
       record,

@@ -42,7 +42,7 @@ export function openShell(
           : {
               branch: task.work.branch,
               commit: newestCommit(task.work),
-              ticket: ticketOf(task.work, stop?.step === 'review'),
+              ticket: ticketOf(task.work, role.name, stop?.step === 'review'),
             };
       const setup = await setupFor(hub, config.sandbox, checkout.commit);
       if ((await clone.checkOut(checkout)) !== setup.digest) {

@@ -5,8 +5,9 @@ import { type Case, placeOf } from '../gate/standing.js';
 import type { PlanTask } from '../plan/plan.js';
 import { lastGate, type StartedTask } from '../state/queries.js';
 import type { AgentStep, CommandRun, Stop, StopReason } from '../state/records.js';
-import type { BaseGate, Review } from '../state/state.js';
+import type { BaseGate, Review, RunState } from '../state/state.js';
 import { counted, indent } from '../support/text.js';
+import { describeSpend, dollars, spendByTool, spentUsd } from '../usage/spend.js';
 
 // Each stop as a value: where it happened, what happened, and the evidence. The CLI adds the ways out.
 
@@ -43,7 +44,18 @@ export function agentFailed(place: AgentPlace, { cause, message }: AgentFailure,
   if (cause === 'auth') return stop(place, 'auth', `${role} is not signed in, or its key was refused.`, evidence);
   if (cause === 'timeout' || cause === 'idle') return stop(place, 'timeout', `${role} ran out of time.`, evidence);
   if (cause === 'bad_model') return stop(place, 'agent_failed', `roles.${role}.model is not available.`, evidence);
+  if (cause === 'watch')
+    return stop(place, 'gate_finding', `A watched path is not as it was before ${role} worked.`, evidence);
+  if (cause === 'usage_limit') {
+    return stop(place, 'agent_failed', `${role} still meets a usage limit after many waits for its reset.`, evidence);
+  }
   return stop(place, 'agent_failed', `${role} gave no usable result, several times over.`, evidence);
+}
+
+export function budgetSpent(place: AgentPlace, state: RunState): Stop {
+  const budget = dollars(state.inputs.rules.budgetUsd ?? 0);
+  const summary = `The plan has cost ${dollars(spentUsd(state))}, which uses up limits.budget_usd of ${budget}.`;
+  return stop(place, 'budget', summary, [lines(...spendByTool(state).map(describeSpend))]);
 }
 
 /** The gate has failed, and no agent may try again. */

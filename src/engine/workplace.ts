@@ -27,7 +27,7 @@ export async function prepareWorkplace(task: string, role: RoleConfig, context: 
   const clone = new Clone(hub, room.sandbox);
   const commit = newestCommit(work);
   const [setupDone, setup] = await Promise.all([
-    clone.checkOut({ commit, branch: work.branch, ticket: ticketOf(work, false) }),
+    clone.checkOut({ commit, branch: work.branch, ticket: ticketOf(work, role.name, false) }),
     setupFor(hub, config.sandbox, commit),
   ]);
   if (setupDone !== setup.digest) {
@@ -44,7 +44,11 @@ export async function prepareWorkplace(task: string, role: RoleConfig, context: 
   return { room, clone, commit, planCopy: await clone.putPrivateFile('plan.md', state.inputs.planText) };
 }
 
-/** `apart` gives the round a second ticket, for a clone that must not keep what a reviewer left in it. */
-export function ticketOf({ branch, startedAt, round }: TaskWork, apart: boolean): string {
-  return `${branch} ${startedAt} ${round}${apart ? ' apart' : ''}`;
+/**
+ * It changes with the round, and when another role has worked since this one did. `apart` gives the round a second
+ * ticket, for a clone that must not keep what a reviewer left in it.
+ */
+export function ticketOf({ branch, startedAt, round, attempts }: TaskWork, role: string, apart: boolean): string {
+  const others = attempts.filter((attempt) => attempt.round === round && attempt.role !== role).length;
+  return `${branch} ${startedAt} ${round} ${others}${apart ? ' apart' : ''}`;
 }

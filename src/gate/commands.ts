@@ -5,6 +5,7 @@ import { finished } from 'node:stream/promises';
 import type { GateCommand } from '../config/config.js';
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
+import { followAwakeTime } from '../support/awake-time.js';
 import type { Clock } from '../support/clock.js';
 import { Tail } from '../support/tail.js';
 import { plain, shellWord } from '../support/text.js';
@@ -51,7 +52,10 @@ export class CommandRunner {
     await mkdir(dirname(join(repoRoot, log)), { recursive: true });
     const file = createWriteStream(join(repoRoot, log));
     const output = new Tail(OUTPUT_KEPT, file);
-    const timeout = AbortSignal.timeout(timeLimit);
+    const timeout = new AbortController();
+    const stopTimer = followAwakeTime((elapsed) => {
+      if (elapsed >= timeLimit) timeout.abort();
+    });
     const startedAt = clock.now();
     onStart(command);
     const [{ code }] = await Promise.all([
@@ -61,14 +65,14 @@ export class CommandRunner {
           env: { CI: 'true', ...env },
           stdout: output,
           stderr: output,
-          signal: AbortSignal.any([signal, timeout]),
+          signal: AbortSignal.any([signal, timeout.signal]),
         })
         .finally(() => output.end()),
       finished(output).then(() => file.end()),
       finished(file),
-    ]);
+    ]).finally(stopTimer);
     signal.throwIfAborted();
-    const ending = { exitCode: code, timedOut: timeout.aborted, flaky: false, excused: false };
+    const ending = { exitCode: code, timedOut: timeout.signal.aborted, flaky: false, excused: false };
     return { command, isSetup: false, ...ending, durationMs: clock.now() - startedAt, output: plain(output.text), log };
   }
 }

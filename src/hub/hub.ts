@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { mkdir, mkdtemp, rm, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { FileChange } from '../state/records.js';
@@ -106,11 +106,20 @@ export class Hub {
 
   /** Gives `use` the path of a file that does not exist yet, and removes it afterwards. */
   async withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
-    const dir = await mkdtemp(join(this.git.dir, 'scratch-'));
+    const dir = await mkdtemp(join(this.git.dir, `scratch-${process.pid}-`));
     try {
       return await use(join(dir, 'file'));
     } finally {
       await rm(dir, { recursive: true, force: true });
+    }
+  }
+
+  /** Removes the scratch files of runs that died. Another plan may be using the hub meanwhile. */
+  async sweep(): Promise<void> {
+    for (const name of await readdir(this.git.dir)) {
+      const pid = /^scratch-(\d+)-/.exec(name)?.[1];
+      if (pid !== undefined && !isAlive(Number(pid)))
+        await rm(join(this.git.dir, name), { recursive: true, force: true });
     }
   }
 
@@ -125,5 +134,13 @@ export class Hub {
       this.#regularFile(treeish, path),
     ]);
     return `${before?.mode ?? '100644'} ${id}\t${path}\0`;
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
   }
 }

@@ -13,6 +13,7 @@ export const DOUBT_TITLES = {
   evidence: 'Test evidence',
   unverified: 'Not covered by any command',
   unreviewed: 'Changed after the last review',
+  fallback: 'Taken by a fallback',
   excused: 'Failing since the base',
   flaky: 'Flaky commands',
   deferred: 'Deferred findings',
@@ -32,7 +33,7 @@ export interface Doubt {
 export function doubtsOf(state: RunState): Doubt[] {
   const all: Doubt[] = [
     ...stackOf(state).flatMap((task) =>
-      [...aboutFindings(task), ...aboutCommands(task), ...aboutReviews(task)].map((doubt) => ({
+      [...aboutFindings(task), ...aboutCommands(task), ...aboutReviews(task), ...aboutFallbacks(task)].map((doubt) => ({
         ...doubt,
         task: task.plan.id,
       })),
@@ -100,6 +101,20 @@ function aboutReviews({ work }: StartedTask): TaskDoubt[] {
       : []),
     ...deferred.map(({ finding, choices }) => doubt('deferred', finding.title, [finding.detail, ...choices])),
   ];
+}
+
+function aboutFallbacks({ work }: StartedTask): TaskDoubt[] {
+  const authors = work.attempts.filter(({ step }) => step === 'implement' || step === 'rework');
+  const reviewers = work.attempts.filter(({ outcome }) => outcome?.kind === 'reviewed');
+  const texts = work.attempts.flatMap(({ role, step, standsInFor }) =>
+    standsInFor === null ? [] : `${role} took the ${step} step for ${standsInFor}, to save a long wait.`,
+  );
+  const sameVendor = reviewers.find((review) =>
+    authors.some((author) => author.tool === review.tool && (author.standsInFor ?? review.standsInFor) !== null),
+  );
+  if (sameVendor)
+    texts.push(`That made the reviewer the same vendor as the implementer: ${sameVendor.tool} judged its own work.`);
+  return [...new Set(texts)].map((text) => doubt('fallback', text));
 }
 
 function doubt(kind: Doubt['kind'], text: string, details: string[] = []): TaskDoubt {

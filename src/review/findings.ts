@@ -1,10 +1,15 @@
 import type { ReviewFinding, ReviewResult } from '../agents/results.js';
+import type { ToolCalls } from '../agents/run-agent.js';
 import type { GateFinding } from '../gate/finding.js';
 import { refersTo } from '../gate/standing.js';
 import type { Answer } from '../state/records.js';
 
 /** Why a result that fits its schema still is no review. Null when it is one. */
-export function flawOf(result: ReviewResult, criteria: readonly string[]): string | null {
+export function flawOf(result: ReviewResult, criteria: readonly string[], tools: ToolCalls): string | null {
+  const foundNothing = result.findings.length === 0 && result.verdict !== 'request_changes';
+  if (foundNothing && tools.failed > 0 && tools.worked === 0) {
+    return 'Could not review: every tool call of the reviewer failed, so finding nothing says nothing.';
+  }
   const judged = new Set(result.criteria.map(({ number }) => number));
   const missing = criteria.map((_, index) => index + 1).filter((number) => !judged.has(number));
   return missing.length === 0 ? null : `The review left out these criteria: ${missing.join(', ')}.`;

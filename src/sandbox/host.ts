@@ -52,6 +52,8 @@ export async function createHostRuntime(options: HostRuntimeOptions): Promise<Ru
       return openHostSandbox({ ...fresh, afterClose: () => removeFolder(fresh.dir) }, spec);
     },
 
+    sweep: (project, plan) => removeFolder(planDir(dataDir, 'fresh', { project, plan })),
+
     async discard(project, plan): Promise<void> {
       for (const area of ['sandboxes', 'fresh', 'snapshots'] as const) {
         await removeFolder(planDir(dataDir, area, { project, plan }));

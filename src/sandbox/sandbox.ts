@@ -80,6 +80,8 @@ export interface Runtime {
   open(spec: SandboxSpec): Promise<Sandbox>;
   /** A sandbox that closing destroys. It starts as a copy of the snapshot, which is prepared at most once. */
   openFresh(spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox>;
+  /** Ends and removes what a killed run of the plan left, but for the files of its lasting sandboxes. */
+  sweep(project: string, plan: string): Promise<void>;
   /** Removes a plan's sandboxes, in every lane and role. Sign-ins stay. */
   discard(project: string, plan: string): Promise<void>;
 }
@@ -89,3 +91,6 @@ export const KEPT_SNAPSHOTS = 3;
 
 /** The sandbox itself broke, which says nothing about the command that was running in it. */
 export class SandboxFault extends PilotError {}
+
+/** Whatever makes sandboxes has stopped answering, as it does while it restarts. */
+export class SandboxOutage extends SandboxFault {}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { spendSchema } from '../agents/events.js';
+import { quotaReadingSchema, spendSchema } from '../agents/events.js';
 import { gateFindingSchema } from '../gate/finding.js';
 import {
   agentStepSchema,
@@ -12,6 +12,7 @@ import {
   pinSchema,
   pointSchema,
   stopSchema,
+  waitSchema,
 } from './records.js';
 
 export const JOURNAL_FORMAT = 1;
@@ -43,6 +44,10 @@ const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stopped'), stop: stopSchema }),
   z.object({ type: z.literal('stop_cleared'), task: task.nullable(), approved: z.boolean() }),
   z.object({ type: z.literal('host_refused'), role: z.string(), host: z.string(), reason: z.string() }),
+  z.object({ type: z.literal('quota_read'), account: z.string(), readings: z.array(quotaReadingSchema) }),
+  z.object({ type: z.literal('wait_started'), wait: waitSchema }),
+  z.object({ type: z.literal('budget_renewed'), spentUsd: z.number() }),
+  z.object({ type: z.literal('paused'), reason: z.string() }),
   z.object({ type: z.literal('report_written'), version: z.number(), path: z.string() }),
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;
@@ -54,6 +59,8 @@ const taskEventSchema = z.discriminatedUnion('type', [
     task,
     step: agentStepSchema,
     role: z.string(),
+    /** The role whose step this was, when a fallback takes it. */
+    standsInFor: z.string().nullable(),
     tool: z.enum(['claude', 'codex']),
     log: z.string(),
   }),

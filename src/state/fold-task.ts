@@ -58,9 +58,14 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
   const { at } = entry;
   switch (entry.type) {
     case 'attempt_started': {
-      const { step, role, tool, log } = entry;
+      const { step, role, standsInFor, tool, log } = entry;
       const unknown = { conversation: null, outcome: null, spend: null, endedAt: null };
-      return { attempts: [...work.attempts, { step, role, tool, log, round: work.round, startedAt: at, ...unknown }] };
+      return {
+        attempts: [
+          ...work.attempts,
+          { step, role, standsInFor, tool, log, round: work.round, startedAt: at, ...unknown },
+        ],
+      };
     }
     case 'conversation_known':
       return { attempts: amendLast(work.attempts, { conversation: entry.conversation }) };

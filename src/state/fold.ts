@@ -18,6 +18,10 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     stack: [],
     stops: [],
     note: null,
+    pause: null,
+    waits: [],
+    quota: [],
+    budgetFromUsd: 0,
     refusedHosts: [],
     reports: [],
     startedAt: at,
@@ -35,10 +39,11 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'run_started':
       return initialState(entry);
     case 'run_resumed':
-      return { planPath: entry.planPath, script: entry.script };
+      return { planPath: entry.planPath, script: entry.script, pause: null, waits: endWaits(state, entry.at) };
     case 'inputs_approved':
       return {
         inputs: entry.inputs,
+        budgetFromUsd: entry.inputs.rules.budgetUsd === state.inputs.rules.budgetUsd ? state.budgetFromUsd : 0,
         tasks: matchTasks(state.tasks, entry.inputs),
         baseGate: state.tasks.some(isStarted) ? state.baseGate : null,
       };
@@ -56,6 +61,16 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       return clearStop(state, entry);
     case 'host_refused':
       return { refusedHosts: [...state.refusedHosts, { role: entry.role, host: entry.host, reason: entry.reason }] };
+    case 'quota_read':
+      return {
+        quota: [...state.quota, ...entry.readings.map((each) => ({ ...each, account: entry.account, at: entry.at }))],
+      };
+    case 'wait_started':
+      return { waits: [...state.waits, { ...entry.wait, at: entry.at }] };
+    case 'budget_renewed':
+      return { budgetFromUsd: entry.spentUsd };
+    case 'paused':
+      return { pause: entry.reason, waits: endWaits(state, entry.at) };
     case 'report_written':
       return {
         reports: [
@@ -92,6 +107,10 @@ function beyondTask(state: RunState, entry: Entry<TaskEvent>): Partial<RunState>
     default:
       return {};
   }
+}
+
+function endWaits({ waits }: RunState, at: string): RunState['waits'] {
+  return waits.map((wait) => (wait.until > at ? { ...wait, until: at } : wait));
 }
 
 function withStop({ stops }: RunState, stop: Stop, at: string): Partial<RunState> {

@@ -2,7 +2,9 @@ import {
   appendFileSync,
   closeSync,
   existsSync,
+  fstatSync,
   fsyncSync,
+  ftruncateSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -54,9 +56,14 @@ export class Journal {
   append(event: Event): Entry {
     const entry = stamped(event, this.#now);
     const file = openSync(join(this.#dir, JOURNAL), 'a');
+    const { size } = fstatSync(file);
     try {
       appendFileSync(file, `${JSON.stringify(entry)}\n`);
       fsyncSync(file);
+    } catch (error) {
+      // A full disk leaves half a line, which the next event would join.
+      ftruncateSync(file, size);
+      throw error;
     } finally {
       closeSync(file);
     }

@@ -10,6 +10,14 @@ export function runDir(planName: string): string {
   return `${RUNS_DIR}/${planName}`;
 }
 
+/** Real runs share what they learn. A scripted one keeps its made-up figures to itself. */
+export function usagePath(scriptedRunDir: string | null): string {
+  return `${scriptedRunDir ?? RUNS_DIR}/usage.jsonl`;
+}
+
+/** `pilot pause` leaves this file in the plan's folder. */
+export const PAUSE_FILE = 'pause';
+
 /** `sequence` counts a task's attempts and gates together, from 1. */
 export function logPath(dir: string, task: string, sequence: number, name: string): string {
   return `${dir}/logs/${task}/${threeDigits(sequence)}-${name}`;

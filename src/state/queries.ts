@@ -1,6 +1,6 @@
 import type { WorkResult } from '../agents/results.js';
 import type { GateResult, Pin, Point } from './records.js';
-import type { RunState, StopRecord, TaskState, TaskWork } from './state.js';
+import type { RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
 
 export type TaskStatus = 'pending' | 'running' | 'stopped' | 'done' | 'dropped';
 
@@ -66,6 +66,10 @@ export function openStops(state: RunState): StopRecord[] {
 
 export function openStop(state: RunState, task: string | null): StopRecord | undefined {
   return state.stops.find((stop) => stop.clearedAt === null && stop.task === task);
+}
+
+export function currentWait({ waits }: RunState, now: number): WaitRecord | undefined {
+  return waits.findLast(({ until }) => Date.parse(until) > now);
 }
 
 export function lastGate(work: TaskWork): GateResult | undefined {

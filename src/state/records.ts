@@ -32,6 +32,9 @@ export const inputsSchema = z.object({
     maxReviews: z.number(),
     maxReworks: z.number(),
     retryDelay: z.number(),
+    resetMargin: z.number(),
+    budgetUsd: z.number().nullable(),
+    caps: z.object({ five_hour: z.number(), weekly: z.number() }),
     hasFinalCommands: z.boolean(),
   }),
 });
@@ -103,6 +106,15 @@ export const fileChangeSchema = z.object({
 });
 export type FileChange = z.infer<typeof fileChangeSchema>;
 
+export const waitSchema = z.object({
+  task: z.string().nullable(),
+  role: z.string(),
+  kind: z.enum(['quota', 'retry']),
+  until: z.iso.datetime(),
+  reason: z.string(),
+});
+export type Wait = z.infer<typeof waitSchema>;
+
 export const stopSchema = z.object({
   /** Null when it holds up the whole run. */
   task: z.string().nullable(),
@@ -120,6 +132,7 @@ export const stopSchema = z.object({
     'agent_failed',
     'timeout',
     'auth',
+    'budget',
     'human_task',
     'conflict',
   ]),

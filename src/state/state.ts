@@ -1,4 +1,4 @@
-import type { Spend } from '../agents/events.js';
+import type { QuotaReading, Spend } from '../agents/events.js';
 import type { ReviewResult } from '../agents/results.js';
 import type { Tool } from '../config/config.js';
 import type { GateFinding } from '../gate/finding.js';
@@ -14,6 +14,7 @@ import type {
   Pin,
   Point,
   Stop,
+  Wait,
 } from './records.js';
 
 /** All that is known about one plan's run: the fold of its journal. Times are RFC 3339. */
@@ -35,6 +36,12 @@ export interface RunState {
   stops: StopRecord[];
   /** From the person, for the next agent. */
   note: string | null;
+  /** Why the last run ended at a step boundary. Null again once it is resumed. */
+  pause: string | null;
+  waits: WaitRecord[];
+  quota: QuotaRecord[];
+  /** What had been spent when the person last renewed the budget. */
+  budgetFromUsd: number;
   refusedHosts: RefusedHost[];
   reports: ReportRecord[];
   startedAt: string;
@@ -102,6 +109,7 @@ export interface TaskWork {
 export interface Attempt {
   step: AgentStep;
   role: string;
+  standsInFor: string | null;
   tool: Tool;
   round: number;
   log: string;
@@ -134,6 +142,16 @@ export interface Review {
 export interface StopRecord extends Stop {
   at: string;
   clearedAt: string | null;
+}
+
+/** `until` is brought forward when the wait was cut short. */
+export interface WaitRecord extends Wait {
+  at: string;
+}
+
+export interface QuotaRecord extends QuotaReading {
+  account: string;
+  at: string;
 }
 
 export interface RefusedHost {

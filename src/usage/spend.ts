@@ -31,6 +31,24 @@ export function spendByTool({ tasks }: RunState): ToolSpend[] {
   });
 }
 
+export function spentUsd(state: RunState): number {
+  return sum(spendByTool(state).map(({ costUsd }) => costUsd ?? 0));
+}
+
+/** Null when there is no budget. */
+export function budgetLeft(state: RunState): number | null {
+  const { budgetUsd } = state.inputs.rules;
+  return budgetUsd === null ? null : state.budgetFromUsd + budgetUsd - spentUsd(state);
+}
+
+export function describeSpend({ tool, costUsd, tokens }: ToolSpend): string {
+  return `${tool}: ${costUsd === null ? `${tokens.toLocaleString('en')} tokens (it reports no price)` : dollars(costUsd)}`;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+}
+
 function tokensOf({ inputTokens, outputTokens }: Spend): number {
   return inputTokens + outputTokens;
 }

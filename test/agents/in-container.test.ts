@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { adapters } from '../../src/agents/adapters.js';
+import { queryUsage } from '../../src/agents/query-usage.js';
 import { signIn } from '../../src/agents/sign-in.js';
 import type { BrokerOptions } from '../../src/broker/broker.js';
 import type { Tool } from '../../src/config/config.js';
@@ -23,7 +24,13 @@ const unsignedToken = [
 
 const MADE_UP_LOGINS = {
   claude: {
-    claudeAiOauth: { accessToken: 'x', refreshToken: 'x', expiresAt: FAR_FUTURE * 1000, scopes: ['user:inference'] },
+    claudeAiOauth: {
+      accessToken: 'x',
+      refreshToken: 'x',
+      expiresAt: FAR_FUTURE * 1000,
+      scopes: ['user:inference', 'user:profile'],
+      subscriptionType: 'max',
+    },
   },
   codex: {
     auth_mode: 'chatgpt',
@@ -112,6 +119,21 @@ describeWithEngine('in a container', () => {
       await expect(signIn({ sandbox, broker, role: roleOf(tool), terminal })).rejects.toThrow('was not signed in');
       expect(lookups).toContain(tool === 'claude' ? 'platform.claude.com' : 'auth.openai.com');
     });
+  });
+
+  test.each([
+    ['claude', 'api.anthropic.com'],
+    ['codex', 'chatgpt.com'],
+  ] as const)('%s answers a usage query, for which it asks %s', async (tool, vendor) => {
+    const { sandbox, broker, lookups } = await containerScene(tool);
+    const ask = () =>
+      queryUsage({ sandbox, broker, role: roleOf(tool), timeLimit: 120_000, signal: new AbortController().signal });
+    expect(await ask()).toEqual({ problem: expect.stringMatching(/signed in|authentication required/) });
+    await sh(sandbox, `cat > ${sandbox.paths.agentHome}/${adapters[tool].home.credentialFile}`, {
+      stdin: JSON.stringify(MADE_UP_LOGINS[tool]),
+    });
+    expect(await ask()).toEqual({ problem: expect.not.stringContaining('gave no answer') });
+    expect(lookups).toContain(vendor);
   });
 
   test.each([

@@ -34,7 +34,10 @@ describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
     });
     expect(ending).toMatchObject({ type: 'result', value: { summary: 'Added a file' } });
     expect(await read('1-1.txt')).toBe('implement\n');
-    expect({ toolCalls, spend }).toMatchObject({ toolCalls: 1, spend: { inputTokens: 2000, outputTokens: 200 } });
+    expect({ toolCalls, spend }).toMatchObject({
+      toolCalls: { worked: 1, failed: 0 },
+      spend: { inputTokens: 2000, outputTokens: 200 },
+    });
     expect(events[0]?.type).toBe('conversation');
     expect(events.findLast((event) => event.type === 'quota')?.readings).toEqual([
       { window: 'five_hour', percent: 88, resetsAt: expect.any(Number) },

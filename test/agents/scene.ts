@@ -19,7 +19,7 @@ const RESULT_SCHEMA = {
 
 export function roleOf(tool: Tool, settings: Partial<RoleConfig> = {}): RoleConfig {
   const unset = { model: null, effort: null, fixEffort: null, sandbox: null, runner: null, apiKeyEnv: null };
-  return { name: 'implementer', tool, auth: 'login', baseUrl: null, ...unset, ...settings };
+  return { name: 'implementer', tool, auth: 'login', baseUrl: null, fallback: null, ...unset, ...settings };
 }
 
 export function modelPlaying(tool: Tool, turn: Turn = {}) {
@@ -51,6 +51,7 @@ export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Pa
       env: { PILOT_TASK: '1-1', PILOT_STEP: 'implement' },
       logFile,
       limits: { step: 120_000, idle: 120_000 },
+      budgetUsd: null,
       signal: new AbortController().signal,
       ...overrides,
       onEvent(event) {

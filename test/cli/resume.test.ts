@@ -1,10 +1,9 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { type Project, project, stepsOf } from '../support/project.js';
+import { type Project, project, SOON, stepsOf } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
 
-const SOON = { timeout: 60_000, interval: 100 };
 const HALF_WAY = [{ step: 'implement', shell: 'echo half > half.txt', fault: 'hang' }];
 const THE_REST = [{ step: 'implement', expect_prompt: 'You were interrupted', shell: 'mv half.txt whole.txt' }];
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { stringify } from 'smol-toml';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { shippedPath } from '../../src/support/shipped.js';
 import { cacheHome, cleanEngineAfterTest, engineEnv, testImage } from './sandboxes.js';
 import { scratchDir, writeFiles } from './scratch.js';
@@ -37,8 +37,8 @@ export function newUser(runtime: 'host' | 'docker' = 'host', extraEnv: Record<st
   if (runtime === 'docker') cleanEngineAfterTest(dataDir);
   const engine = runtime === 'docker' ? engineEnv : { DOCKER_HOST: `unix://${dir}/no-engine.sock` };
   const env = { PATH: process.env.PATH, HOME: home, TMPDIR: dir, XDG_CACHE_HOME: cacheHome, ...engine, ...extraEnv };
-  const start = (args: string[], cwd: string) => {
-    const child = execa(process.execPath, [PILOT, ...args], {
+  const start = (args: string[], cwd: string, nodeFlags: string[] = []) => {
+    const child = execa(process.execPath, [...nodeFlags, PILOT, ...args], {
       cwd,
       env,
       extendEnv: false,
@@ -72,6 +72,7 @@ export function project(scene: Scene = {}) {
         roles: { implementer: { tool: 'claude' }, reviewer: { tool: 'codex' } },
         gate: { commands: ['test ! -e broken'] },
         limits: { retry_delay: '50ms' },
+        usage: { reset_margin: '0s' },
         ...config,
         sandbox: { runtime, image: testImage, ...config.sandbox },
       }),
@@ -129,3 +130,12 @@ function withDefault(turns: object[]) {
   const hasOwn = turns.some((turn) => 'step' in turn && turn.step === 'implement' && !('task' in turn));
   return hasOwn ? turns : [...turns, WRITE_NOTE];
 }
+
+/** Waits for a run, and returns its output. */
+export async function exits(code: number, running: ReturnType<Project['run']> | ReturnType<Project['resume']>) {
+  const { exitCode, all } = await running;
+  expect(exitCode, all).toBe(code);
+  return all;
+}
+
+export const SOON = { timeout: 60_000, interval: 100 };

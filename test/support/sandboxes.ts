@@ -109,6 +109,7 @@ function closingAfterTest(runtime: Runtime): Runtime {
   return {
     open: (spec) => runtime.open(spec).then(track),
     openFresh: (spec, snapshot) => runtime.openFresh(spec, snapshot).then(track),
+    sweep: (project, plan) => runtime.sweep(project, plan),
     discard: (project, plan) => runtime.discard(project, plan),
   };
 }

@@ -4,7 +4,7 @@ import type { Entry } from '../../state/events.js';
 import { startedTask } from '../../state/queries.js';
 import type { CommandRun, GateResult, Outcome } from '../../state/records.js';
 import type { RunState, TaskWork } from '../../state/state.js';
-import { counted } from '../../support/text.js';
+import { counted, formatDuration, localTime } from '../../support/text.js';
 
 /** The line that an event leaves on the terminal, if it is worth one. */
 export function lineFor(entry: Entry, state: RunState): string | null {
@@ -19,6 +19,16 @@ export function lineFor(entry: Entry, state: RunState): string | null {
       return `  refused: ${entry.role} tried to reach ${entry.host}`;
     case 'task_started':
       return `${positionOf(entry.task, state)}  ${startedTask(state, entry.task).plan.title}`;
+    case 'wait_started': {
+      const { until, reason } = entry.wait;
+      return `  waiting until ${localTime(until)} (${formatDuration(Date.parse(until) - Date.parse(entry.at))}): ${reason}`;
+    }
+    case 'attempt_started':
+      return entry.standsInFor === null
+        ? null
+        : `  ${entry.role} stands in for ${entry.standsInFor}, whose wait would be long`;
+    case 'budget_renewed':
+      return 'Approved: the plan may cost as much as its budget again';
     case 'attempt_finished': {
       const attempt = startedTask(state, entry.task).work.attempts.at(-1);
       return `  ${attempt?.step} (${attempt?.role}): ${describeOutcome(entry.outcome)}`;

@@ -3,7 +3,7 @@ import type { AgentEvent } from '../../agents/events.js';
 import type { Observer } from '../../engine/context.js';
 import type { Entry } from '../../state/events.js';
 import type { RunState } from '../../state/state.js';
-import { formatDuration, oneLine, plain } from '../../support/text.js';
+import { formatDuration, localTime, oneLine, plain } from '../../support/text.js';
 import { lineFor, positionOf } from './event-lines.js';
 
 interface CurrentStep {
@@ -17,10 +17,12 @@ export class Progress implements Observer {
   readonly #stderr: NodeJS.WriteStream;
   readonly #live: ReturnType<typeof createLogUpdate> | null;
   readonly #timer: NodeJS.Timeout;
+  readonly #passOn: Observer['recorded'] | undefined;
   #step: CurrentStep | null = null;
   #activity = '';
 
-  constructor(stdout: NodeJS.WriteStream, stderr: NodeJS.WriteStream) {
+  constructor(stdout: NodeJS.WriteStream, stderr: NodeJS.WriteStream, passOn?: Observer['recorded']) {
+    this.#passOn = passOn;
     this.#stdout = stdout;
     this.#stderr = stderr;
     this.#live = stdout.isTTY ? createLogUpdate(stdout, { showCursor: true }) : null;
@@ -28,6 +30,8 @@ export class Progress implements Observer {
   }
 
   recorded(entry: Entry, state: RunState): void {
+    this.#passOn?.(entry, state);
+    if (entry.type === 'wait_started') this.#activity = `waiting until ${localTime(entry.wait.until)}`;
     const line = lineFor(entry, state);
     const ended = entry.type === 'attempt_finished' || entry.type === 'gate_finished' ? this.#step : null;
     if (ended !== null) this.#setStep(null);
@@ -46,11 +50,6 @@ export class Progress implements Observer {
     const line = oneLine(activity, 100);
     if (this.#live === null && line !== this.#activity) this.#log(`    ${line}`);
     this.#activity = line;
-  }
-
-  waiting(until: number, reason: string): void {
-    this.#activity = `waiting until ${new Date(until).toLocaleString('sv')}`;
-    this.#log(`  ${this.#activity} (${formatDuration(until - Date.now())}): ${reason}`);
   }
 
   tell(message: string): void {

@@ -1,14 +1,15 @@
 import { join } from 'node:path';
 import { decide } from '../../engine/decide.js';
-import { labelsOf, openStops, taskStatus } from '../../state/queries.js';
+import { currentWait, labelsOf, openStops, taskStatus } from '../../state/queries.js';
 import type { RunState, TaskState } from '../../state/state.js';
-import { counted, oneLine, shellWord } from '../../support/text.js';
+import { counted, localTime, oneLine, shellWord } from '../../support/text.js';
+import { describeSpend, spendByTool } from '../../usage/spend.js';
 import { fromHere } from '../locate.js';
-import { describeRefusals } from './outcome.js';
-import { describeStop, resumeCommand } from './stops.js';
+import { describeHalts, describeRefusals } from './outcome.js';
+import { resumeCommand } from './stops.js';
 import { table } from './table.js';
 
-type Phase = 'running' | 'waiting' | 'interrupted' | 'stopped' | 'awaiting_check';
+type Phase = 'running' | 'waiting' | 'interrupted' | 'paused' | 'stopped' | 'awaiting_check';
 
 /** The value of `pilot status --json`. Its keys are public. */
 export function statusOf(state: RunState, root: string, isRunning: boolean): object {
@@ -39,6 +40,8 @@ export function statusOf(state: RunState, root: string, isRunning: boolean): obj
       wip: state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.withPerson?.wip?.branch ?? null,
       findings: stop.findings,
     })),
+    waiting: isRunning ? (currentWait(state, Date.now()) ?? null) : null,
+    costs: spendByTool(state).map(({ costUsd, ...same }) => ({ ...same, cost_usd: costUsd })),
     refused_hosts: state.refusedHosts,
     report: report === undefined ? null : join(root, report.path),
     updated_at: state.updatedAt,
@@ -50,7 +53,7 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
   const done = state.tasks.filter((task) => taskStatus(state, task) === 'done').length;
   const plan = fromHere(root, state.planPath);
   const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${state.script === null ? '' : ' (scripted model)'}`;
-  const progress = `${done} of ${counted(state.tasks.length, 'task')} done. Last change: ${new Date(state.updatedAt).toLocaleString('sv')}`;
+  const progress = `${done} of ${counted(state.tasks.length, 'task')} done. Last change: ${localTime(state.updatedAt)}`;
   const rows = state.tasks.map((task) => {
     const step = stepOf(state, task);
     const labels = task.work === null ? [] : labelsOf(task.work);
@@ -58,11 +61,14 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
     return [task.plan.id, status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
   });
   const report = state.reports.at(-1);
+  const wait = phase === 'waiting' ? currentWait(state, Date.now()) : undefined;
+  const spent = spendByTool(state).map(describeSpend);
   return [
-    `${heading}\n${progress}`,
+    [heading, progress, ...(spent.length === 0 ? [] : [`Spent: ${spent.join('; ')}`])].join('\n'),
+    ...(wait === undefined ? [] : [`Waiting until ${localTime(wait.until)}: ${wait.reason}.`]),
     table(rows),
     ...describeRefusals(state),
-    ...openStops(state).map((stop) => describeStop(stop, state, root)),
+    ...describeHalts(state, root),
     ...(phase === 'interrupted' ? [`Resume with:\n  pilot run ${shellWord(plan)}`] : []),
     ...(report === undefined ? [] : [`Report: ${join(root, report.path)}`]),
   ].join('\n\n');
@@ -70,7 +76,8 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
 
 const PHASE_WORDS: Record<Phase, string> = {
   running: 'running',
-  waiting: 'waiting to try again',
+  waiting: 'waiting',
+  paused: 'paused',
   interrupted: 'interrupted',
   stopped: 'stopped',
   awaiting_check: 'finished, for you to check',
@@ -78,16 +85,18 @@ const PHASE_WORDS: Record<Phase, string> = {
 
 function phaseOf(state: RunState, isRunning: boolean): Phase {
   if (openStops(state).length > 0) return 'stopped';
-  const [next] = decide(state);
-  if (next === undefined) return 'awaiting_check';
+  if (state.pause !== null) return 'paused';
+  if (decide(state).length === 0) return 'awaiting_check';
   if (!isRunning) return 'interrupted';
-  return next.kind === 'attempt' && (next.notBefore ?? 0) > Date.now() ? 'waiting' : 'running';
+  return currentWait(state, Date.now()) === undefined ? 'running' : 'waiting';
 }
 
 function stepOf(state: RunState, task: TaskState): string | null {
   const status = taskStatus(state, task);
   if (status === 'stopped') return openStops(state).find((stop) => stop.task === task.plan.id)?.step ?? null;
   const next =
-    status === 'running' ? decide(state).find((action) => 'task' in action && action.task === task.plan.id) : undefined;
+    status === 'running'
+      ? decide({ ...state, pause: null }).find((action) => 'task' in action && action.task === task.plan.id)
+      : undefined;
   return next?.kind === 'attempt' ? next.step : (next?.kind ?? null);
 }

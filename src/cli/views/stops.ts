@@ -28,9 +28,9 @@ export function describeStop(stop: Stop, state: RunState, root: string): string 
   return plain(blocks.join('\n\n'));
 }
 
-const NEED_APPROVAL: StopReason[] = ['plan_changed', 'config_changed', 'base_broken', 'review_limit'];
+const NEED_APPROVAL: StopReason[] = ['plan_changed', 'config_changed', 'base_broken', 'review_limit', 'budget'];
 
-function waysOut({ reason, role, step }: Stop): string[] {
+function waysOut({ reason, role, step, findings }: Stop): string[] {
   const addNote = 'Add -note="..." to tell the agent what to do.';
   switch (reason) {
     case 'plan_changed':
@@ -47,6 +47,8 @@ function waysOut({ reason, role, step }: Stop): string[] {
         'Or declare the area in the plan, in a **Protected** line, and resume with -approve.',
       ];
     case 'gate_finding':
+      if (findings.length === 0)
+        return ['Undo what should not have changed, and resume. The paths are then taken as they are.'];
       return [
         'Waive the findings with the command below.',
         `Or leave out -allow, for another ${step === 'review' ? 'review' : 'run of the gate'}.`,
@@ -71,6 +73,8 @@ function waysOut({ reason, role, step }: Stop): string[] {
       return ['Resume: the agent goes on with its files.', 'Or raise limits.step or limits.idle, and add -approve.'];
     case 'auth':
       return [`Sign in with \`pilot login ${role}\`, or correct the role's key or token. Then resume.`];
+    case 'budget':
+      return ['Allow as much again with the command below.', 'Or change limits.budget_usd first, to set a new total.'];
     case 'human_task':
       return ['Do the task, tick its box in the plan, and resume.'];
     case 'conflict':

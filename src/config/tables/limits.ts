@@ -15,5 +15,12 @@ export const limitsTable = z
     idle: limit.prefault('20m').describe('The longest silence from an agent.'),
     gate: limit.prefault('1h').describe('The longest gate command.'),
     retry_delay: wait.prefault('30s').describe('The wait before a failed attempt is tried again.'),
+    budget_usd: z.number().positive().optional().describe('The most that a plan may cost, in US dollars.'),
   })
-  .transform(({ retry_delay, ...same }): Limits => ({ ...same, retryDelay: retry_delay }));
+  .transform(
+    ({ retry_delay, budget_usd, ...same }): Limits => ({
+      ...same,
+      retryDelay: retry_delay,
+      budgetUsd: budget_usd ?? null,
+    }),
+  );

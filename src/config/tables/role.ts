@@ -1,23 +1,9 @@
 import { z } from 'zod';
 import type { RoleConfig } from '../config.js';
 import { complaint } from '../issues.js';
-import { argumentText, runner } from '../values.js';
+import { argumentText, runner, variableName } from '../values.js';
 
 const effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'ultra']);
-
-const variableName = z
-  .string()
-  .refine((text) => !looksLikeKey(text), {
-    ...complaint(
-      'This looks like a key itself, not the name of a variable.',
-      'Export the key as, say, MY_API_KEY and write that name here. Replace the key if this file was shared.',
-    ),
-    abort: true,
-  })
-  .refine(
-    (text) => /^[A-Za-z_]\w*$/.test(text),
-    complaint('This is not the name of a variable.', 'Write the bare name, without "$", such as "MY_API_KEY".'),
-  );
 
 const baseUrl = z
   .string()
@@ -40,6 +26,7 @@ export const roleTable = z
     auth: z.enum(['login', 'token', 'api-key']).default('login').describe('Who pays. "token" is for claude only.'),
     api_key_env: variableName.optional().describe('The variable that holds the key or token.'),
     base_url: baseUrl.optional().describe('A gateway or local model. Needs auth = "api-key".'),
+    fallback: z.string().optional().describe('The role that takes a step when this one would wait long for its quota.'),
   })
   .transform(
     (role): Omit<RoleConfig, 'name'> => ({
@@ -52,10 +39,6 @@ export const roleTable = z
       auth: role.auth,
       apiKeyEnv: role.api_key_env ?? null,
       baseUrl: role.base_url ?? null,
+      fallback: role.fallback ?? null,
     }),
   );
-
-/** Names are short words joined by underscores. Keys have a vendor's prefix or a long run with digits in it. */
-function looksLikeKey(text: string): boolean {
-  return text.startsWith('sk-') || text.split('_').some((word) => word.length >= 20 && /\d/.test(word));
-}

@@ -5,16 +5,16 @@ import { UnusableTree } from '../../hub/bundles.js';
 import type { Event } from '../../state/events.js';
 import { startedTask } from '../../state/queries.js';
 import type { Outcome, Pin } from '../../state/records.js';
-import type { AttemptAction } from '../actions.js';
+import type { Turn } from '../actions.js';
 import { type Attempted, attempt } from '../attempt.js';
 import type { Context } from '../context.js';
 import { pinTree } from '../pins.js';
 import { commandRunner, nextLog } from '../scenes.js';
 
 /** `implement`, `rework` and `fix`: an agent changes files, and pilot takes them however the attempt ended. */
-export async function work(action: AttemptAction, context: Context): Promise<Event[]> {
-  const { task } = action;
-  const attempted = await attempt(action, workResultSchema, defaultWorkResult(), context);
+export async function work(turn: Turn, context: Context): Promise<Event[]> {
+  const { task } = turn;
+  const attempted = await attempt(turn, workResultSchema, defaultWorkResult(), context);
   const { reply, spend, clone, commit } = attempted;
   let outcome: Outcome =
     'failure' in reply

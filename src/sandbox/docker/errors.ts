@@ -1,5 +1,5 @@
-import { messageOf, PilotError } from '../../support/errors.js';
-import { SandboxFault } from '../sandbox.js';
+import { hasCode, messageOf, PilotError } from '../../support/errors.js';
+import { SandboxFault, SandboxOutage } from '../sandbox.js';
 
 /** No container engine answers. */
 export class EngineUnavailable extends PilotError {}
@@ -10,6 +10,7 @@ export class ImageUnavailable extends PilotError {}
 const NOT_MODIFIED = 304;
 const NOT_FOUND = 404;
 const CONFLICT = 409;
+const CONNECTION_ERRORS = ['ECONNREFUSED', 'ECONNRESET', 'ENOENT', 'EPIPE', 'ETIMEDOUT', 'EHOSTUNREACH'];
 
 /** Null when the engine has no such thing. */
 export function ifPresent<T>(request: Promise<T>): Promise<T | null> {
@@ -27,7 +28,8 @@ export async function withEngine<T>(purpose: string, work: () => Promise<T>): Pr
     return await work();
   } catch (error) {
     if (error instanceof PilotError) throw error;
-    throw new SandboxFault(
+    const isDown = CONNECTION_ERRORS.some((code) => hasCode(error, code));
+    throw new (isDown ? SandboxOutage : SandboxFault)(
       `The container engine could not ${purpose}: ${messageOf(error).trim()}`,
       'Check that the engine is running and has disk space, then run the command again.',
       { cause: error },

@@ -1,11 +1,11 @@
 import PQueue from 'p-queue';
 import { digest } from '../../support/digest.js';
 import type { Runtime, Sandbox, SandboxSpec } from '../sandbox.js';
-import { type Blueprint, removeContainer, stoppedContainer } from './container.js';
+import { type Blueprint, removeContainer, stopContainer, stoppedContainer } from './container.js';
 import { connectToEngine } from './engine.js';
 import { withEngine } from './errors.js';
 import { sandboxImage } from './image.js';
-import { labelled } from './labels.js';
+import { labelled, labelName } from './labels.js';
 import type { DockerRuntimeOptions } from './options.js';
 import { startSandbox } from './sandbox.js';
 import { snapshotImage } from './snapshots.js';
@@ -40,6 +40,14 @@ export async function createDockerRuntime(options: DockerRuntimeOptions): Promis
       const saved = await preparations.add(() => snapshotImage(docker, blueprint, { spec, snapshot }));
       return launch({ ...blueprint, image: saved }, spec);
     },
+
+    sweep: (project, plan) =>
+      withEngine('sweep up after the last run', async () => {
+        const found = await docker.listContainers({ all: true, filters: labelled({ owner, project, plan }) });
+        for (const { Id, Labels } of found) {
+          await (Labels[labelName('kind')] === 'fresh' ? removeContainer : stopContainer)(docker.getContainer(Id));
+        }
+      }),
 
     discard: (project, plan) =>
       withEngine("remove a plan's sandboxes", async () => {

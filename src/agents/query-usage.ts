@@ -1,0 +1,54 @@
+import { PassThrough } from 'node:stream';
+import type { Broker } from '../broker/broker.js';
+import type { RoleConfig } from '../config/config.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
+import { Tail } from '../support/tail.js';
+import type { UsageAnswer } from './adapter.js';
+import { adapters } from './adapters.js';
+import { resetAgentHome } from './agent-home.js';
+import { lineSink } from './lines.js';
+import { parseJson } from './wire.js';
+
+export interface UsageQuestion {
+  sandbox: Sandbox;
+  broker: Broker;
+  role: RoleConfig;
+  timeLimit: number;
+  signal: AbortSignal;
+}
+
+export const USAGE_TIME_LIMIT = 30_000;
+
+/** Only a CLI with a sign-in of its own can be asked: a token lacks the scope, and a key has no such quota. */
+export function canQueryUsage({ auth, runner }: RoleConfig): boolean {
+  return runner !== null || auth === 'login';
+}
+
+/** Asks the role's CLI how much of its quota is used. This costs no tokens. */
+export async function queryUsage({ sandbox, broker, role, timeLimit, signal }: UsageQuestion): Promise<UsageAnswer> {
+  const { usageQuery, home, vendorHosts } = adapters[role.tool];
+  const { launch, requests, read } = usageQuery;
+  const homeEnv = sandbox.kind === 'runner' ? {} : await resetAgentHome(sandbox, home, launch.home);
+  const heard: { answer?: UsageAnswer } = {};
+  // The CLIs drop a question whose input has ended, and end by themselves when it does.
+  const stdin = new PassThrough();
+  stdin.write(requests.map((request) => `${JSON.stringify(request)}\n`).join(''));
+  const stdout = lineSink({
+    onLine(line): void {
+      heard.answer ??= read(parseJson(line));
+      if (heard.answer !== undefined && stdin.writable) stdin.end();
+    },
+  });
+  const stderr = new Tail(300);
+  const { revoke } = broker.grant({ hosts: vendorHosts });
+  const timeout = AbortSignal.timeout(timeLimit);
+  const command = { argv: launch.argv, env: { ...launch.env, ...homeEnv }, stdin, stdout, stderr };
+  await sandbox.run({ ...command, signal: AbortSignal.any([signal, timeout]) }).finally(revoke);
+  signal.throwIfAborted();
+
+  const {
+    answer = { problem: `${role.tool} gave no answer${timeout.aborted ? ' in time' : ''}. ${stderr.text}`.trim() },
+  } = heard;
+  const isEmpty = 'readings' in answer && answer.readings.length === 0;
+  return isEmpty ? { problem: `${role.tool} named no quota. It may not be signed in to a subscription.` } : answer;
+}

@@ -1,0 +1,66 @@
+import type { Config } from '../config/config.js';
+import { parseConfig } from '../config/parse.js';
+import { endNotice, errorNotice, type Notice, waitNotice } from '../notify/notice.js';
+import { missingWebhook, type Sender, sendNotice } from '../notify/send.js';
+import type { Entry } from '../state/events.js';
+import type { RunState } from '../state/state.js';
+import { messageOf } from '../support/errors.js';
+import { describeFault } from './faults.js';
+import { resumeCommand } from './views/stops.js';
+
+const ENDINGS: Entry['type'][] = ['stopped', 'edits_clashed', 'paused', 'report_written'];
+
+/** Tells the person of a run's turning points, as the config that they approved says. It never throws. */
+export class Notifier {
+  readonly #root: string;
+  readonly #warn: (message: string) => void;
+  #state: RunState | null = null;
+  #hasNews = false;
+  #sending: Promise<void> = Promise.resolve();
+
+  constructor(root: string, warn: (message: string) => void) {
+    this.#root = root;
+    this.#warn = warn;
+  }
+
+  recorded(entry: Entry, state: RunState): void {
+    const missing = this.#state === null ? missingWebhook(this.#sender(state)) : null;
+    if (missing !== null) this.#warn(missing);
+    this.#state = state;
+    this.#hasNews ||= ENDINGS.includes(entry.type);
+    if (entry.type !== 'wait_started') return;
+    const length = Date.parse(entry.wait.until) - Date.parse(entry.at);
+    if (length >= configOf(state).usage.longWait) this.#send(waitNotice(state, entry.wait), state);
+  }
+
+  ended(state: RunState): void {
+    if (!this.#hasNews) return;
+    this.#send(
+      endNotice(state, (stop) => resumeCommand(stop, state, this.#root)),
+      state,
+    );
+  }
+
+  failed(error: unknown): void {
+    if (this.#state !== null) this.#send(errorNotice(this.#state, describeFault(error)), this.#state);
+  }
+
+  sent(): Promise<void> {
+    return this.#sending;
+  }
+
+  #send(notice: Notice, state: RunState): void {
+    this.#sending = this.#sending.then(async () => {
+      const problems = await sendNotice(notice, this.#sender(state)).catch((error) => [messageOf(error)]);
+      for (const problem of problems) this.#warn(`A notification was not sent. ${problem}`);
+    });
+  }
+
+  #sender(state: RunState): Sender {
+    return { config: configOf(state).notify, cwd: this.#root, env: process.env };
+  }
+}
+
+function configOf({ inputs }: RunState): Config {
+  return parseConfig(inputs.configText, inputs.configPath);
+}

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { Broker } from '../broker/broker.js';
+import type { Config, RoleConfig } from '../config/config.js';
+import { projectOf } from '../config/read.js';
+import { type Room, signInLock } from '../engine/sandboxes.js';
+import { openRunnerSandbox } from '../sandbox/runner.js';
+import type { Runtime } from '../sandbox/sandbox.js';
+import { tryLock } from '../state/lock.js';
+import { PilotError } from '../support/errors.js';
+import { oneLine } from '../support/text.js';
+import { dataDir } from './machine.js';
+
+export class SignInBusy extends PilotError {}
+
+export interface Errand {
+  role: RoleConfig;
+  config: Config;
+  root: string;
+  runtime(): Promise<Runtime>;
+}
+
+/** A throwaway sandbox with the role's sign-in, for commands that belong to no plan. */
+export async function inOwnRoom<T>(
+  { role, config, root, runtime }: Errand,
+  use: (room: Room) => Promise<T>,
+): Promise<T> {
+  const { name, runner } = role;
+  const lock = await tryLock(runner === null ? signInLock(dataDir(), name) : join(root, 'runners', name));
+  if (lock === null) {
+    throw new SignInBusy(`A run is using the sign-in of ${name}.`, 'Wait for its step to end, or end that run.');
+  }
+  const broker = new Broker({
+    allowHosts: config.sandbox.allowHosts,
+    onRefused({ host }): void {
+      process.stderr.write(`pilot refused a connection to ${oneLine(host)} (sandbox.allow_hosts).\r\n`);
+    },
+  });
+  try {
+    const key = { project: projectOf(config, root), plan: '-sign-in', lane: 0, role: name };
+    const sandbox =
+      runner === null
+        ? await (await runtime()).openFresh({ key, signIn: name, onConnection: (each) => broker.accept(each) })
+        : await openRunnerSandbox({ prefix: runner, repoRoot: root, env: process.env, cloneDir: null });
+    return await use({ sandbox, broker }).finally(() => sandbox.close());
+  } finally {
+    broker.close();
+    await lock.release();
+  }
+}

@@ -1,0 +1,77 @@
+import { canQueryUsage, queryUsage, USAGE_TIME_LIMIT } from '../agents/query-usage.js';
+import type { Config, RoleConfig } from '../config/config.js';
+import type { Event } from '../state/events.js';
+import type { Wait } from '../state/records.js';
+import { accountOf } from '../usage/ledger.js';
+import type { AttemptAction, Turn } from './actions.js';
+import type { Context } from './context.js';
+import { pauseAt, waitUnlessPaused } from './pause.js';
+import { roleNamed } from './scenes.js';
+import { withSignIn } from './sign-in.js';
+
+interface Readiness extends Pick<Wait, 'role' | 'kind' | 'reason'> {
+  at: number;
+}
+
+/** Runs `step` if its role or a fallback may start now. Otherwise it waits, and leaves the loop to decide again. */
+export async function admit(
+  action: AttemptAction,
+  step: (turn: Turn, context: Context) => Promise<Event[]>,
+  context: Context,
+): Promise<Event[]> {
+  const { task } = action;
+  const { at, role, kind, reason } = await soonest(action, context);
+  if (at <= context.clock.now()) {
+    return step({ task, step: action.step, role, standsInFor: role === action.role ? null : action.role }, context);
+  }
+  const pause = pauseAt(at, context);
+  if (pause !== null) return [pause];
+  context.record({ type: 'wait_started', wait: { task, role, kind, reason, until: new Date(at).toISOString() } });
+  await waitUnlessPaused(at, context);
+  return [];
+}
+
+/** The role, then its fallback, then that one's, and so on. */
+export function withFallbacks(name: string, config: Config): RoleConfig[] {
+  const chain: RoleConfig[] = [];
+  for (let next: string | null = name; next !== null && !chain.some((role) => role.name === next); ) {
+    const role = roleNamed(next, config);
+    chain.push(role);
+    next = role.fallback;
+  }
+  return chain;
+}
+
+/** A change of role loses the conversation, so it must save a long wait. */
+async function soonest(action: AttemptAction, context: Context): Promise<Readiness> {
+  const { config, clock } = context;
+  let best = await readinessOf(roleNamed(action.role, config), action, context);
+  for (const role of withFallbacks(action.role, config).slice(1)) {
+    if (best.kind !== 'quota' || best.at - clock.now() < config.usage.longWait) break;
+    const other = await readinessOf(role, action, context);
+    if (best.at - Math.max(other.at, clock.now()) >= config.usage.longWait && other.at < best.at) best = other;
+  }
+  return best;
+}
+
+async function readinessOf(role: RoleConfig, action: AttemptAction, context: Context): Promise<Readiness> {
+  const { meter, config, observer, signal } = context;
+  const isScripted = 'script' in context.model;
+  const account = accountOf(role, isScripted);
+  if (!isScripted && canQueryUsage(role)) {
+    await meter.refresh(account, async () => {
+      observer.doing(`reading the quota of ${account}`);
+      const room = await context.sandboxes.forRole(role);
+      const timeLimit = Math.min(USAGE_TIME_LIMIT, config.limits.idle);
+      return withSignIn(role, context, () => queryUsage({ ...room, role, timeLimit, signal }));
+    });
+  }
+  const hold = meter.holdFor(account, action.step);
+  const limit = action.limited.findLast((each) => each.role === role.name);
+  const obstacles: Omit<Readiness, 'role'>[] = [
+    { kind: 'quota', at: limit?.until ?? 0, reason: `${role.name} has met a usage limit` },
+    { kind: 'quota', at: hold?.until ?? 0, reason: `${account}'s ${hold?.reason}` },
+    { kind: 'retry', at: action.notBefore ?? 0, reason: 'the last attempt failed' },
+  ];
+  return { ...obstacles.reduce((latest, each) => (each.at > latest.at ? each : latest)), role: role.name };
+}

@@ -1,0 +1,43 @@
+import { openStops } from '../state/queries.js';
+import type { Stop, Wait } from '../state/records.js';
+import type { RunState } from '../state/state.js';
+import { counted, localTime, oneLine } from '../support/text.js';
+
+/** What the person is told when they are away. Its texts hold no control characters. */
+export interface Notice {
+  event: 'stopped' | 'paused' | 'waiting' | 'finished' | 'error';
+  plan: string;
+  /** The stop's. */
+  reason: string | null;
+  title: string;
+  message: string;
+}
+
+/** Other evidence quotes code and its output, which should not leave the machine unasked. */
+const QUESTIONS: Stop['reason'][] = ['escalated', 'review_question'];
+
+export function endNotice(state: RunState, resume: (stop: Stop) => string): Notice {
+  const [stop] = openStops(state);
+  const done = `${counted(state.stack.length, 'task')} done.`;
+  if (stop === undefined) {
+    return state.pause === null
+      ? notice('finished', state, [done, 'See the report with: pilot report'])
+      : notice('paused', state, [state.pause, done]);
+  }
+  const question = QUESTIONS.includes(stop.reason) ? [stop.evidence.join(' ')] : [];
+  const lines = [`${stop.task === null ? '' : `Task ${stop.task}: `}${stop.reason}. ${stop.summary}`, ...question];
+  return { ...notice('stopped', state, [...lines, `Resume with: ${resume(stop)}`]), reason: stop.reason };
+}
+
+export function waitNotice(state: RunState, { until, reason }: Wait): Notice {
+  return notice('waiting', state, [`Waiting until ${localTime(until)}: ${reason}.`]);
+}
+
+export function errorNotice(state: RunState, words: string): Notice {
+  return notice('error', state, words.split('\n').slice(0, 2));
+}
+
+function notice(event: Notice['event'], { project, planPath }: RunState, lines: string[]): Notice {
+  const title = oneLine(`pilot ${event}: ${planPath} in ${project}`, 200);
+  return { event, plan: planPath, reason: null, title, message: lines.map((line) => oneLine(line, 500)).join('\n') };
+}

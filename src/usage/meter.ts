@@ -1,0 +1,103 @@
+import type { UsageAnswer } from '../agents/adapter.js';
+import type { QuotaReading } from '../agents/events.js';
+import type { UsageConfig } from '../config/config.js';
+import { currentSample, type Hold, holdFor, isSamePeriod, WINDOWS } from './allowance.js';
+import type { Ledger, Sample } from './ledger.js';
+
+export interface MeterScene {
+  ledger: Ledger;
+  config: UsageConfig;
+  now(): number;
+  onReadings(account: string, readings: QuotaReading[]): void;
+  warn(message: string): void;
+}
+
+/** Follows one attempt's readings. */
+export interface Measurement {
+  take(readings: QuotaReading[]): void;
+  /** Only a step that was completed says what such a step needs. */
+  finish(isComplete: boolean): void;
+}
+
+/** Vendors answer frequent queries with long-lasting refusals. */
+const FRESH_FOR = 10 * 60_000;
+const LONGEST_BACK_OFF = 16 * FRESH_FOR;
+
+/** Knows how much of each account's quota is used, and learns what steps need. */
+export class Meter {
+  readonly #scene: MeterScene;
+  readonly #backOffs = new Map<string, { until: number; length: number }>();
+  readonly #warned = new Set<string>();
+
+  constructor(scene: MeterScene) {
+    this.#scene = scene;
+  }
+
+  /** Asks, unless the readings are fresh or the last question failed a short while ago. */
+  async refresh(account: string, query: () => Promise<UsageAnswer>): Promise<void> {
+    const { ledger, now } = this.#scene;
+    const backOff = this.#backOffs.get(account);
+    const { samples } = ledger.read(account);
+    const latest = WINDOWS.flatMap((window) => samples.findLast((each) => each.window === window) ?? []);
+    const recent = latest.filter((sample) => now() - sample.at < FRESH_FOR);
+    const isFresh = recent.length > 0 && recent.every(({ resetsAt }) => resetsAt === null || resetsAt > now());
+    if (isFresh || (backOff !== undefined && now() < backOff.until)) return;
+
+    const answer = await query();
+    if ('readings' in answer) {
+      this.#backOffs.delete(account);
+      this.#add(account, answer.readings, 'query');
+      return;
+    }
+    const length = Math.min(backOff === undefined ? FRESH_FOR : backOff.length * 2, LONGEST_BACK_OFF);
+    this.#backOffs.set(account, { until: now() + length, length });
+    this.warnOfUnknown(account, answer.problem);
+  }
+
+  holdFor(account: string, step: string): Hold | null {
+    const { ledger, config, now } = this.#scene;
+    return holdFor(ledger.read(account), step, config, now());
+  }
+
+  measure(account: string, step: string): Measurement {
+    const { ledger, now } = this.#scene;
+    const { samples } = ledger.read(account);
+    // An older one may lack what the person has used meanwhile.
+    const known = WINDOWS.flatMap((window) => currentSample(samples, window, now()) ?? []).filter(
+      ({ at }) => now() - at < FRESH_FOR,
+    );
+    const seen: Sample[] = [];
+    return {
+      take: (readings): void => {
+        const isNews = (reading: QuotaReading): boolean => {
+          const last = seen.findLast(({ window }) => window === reading.window);
+          return last === undefined || last.percent !== reading.percent || !isSamePeriod(last, reading);
+        };
+        seen.push(...this.#add(account, readings.filter(isNews), 'stream'));
+      },
+      finish(isComplete): void {
+        for (const window of isComplete ? WINDOWS : []) {
+          const after = seen.findLast((each) => each.window === window);
+          if (after === undefined) continue;
+          const before = [...known, ...seen].find((each) => each.window === window && isSamePeriod(each, after));
+          if (before !== undefined && before !== after) ledger.addStep(account, now(), { step, before, after });
+        }
+      },
+    };
+  }
+
+  /** Once per account and run. */
+  warnOfUnknown(account: string, cause: string): void {
+    if (this.#warned.has(account)) return;
+    this.#warned.add(account);
+    this.#scene.warn(`The usage of ${account} is unknown, so pilot goes on and may pass its caps. ${cause}`);
+  }
+
+  #add(account: string, readings: QuotaReading[], source: 'stream' | 'query'): Sample[] {
+    const { ledger, now, onReadings } = this.#scene;
+    const samples = readings.map((reading) => ({ ...reading, at: now() }));
+    for (const sample of samples) ledger.addSample(account, sample, source);
+    if (readings.length > 0) onReadings(account, readings);
+    return samples;
+  }
+}

@@ -1,0 +1,29 @@
+import { describe, expect, it } from 'vitest';
+import { seededRandom } from '../support/random.js';
+import { describeWithEngine } from '../support/sandboxes.js';
+import { calmNight, crashAtBoundaries, killAtRandom } from './night.js';
+
+const KILLS_PER_RUNTIME = 100;
+
+function survivesKills(runtime: 'host' | 'docker', seed: number) {
+  it('survives a crash before and after every line of the journal', async () => {
+    const calm = await calmNight(runtime);
+    const { kills, trees } = await crashAtBoundaries(runtime, 1);
+    console.log(`${runtime}: ${kills} crashes at the journal's boundaries`);
+    expect(kills).toBeGreaterThan(100);
+    expect(trees).toEqual(calm);
+  });
+
+  it(`survives ${KILLS_PER_RUNTIME} kills at random moments`, async () => {
+    const calm = await calmNight(runtime);
+    const random = seededRandom(seed);
+    for (let left = KILLS_PER_RUNTIME; left > 0; ) {
+      const { kills, trees } = await killAtRandom(runtime, random, left);
+      expect(trees).toEqual(calm);
+      left -= kills;
+    }
+  });
+}
+
+describe('on the host', () => survivesKills('host', 1));
+describeWithEngine('in containers', () => survivesKills('docker', 2));

@@ -1,0 +1,103 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
+import { shippedPath } from '../../src/support/shipped.js';
+import { processesIn } from '../support/processes.js';
+import { exits, project } from '../support/project.js';
+import { containersOf } from '../support/sandboxes.js';
+import { scratchDir, writeFiles } from '../support/scratch.js';
+
+type Runtime = 'host' | 'docker';
+
+const DEMO = shippedPath('examples/demo');
+const RUN = ['run', 'plan.md', '--script', shippedPath('examples/demo-script.toml')];
+const STEPS = [
+  '1-1 implement',
+  '1-1 review',
+  '1-2 implement',
+  '1-2 rework',
+  '1-2 review',
+  '1-3 implement',
+  '1-3 review',
+  '1-3 fix',
+  '1-3 review',
+];
+
+function demoProject(runtime: Runtime, env = {}) {
+  const paths = readdirSync(DEMO, { recursive: true, encoding: 'utf8' }).filter((path) =>
+    statSync(join(DEMO, path)).isFile(),
+  );
+  const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(DEMO, path), 'utf8')]));
+  const shop = project({ runtime, env, files, plan: files['plan.md'], config: { gate: { commands: ['npm test'] } } });
+  return { ...shop, runtime };
+}
+
+type Demo = ReturnType<typeof demoProject>;
+
+/** The trees of a night on which nothing went wrong. */
+export async function calmNight(runtime: Runtime) {
+  const shop = demoProject(runtime);
+  await exits(0, shop.pilot(...RUN));
+  return treesOf(shop);
+}
+
+/** One night, killed once before and once after one in `oneIn` of its journal's lines. */
+export async function crashAtBoundaries(runtime: Runtime, oneIn: number) {
+  const dir = scratchDir();
+  writeFiles(dir, { notes: '' });
+  const shop = demoProject(runtime, { CRASH_NOTES: join(dir, 'notes'), CRASH_ONE_IN: String(oneIn) });
+  return untilDone(shop, () =>
+    shop.start(RUN, shop.root, ['--import', join(import.meta.dirname, 'crash-at-boundaries.mjs')]),
+  );
+}
+
+/** One night, in which each of the first `most` runs is killed at a random moment. */
+export function killAtRandom(runtime: Runtime, random: () => number, most: number) {
+  const shop = demoProject(runtime);
+  return untilDone(shop, (kills) => {
+    const running = shop.pilot(...RUN);
+    if (kills < most) void sleep(300 + random() * 5000).then(() => running.kill('SIGKILL'));
+    return running;
+  });
+}
+
+async function untilDone(shop: Demo, start: (kills: number) => ReturnType<Demo['pilot']>) {
+  for (let kills = 0; ; kills++) {
+    const running = start(kills);
+    const { signal } = await running;
+    await expect.poll(() => leftRunning(shop), { timeout: 5000, interval: 50 }).toEqual([]);
+    if (signal === 'SIGKILL') continue;
+    await exits(0, running);
+    checkHistory(shop);
+    return { kills, trees: treesOf(shop) };
+  }
+}
+
+async function leftRunning({ runtime, dir, dataDir }: Demo) {
+  const containers = runtime === 'docker' ? await containersOf(dataDir) : [];
+  return [
+    ...processesIn(realpathSync(dir)),
+    ...containers.filter(({ State }) => State === 'running').map(({ Names }) => Names),
+  ];
+}
+
+function checkHistory(shop: Demo) {
+  const passedGates = shop.events('gate_finished').filter(({ result }) => result.passed);
+  expect(shop.git('log', '--reverse', '--format=%T', 'main..plan-1-3').split('\n')).toEqual(
+    passedGates.map(({ result }) => result.tree),
+  );
+  const { tasks } = JSON.parse(shop.read('tmp/koryluspilot/plan/state.json'));
+  const ended = tasks.flatMap(({ plan, work }) =>
+    work.attempts
+      .filter(({ outcome }) => outcome !== null && outcome.kind !== 'failed')
+      .map(({ step }) => `${plan.id} ${step}`),
+  );
+  expect(ended).toEqual(STEPS);
+  expect(shop.git('status', '--porcelain')).toBe('');
+  expect(readdirSync(join(shop.dataDir, 'shop/hub.git')).filter((name) => name.startsWith('scratch-'))).toEqual([]);
+}
+
+function treesOf(shop: Demo) {
+  return ['plan-1-1', 'plan-1-2', 'plan-1-3'].map((branch) => shop.git('rev-parse', `${branch}^{tree}`));
+}
