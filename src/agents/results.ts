@@ -70,6 +70,19 @@ export const reviewResultSchema = workResultSchema.extend({
 });
 export type ReviewResult = z.infer<typeof reviewResultSchema>;
 
+const newTaskSchema = z.object({
+  title: z.string().describe('One line, in the imperative.'),
+  platform: z.string().describe("As in the plan's other tasks, such as Web. Usually empty."),
+  details: z.array(z.string()).describe('What must hold when it is done. A reviewer checks each one.'),
+  protected_areas: z.array(z.string()).describe('The names of the protected areas that it must change.'),
+  expected_lines: z.number().int().nullable().describe('Changed lines of implementation, tests aside.'),
+  items: z.array(z.number().int()).describe("The numbers of the report's items that it answers, if any."),
+});
+export type NewTask = z.infer<typeof newTaskSchema>;
+
+export const feedbackResultSchema = workResultSchema.extend({ tasks: z.array(newTaskSchema) });
+export type FeedbackResult = z.infer<typeof feedbackResultSchema>;
+
 /** The schema as the agent CLIs take it. */
 export function resultJsonSchema(schema: z.ZodType): object {
   const { $schema: _dialect, ...body } = z.toJSONSchema(schema);
@@ -109,6 +122,7 @@ const entryDefaults: Record<string, object> = {
   criteria: { met: true, evidence: '' },
   rulings: { accepted: true, reason: '' },
   findings: { title: '', path: '', line: null, detail: '', needs_human: false, repeats: false, options: [] },
+  tasks: { title: '', platform: '', details: [], protected_areas: [], expected_lines: null, items: [] },
   options: { text: '', recommended: false, defers: false },
 };
 

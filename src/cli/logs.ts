@@ -7,6 +7,7 @@ import { lineSplitter } from '../agents/lines.js';
 import { Repository } from '../hub/repository.js';
 import { readState } from '../state/journal.js';
 import { isLocked } from '../state/lock.js';
+import { allAttempts } from '../state/queries.js';
 import type { Attempt, RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 import { findRun } from './locate.js';
@@ -17,7 +18,7 @@ export interface LogsOptions {
   task?: string;
 }
 
-type TaskAttempt = Attempt & { task: string };
+type TaskAttempt = Attempt & { task: string | null };
 
 const POLL_INTERVAL = 500;
 
@@ -47,11 +48,8 @@ export async function logs(plan: string | undefined, { follow = false, task }: L
   return 0;
 }
 
-function attemptsOf({ tasks }: RunState, only: string | undefined): TaskAttempt[] {
-  return tasks
-    .filter(({ plan }) => only === undefined || plan.id === only)
-    .flatMap(({ plan, work }) => work?.attempts.map((attempt) => ({ ...attempt, task: plan.id })) ?? [])
-    .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+function attemptsOf(state: RunState, only: string | undefined): TaskAttempt[] {
+  return allAttempts(state).filter(({ task }) => only === undefined || task === only);
 }
 
 /** Prints the attempt's heading, and returns a function that prints what its log has gained. */
@@ -66,7 +64,7 @@ function transcriptOf(attempt: TaskAttempt, root: string): () => Promise<void> {
     onSkipped: (): void => print('(a very long line is left out)'),
   });
   let start = 0;
-  print(describeAttempt(attempt.task, attempt));
+  print(describeAttempt(attempt.task ?? 'plan', attempt));
   return async () => {
     if (!existsSync(path)) return;
     for await (const chunk of createReadStream(path, { start })) {

@@ -1,5 +1,4 @@
-import type { Config } from '../config/config.js';
-import { parseConfig } from '../config/parse.js';
+import { approvedConfig } from '../engine/inputs.js';
 import { endNotice, errorNotice, type Notice, waitNotice } from '../notify/notice.js';
 import { missingWebhook, type Sender, sendNotice } from '../notify/send.js';
 import type { Entry } from '../state/events.js';
@@ -30,7 +29,7 @@ export class Notifier {
     this.#hasNews ||= ENDINGS.includes(entry.type);
     if (entry.type !== 'wait_started') return;
     const length = Date.parse(entry.wait.until) - Date.parse(entry.at);
-    if (length >= configOf(state).usage.longWait) this.#send(waitNotice(state, entry.wait), state);
+    if (length >= approvedConfig(state).usage.longWait) this.#send(waitNotice(state, entry.wait), state);
   }
 
   ended(state: RunState): void {
@@ -57,10 +56,6 @@ export class Notifier {
   }
 
   #sender(state: RunState): Sender {
-    return { config: configOf(state).notify, cwd: this.#root, env: process.env };
+    return { config: approvedConfig(state).notify, cwd: this.#root, env: process.env };
   }
-}
-
-function configOf({ inputs }: RunState): Config {
-  return parseConfig(inputs.configText, inputs.configPath);
 }

@@ -24,7 +24,7 @@ export async function inOwnRoom<T>(
   { role, config, root, runtime }: Errand,
   use: (room: Room) => Promise<T>,
 ): Promise<T> {
-  const { name, runner } = role;
+  const { signIn: name, runner } = role;
   const lock = await tryLock(runner === null ? signInLock(dataDir(), name) : join(root, 'runners', name));
   if (lock === null) {
     throw new SignInBusy(`A run is using the sign-in of ${name}.`, 'Wait for its step to end, or end that run.');

@@ -49,6 +49,13 @@ export function createProgram(exit: (code: number) => void): Command {
     .action(async (plan, options) => exit(await (await import('./status.js')).status(plan, options)));
 
   program
+    .command('report')
+    .description('serve the report, live while a run is going, and save your answers')
+    .argument(...PLAN)
+    .option('--addr <host:port>', 'where to listen (default: report.addr, 127.0.0.1:4190)')
+    .action(async (plan, options) => exit(await (await import('./report.js')).report(plan, options)));
+
+  program
     .command('pause')
     .description('end a run when its current step has ended')
     .argument(...PLAN)

@@ -44,7 +44,7 @@ export async function runAndTell(repository: Repository, request: RunRequest): P
   const letSleep = keepAwake();
   try {
     const state = await runPlan(request, machine).finally(() => progress.close());
-    process.stdout.write(`\n${describeEnd(state, repository.root)}\n`);
+    process.stdout.write(`\n${await describeEnd(state, repository.root)}\n`);
     notifier.ended(state);
     return openStops(state).length > 0 || state.pause !== null ? 2 : 0;
   } catch (error) {

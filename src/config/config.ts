@@ -2,7 +2,7 @@ import type { CheckName } from '../gate/finding.js';
 
 export type Tool = 'claude' | 'codex';
 export type Auth = 'login' | 'token' | 'api-key';
-export type PromptName = 'implement' | 'rework' | 'review' | 'fix';
+export type PromptName = 'implement' | 'rework' | 'review' | 'fix' | 'feedback';
 
 /** `koryluspilot.toml` with every default filled in. Durations are milliseconds. */
 export interface Config {
@@ -20,7 +20,7 @@ export interface Config {
   limits: Limits;
   usage: UsageConfig;
   notify: NotifyConfig;
-  report: { addr: string; setup: string[] };
+  report: { addr: string; hosts: string[]; setup: string[] };
   /** Files, relative to the repository, that replace shipped prompts. */
   prompts: Partial<Record<PromptName, string>>;
 }
@@ -35,12 +35,30 @@ export interface SandboxConfig {
   setup: string[];
   setupInputs: string[];
   allowHosts: string[];
+  /** Plain variables for every command. */
+  env: Record<string, string>;
+  services: ServiceConfig[];
   memoryBytes: number;
   pids: number;
 }
 
+/** A side container that a sandbox reaches on `localhost` and by its name. */
+export interface ServiceConfig {
+  name: string;
+  image: string;
+  env: Record<string, string>;
+  /** Replaces the image's own command. */
+  command: string[] | null;
+  /** A shell command in the service's container that succeeds once it is ready. */
+  ready: string | null;
+  /** With no `ready`, the service is ready when this port takes connections. */
+  port: number | null;
+}
+
 export interface RoleConfig {
   name: string;
+  /** Whose sign-in it uses: its own, or the implementer's for a designer that has no table. */
+  signIn: string;
   tool: Tool;
   model: string | null;
   effort: string | null;

@@ -32,8 +32,10 @@ function defaultReviewers(roles: Record<string, Pick<RoleConfig, 'fallback'>>): 
   return own.length > 0 ? own : able;
 }
 
-function completeRoles(written: Record<string, Omit<RoleConfig, 'name'>>): Record<string, RoleConfig> {
+function completeRoles(written: Record<string, Omit<RoleConfig, 'name' | 'signIn'>>): Record<string, RoleConfig> {
   const designer = written.designer ?? written.implementer;
   const roles = Object.entries({ ...written, ...(designer && { designer }) });
-  return Object.fromEntries(roles.map(([name, role]) => [name, { name, ...role }]));
+  return Object.fromEntries(
+    roles.map(([name, role]) => [name, { name, signIn: name in written ? name : 'implementer', ...role }]),
+  );
 }

@@ -7,12 +7,13 @@ export type Action =
       task: string;
     }
   | AttemptAction
-  | { kind: 'gate_base' | 'report' }
+  | { kind: 'gate_base' | 'report' | 'add_phase' | 'write_phase' }
   | { kind: 'stop'; stop: Stop };
 
 export interface AttemptAction {
   kind: 'attempt';
-  task: string;
+  /** Null for a step about the whole plan. */
+  task: string | null;
   step: AgentStep;
   role: string;
   /** The end of the back-off after a failure, in milliseconds since the epoch. */
@@ -22,6 +23,7 @@ export interface AttemptAction {
 }
 
 /** An attempt that may start now. Its role may be a fallback. */
-export interface Turn extends Pick<AttemptAction, 'task' | 'step' | 'role'> {
+export interface Turn<Task = string | null> extends Pick<AttemptAction, 'step' | 'role'> {
+  task: Task;
   standsInFor: string | null;
 }

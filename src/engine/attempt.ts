@@ -10,7 +10,7 @@ import type { RoleConfig } from '../config/config.js';
 import type { Clone } from '../hub/clone.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { scriptedModel } from '../script/model.js';
-import { startedTask } from '../state/queries.js';
+import { effortOf } from '../state/queries.js';
 import { accountOf } from '../usage/ledger.js';
 import { budgetLeft } from '../usage/spend.js';
 import type { Turn } from './actions.js';
@@ -41,8 +41,7 @@ export async function attempt<Result extends WorkResult>(
   const { config, observer, meter, signal } = context;
   const role = roleNamed(turn.role, config);
   const state = context.state();
-  const started = startedTask(state, task);
-  const log = nextLog(started, `${step}.jsonl`, context);
+  const log = nextLog(task, `${step}.jsonl`, context);
   const logFile = join(context.repository.root, log);
   await mkdir(dirname(logFile), { recursive: true });
   const { room, clone, commit, planCopy } = await prepareWorkplace(task, role, context);
@@ -62,8 +61,8 @@ export async function attempt<Result extends WorkResult>(
       effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
       prompt,
       resultSchema: resultJsonSchema(schema),
-      conversation: conversationFor(started.work, turn),
-      env: { PILOT_TASK: task, PILOT_STEP: step },
+      conversation: conversationFor(effortOf(state, task), turn),
+      env: { PILOT_TASK: task ?? '', PILOT_STEP: step },
       logFile,
       limits: config.limits,
       // A script's turn that was cut short would count as played.
@@ -99,8 +98,8 @@ function credentialOf(role: RoleConfig, turn: Turn, scripted: WorkResult, contex
   const { model } = context;
   if ('credentials' in model) return model.credentials.get(role.name) ?? { kind: 'login' };
   const { task, step } = turn;
-  const { attempts } = startedTask(context.state(), task).work;
+  const { attempts } = effortOf(context.state(), task);
   const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null).length;
-  const cue = { tool: role.tool, task, step, playedBefore, defaultResult: scripted };
+  const cue = { tool: role.tool, task: task ?? '', step, playedBefore, defaultResult: scripted };
   return { kind: 'scripted', route: scriptedModel(model.script, cue) };
 }

@@ -10,7 +10,7 @@ import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
 import type { LiveInputs } from './inputs.js';
-import { tickInPlace } from './ticks.js';
+import { tickInPlace, ticksInPlace } from './ticks.js';
 
 export interface Beginning {
   repository: Repository;
@@ -56,7 +56,7 @@ export async function withTickPlace(
 
 /** For `-restart`. The branches stay. Scripted ticks go, since they stand for no real work. */
 export async function archive(root: string, planPath: string, state: RunState): Promise<void> {
-  if (state.script !== null && state.inputs.ticks === 'in_place') await tickInPlace(root, planPath, state.stack, false);
+  if (state.script !== null && ticksInPlace(state)) await tickInPlace(root, planPath, state.stack, false);
   await mkdir(join(root, ARCHIVE_DIR), { recursive: true });
   await rename(join(root, runDir(planNameOf(planPath))), join(root, ARCHIVE_DIR, state.name));
 }

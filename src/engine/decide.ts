@@ -3,9 +3,10 @@ import { answeredFindings } from '../review/findings.js';
 import { afterReviews, reviewerFor } from '../review/rotation.js';
 import { lastGate, openStops, type StartedTask, tipOf } from '../state/queries.js';
 import type { RunState, TaskWork } from '../state/state.js';
+import { openFeedback, standingReport } from '../state/versions.js';
 import type { Action } from './actions.js';
 import { nextAttempt } from './next-attempt.js';
-import { baseBroken, gateStop, humanTask, reviewLimit, unruled } from './stops.js';
+import { baseBroken, feedbackApproval, gateStop, humanTask, reviewLimit, unruled } from './stops.js';
 import { isLastTask, readyTasks, taskUnderWay } from './task-order.js';
 
 /** What to do next, from the state alone. An empty list ends the run: it has finished, or it waits for a person. */
@@ -18,13 +19,15 @@ export function decide(state: RunState): Action[] {
     return isStopped && needsOffer(current.work) ? [{ kind: 'offer', task: current.plan.id }] : [];
   }
   if (current !== undefined) return [nextStep(current, state)];
+  const feedback = nextFeedbackStep(state);
+  if (feedback !== null) return [feedback];
 
   const ready = readyTasks(state);
   const forAgents = ready.find(({ plan }) => !plan.forPerson);
   if (forAgents !== undefined) return [checkBase(state) ?? { kind: 'start', task: forAgents.plan.id }];
   if (ready.length > 0) return ready.map(({ plan }) => ({ kind: 'stop', stop: humanTask(plan) }));
 
-  return state.stack.length === (state.reports.at(-1)?.tasks ?? 0) ? [] : [{ kind: 'report' }];
+  return state.stack.length === 0 || standingReport(state) !== undefined ? [] : [{ kind: 'report' }];
 }
 
 /** The life of a task. */
@@ -36,12 +39,12 @@ function nextStep(task: StartedTask, state: RunState): Action {
   if (work.withPerson !== null) return { kind: 'collect', task: id };
   switch (work.milestone) {
     case 'started':
-      return nextAttempt(task, 'implement', 'implementer', state);
+      return nextAttempt(id, 'implement', 'implementer', state);
     case 'tree_taken':
       return { kind: 'gate', task: id };
     case 'gate_failed':
       return withStanding(casesOf(work), 'for_person').length === 0 && reworksUsed(work) < rules.maxReworks
-        ? nextAttempt(task, 'rework', authorOf(work), state)
+        ? nextAttempt(id, 'rework', authorOf(work), state)
         : { kind: 'stop', stop: gateStop(task, authorOf(work), blocking(casesOf(work))) };
     case 'gate_passed':
       return { kind: 'commit', task: id };
@@ -50,7 +53,7 @@ function nextStep(task: StartedTask, state: RunState): Action {
       return review?.answers === null ? { kind: 'answer', task: id } : reviewOrFinish(task, state);
     case 'answered':
       return review !== undefined && answeredFindings(review).some(({ deferred }) => !deferred)
-        ? nextAttempt(task, 'fix', review.role, state)
+        ? nextAttempt(id, 'fix', review.role, state)
         : reviewOrFinish(task, state);
     case 'finished':
     case 'delivered':
@@ -65,7 +68,7 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const count = work.reviews.length - work.countFrom.reviews;
   const next = work.unapproved ? 'finish' : afterReviews(last?.result.verdict, count, rules.maxReviews);
   const review = (): Action =>
-    nextAttempt(task, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), state);
+    nextAttempt(task.plan.id, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), state);
   if (next === 'review') return review();
   if (next === 'limit') return { kind: 'stop', stop: reviewLimit(task) };
 
@@ -77,6 +80,20 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const gate = lastGate(work);
   const needsFinalGate = rules.hasFinalCommands && isLastTask(state, task) && !(gate?.isFinal && gate.passed);
   return { kind: needsFinalGate ? 'gate_final' : 'finish', task: task.plan.id };
+}
+
+/** From the person's verdict on a report to new tasks in the plan. */
+function nextFeedbackStep(state: RunState): Action | null {
+  if (openFeedback(state) !== undefined) {
+    const last = state.own.attempts.at(-1);
+    const isDesigned = last?.round === state.own.round && last.outcome?.kind === 'designed';
+    return isDesigned ? { kind: 'add_phase' } : nextAttempt(null, 'feedback', 'designer', state);
+  }
+  const phase = state.phases.at(-1);
+  if (phase?.isWritten === false) return { kind: 'write_phase' };
+  if (!phase?.needsApproval) return null;
+  const added = state.inputs.tasks.filter(({ id }) => id.startsWith(`fb${phase.round}-`));
+  return { kind: 'stop', stop: feedbackApproval(added) };
 }
 
 function checkBase({ baseGate, base }: RunState): Action | null {

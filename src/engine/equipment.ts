@@ -28,9 +28,14 @@ export interface Equipment extends Pick<Context, 'model' | 'identity'> {
 }
 
 /** Gathers what the night needs, so that whatever is missing shows while the person is still there. */
-export async function equip(config: Config, script: string | null, machine: Machine): Promise<Equipment> {
+export async function equip(
+  config: Config,
+  script: string | null,
+  needsDesigner: boolean,
+  machine: Machine,
+): Promise<Equipment> {
   const identity = await machine.repository.identity();
-  const roles = workingRoles(config);
+  const roles = workingRoles(config, needsDesigner);
   const model =
     script === null
       ? { credentials: new Map(roles.map((role) => [role.name, credentialFor(role, machine.env)])) }
@@ -46,8 +51,14 @@ export async function equip(config: Config, script: string | null, machine: Mach
   return { identity, model, runtime: needsRuntime ? await machine.createRuntime(config) : null };
 }
 
-export function workingRoles(config: Config): RoleConfig[] {
-  return [...new Set(['implementer', ...config.reviewers].flatMap((name) => withFallbacks(name, config)))];
+export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[] {
+  return [
+    ...new Set(
+      ['implementer', ...config.reviewers, ...(withDesigner ? ['designer'] : [])].flatMap((name) =>
+        withFallbacks(name, config),
+      ),
+    ),
+  ];
 }
 
 async function scriptText(root: string, script: string): Promise<string> {

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { checkPrompt } from '../agents/prompts.js';
 import type { Config } from '../config/config.js';
+import { parseConfig } from '../config/parse.js';
 import { readConfig } from '../config/read.js';
 import { parsePlan } from '../plan/parse.js';
 import type { Plan } from '../plan/plan.js';
 import type { Inputs } from '../state/records.js';
+import type { RunState } from '../state/state.js';
 import { allOrProblems, InputError, type Problem } from '../support/errors.js';
 import { readText } from '../support/files.js';
 
@@ -44,6 +46,10 @@ export async function readInputs(root: string, planPath: string, configPath: str
     warnings,
     snapshot: { planText, configText, configPath, prompts, title, language, design, constraints, tasks, rules },
   };
+}
+
+export function approvedConfig({ inputs }: RunState): Config {
+  return parseConfig(inputs.configText, inputs.configPath);
 }
 
 async function readPlan(root: string, file: string): Promise<{ plan: Plan; text: string }> {

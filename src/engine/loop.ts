@@ -1,5 +1,5 @@
 import type { Event } from '../state/events.js';
-import type { Action } from './actions.js';
+import type { Action, Turn } from './actions.js';
 import { admit } from './admission.js';
 import type { Context } from './context.js';
 import { decide } from './decide.js';
@@ -9,6 +9,7 @@ import { answer } from './steps/answer.js';
 import { collect } from './steps/collect.js';
 import { commit } from './steps/commit.js';
 import { deliver } from './steps/deliver.js';
+import { addPhase, feedback, writePhase } from './steps/feedback.js';
 import { gate } from './steps/gate.js';
 import { gateBase } from './steps/gate-base.js';
 import { gateFinal } from './steps/gate-final.js';
@@ -44,7 +45,7 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
     case 'start':
       return start(action.task, context);
     case 'attempt':
-      return admit(action, action.step === 'review' ? review : work, context);
+      return admit(action, takeTurn, context);
     case 'gate':
       return gate(action.task, context);
     case 'gate_base':
@@ -65,7 +66,16 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
       return collect(action.task, context);
     case 'report':
       return report(context);
+    case 'add_phase':
+      return addPhase(context);
+    case 'write_phase':
+      return writePhase(context.repository.root, context.state());
     case 'stop':
       return [{ type: 'stopped', stop: action.stop }];
   }
+}
+
+function takeTurn({ task, ...turn }: Turn, context: Context): Promise<Event[]> {
+  if (task === null) return feedback({ ...turn, task }, context);
+  return (turn.step === 'review' ? review : work)({ ...turn, task }, context);
 }

@@ -1,7 +1,7 @@
 import type { AgentFailure } from '../agents/events.js';
-import type { StartedTask } from '../state/queries.js';
+import { effortOf } from '../state/queries.js';
 import type { AgentStep, Rules } from '../state/records.js';
-import type { Attempt, RunState, TaskWork } from '../state/state.js';
+import type { Attempt, Effort, RunState } from '../state/state.js';
 import { budgetLeft } from '../usage/spend.js';
 import type { Action, AttemptAction, Turn } from './actions.js';
 import { agentFailed, budgetSpent, escalated } from './stops.js';
@@ -14,12 +14,12 @@ const WAIT_FOR_UNKNOWN_RESET = 30 * 60_000;
 const FINAL_CAUSES: AgentFailure['cause'][] = ['auth', 'bad_model', 'timeout', 'watch'];
 
 /** An attempt at an agent's step, or the stop that its earlier attempts or the budget call for. */
-export function nextAttempt(task: StartedTask, step: AgentStep, role: string, state: RunState): Action {
-  const { work } = task;
+export function nextAttempt(task: string | null, step: AgentStep, role: string, state: RunState): Action {
+  const work = effortOf(state, task);
   const { rules } = state.inputs;
   const tries = work.attempts.slice(work.countFrom.attempts).filter(({ round }) => round === work.round);
   const last = tries.findLast(({ outcome }) => outcome !== null);
-  const place = { task: task.plan.id, step, role: last?.role ?? role };
+  const place = { task, step, role: last?.role ?? role };
   if (last?.outcome?.kind === 'escalated') return { kind: 'stop', stop: escalated(place, last.outcome.result) };
 
   const limits = tries.filter((each) => failureOf(each)?.cause === 'usage_limit');
@@ -36,12 +36,12 @@ export function nextAttempt(task: StartedTask, step: AgentStep, role: string, st
 
   const backsOff = last && failure && failure.cause !== 'usage_limit';
   const notBefore = backsOff ? endOf(last) + rules.retryDelay * 2 ** (failures - 1) : null;
-  return { kind: 'attempt', task: task.plan.id, step, role, notBefore, limited: limitedRoles(limits, rules) };
+  return { kind: 'attempt', task, step, role, notBefore, limited: limitedRoles(limits, rules) };
 }
 
-/** A review and a fallback start afresh. Any other step goes on with the role's latest conversation about the task. */
-export function conversationFor(work: TaskWork, { step, role, standsInFor }: Turn): string | null {
-  const startsAfresh = step === 'review' || standsInFor !== null;
+/** Work on a task goes on in the role's latest conversation about it. Reviews, fallbacks and the rest start afresh. */
+export function conversationFor(work: Effort, { task, step, role, standsInFor }: Turn): string | null {
+  const startsAfresh = task === null || step === 'review' || standsInFor !== null;
   const latest = work.attempts.findLast(
     (attempt) =>
       attempt.role === role &&

@@ -1,4 +1,5 @@
 import { PILOT_IDENTITY } from '../hub/hub.js';
+import { withPhase } from '../plan/phase.js';
 import { startedTask, tipOf } from '../state/queries.js';
 import type { Pin } from '../state/records.js';
 import type { Context } from './context.js';
@@ -30,7 +31,8 @@ export async function withPlan(
     hub.read(tree, path),
   ]);
   const needsTick = box === 'ticked' && state.inputs.ticks === 'in_commits';
-  const content = before !== null && needsTick ? withTicks(before, [task], true) : before;
+  const content =
+    before !== null && needsTick ? withTicks(state.phases.reduce(withPhase, before), [task], true) : before;
   const isRight = content === null ? after === null : after?.equals(content);
   return isRight ? tree : hub.overlay(tree, [{ path, content }]);
 }

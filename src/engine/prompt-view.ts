@@ -3,9 +3,11 @@ import { possibleCommands } from '../gate/select-commands.js';
 import { placeOf } from '../gate/standing.js';
 import { readInstructions } from '../hub/instructions.js';
 import type { PlanTask } from '../plan/plan.js';
+import { checklistOf } from '../report/checklist.js';
 import { type AnsweredFinding, answeredFindings } from '../review/findings.js';
-import { stackOf, startedTask, summaryOf, taskStatus, tipOf, workResults } from '../state/queries.js';
-import type { RunState, TaskWork } from '../state/state.js';
+import { effortOf, stackOf, startedTask, summaryOf, taskStatus, tipOf, workResults } from '../state/queries.js';
+import type { Effort, RunState, TaskWork } from '../state/state.js';
+import { openFeedback } from '../state/versions.js';
 import { fenced, oneLine } from '../support/text.js';
 import type { Turn } from './actions.js';
 import type { Context } from './context.js';
@@ -13,58 +15,88 @@ import { commandView, gateView } from './gate-view.js';
 
 /** Beyond these a prompt would grow with the plan, and the agent can read the rest in its sandbox. */
 const NEIGHBOURS_SHOWN = 15;
+const TEXT_SHOWN = 60_000;
+const CRITERION_SHOWN = 1500;
 const DIFF_BYTES_SHOWN = 150_000;
 
 /** The values that prompts can use. docs/prompts.md lists them. */
 export async function promptView({ task, step, role }: Turn, planCopy: string, context: Context): Promise<object> {
   const { config, hub } = context;
   const state = context.state();
-  const { plan, work } = startedTask(state, task);
   const { title, design, constraints, language } = state.inputs;
-  const areas = config.protected.map((area) => areaView(area, plan));
-  const findings = work.reviews.map(answeredFindings);
   return {
-    task: plan,
-    plan: { title, design, constraints, path: planCopy, file: state.planPath },
+    plan: {
+      title,
+      design: shortened(design),
+      constraints: shortened(constraints),
+      path: planCopy,
+      file: state.planPath,
+    },
     japanese: language === 'ja',
     ...neighbours(state, task, step === 'review'),
     instructions: await readInstructions(hub, state.base.commit),
     base: state.base.commit,
+    allowHosts: config.sandbox.allowHosts.join(', '),
+    ...news(effortOf(state, task), role),
+    note: state.notes.flatMap((note) => (note.task === null || note.task === task ? note.text : [])).join('\n\n'),
+    ...(task === null ? feedbackView(context) : await taskView(task, step, context)),
+  };
+}
+
+function feedbackView(context: Context): object {
+  const { config } = context;
+  const state = context.state();
+  const { version = 0, items = [], comment = '' } = openFeedback(state) ?? {};
+  const complaints = checklistOf(state, config, version).flatMap((item) => {
+    const answer = items.find(({ id }) => id === item.id);
+    return answer?.status === 'ng' ? { ...item, comment: answer.comment } : [];
+  });
+  return { complaints, comment, areas: config.protected.map((area) => areaView(area, { protectedAreas: [] })) };
+}
+
+async function taskView(task: string, step: Turn['step'], context: Context): Promise<object> {
+  const { config } = context;
+  const state = context.state();
+  const { plan, work } = startedTask(state, task);
+  const areas = config.protected.map((area) => areaView(area, plan));
+  const findings = work.reviews.map(answeredFindings);
+  return {
+    task: { ...plan, title: oneLine(plan.title, 500), text: shortened(plan.text) },
     start: work.start.commit,
     hasCommit: work.commits.length > 0,
     commands: possibleCommands(config.gate, [plan])
       .filter(({ final }) => !final)
       .map((command) => commandView(command, state)),
-    allowHosts: config.sandbox.allowHosts.join(', '),
     areas,
     declaredAreas: areas.filter(({ declared }) => declared),
     gate: gateView(work),
-    criteria: plan.criteria.map((text, index) => ({ number: index + 1, text })),
+    criteria: plan.criteria.map((text, index) => ({ number: index + 1, text: oneLine(text, CRITERION_SHOWN) })),
     earlierFindings: findings.flat().map(findingView),
     fixes: (findings.at(-1) ?? []).filter(({ deferred }) => !deferred).map(findingView),
     ...(step === 'review' ? await diffView(work, context) : {}),
-    ...news(work, role),
-    note: state.note,
   };
 }
 
 /** A reviewer is told nothing that an implementer said, even about earlier tasks. */
-function neighbours(state: RunState, task: string, forReviewer: boolean): object {
+function neighbours(state: RunState, task: string | null, forReviewer: boolean): object {
   const earlier = stackOf(state)
     .slice(-NEIGHBOURS_SHOWN)
     .map(({ plan: { id, title }, work }) => ({
       id,
-      title,
+      title: oneLine(title, 200),
       summary: forReviewer ? '' : oneLine(summaryOf(work), 1000),
       decisions: forReviewer
         ? []
         : workResults(work).flatMap(({ decisions }) => decisions.map((each) => oneLine(each, 500))),
     }));
   const later = state.tasks.filter((each) => each.plan.id !== task && taskStatus(state, each) === 'pending');
-  return { earlier, later: later.slice(0, NEIGHBOURS_SHOWN).map(({ plan }) => plan) };
+  return {
+    earlier,
+    later: later.slice(0, NEIGHBOURS_SHOWN).map(({ plan: { id, title } }) => ({ id, title: oneLine(title, 200) })),
+  };
 }
 
-function news({ attempts, round }: TaskWork, role: string): object {
+function news({ attempts, round }: Effort, role: string): object {
   const last = attempts.findLast((attempt) => attempt.round === round);
   const failure = last?.outcome?.kind === 'failed' ? last.outcome.failure : null;
   const wasCutOff = last?.outcome === null || failure?.cause === 'usage_limit' || failure?.cause === 'budget';
@@ -81,7 +113,10 @@ async function diffView(work: TaskWork, { hub, state }: Context): Promise<object
   return { diff: text === '' ? 'No file changed.' : fenced(text, 'diff'), isDiffCut: isCut };
 }
 
-function areaView(area: ProtectedArea, { protectedAreas }: PlanTask): { declared: boolean } & Record<string, unknown> {
+function areaView(
+  area: ProtectedArea,
+  { protectedAreas }: Pick<PlanTask, 'protectedAreas'>,
+): { declared: boolean } & Record<string, unknown> {
   const declaration = protectedAreas.find(({ name }) => name === area.name);
   const extent = [
     ...area.paths,
@@ -95,4 +130,10 @@ function areaView(area: ProtectedArea, { protectedAreas }: PlanTask): { declared
 
 function findingView({ finding: { title, detail, path, line }, ...answer }: AnsweredFinding): object {
   return { title: oneLine(title), detail, place: placeOf({ path, line }), ...answer };
+}
+
+function shortened(text: string): string {
+  return text.length > TEXT_SHOWN
+    ? `${text.slice(0, TEXT_SHOWN)}\n\n(This is cut short. Read the rest in the plan's copy.)`
+    : text;
 }

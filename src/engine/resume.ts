@@ -30,8 +30,7 @@ export function changesIn(state: RunState, live: Omit<Inputs, 'ticks'>): Stop[] 
 
 /** The events with which a new `pilot run` meets the stops that the last one left. */
 export function resumeEvents(state: RunState, live: Inputs, changes: readonly Stop[], reply: Reply): Event[] {
-  const note: Event[] = reply.note === null ? [] : [{ type: 'note_left', note: reply.note }];
-  const said = [...note, ...reply.allow.flatMap((id) => waiver(state, id))];
+  const said = [...noteEvents(state, reply), ...reply.allow.flatMap((id) => waiver(state, id))];
   const clear = ({ task }: Stop): Event => ({ type: 'stop_cleared', task, approved: reply.approve });
 
   const [first] = changes;
@@ -42,6 +41,15 @@ export function resumeEvents(state: RunState, live: Inputs, changes: readonly St
   }
   const accepted: Event[] = first === undefined ? tickEvents(state, live) : [{ type: 'inputs_approved', inputs: live }];
   return [...said, ...accepted, ...(reply.approve ? renewedBudget(state, live) : []), ...openStops(state).map(clear)];
+}
+
+/** A note is for the tasks that have stopped, or else for whichever agent comes next. */
+function noteEvents(state: RunState, { note }: Reply): Event[] {
+  if (note === null) return [];
+  const stopped = openStops(state).flatMap(({ task, reason }) =>
+    task === null || reason === 'human_task' ? [] : task,
+  );
+  return (stopped.length > 1 ? stopped : [null]).map((task) => ({ type: 'note_left', task, note }));
 }
 
 /** Approving a spent budget grants as much again, unless the person has set another. */

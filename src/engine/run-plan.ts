@@ -9,17 +9,22 @@ import { Journal } from '../state/journal.js';
 import { PAUSE_FILE, planNameOf, RUNS_DIR, runDir, usagePath } from '../state/places.js';
 import { isStarted } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
+import { openFeedback } from '../state/versions.js';
 import { describeProblem, PilotError } from '../support/errors.js';
 import { counted, shellWord } from '../support/text.js';
 import { Ledger } from '../usage/ledger.js';
 import { Meter } from '../usage/meter.js';
+import { repliedNotes, takeVerdict } from './answers.js';
 import { archive, firstEvent, withTickPlace } from './begin.js';
 import { decide } from './decide.js';
 import { type Equipment, equip, type Machine } from './equipment.js';
-import { type LiveInputs, readInputs } from './inputs.js';
+import { approvedConfig, type LiveInputs, readInputs } from './inputs.js';
 import { runLoop } from './loop.js';
+import { phaseOf } from './phase.js';
 import { changesIn, type Reply, resumeEvents, unknownFinding } from './resume.js';
 import { holdingRun, openHub, openSandboxes, recorder } from './session.js';
+import { writePhase } from './steps/feedback.js';
+import { reportOn } from './steps/report.js';
 
 /** Paths are relative to the repository. A null one is remembered from the last run. */
 export interface RunRequest extends Reply {
@@ -52,6 +57,11 @@ export function runPlan(request: RunRequest, machine: Machine): Promise<RunState
         ? await begin(request, opened?.state ?? null, path, machine)
         : await resume(request, opened, machine);
     await drive(run, dir, request.deadline, machine);
+    const { state } = run.journal;
+    const phase = phaseOf(state, false, machine.clock.now());
+    if (phase !== 'awaiting_check')
+      (await reportOn(state, phase, { ...machine, ...run })).forEach(recorder(run.journal, machine));
+    await run.journal.writeSnapshots();
     return run.journal.state;
   });
 }
@@ -80,7 +90,7 @@ async function begin(request: RunRequest, earlier: RunState | null, path: string
   const { config } = live;
   await warnAbout(live, planPath, machine);
   // Before anything is recorded, so that mending the config takes no approval.
-  const equipment = await equip(config, script, machine);
+  const equipment = await equip(config, script, false, machine);
   if (earlier !== null) {
     await archive(repository.root, planPath, earlier);
     await equipment.runtime?.discard(earlier.project, earlier.name);
@@ -92,7 +102,7 @@ async function begin(request: RunRequest, earlier: RunState | null, path: string
   await repository.makeOwnFolder(RUNS_DIR);
   const journal = Journal.create(path, clock.now, event);
   observer.recorded({ ...event, at: journal.state.startedAt }, journal.state);
-  if (note !== null) journal.append({ type: 'note_left', note });
+  if (note !== null) journal.append({ type: 'note_left', task: null, note });
   return { journal, hub, config, equipment };
 }
 
@@ -101,20 +111,29 @@ async function resume(request: RunRequest, journal: Journal, machine: Machine): 
   const { planPath } = request;
   const { project, inputs } = journal.state;
   const script = request.script ?? journal.state.script;
+  const record = recorder(journal, machine);
+  (await writePhase(repository.root, { ...journal.state, planPath })).forEach(record);
   const live = await readInputs(repository.root, planPath, request.configPath ?? inputs.configPath);
   const hub = await openHub(project, machine);
-  const record = recorder(journal, machine);
   record({ type: 'run_resumed', planPath, script });
 
+  const before = journal.state;
   const changes = changesIn(journal.state, live.snapshot);
   if (request.approve || changes.length === 0) (await followBase(journal, live, hub, machine)).forEach(record);
   const { base } = journal.state;
-  const snapshot = await withTickPlace(live, hub, base.commit, base.planPath);
+  const snapshot =
+    changes.some(({ reason }) => reason === 'plan_changed') || !before.tasks.some(isStarted)
+      ? await withTickPlace(live, hub, base.commit, base.planPath)
+      : { ...live.snapshot, ticks: inputs.ticks };
   if (request.approve && changes.length > 0) {
     for (const { evidence } of changes) observer.tell(`Approved in ${evidence.join('\n')}`);
     await warnAbout(live, planPath, machine);
   }
-  resumeEvents(journal.state, snapshot, changes, request).forEach(record);
+  const events = resumeEvents(journal.state, snapshot, changes, request);
+  const goesOn = request.approve || changes.length === 0;
+  if (goesOn) (await repliedNotes(repository.root, before)).forEach(record);
+  events.forEach(record);
+  if (goesOn) (await takeVerdict(repository.root, approvedConfig(before), before, journal.state)).forEach(record);
   const hasWork = decide(journal.state).length > 0;
   if (hasWork && (await hub.resolve(`${base.commit}^{commit}`)) === null) {
     throw new PilotError(
@@ -122,8 +141,9 @@ async function resume(request: RunRequest, journal: Journal, machine: Machine): 
       'Set XDG_DATA_HOME as it was for the first run, or start over with -restart.',
     );
   }
-  // Work goes on only when the files are the same as the snapshot, so this config is the snapshot's.
-  return { journal, hub, config: live.config, equipment: hasWork ? await equip(live.config, script, machine) : null };
+  const config = approvedConfig(journal.state);
+  const needsDesigner = openFeedback(journal.state) !== undefined;
+  return { journal, hub, config, equipment: hasWork ? await equip(config, script, needsDesigner, machine) : null };
 }
 
 /** Until an agent has worked the base may still move, so that the person can mend a broken one and run again. */

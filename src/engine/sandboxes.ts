@@ -84,7 +84,7 @@ export class Sandboxes {
     if (role.runner === null) {
       return this.#runtime().open({ key: this.#key(role.name), signIn: this.#signInOf(role), onConnection });
     }
-    const cloneDir = join(dataDir, project, 'clones', role.name);
+    const cloneDir = join(dataDir, project, 'clones', role.signIn);
     return openRunnerSandbox({ prefix: role.runner, repoRoot, env, cloneDir, ...(scripted ? { onConnection } : {}) });
   }
 
@@ -102,7 +102,7 @@ export class Sandboxes {
   }
 
   #signInOf(role: RoleConfig): string | undefined {
-    return role.auth === 'login' && role.runner === null && !this.#options.scripted ? role.name : undefined;
+    return role.auth === 'login' && role.runner === null && !this.#options.scripted ? role.signIn : undefined;
   }
 
   #runtime(): Runtime {

@@ -2,7 +2,7 @@ import type { Config, RoleConfig } from '../config/config.js';
 import type { BenchScene } from '../gate/bench.js';
 import { CommandRunner } from '../gate/commands.js';
 import { logPath } from '../state/places.js';
-import type { StartedTask } from '../state/queries.js';
+import { effortOf, startedTask } from '../state/queries.js';
 import { PilotError } from '../support/errors.js';
 import type { Context } from './context.js';
 
@@ -39,8 +39,10 @@ export function commandRunner(
   });
 }
 
-export function nextLog({ plan, work }: StartedTask, name: string, { runDir }: Context): string {
-  return logPath(runDir, plan.id, work.attempts.length + work.gates.length + 1, name);
+export function nextLog(task: string | null, name: string, context: Context): string {
+  const state = context.state();
+  const gates = task === null ? 0 : startedTask(state, task).work.gates.length;
+  return logPath(context.runDir, task ?? '_plan', effortOf(state, task).attempts.length + gates + 1, name);
 }
 
 export function roleNamed(name: string, { roles }: Config): RoleConfig {

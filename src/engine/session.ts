@@ -34,7 +34,7 @@ export function recorder(journal: Journal, { observer }: Machine): (event: Event
   return (event) => observer.recorded(journal.append(event), journal.state);
 }
 
-export function openHub(project: string, { dataDir, env }: Machine): Promise<Hub> {
+export function openHub(project: string, { dataDir, env }: Pick<Machine, 'dataDir' | 'env'>): Promise<Hub> {
   return Hub.open(join(dataDir, project, 'hub.git'), env);
 }
 

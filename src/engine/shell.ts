@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { parseConfig } from '../config/parse.js';
 import { runSetup, setupFor } from '../gate/setup.js';
 import { Clone } from '../hub/clone.js';
 import type { Terminal } from '../sandbox/sandbox.js';
@@ -7,6 +6,7 @@ import { Journal } from '../state/journal.js';
 import { newestCommit, openStop, topOfStack } from '../state/queries.js';
 import { PilotError } from '../support/errors.js';
 import type { Machine } from './equipment.js';
+import { approvedConfig } from './inputs.js';
 import { commandRunner, roleNamed } from './scenes.js';
 import { holdingRun, openHub, openSandboxes } from './session.js';
 import { taskUnderWay } from './task-order.js';
@@ -26,7 +26,7 @@ export function openShell(
     const journal = Journal.open(join(repository.root, dir), clock.now);
     if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
     const { state } = journal;
-    const config = parseConfig(state.inputs.configText, state.inputs.configPath);
+    const config = approvedConfig(state);
     const task = taskUnderWay(state);
     const stop = task && openStop(state, task.plan.id);
     const role = roleNamed(name ?? stop?.role ?? task?.work.attempts.at(-1)?.role ?? 'implementer', config);

@@ -12,7 +12,7 @@ import { describeSpend, dollars, spendByTool, spentUsd } from '../usage/spend.js
 // Each stop as a value: where it happened, what happened, and the evidence. The CLI adds the ways out.
 
 type Place = Pick<Stop, 'task' | 'step' | 'role'>;
-type AgentPlace = { task: string; step: AgentStep; role: string };
+type AgentPlace = { task: string | null; step: AgentStep; role: string };
 
 const WHOLE_RUN: Place = { task: null, step: null, role: null };
 const OUTPUT_LINES_SHOWN = 30;
@@ -25,6 +25,16 @@ export function baseBroken(source: string, { commands }: BaseGate): Stop {
   const failed = commands.filter(blocks);
   const summary = `On ${source}, before any agent has worked, ${describeFailures(failed)}.`;
   return stop({ ...WHOLE_RUN, step: 'gate' }, 'base_broken', summary, failed.flatMap(outputOf));
+}
+
+export function feedbackApproval(tasks: readonly PlanTask[]): Stop {
+  const summary = 'Your feedback has become new tasks in the plan, and some declare a protected area.';
+  return stop(
+    { ...WHOLE_RUN, step: 'feedback' },
+    'feedback_approval',
+    summary,
+    tasks.map(({ text }) => text),
+  );
 }
 
 export function humanTask({ id, title, text }: PlanTask): Stop {

@@ -1,4 +1,4 @@
-import { isFinished, isStarted, type StartedTask, topOfStack } from '../state/queries.js';
+import { isFinished, isOpen, isStarted, type StartedTask, topOfStack } from '../state/queries.js';
 import type { RunState, TaskState } from '../state/state.js';
 
 export function taskUnderWay(state: RunState): StartedTask | undefined {
@@ -20,8 +20,4 @@ export function readyTasks({ tasks }: RunState): TaskState[] {
 /** No other task is left for the agents. */
 export function isLastTask({ tasks }: RunState, { plan }: TaskState): boolean {
   return !tasks.some((other) => other.plan.id !== plan.id && isOpen(other) && !other.plan.forPerson);
-}
-
-function isOpen(task: TaskState): boolean {
-  return !task.dropped && !task.plan.done && !isFinished(task);
 }

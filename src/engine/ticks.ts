@@ -2,14 +2,23 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { setTicks } from '../plan/tick.js';
+import type { RunState } from '../state/state.js';
 import { hasCode } from '../support/errors.js';
 
 /** Changes boxes in the person's own copy of the plan. False when that file is gone. */
-export async function tickInPlace(root: string, planPath: string, ids: string[], ticked: boolean): Promise<boolean> {
+export function tickInPlace(root: string, planPath: string, ids: string[], ticked: boolean): Promise<boolean> {
+  return editPlan(root, planPath, (plan) => withTicks(plan, ids, ticked));
+}
+
+export function ticksInPlace({ inputs, phases }: RunState): boolean {
+  return inputs.ticks === 'in_place' || phases.length > 0;
+}
+
+export async function editPlan(root: string, planPath: string, edit: (plan: Buffer) => Buffer): Promise<boolean> {
   const path = join(root, planPath);
   try {
     const before = await readFile(path);
-    const after = withTicks(before, ids, ticked);
+    const after = edit(before);
     if (!after.equals(before)) await writeFileAtomic(path, after);
     return true;
   } catch (error) {

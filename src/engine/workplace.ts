@@ -1,9 +1,9 @@
 import type { RoleConfig } from '../config/config.js';
 import { describeEnding } from '../gate/endings.js';
 import { runSetup, setupFor } from '../gate/setup.js';
-import { Clone } from '../hub/clone.js';
-import { newestCommit, startedTask } from '../state/queries.js';
-import type { TaskWork } from '../state/state.js';
+import { type Checkout, Clone } from '../hub/clone.js';
+import { newestCommit, startedTask, topOfStack } from '../state/queries.js';
+import type { RunState, TaskWork } from '../state/state.js';
 import type { Context } from './context.js';
 import type { Room } from './sandboxes.js';
 import { commandRunner, nextLog } from './scenes.js';
@@ -17,31 +17,30 @@ export interface Workplace {
 }
 
 /** The role's sandbox, holding the task's newest tree, or the files of an earlier attempt at the same step. */
-export async function prepareWorkplace(task: string, role: RoleConfig, context: Context): Promise<Workplace> {
+export async function prepareWorkplace(task: string | null, role: RoleConfig, context: Context): Promise<Workplace> {
   const { hub, config, observer } = context;
   const state = context.state();
-  const started = startedTask(state, task);
-  const { work } = started;
+  const checkout = checkoutFor(task, role.name, state);
+  const { commit } = checkout;
   observer.doing(`preparing the sandbox of ${role.name}`);
   const room = await context.sandboxes.forRole(role);
   const clone = new Clone(hub, room.sandbox);
-  const commit = newestCommit(work);
-  const [setupDone, setup] = await Promise.all([
-    clone.checkOut({ commit, branch: work.branch, ticket: ticketOf(work, role.name, false) }),
-    setupFor(hub, config.sandbox, commit),
-  ]);
+  const [setupDone, setup] = await Promise.all([clone.checkOut(checkout), setupFor(hub, config.sandbox, commit)]);
   if (setupDone !== setup.digest) {
-    const failed = await runSetup(
-      setup,
-      room.sandbox,
-      clone,
-      commandRunner(nextLog(started, 'setup', context), context),
-    );
+    const failed = await runSetup(setup, room.sandbox, clone, commandRunner(nextLog(task, 'setup', context), context));
     // The gate decides what a failed setup means. The agent may be the one to mend it.
     if (failed !== null)
       observer.warn(`Setup for ${role.name}: \`${failed.command}\` ${describeEnding(failed)}. See ${failed.log}.`);
   }
   return { room, clone, commit, planCopy: await clone.putPrivateFile('plan.md', state.inputs.planText) };
+}
+
+/** A step about the whole plan reads the top of the stack, and keeps nothing. */
+function checkoutFor(task: string | null, role: string, state: RunState): Checkout {
+  if (task === null)
+    return { ...topOfStack(state), ticket: `${state.name} ${state.own.attempts.length} ${topOfStack(state).commit}` };
+  const { work } = startedTask(state, task);
+  return { commit: newestCommit(work), branch: work.branch, ticket: ticketOf(work, role, false) };
 }
 
 /**

@@ -1,4 +1,4 @@
-export type FieldName = 'protected' | 'expectedLines' | 'dependsOn' | 'assignee' | 'verify' | 'otherEstimate';
+export type FieldName = 'protected' | 'expectedLines' | 'dependsOn' | 'assignee' | 'verify' | 'remark';
 
 export interface Field {
   name: FieldName;
@@ -12,7 +12,16 @@ const LABELS: Record<FieldName, string[]> = {
   dependsOn: ['depends on', 'depends', '依存', '依存タスク'],
   assignee: ['assignee', '担当', '担当者'],
   verify: ['verify', '検証'],
-  otherEstimate: ['expected files', 'expected time', '想定ファイル数', '想定作業時間', '実ファイル数', '実行数'],
+  remark: [
+    'answers',
+    '対応する確認項目',
+    'expected files',
+    'expected time',
+    '想定ファイル数',
+    '想定作業時間',
+    '実ファイル数',
+    '実行数',
+  ],
 };
 const NAMES = new Map(
   Object.entries(LABELS).flatMap(([name, labels]) => labels.map((label) => [label, name as FieldName] as const)),

@@ -1,7 +1,8 @@
+import type { Config } from '../config/config.js';
 import { describeEnding, verdictOf } from '../gate/endings.js';
 import { type Case, casesOf, placeOf, withStanding } from '../gate/standing.js';
 import { answeredFindings } from '../review/findings.js';
-import { labelsOf, lastOwnGate, type StartedTask, stackOf } from '../state/queries.js';
+import { labelsOf, lastOwnGate, type StartedTask, stackOf, workResults } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 
 /** In the order in which the report shows them. */
@@ -19,7 +20,7 @@ export const DOUBT_TITLES = {
   deferred: 'Deferred findings',
   noted: 'Noted by the gate',
   refused: 'Refused hosts',
-  stop: 'Stops',
+  stop: 'Earlier stops',
 };
 
 /** A reason to look twice at the night's work. */
@@ -28,15 +29,21 @@ export interface Doubt {
   task: string | null;
   text: string;
   details: string[];
+  /** Lines of the gate's, each of which starts with a path where it is about one. */
+  evidence?: string[];
+  /** Its files' hunks are shown. */
+  area?: string | null;
 }
 
-export function doubtsOf(state: RunState): Doubt[] {
+export function doubtsOf(state: RunState, config: Config): Doubt[] {
   const all: Doubt[] = [
     ...stackOf(state).flatMap((task) =>
-      [...aboutFindings(task), ...aboutCommands(task), ...aboutReviews(task), ...aboutFallbacks(task)].map((doubt) => ({
-        ...doubt,
-        task: task.plan.id,
-      })),
+      [...aboutFindings(task, config), ...aboutCommands(task), ...aboutReviews(task), ...aboutFallbacks(task)].map(
+        (doubt) => ({
+          ...doubt,
+          task: task.plan.id,
+        }),
+      ),
     ),
     ...state.refusedHosts.map(
       ({ host, role }): Doubt => ({
@@ -46,33 +53,39 @@ export function doubtsOf(state: RunState): Doubt[] {
         details: [],
       }),
     ),
-    ...state.stops.map(
-      ({ task, reason, summary }): Doubt => ({ kind: 'stop', task, text: `${reason}: ${summary}`, details: [] }),
-    ),
+    ...state.stops
+      .filter(({ clearedAt }) => clearedAt !== null)
+      .map(({ task, reason, summary }): Doubt => ({ kind: 'stop', task, text: `${reason}: ${summary}`, details: [] })),
   ];
   return Object.keys(DOUBT_TITLES).flatMap((kind) => all.filter((doubt) => doubt.kind === kind));
 }
 
 type TaskDoubt = Omit<Doubt, 'task'>;
 
-function aboutFindings({ work }: StartedTask): TaskDoubt[] {
+function aboutFindings({ work }: StartedTask, config: Config): TaskDoubt[] {
   const checks = work.reviews.at(-1)?.result.protected_checks ?? [];
+  const changes = workResults(work).flatMap((result) => result.protected_changes);
   const kindOf = ({ standing, finding }: Case): Doubt['kind'] => {
     if (standing === 'noted') return finding.area === null ? 'noted' : 'protected';
     return standing === 'waived' ? 'waived' : 'justified';
   };
   return withStanding(casesOf(work), 'accepted', 'waived', 'noted').map((each) => {
     const { finding, justification, ruling } = each;
+    const inArea = ({ area }: { area: string }): boolean => area === finding.area;
+    const points = config.protected.find(({ name }) => name === finding.area)?.reviewPoints ?? [];
     return {
       kind: kindOf(each),
       text: `${[finding.check, placeOf(finding)].join(' ').trim()} (${finding.id}): ${finding.message}`,
+      evidence: finding.evidence,
+      area: finding.area,
       details: [
-        ...finding.evidence,
         ...(justification === null ? [] : [`The agent: ${justification}`]),
         ...(ruling === null ? [] : [`The reviewer: ${ruling}`]),
-        ...checks
-          .filter(({ area }) => area === finding.area)
-          .map(({ point, result, detail }) => `${point}: ${result}. ${detail}`),
+        ...changes.filter(inArea).map(({ summary, reason }) => `The agent: ${summary} (${reason})`),
+        ...checks.filter(inArea).map(({ point, result, detail }) => `Review point "${point}": ${result}. ${detail}`),
+        ...points
+          .filter((point) => !checks.some((check) => inArea(check) && check.point === point))
+          .map((point) => `Review point "${point}": no reviewer answered it.`),
       ],
     };
   });
@@ -85,8 +98,8 @@ function aboutCommands({ work }: StartedTask): TaskDoubt[] {
   );
   return [
     ...trials.map(verdictOf).flatMap(({ text, isDoubt }) => (isDoubt ? doubt('evidence', text) : [])),
-    ...commands.flatMap((run) => (run.excused ? doubt('excused', `${run.command} ${describeEnding(run)}.`) : [])),
-    ...[...flaky].map((command) => doubt('flaky', `${command} failed, then passed when run again.`)),
+    ...commands.flatMap((run) => (run.excused ? doubt('excused', `\`${run.command}\` ${describeEnding(run)}.`) : [])),
+    ...[...flaky].map((command) => doubt('flaky', `\`${command}\` failed, then passed when run again.`)),
     ...(unverified.length === 0 ? [] : [doubt('unverified', 'These changes are unverified:', unverified)]),
   ];
 }

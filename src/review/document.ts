@@ -21,8 +21,12 @@ const VERDICTS: Record<Verdict, string> = {
   request_changes: 'Request Changes',
 };
 
-/** The review as Markdown. The options that pilot chooses by itself are ticked already. */
-export function writeReviewDocument(result: ReviewResult, { task, number, role, language }: ReviewSubject): string {
+/** The review as Markdown. The options that pilot chooses by itself are ticked already, unless `ticks` differ. */
+export function writeReviewDocument(
+  result: ReviewResult,
+  { task, number, role, language }: ReviewSubject,
+  ticks: readonly Ticks[] = [],
+): string {
   const words = WORDS[language];
   const criteria = result.criteria.map(
     ({ number, met, evidence }) =>
@@ -42,7 +46,9 @@ export function writeReviewDocument(result: ReviewResult, { task, number, role, 
     ...(checks.length > 0 ? [`## ${words.protectedAreas}`, checks.join('\n')] : []),
     ...(rulings.length > 0 ? [`## ${words.rulings}`, rulings.join('\n')] : []),
     `## ${words.findings}`,
-    ...(result.findings.length > 0 ? result.findings.flatMap((each) => findingBlocks(each, words)) : [words.none]),
+    ...(result.findings.length > 0
+      ? result.findings.flatMap((each, index) => findingBlocks(each, ticks[index], words))
+      : [words.none]),
     `## ${words.overall}`,
     `**${words.verdict}**: ${VERDICTS[result.verdict]}`,
     quoted(result.summary),
@@ -87,11 +93,11 @@ function afterLabel(node: RootContent, label: 'options' | 'answer'): string | nu
   return Object.values(WORDS).some((words) => words[label] === name) ? rest : null;
 }
 
-function findingBlocks(finding: ReviewFinding, words: Words): string[] {
+function findingBlocks(finding: ReviewFinding, ticks: Ticks | undefined, words: Words): string[] {
   const automatic = automaticAnswer(finding);
   const place = finding.path === '' ? '' : `${finding.path}${finding.line === null ? '' : `:${finding.line}`}: `;
   const options = finding.options.map(({ text, recommended, defers }, index) => {
-    const box = automatic?.chosen.includes(index) ? '[x]' : '[ ]';
+    const box = (ticks ?? automatic)?.chosen.includes(index) ? '[x]' : '[ ]';
     const choice = defers ? `${words.defer} (${inline(text).replace(/[()]/g, '')})` : inline(text);
     return `- ${box} ${choice}${recommended ? ` (${words.recommended})` : ''}`;
   });
@@ -102,7 +108,7 @@ function findingBlocks(finding: ReviewFinding, words: Words): string[] {
     quoted(finding.detail),
     `**${words.options}**:`,
     options.join('\n'),
-    ...(automatic === null ? [`**${words.answer}**:`] : []),
+    ...(automatic === null || ticks?.reply ? [`**${words.answer}**: ${inline(ticks?.reply ?? '')}`.trim()] : []),
   ];
 }
 

@@ -5,6 +5,7 @@ import {
   agentStepSchema,
   answerSchema,
   commandRunSchema,
+  feedbackPhaseSchema,
   fileChangeSchema,
   gateResultSchema,
   inputsSchema,
@@ -12,6 +13,7 @@ import {
   pinSchema,
   pointSchema,
   stopSchema,
+  verdictSchema,
   waitSchema,
 } from './records.js';
 
@@ -40,7 +42,7 @@ const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('base_moved'), commit: z.string() }),
   z.object({ type: z.literal('base_gated'), commands: z.array(commandRunSchema), red: z.array(z.string()) }),
   z.object({ type: z.literal('ticks_seen'), ticked: z.array(task) }),
-  z.object({ type: z.literal('note_left'), note: z.string() }),
+  z.object({ type: z.literal('note_left'), task: task.nullable(), note: z.string() }),
   z.object({ type: z.literal('stopped'), stop: stopSchema }),
   z.object({ type: z.literal('stop_cleared'), task: task.nullable(), approved: z.boolean() }),
   z.object({ type: z.literal('host_refused'), role: z.string(), host: z.string(), reason: z.string() }),
@@ -48,15 +50,23 @@ const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('wait_started'), wait: waitSchema }),
   z.object({ type: z.literal('budget_renewed'), spentUsd: z.number() }),
   z.object({ type: z.literal('paused'), reason: z.string() }),
-  z.object({ type: z.literal('report_written'), version: z.number(), path: z.string() }),
+  z.object({ type: z.literal('report_written'), version: z.number(), path: z.string(), isFinal: z.boolean() }),
+  z.object({ type: z.literal('verdict_taken'), verdict: verdictSchema }),
+  z.object({
+    type: z.literal('phase_added'),
+    phase: feedbackPhaseSchema,
+    inputs: inputsSchema,
+    needsApproval: z.boolean(),
+  }),
+  z.object({ type: z.literal('phase_written') }),
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;
 
-const taskEventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema }),
+/** A null task is a step about the whole plan. */
+const attemptEventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('attempt_started'),
-    task,
+    task: task.nullable(),
     step: agentStepSchema,
     role: z.string(),
     /** The role whose step this was, when a fallback takes it. */
@@ -64,15 +74,20 @@ const taskEventSchema = z.discriminatedUnion('type', [
     tool: z.enum(['claude', 'codex']),
     log: z.string(),
   }),
-  z.object({ type: z.literal('conversation_known'), task, conversation: z.string() }),
+  z.object({ type: z.literal('conversation_known'), task: task.nullable(), conversation: z.string() }),
   z.object({
     type: z.literal('attempt_finished'),
-    task,
+    task: task.nullable(),
     outcome: outcomeSchema,
     /** Null when the attempt's files were not taken, as in a review. */
     pin: pinSchema.nullable(),
     spend: spendSchema.nullable(),
   }),
+]);
+export type AttemptEvent = z.infer<typeof attemptEventSchema>;
+
+const taskEventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema }),
   z.object({ type: z.literal('gate_started'), task }),
   z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
   z.object({ type: z.literal('committed'), task, commit: z.string(), files: z.array(fileChangeSchema) }),
@@ -92,11 +107,11 @@ const taskEventSchema = z.discriminatedUnion('type', [
 ]);
 export type TaskEvent = z.infer<typeof taskEventSchema>;
 
-export type Event = RunEvent | TaskEvent;
+export type Event = RunEvent | AttemptEvent | TaskEvent;
 
 /** One line of the journal. */
 export const entrySchema = z.intersection(
   z.object({ at: z.iso.datetime() }),
-  z.discriminatedUnion('type', [runEventSchema, taskEventSchema]),
+  z.discriminatedUnion('type', [runEventSchema, attemptEventSchema, taskEventSchema]),
 );
 export type Entry<E extends Event = Event> = E & { at: string };

@@ -1,8 +1,10 @@
-import type { Entry, TaskEvent } from './events.js';
+import type { AttemptEvent, Entry, TaskEvent as OwnEvent } from './events.js';
+import { amendLast, foldAttempts } from './fold-attempts.js';
 import { pinOf, tipOf } from './queries.js';
 import type { GateResult, Stop } from './records.js';
 import type { Milestone, TaskState, TaskWork } from './state.js';
 
+type TaskEvent = OwnEvent | AttemptEvent;
 type EntryOf<Type extends TaskEvent['type']> = Entry<Extract<TaskEvent, { type: Type }>>;
 
 export function foldTask(task: TaskState, entry: Entry<TaskEvent>): TaskState {
@@ -57,21 +59,12 @@ function newWork({ branch, start, at }: EntryOf<'task_started'>): TaskWork {
 function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_started' }>): Partial<TaskWork> {
   const { at } = entry;
   switch (entry.type) {
-    case 'attempt_started': {
-      const { step, role, standsInFor, tool, log } = entry;
-      const unknown = { conversation: null, outcome: null, spend: null, endedAt: null };
-      return {
-        attempts: [
-          ...work.attempts,
-          { step, role, standsInFor, tool, log, round: work.round, startedAt: at, ...unknown },
-        ],
-      };
-    }
+    case 'attempt_started':
     case 'conversation_known':
-      return { attempts: amendLast(work.attempts, { conversation: entry.conversation }) };
+      return { attempts: foldAttempts(work, entry) };
     case 'attempt_finished':
       return {
-        attempts: amendLast(work.attempts, { outcome: entry.outcome, spend: entry.spend, endedAt: at }),
+        attempts: foldAttempts(work, entry),
         pin: entry.pin ?? work.pin,
         ...afterAttempt(work, entry),
       };
@@ -136,8 +129,4 @@ function afterAttempt(work: TaskWork, { outcome }: EntryOf<'attempt_finished'>):
 
 function reach(work: TaskWork, milestone: Milestone): Pick<TaskWork, 'milestone' | 'round'> {
   return { milestone, round: work.round + 1 };
-}
-
-function amendLast<T>(list: readonly T[], change: Partial<T>): T[] {
-  return list.map((item, index) => (index === list.length - 1 ? { ...item, ...change } : item));
 }

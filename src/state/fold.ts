@@ -1,7 +1,8 @@
 import { hasFailed } from '../gate/endings.js';
-import type { Entry, RunEvent, RunStarted, TaskEvent } from './events.js';
+import type { AttemptEvent, Entry, RunEvent, RunStarted, TaskEvent } from './events.js';
+import { amendLast, foldAttempts } from './fold-attempts.js';
 import { foldTask, withFreshCounters } from './fold-task.js';
-import { isFinished, isStarted, openStop } from './queries.js';
+import { isFinished, isStarted, openStop, topOfStack } from './queries.js';
 import type { Inputs, Stop } from './records.js';
 import type { RunState, TaskState } from './state.js';
 
@@ -17,14 +18,18 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     tasks: matchTasks([], inputs),
     stack: [],
     stops: [],
-    note: null,
+    own: { round: 0, attempts: [], countFrom: { attempts: 0, reviews: 0 } },
+    notes: [],
     pause: null,
     waits: [],
     quota: [],
     budgetFromUsd: 0,
     refusedHosts: [],
     reports: [],
+    verdicts: [],
+    phases: [],
     startedAt: at,
+    resumedAt: at,
     updatedAt: at,
   };
 }
@@ -39,7 +44,13 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'run_started':
       return initialState(entry);
     case 'run_resumed':
-      return { planPath: entry.planPath, script: entry.script, pause: null, waits: endWaits(state, entry.at) };
+      return {
+        planPath: entry.planPath,
+        script: entry.script,
+        resumedAt: entry.at,
+        pause: null,
+        waits: endWaits(state, entry.at),
+      };
     case 'inputs_approved':
       return {
         inputs: entry.inputs,
@@ -54,7 +65,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'ticks_seen':
       return { tasks: state.tasks.map((task) => withTick(task, entry.ticked.includes(task.plan.id))) };
     case 'note_left':
-      return { note: state.note === null ? entry.note : `${state.note}\n\n${entry.note}` };
+      return { notes: [...state.notes, { task: entry.task, text: entry.note }] };
     case 'stopped':
       return withStop(state, entry.stop, entry.at);
     case 'stop_cleared':
@@ -71,27 +82,43 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       return { budgetFromUsd: entry.spentUsd };
     case 'paused':
       return { pause: entry.reason, waits: endWaits(state, entry.at) };
-    case 'report_written':
+    case 'report_written': {
+      const { version, path, isFinal, at } = entry;
+      const record = { version, path, isFinal, stack: state.stack, commit: topOfStack(state).commit, at };
+      return { reports: [...state.reports.filter((each) => each.isFinal), record] };
+    }
+    case 'verdict_taken':
+      return { verdicts: [...state.verdicts, { ...entry.verdict, at: entry.at }] };
+    case 'phase_added':
       return {
-        reports: [
-          ...state.reports,
-          { version: entry.version, path: entry.path, tasks: state.stack.length, at: entry.at },
-        ],
+        inputs: entry.inputs,
+        tasks: matchTasks(state.tasks, entry.inputs),
+        phases: [...state.phases, { ...entry.phase, isWritten: false, needsApproval: entry.needsApproval }],
+        own: { ...state.own, round: state.own.round + 1 },
       };
+    case 'phase_written':
+      return { phases: amendLast(state.phases, { isWritten: true }) };
     default:
       return { tasks: updateTask(state, entry.task, (task) => foldTask(task, entry)), ...beyondTask(state, entry) };
   }
 }
 
 /** What an event of one task means for the whole run. */
-function beyondTask(state: RunState, entry: Entry<TaskEvent>): Partial<RunState> {
+function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Partial<RunState> {
   const { baseGate } = state;
   switch (entry.type) {
     case 'task_finished':
       return { stack: [...state.stack, entry.task] };
-    case 'attempt_finished':
+    case 'attempt_started':
+    case 'conversation_known':
+    case 'attempt_finished': {
       // A note stays until an agent has answered, so that a crash or a fault does not lose it.
-      return entry.outcome.kind === 'failed' ? {} : { note: null };
+      const hasAnswered = entry.type === 'attempt_finished' && entry.outcome.kind !== 'failed';
+      return {
+        own: entry.task === null ? { ...state.own, attempts: foldAttempts(state.own, entry) } : state.own,
+        notes: hasAnswered ? state.notes.filter(({ task }) => task !== null && task !== entry.task) : state.notes,
+      };
+    }
     case 'gate_finished': {
       const passed = entry.result.commands.filter((run) => !hasFailed(run)).map(({ command }) => command);
       // Commands run only after setup has succeeded.
@@ -123,6 +150,14 @@ function clearStop(state: RunState, entry: Entry<RunEvent & { type: 'stop_cleare
   const approvedBase = entry.approved && state.baseGate !== null ? { ...state.baseGate, approved: true } : null;
   return {
     baseGate: stop.reason === 'base_broken' ? approvedBase : state.baseGate,
+    own:
+      entry.task === null
+        ? { ...state.own, countFrom: { attempts: state.own.attempts.length, reviews: 0 } }
+        : state.own,
+    phases:
+      entry.approved && stop.reason === 'feedback_approval'
+        ? amendLast(state.phases, { needsApproval: false })
+        : state.phases,
     stops: state.stops.map((other) => (other === stop ? { ...stop, clearedAt: entry.at } : other)),
     tasks: updateTask(state, entry.task, (task) => withFreshCounters(task, stop, entry.approved)),
   };

@@ -31,6 +31,10 @@ export function reportPath(documentsDir: string, name: string, version: number):
   return posix.join(documentsDir, 'plans/files', name, `report-${version}.html`);
 }
 
+export function verificationPath(documentsDir: string, name: string, version: number): string {
+  return posix.join(documentsDir, 'plans/files', name, `verification-${version}.json`);
+}
+
 /** The plan file's stem, or its folder's name where the stem says nothing, made safe for a ref and a folder. */
 export function planNameOf(planPath: string): string {
   const { dir, name } = posix.parse(planPath);

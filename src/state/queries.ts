@@ -1,6 +1,6 @@
 import type { WorkResult } from '../agents/results.js';
 import type { GateResult, Pin, Point } from './records.js';
-import type { RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
+import type { Attempt, Effort, RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
 
 export type TaskStatus = 'pending' | 'running' | 'stopped' | 'done' | 'dropped';
 
@@ -28,6 +28,23 @@ export function startedTask(state: RunState, id: string): StartedTask {
   const task = state.tasks.find(({ plan }) => plan.id === id);
   if (task === undefined || !isStarted(task)) throw new Error(`Task ${id} has not started.`);
   return task;
+}
+
+export function effortOf(state: RunState, task: string | null): Effort {
+  return task === null ? state.own : startedTask(state, task).work;
+}
+
+/** Every attempt of the run, in the order in which they began. */
+export function allAttempts({ tasks, own }: RunState): (Attempt & { task: string | null })[] {
+  return [
+    ...tasks.flatMap(({ plan, work }) => work?.attempts.map((attempt) => ({ ...attempt, task: plan.id })) ?? []),
+    ...own.attempts.map((attempt) => ({ ...attempt, task: null })),
+  ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
+}
+
+/** Neither done nor dropped. */
+export function isOpen(task: TaskState): boolean {
+  return !task.dropped && !task.plan.done && !isFinished(task);
 }
 
 /** The finished tasks, from the bottom of the stack up. */

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { agentFailureSchema } from '../agents/events.js';
-import { reviewResultSchema, workResultSchema } from '../agents/results.js';
+import { feedbackResultSchema, reviewResultSchema, workResultSchema } from '../agents/results.js';
 import { gateFindingSchema } from '../gate/finding.js';
 import { planTaskSchema } from '../plan/plan.js';
 
-export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix']);
+export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix', 'feedback']);
 export type AgentStep = z.infer<typeof agentStepSchema>;
 
 export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'collect', 'deliver']);
@@ -48,6 +48,7 @@ export type Pin = z.infer<typeof pinSchema>;
 export const outcomeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('worked'), result: workResultSchema }),
   z.object({ kind: z.literal('reviewed'), result: reviewResultSchema, document: z.string() }),
+  z.object({ kind: z.literal('designed'), result: feedbackResultSchema }),
   z.object({ kind: z.literal('escalated'), result: workResultSchema }),
   z.object({ kind: z.literal('failed'), failure: agentFailureSchema }),
 ]);
@@ -106,6 +107,34 @@ export const fileChangeSchema = z.object({
 });
 export type FileChange = z.infer<typeof fileChangeSchema>;
 
+/** What the person said of one version of the report. */
+export const verdictSchema = z.object({
+  version: z.number(),
+  items: z.array(
+    z.object({
+      id: z.string(),
+      number: z.number(),
+      title: z.string(),
+      /** What the item was about, so that an OK lapses when that changes. */
+      subject: z.string(),
+      status: z.enum(['ok', 'ng', '']),
+      comment: z.string(),
+    }),
+  ),
+  comment: z.string(),
+  /** `more_work` is work that the person asked for by other means, such as a new task in the plan. */
+  outcome: z.enum(['verified', 'feedback', 'more_work']),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+/** Tasks that answer a verdict. Their ids are `fbROUND-1` and on. */
+export const feedbackPhaseSchema = z.object({
+  round: z.number(),
+  version: z.number(),
+  tasks: feedbackResultSchema.shape.tasks,
+});
+export type FeedbackPhase = z.infer<typeof feedbackPhaseSchema>;
+
 export const waitSchema = z.object({
   task: z.string().nullable(),
   role: z.string(),
@@ -134,6 +163,7 @@ export const stopSchema = z.object({
     'auth',
     'budget',
     'human_task',
+    'feedback_approval',
     'conflict',
   ]),
   role: z.string().nullable(),

@@ -7,6 +7,7 @@ import type {
   AgentStep,
   Answer,
   CommandRun,
+  FeedbackPhase,
   FileChange,
   GateResult,
   Inputs,
@@ -14,6 +15,7 @@ import type {
   Pin,
   Point,
   Stop,
+  Verdict,
   Wait,
 } from './records.js';
 
@@ -34,8 +36,10 @@ export interface RunState {
   /** The ids of finished tasks, from the bottom of the stack up. */
   stack: string[];
   stops: StopRecord[];
-  /** From the person, for the next agent. */
-  note: string | null;
+  /** The agents' steps about the whole plan. */
+  own: Effort;
+  /** From the person, for the task's next agent. A null task means whichever agent is next. */
+  notes: { task: string | null; text: string }[];
   /** Why the last run ended at a step boundary. Null again once it is resumed. */
   pause: string | null;
   waits: WaitRecord[];
@@ -44,9 +48,16 @@ export interface RunState {
   budgetFromUsd: number;
   refusedHosts: RefusedHost[];
   reports: ReportRecord[];
+  verdicts: (Verdict & { at: string })[];
+  phases: (FeedbackPhase & { isWritten: boolean; needsApproval: boolean })[];
   startedAt: string;
+  /** When the latest `pilot run` began. */
+  resumedAt: string;
   updatedAt: string;
 }
+
+/** Where the run stands, in the words of `pilot status --json`. */
+export type Phase = 'running' | 'waiting' | 'interrupted' | 'paused' | 'stopped' | 'awaiting_check' | 'verified';
 
 export interface BaseGate {
   commands: CommandRun[];
@@ -76,19 +87,24 @@ export type Milestone =
   | 'finished'
   | 'delivered';
 
-export interface TaskWork {
+export interface Effort {
+  /** Counts what has been achieved. Attempts at the same step share a round, and with it their files. */
+  round: number;
+  attempts: Attempt[];
+  /** How many attempts and reviews there were when the person last cleared a stop. Limits count from here. */
+  countFrom: { attempts: number; reviews: number };
+}
+
+export interface TaskWork extends Effort {
   branch: string;
   start: Point;
   milestone: Milestone;
-  /** Counts milestones. Attempts at the same step share a round, and with it their files. */
-  round: number;
   /** The newest tree, gated or not. */
   pin: Pin | null;
   /** One per passed gate. */
   commits: string[];
   /** From the task's start to its last commit. */
   files: FileChange[];
-  attempts: Attempt[];
   gates: Gate[];
   reviews: Review[];
   waived: GateFinding[];
@@ -98,8 +114,6 @@ export interface TaskWork {
   withPerson: { wip: Point | null; shells: string[] } | null;
   /** How often the person's edits were taken. */
   personEdits: number;
-  /** How many attempts and reviews there were when the person last cleared a stop. Limits count from here. */
-  countFrom: { attempts: number; reviews: number };
   /** The person ended the reviews while a reviewer still asked for changes. */
   unapproved: boolean;
   startedAt: string;
@@ -164,7 +178,10 @@ export interface RefusedHost {
 export interface ReportRecord {
   version: number;
   path: string;
-  /** How many tasks were on the stack. */
-  tasks: number;
+  /** Otherwise it was written at a stop, and the next one takes its place. */
+  isFinal: boolean;
+  /** The tasks on the stack, and the commit at its top. */
+  stack: string[];
+  commit: string;
   at: string;
 }

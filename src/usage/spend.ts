@@ -1,5 +1,6 @@
 import type { Spend } from '../agents/events.js';
 import type { Tool } from '../config/config.js';
+import { allAttempts } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 
 export interface ToolSpend {
@@ -11,8 +12,8 @@ export interface ToolSpend {
 }
 
 /** The CLIs report totals per conversation, so only each conversation's highest one counts. */
-export function spendByTool({ tasks }: RunState): ToolSpend[] {
-  const attempts = tasks.flatMap(({ work }) => work?.attempts ?? []);
+export function spendByTool(state: RunState): ToolSpend[] {
+  const attempts = allAttempts(state);
   return [...new Set(attempts.map(({ tool }) => tool))].map((tool) => {
     const own = attempts.filter((attempt) => attempt.tool === tool);
     const totals = new Map<string, Spend>();

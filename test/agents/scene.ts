@@ -19,7 +19,16 @@ const RESULT_SCHEMA = {
 
 export function roleOf(tool: Tool, settings: Partial<RoleConfig> = {}): RoleConfig {
   const unset = { model: null, effort: null, fixEffort: null, sandbox: null, runner: null, apiKeyEnv: null };
-  return { name: 'implementer', tool, auth: 'login', baseUrl: null, fallback: null, ...unset, ...settings };
+  return {
+    name: 'implementer',
+    signIn: 'implementer',
+    tool,
+    auth: 'login',
+    baseUrl: null,
+    fallback: null,
+    ...unset,
+    ...settings,
+  };
 }
 
 export function modelPlaying(tool: Tool, turn: Turn = {}) {

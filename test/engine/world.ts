@@ -59,7 +59,7 @@ export class World {
   #eventsOf(action: Action): object[] {
     if (action.kind === 'stop') return [{ type: 'stopped', stop: action.stop }];
     if (action.kind === 'report')
-      return [{ type: 'report_written', version: this.state.reports.length + 1, path: 'report' }];
+      return [{ type: 'report_written', version: this.state.reports.length + 1, path: 'report', isFinal: true }];
     if (action.kind === 'gate_base')
       return [{ type: 'base_gated', commands: [], red: this.#chance(0.1) ? ['test'] : [] }];
     const { task } = action;

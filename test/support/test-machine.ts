@@ -23,6 +23,8 @@ export const sandboxConfig: SandboxConfig = {
   setup: [],
   setupInputs: [],
   allowHosts: [],
+  env: {},
+  services: [],
   memoryBytes: 2 * 1024 ** 3,
   pids: 512,
 };

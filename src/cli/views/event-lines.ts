@@ -1,7 +1,7 @@
 import { describeEnding, hasFailed } from '../../gate/endings.js';
 import { blocking, casesOf } from '../../gate/standing.js';
 import type { Entry } from '../../state/events.js';
-import { startedTask } from '../../state/queries.js';
+import { effortOf, startedTask } from '../../state/queries.js';
 import type { CommandRun, GateResult, Outcome } from '../../state/records.js';
 import type { RunState, TaskWork } from '../../state/state.js';
 import { counted, formatDuration, localTime } from '../../support/text.js';
@@ -27,10 +27,16 @@ export function lineFor(entry: Entry, state: RunState): string | null {
       return entry.standsInFor === null
         ? null
         : `  ${entry.role} stands in for ${entry.standsInFor}, whose wait would be long`;
+    case 'verdict_taken':
+      return entry.verdict.outcome === 'feedback'
+        ? `Your answers to report ${entry.verdict.version} go to the designer`
+        : null;
+    case 'phase_written':
+      return `Phase fb${state.phases.at(-1)?.round} is appended to ${state.planPath}`;
     case 'budget_renewed':
       return 'Approved: the plan may cost as much as its budget again';
     case 'attempt_finished': {
-      const attempt = startedTask(state, entry.task).work.attempts.at(-1);
+      const attempt = effortOf(state, entry.task).attempts.at(-1);
       return `  ${attempt?.step} (${attempt?.role}): ${describeOutcome(entry.outcome)}`;
     }
     case 'gate_finished':
@@ -52,7 +58,8 @@ export function lineFor(entry: Entry, state: RunState): string | null {
   }
 }
 
-export function positionOf(task: string, { tasks }: RunState): string {
+export function positionOf(task: string | null, { tasks }: RunState): string {
+  if (task === null) return 'The whole plan';
   return `Task ${tasks.findIndex(({ plan }) => plan.id === task) + 1} of ${tasks.length}: ${task}`;
 }
 
@@ -60,6 +67,8 @@ function describeOutcome(outcome: Outcome): string {
   switch (outcome.kind) {
     case 'worked':
       return 'completed';
+    case 'designed':
+      return counted(outcome.result.tasks.length, 'new task');
     case 'escalated':
       return 'escalated';
     case 'reviewed': {

@@ -1,13 +1,19 @@
 import { join } from 'node:path';
+import { approvedConfig } from '../../engine/inputs.js';
+import { checklistOf, unanswered } from '../../report/checklist.js';
+import { readVerification } from '../../report/stored.js';
 import { labelsOf, openStops, stackOf } from '../../state/queries.js';
 import type { RunState } from '../../state/state.js';
+import { currentVersion, isVerified } from '../../state/versions.js';
 import { counted, oneLine, shellWord } from '../../support/text.js';
 import { fromHere } from '../locate.js';
 import { describeStop } from './stops.js';
 import { table } from './table.js';
 
-/** The last words of a run: its branches, then its stops or its report. */
-export function describeEnd(state: RunState, root: string): string {
+const ITEMS_SHOWN = 10;
+
+/** The last words of a run: its branches, its report, and what the person is to do next. */
+export async function describeEnd(state: RunState, root: string): Promise<string> {
   const stack = stackOf(state);
   const stops = describeHalts(state, root);
   if (stack.length === 0 && stops.length === 0) return 'Every task in the plan is ticked, so there is nothing to do.';
@@ -19,8 +25,19 @@ export function describeEnd(state: RunState, root: string): string {
   const scripted = state.script === null ? '' : ' with the scripted model';
   const branches = stack.length === 0 ? [] : [`Finished ${counted(stack.length, 'task')}${scripted}:\n${table(rows)}`];
   const report = state.reports.at(-1);
-  const ending = stops.length > 0 || report === undefined ? stops : [`Report: ${join(root, report.path)}`];
+  const path = report === undefined ? [] : [`Report: ${join(root, report.path)}`];
+  const ending = stops.length > 0 ? [...path, ...stops] : [await describeCheck(state, root), ...path];
   return [...branches, ...describeRefusals(state), ...ending].join('\n\n');
+}
+
+async function describeCheck(state: RunState, root: string): Promise<string> {
+  if (isVerified(state)) return 'The plan is verified: you found nothing wrong.';
+  const [config, version] = [approvedConfig(state), currentVersion(state)];
+  const open = unanswered(checklistOf(state, config, version), await readVerification(root, config, state, version));
+  const rows = open.slice(0, ITEMS_SHOWN).map(({ number, title }) => [`${number}.`, oneLine(title, 100)]);
+  const more = open.length > ITEMS_SHOWN ? `\n  and ${open.length - ITEMS_SHOWN} more` : '';
+  const list = open.length === 0 ? '' : `${counted(open.length, 'item')} left to check:\n${table(rows)}${more}\n`;
+  return `${list}Give your verdict in \`pilot report\`, then run again to close the plan or have it mended.`;
 }
 
 /** Each stop, or the pause, with the command that goes on. */

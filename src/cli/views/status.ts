@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { decide } from '../../engine/decide.js';
+import { phaseOf } from '../../engine/phase.js';
 import { currentWait, labelsOf, openStops, taskStatus } from '../../state/queries.js';
-import type { RunState, TaskState } from '../../state/state.js';
+import type { Phase, RunState, TaskState } from '../../state/state.js';
 import { counted, localTime, oneLine, shellWord } from '../../support/text.js';
 import { describeSpend, spendByTool } from '../../usage/spend.js';
 import { fromHere } from '../locate.js';
@@ -9,15 +10,13 @@ import { describeHalts, describeRefusals } from './outcome.js';
 import { resumeCommand } from './stops.js';
 import { table } from './table.js';
 
-type Phase = 'running' | 'waiting' | 'interrupted' | 'paused' | 'stopped' | 'awaiting_check';
-
 /** The value of `pilot status --json`. Its keys are public. */
 export function statusOf(state: RunState, root: string, isRunning: boolean): object {
   const report = state.reports.at(-1);
   return {
     plan: state.planPath,
     name: state.name,
-    state: phaseOf(state, isRunning),
+    state: phaseOf(state, isRunning, Date.now()),
     scripted: state.script !== null,
     base: { branch: state.base.branch, commit: state.base.commit },
     tasks: state.tasks.map((task) => ({
@@ -49,7 +48,7 @@ export function statusOf(state: RunState, root: string, isRunning: boolean): obj
 }
 
 export function describeStatus(state: RunState, root: string, isRunning: boolean): string {
-  const phase = phaseOf(state, isRunning);
+  const phase = phaseOf(state, isRunning, Date.now());
   const done = state.tasks.filter((task) => taskStatus(state, task) === 'done').length;
   const plan = fromHere(root, state.planPath);
   const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${state.script === null ? '' : ' (scripted model)'}`;
@@ -80,16 +79,9 @@ const PHASE_WORDS: Record<Phase, string> = {
   paused: 'paused',
   interrupted: 'interrupted',
   stopped: 'stopped',
-  awaiting_check: 'finished, for you to check',
+  awaiting_check: 'finished, for you to check in `pilot report`',
+  verified: 'verified',
 };
-
-function phaseOf(state: RunState, isRunning: boolean): Phase {
-  if (openStops(state).length > 0) return 'stopped';
-  if (state.pause !== null) return 'paused';
-  if (decide(state).length === 0) return 'awaiting_check';
-  if (!isRunning) return 'interrupted';
-  return currentWait(state, Date.now()) === undefined ? 'running' : 'waiting';
-}
 
 function stepOf(state: RunState, task: TaskState): string | null {
   const status = taskStatus(state, task);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { complaint } from '../issues.js';
 
-const address = z
+export const addressSchema = z
   .string()
   .refine(
     (text) => Number(/^(?:[\w.-]*|\[[\da-f:.]+\]):(\d+)$/i.exec(text)?.[1]) <= 65_535,
@@ -9,7 +9,19 @@ const address = z
   )
   .meta({ examples: ['127.0.0.1:4190'] });
 
+const hostName = z
+  .string()
+  .toLowerCase()
+  .refine(
+    (text) => /^[\w.-]+(:\d+)?$/.test(text),
+    complaint('This is not a host name.', 'Write it without "http://" or a path, such as "shop.test".'),
+  );
+
 export const reportTable = z.strictObject({
-  addr: address.default('127.0.0.1:4190').describe('Where `pilot report` listens.'),
+  addr: addressSchema.default('127.0.0.1:4190').describe('Where `pilot report` listens.'),
+  hosts: z
+    .array(hostName)
+    .default([])
+    .meta({ description: 'The names of dev sites whose proxy may pass the report on.', examples: [['shop.test']] }),
   setup: z.array(z.string()).default([]).describe('Commands that the report shows. pilot never runs them.'),
 });

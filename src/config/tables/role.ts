@@ -29,7 +29,7 @@ export const roleTable = z
     fallback: z.string().optional().describe('The role that takes a step when this one would wait long for its quota.'),
   })
   .transform(
-    (role): Omit<RoleConfig, 'name'> => ({
+    (role): Omit<RoleConfig, 'name' | 'signIn'> => ({
       tool: role.tool,
       model: role.model ?? null,
       effort: role.effort ?? null,

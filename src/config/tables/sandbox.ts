@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { SandboxConfig } from '../config.js';
 import { complaint } from '../issues.js';
 import { argumentText, globList, repositoryPath, textList } from '../values.js';
+import { serviceTable, variables } from './service.js';
 
 const DEPENDENCY_FILES = {
   npm: ['package.json', 'package-lock.json', 'npm-shrinkwrap.json', '.npmrc'],
@@ -47,6 +48,8 @@ export const sandboxTable = z
       .array(allowedHost)
       .default([])
       .meta({ description: 'What a sandbox may reach besides its model.', examples: [['packages.example.com']] }),
+    env: variables.default({}).describe('Plain variables for agents, setup and the gate.'),
+    services: z.array(serviceTable).default([]).describe('Side containers, such as a database.'),
     memory: memory.prefault('8g').describe('The memory limit of each sandbox.'),
     pids: z.int().min(1).default(4096).describe('The most processes and threads in each sandbox.'),
   })

@@ -2,7 +2,7 @@ import type { Event } from '../../state/events.js';
 import { startedTask, tipOf } from '../../state/queries.js';
 import type { Context } from '../context.js';
 import { branchTaken } from '../stops.js';
-import { tickInPlace } from '../ticks.js';
+import { tickInPlace, ticksInPlace } from '../ticks.js';
 
 /** Gives a finished task to the person: its branch, in place of pilot's own wip branches, and its tick. Doing it twice changes nothing. */
 export async function deliver(task: string, context: Context): Promise<Event[]> {
@@ -16,7 +16,7 @@ export async function deliver(task: string, context: Context): Promise<Event[]> 
   for (const wip of work.wips) {
     if ((await hub.resolve(`refs/heads/${wip.branch}`)) === wip.commit) await repository.removeBranch(wip);
   }
-  if (state.inputs.ticks === 'in_place' && !(await tickInPlace(repository.root, state.planPath, [task], true))) {
+  if (ticksInPlace(state) && !(await tickInPlace(repository.root, state.planPath, [task], true))) {
     observer.warn(`${state.planPath} is gone, so ${task} is not ticked there.`);
   }
   return [{ type: 'task_delivered', task }];

@@ -12,7 +12,7 @@ export async function gateFinal(task: string, context: Context): Promise<Event[]
   const state = context.state();
   const started = startedTask(state, task);
   const { commit, tree } = pinOf(started.work);
-  const scene = benchScene(nextLog(started, 'gate', context), context);
+  const scene = benchScene(nextLog(task, 'gate', context), context);
   context.record({ type: 'gate_started', task });
 
   const changed = (await hub.changedFiles(state.base.commit, commit)).map(({ path }) => path);

@@ -20,7 +20,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const started = startedTask(state, task);
   const { plan, work } = started;
   const { commit, tree } = pinOf(work);
-  const scene = benchScene(nextLog(started, 'gate', context), context);
+  const scene = benchScene(nextLog(task, 'gate', context), context);
   context.record({ type: 'gate_started', task });
 
   observer.doing('checking the diff');

@@ -1,14 +1,28 @@
-import { renderReport } from '../../report/render.js';
+import type { Config } from '../../config/config.js';
+import type { Hub } from '../../hub/hub.js';
+import type { Repository } from '../../hub/repository.js';
 import type { Event } from '../../state/events.js';
-import { reportPath } from '../../state/places.js';
+import type { Phase, RunState } from '../../state/state.js';
 import type { Context } from '../context.js';
 
-export async function report(context: Context): Promise<Event[]> {
-  const state = context.state();
-  const version = (state.reports.at(-1)?.version ?? 0) + 1;
-  const path = reportPath(context.config.documentsDir, state.name, version);
-  const { html, json } = renderReport(state, version);
-  await context.repository.writeOwnFile(path, html);
-  await context.repository.writeOwnFile(path.replace(/html$/, 'json'), json);
-  return [{ type: 'report_written', version, path }];
+export interface ReportPlace {
+  repository: Repository;
+  hub: Hub;
+  config: Config;
+}
+
+export function report(context: Context): Promise<Event[]> {
+  return reportOn(context.state(), 'awaiting_check', context);
+}
+
+/** Only the report of a finished plan uses up its version. */
+export async function reportOn(
+  state: RunState,
+  phase: Phase,
+  { repository, hub, config }: ReportPlace,
+): Promise<Event[]> {
+  const { Reporter } = await import('../../report/reporter.js');
+  const { version, path } = await new Reporter(repository, hub).write({ state, config, phase });
+  const isKnown = state.reports.some((each) => each.isFinal && each.version === version);
+  return isKnown ? [] : [{ type: 'report_written', version, path, isFinal: phase === 'awaiting_check' }];
 }

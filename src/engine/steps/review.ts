@@ -12,7 +12,7 @@ import { attempt } from '../attempt.js';
 import type { Context } from '../context.js';
 
 /** A reviewer judges the task's last commit. Its files are not taken. */
-export async function review(turn: Turn, context: Context): Promise<Event[]> {
+export async function review(turn: Turn<string>, context: Context): Promise<Event[]> {
   const { task } = turn;
   const scripted = defaultReviewResult(startedTask(context.state(), task).plan.criteria.length);
   const { reply, spend, toolCalls } = await attempt(turn, reviewResultSchema, scripted, context);
@@ -26,7 +26,7 @@ export async function review(turn: Turn, context: Context): Promise<Event[]> {
 async function accept(
   given: ReviewResult,
   toolCalls: ToolCalls,
-  { task, role }: Turn,
+  { task, role }: Turn<string>,
   context: Context,
 ): Promise<Outcome> {
   const state = context.state();

@@ -12,7 +12,7 @@ import { pinTree } from '../pins.js';
 import { commandRunner, nextLog } from '../scenes.js';
 
 /** `implement`, `rework` and `fix`: an agent changes files, and pilot takes them however the attempt ended. */
-export async function work(turn: Turn, context: Context): Promise<Event[]> {
+export async function work(turn: Turn<string>, context: Context): Promise<Event[]> {
   const { task } = turn;
   const attempted = await attempt(turn, workResultSchema, defaultWorkResult(), context);
   const { reply, spend, clone, commit } = attempted;
@@ -38,7 +38,7 @@ async function format(task: string, { sandbox, clone, commit }: Attempted<unknow
   const started = startedTask(context.state(), task);
   const isSelective = config.gate.format.some(({ paths }) => paths.length > 0);
   const changed = isSelective ? await hub.changedFiles(started.work.start.commit, await clone.takeTree(commit)) : [];
-  const runner = commandRunner(nextLog(started, 'format', context), context);
+  const runner = commandRunner(nextLog(task, 'format', context), context);
   const paths = changed.map(({ path }) => path);
   for (const command of config.gate.format.filter((each) => selectedBy(each, paths))) {
     const run = await runner.run(sandbox, command);

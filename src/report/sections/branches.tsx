@@ -1,27 +1,30 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { shellWord } from '../../support/text.js';
 import type { Report } from '../model.js';
+import { Prose } from './parts.js';
 
-export function Branches({ report: { tasks, base_branch } }: { report: Report }): JSX.Element {
-  const top = shellWord(tasks.at(-1)?.branch ?? '');
-  const toBase = base_branch === 'HEAD' ? '' : `git switch ${shellWord(base_branch)}\n`;
+export function Branches({ report: { branches, preparation, plan } }: { report: Report }): JSX.Element | null {
+  if (preparation.branch === null) return null;
+  const top = shellWord(preparation.branch);
+  const restore = preparation.restore_plan ? [`git restore ${shellWord(plan)}  # the branch holds the same edits`] : [];
+  const toBase = preparation.base === 'HEAD' ? [] : [`git switch ${shellWord(preparation.base)}`];
   return (
     <section id="branches">
-      <h2>Branches</h2>
-      <p>Each one holds those before it, so merge them in this order.</p>
-      <ol>
-        {tasks.map(({ branch, title }) => (
-          <li>
-            <code>{branch}</code> {title}
-          </li>
-        ))}
-      </ol>
-      <p>To try all of the work:</p>
-      <pre>git switch {top}</pre>
-      <p>To take all of it:</p>
-      <pre>
-        {toBase}git merge {top}
-      </pre>
+      <h2>Try it and merge it</h2>
+      <div class="card">
+        <h3>The branches, from the bottom up</h3>
+        <ol>
+          {branches.map(({ branch, title }) => (
+            <li>
+              <code>{branch}</code> <Prose text={title} />
+            </li>
+          ))}
+        </ol>
+        <p>Each holds those before it. To try all of the work:</p>
+        <pre class="command">{[...restore, `git switch ${top}`, ...preparation.setup].join('\n')}</pre>
+        <p>To take all of it:</p>
+        <pre class="command">{[...restore, ...toBase, `git merge ${top}`].join('\n')}</pre>
+      </div>
     </section>
   );
 }

@@ -1,24 +1,107 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
-import type { ReportItem } from '../model.js';
-import { List, Prose } from './parts.js';
+import { counted, shellWord } from '../../support/text.js';
+import type { ChecklistItem } from '../checklist.js';
+import type { Page } from '../page.js';
+import { Badge, Choice, List, Prose, TaskLink, TextField } from './parts.js';
 
-export function Checklist({ items }: { items: readonly ReportItem[] }): JSX.Element {
+/** A path of this site, where a dev site's proxy makes it a screen of the work. Anything else stays text. */
+const OWN_PATH = /^\/(?!\/)[\w./?=&%#~+-]*$/;
+
+export function Checklist({ page }: { page: Page }): JSX.Element {
+  const { report, answers, isServed } = page;
+  const disabled = !isServed || report.state === 'verified';
+  const confirmed = report.items.filter((item) => item.confirmed);
+  const item = (each: ChecklistItem): JSX.Element => <Item item={each} page={page} disabled={disabled} />;
   return (
     <section id="checklist">
-      <h2>What to try</h2>
-      {items.length === 0 && <p>The agents named nothing to try by hand.</p>}
-      {items.map(({ task, title, target, steps, expected }, index) => (
-        <div class="card">
-          <h3>
-            {index + 1}. {title} <a href={`#task-${task}`}>{task}</a>
-          </h3>
-          {target !== '' && <pre>{target}</pre>}
-          <List texts={steps} />
-          <p>
-            <strong>Expect:</strong> <Prose text={expected} />
+      <h2>Checklist</h2>
+      {!isServed && report.state !== 'verified' && (
+        <p class="quiet">
+          This file only shows your answers. To give them, run <code>pilot report {shellWord(report.plan)}</code>.
+        </p>
+      )}
+      {report.items.length === 0 && <p>The agents named nothing to try by hand.</p>}
+      {report.items.filter((each) => !each.confirmed).map(item)}
+      {confirmed.length > 0 && (
+        <details class="confirmed">
+          <summary>{counted(confirmed.length, 'item')} that you have confirmed</summary>
+          {confirmed.map(item)}
+        </details>
+      )}
+      <div class="card">
+        {report.previous?.comment && (
+          <p class="quiet">
+            On report {report.previous.version} you wrote: {report.previous.comment}
           </p>
-        </div>
-      ))}
+        )}
+        <TextField
+          name="overall"
+          label="Anything else to change? Leave this empty if not."
+          value={answers?.comment ?? ''}
+          disabled={disabled}
+        />
+        {!disabled && <button type="submit">Save my verdict</button>}
+        {!disabled && (
+          <p class="quiet">
+            Then run <code>pilot run {shellWord(report.plan)}</code>. It turns NG items and this comment into new tasks.
+            If there are none, it closes the plan as verified.
+          </p>
+        )}
+      </div>
     </section>
+  );
+}
+
+function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disabled: boolean }): JSX.Element {
+  const { id, number, title, target, previous, feedback } = item;
+  const answer = page.answers?.items[id];
+  const isLink = page.isServed && item.kind === 'screen' && OWN_PATH.test(target);
+  return (
+    <fieldset class="card item">
+      <legend>
+        <h3>
+          {number}. <Prose text={title} />
+        </h3>{' '}
+        {item.tasks.map((task) => (
+          <TaskLink id={task} />
+        ))}
+      </legend>
+      {previous?.status === 'ng' && (
+        <p>
+          <Badge tone="bad">NG last time</Badge> {previous.comment}{' '}
+          {feedback.length > 0 && <span class="quiet">Answered by</span>}{' '}
+          {feedback.map((task) => (
+            <TaskLink id={task} />
+          ))}
+        </p>
+      )}
+      {target !== '' && (
+        <pre class="command">
+          {isLink ? (
+            <a href={target} target="_blank" rel="noreferrer">
+              {target}
+            </a>
+          ) : (
+            target
+          )}
+        </pre>
+      )}
+      <List texts={item.steps} />
+      <p>
+        <b>Expect:</b> <Prose text={item.expected} />
+      </p>
+      <div class="verdict">
+        {['ok', 'ng'].map((status) => (
+          <Choice
+            name={`status:${id}`}
+            value={status}
+            label={status.toUpperCase()}
+            checked={answer?.status === status}
+            disabled={disabled}
+          />
+        ))}
+        <TextField name={`comment:${id}`} label="Comment" value={answer?.comment ?? ''} disabled={disabled} />
+      </div>
+    </fieldset>
   );
 }

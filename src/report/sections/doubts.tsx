@@ -1,28 +1,60 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { DOUBT_TITLES, type Doubt } from '../doubts.js';
-import { Prose } from './parts.js';
+import type { Report } from '../model.js';
+import type { ReportTask } from '../task-model.js';
+import { FileView } from './diff.js';
+import { Badge, List, Prose, TaskLink } from './parts.js';
 
-export function Doubts({ doubts }: { doubts: readonly Doubt[] }): JSX.Element {
+const SHOWN_UNFOLDED = 8;
+
+export function Doubts({ report }: { report: Report }): JSX.Element {
+  const tasks = new Map(report.tasks.map((task) => [task.id, task]));
   const groups = Object.entries(DOUBT_TITLES)
-    .map(([kind, title]) => ({ title, own: doubts.filter((doubt) => doubt.kind === kind) }))
+    .map(([kind, title]) => ({ title, own: report.doubts.filter((doubt) => doubt.kind === kind) }))
     .filter(({ own }) => own.length > 0);
+  const allClear =
+    report.branches.length === 0
+      ? 'No task is finished yet.'
+      : 'Nothing stands out. Every finished branch passed its gate, and was reviewed as it is.';
   return (
     <section id="doubts">
       <h2>What to distrust</h2>
-      {groups.length === 0 && <p>Nothing stands out. Every branch passed its gate, and was reviewed as it is.</p>}
+      {groups.length === 0 && <p class="card">{allClear}</p>}
       {groups.map(({ title, own }) => (
-        <div class="card doubt">
-          <h3>{title}</h3>
-          {own.map(({ task, text, details }) => (
-            <>
-              <p>
-                {task !== null && <a href={`#task-${task}`}>{task}</a>} <Prose text={text} />
-              </p>
-              {details.length > 0 && <pre>{details.join('\n')}</pre>}
-            </>
+        <details class="card doubt" open={own.length <= SHOWN_UNFOLDED}>
+          <summary>
+            <h3>{title}</h3> <Badge tone="warn">{own.length}</Badge>
+          </summary>
+          {own.map((doubt) => (
+            <DoubtView doubt={doubt} task={tasks.get(doubt.task ?? '')} />
           ))}
-        </div>
+        </details>
       ))}
+      {report.constraints !== '' && report.doubts.some(({ area }) => area) && (
+        <details class="card">
+          <summary>The constraints that you set</summary>
+          <pre>{report.constraints}</pre>
+        </details>
+      )}
     </section>
+  );
+}
+
+function DoubtView({ doubt, task }: { doubt: Doubt; task: ReportTask | undefined }): JSX.Element {
+  const { text, details, evidence = [], area } = doubt;
+  const files = area
+    ? (task?.files.filter(({ path }) => evidence.some((line) => line.startsWith(`${path}:`))) ?? [])
+    : [];
+  return (
+    <div class="entry">
+      <p>
+        {doubt.task !== null && <TaskLink id={doubt.task} />} <Prose text={text} />
+      </p>
+      {evidence.length > 0 && <pre>{evidence.join('\n')}</pre>}
+      <List texts={details} />
+      {files.map((file) => (
+        <FileView file={file} open={true} />
+      ))}
+    </div>
   );
 }

@@ -1,0 +1,69 @@
+import { completeResult, defaultWorkResult, type FeedbackResult, feedbackResultSchema } from '../../agents/results.js';
+import { parsePlan } from '../../plan/parse.js';
+import { nextRound, withPhase } from '../../plan/phase.js';
+import type { Event } from '../../state/events.js';
+import type { Outcome, Verdict } from '../../state/records.js';
+import type { RunState } from '../../state/state.js';
+import { openFeedback } from '../../state/versions.js';
+import type { Turn } from '../actions.js';
+import { attempt } from '../attempt.js';
+import type { Context } from '../context.js';
+import { editPlan, withTicks } from '../ticks.js';
+
+/** The designer turns the person's NG items and comments into tasks. Its files are not taken. */
+export async function feedback(turn: Turn, context: Context): Promise<Event[]> {
+  const { reply, spend } = await attempt(
+    turn,
+    feedbackResultSchema,
+    taskPerComplaint(verdictOf(context.state())),
+    context,
+  );
+  const outcome = 'failure' in reply ? ({ kind: 'failed', failure: reply.failure } as const) : accept(reply.result);
+  return [{ type: 'attempt_finished', task: null, outcome, pin: null, spend }];
+}
+
+/** Puts the designer's tasks in the snapshot. The person's copy follows in a step of its own. */
+export function addPhase(context: Context): Event[] {
+  const state = context.state();
+  const outcome = state.own.attempts.at(-1)?.outcome;
+  if (outcome?.kind !== 'designed') throw new Error('The designer has returned no tasks.');
+  const round = nextRound(state.tasks.map(({ plan }) => plan.id));
+  const phase = { round, version: verdictOf(state).version, tasks: outcome.result.tasks };
+  const planText = withPhase(Buffer.from(state.inputs.planText), phase).toString();
+  const known = new Map(state.tasks.map(({ plan }) => [plan.id, plan]));
+  const tasks = parsePlan(planText, state.planPath).tasks.map((task) => known.get(task.id) ?? task);
+  const needsApproval = tasks.some(({ id, protectedAreas }) => !known.has(id) && protectedAreas.length > 0);
+  return [{ type: 'phase_added', phase, inputs: { ...state.inputs, planText, tasks }, needsApproval }];
+}
+
+/** The person's copy is no longer the committed one, so from here on it shows the ticks too. */
+export async function writePhase(root: string, { phases, planPath, stack }: RunState): Promise<Event[]> {
+  const phase = phases.at(-1);
+  if (phase?.isWritten !== false) return [];
+  await editPlan(root, planPath, (plan) => withTicks(withPhase(plan, phase), stack, true));
+  return [{ type: 'phase_written' }];
+}
+
+function accept(result: FeedbackResult): Outcome {
+  if (result.status === 'escalated') return { kind: 'escalated', result };
+  if (result.tasks.length > 0 && result.tasks.every(({ title }) => title.trim() !== ''))
+    return { kind: 'designed', result };
+  return { kind: 'failed', failure: { cause: 'no_result', message: 'Give at least one task, and each a title.' } };
+}
+
+/** What a silent script returns. */
+function taskPerComplaint({ items, comment }: Verdict): FeedbackResult {
+  const tasks = [
+    ...items
+      .filter(({ status }) => status === 'ng')
+      .map(({ title, number, comment }) => ({ title: `Mend: ${title}`, details: [comment], items: [number] })),
+    ...(comment.trim() === '' ? [] : [{ title: 'Act on the overall comment', details: [comment] }]),
+  ];
+  return feedbackResultSchema.parse(completeResult({ ...defaultWorkResult(), tasks }));
+}
+
+function verdictOf(state: RunState): Verdict {
+  const verdict = openFeedback(state);
+  if (verdict === undefined) throw new Error('No feedback is open.');
+  return verdict;
+}

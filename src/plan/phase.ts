@@ -1,0 +1,72 @@
+import type { NewTask } from '../agents/results.js';
+import type { FeedbackPhase } from '../state/records.js';
+import { oneLine } from '../support/text.js';
+import { findTaskItems, JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
+import { readField } from './fields.js';
+import { readMarkdown } from './markdown.js';
+
+/** The plan with a feedback phase after its last task, and every other byte as it was. Adding it twice adds it once. */
+export function withPhase(plan: Buffer, phase: FeedbackPhase): Buffer {
+  const markdown = readMarkdown(plan.toString());
+  const section = taskSections(markdown).at(-1);
+  if (section === undefined || findTaskItems(markdown).some(({ id }) => id.startsWith(`fb${phase.round}-`)))
+    return plan;
+  const japanese = section.name === JAPANESE_TASKS_HEADING;
+  const heading = japanese
+    ? `### フェーズfb${phase.round}: 第${phase.version}版へのフィードバック`
+    : `### Phase fb${phase.round}: Feedback on report ${phase.version}`;
+  const tasks = phase.tasks.flatMap((task, index) =>
+    taskLines(`fb${phase.round}-${index + 1}`, task, japanese, phase.version),
+  );
+  return withLines(plan, section.last, ['', heading, '', ...tasks]);
+}
+
+export function nextRound(ids: readonly string[]): number {
+  return ids.reduce((most, id) => Math.max(most, Number(/^fb(\d+)/.exec(id)?.[1] ?? 0)), 0) + 1;
+}
+
+function taskLines(id: string, task: NewTask, japanese: boolean, version: number): string[] {
+  const items = task.items.map((number) => (japanese ? `第${version}版 #${number}` : `report ${version} #${number}`));
+  const fields = [
+    [
+      japanese ? '保護領域' : 'Protected',
+      task.protected_areas
+        .map((name) => name.replace(/[^\w-]/g, ''))
+        .filter(Boolean)
+        .join(', '),
+    ],
+    [
+      japanese ? '想定行数' : 'Expected lines',
+      task.expected_lines === null ? '' : `${task.expected_lines}${japanese ? '行' : ''}`,
+    ],
+    [japanese ? '対応する確認項目' : 'Answers', items.join(', ')],
+  ];
+  const platform = asText(task.platform).replace(/[[\]\\]/g, '');
+  return [
+    `- [ ] **${id}**: ${platform === '' ? '' : `[${platform}] `}${asText(task.title)}`,
+    ...task.details.map(asText).flatMap((detail) => (detail === '' ? [] : `  - ${detail}`)),
+    ...fields.flatMap(([label, value]) => (value === '' ? [] : `  - **${label}**: ${value}`)),
+  ];
+}
+
+/** An agent's words must not open a block or a comment in the plan, or pass for one of its fields. */
+function asText(text: string): string {
+  const line = oneLine(text, 2000)
+    .replaceAll('<!--', '<\\!--')
+    .replace(/^(?=[#><[~+-]|```|\* )/, '\\');
+  return readField(line, 0) === null ? line : line.replace(/[:：]/, ' -');
+}
+
+/** Inserts after a line, counted from 1, with the line ends that the file has. */
+function withLines(plan: Buffer, after: number, added: readonly string[]): Buffer {
+  const text = plan.toString('latin1');
+  const end = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
+  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  const head = lines.slice(0, after).join('');
+  const block = `${/[\r\n]$/.test(head) ? '' : end}${added.join(end)}${end}`;
+  return Buffer.concat([
+    Buffer.from(head, 'latin1'),
+    Buffer.from(block),
+    Buffer.from(lines.slice(after).join(''), 'latin1'),
+  ]);
+}

@@ -1,0 +1,52 @@
+import { createReadStream, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { adapters } from '../agents/adapters.js';
+import { allAttempts } from '../state/queries.js';
+import type { RunState } from '../state/state.js';
+import { oneLine } from '../support/text.js';
+
+/** A step that is running now. */
+export interface Activity {
+  task: string | null;
+  step: string;
+  role: string | null;
+  since: string;
+  actions: string[];
+}
+
+const BYTES_READ = 200_000;
+const ACTIONS_SHOWN = 6;
+
+export async function activitiesOf(root: string, state: RunState): Promise<Activity[]> {
+  const isRunning = ({ startedAt, endedAt }: { startedAt: string; endedAt: string | null }): boolean =>
+    endedAt === null && startedAt >= state.resumedAt;
+  const latest = new Map(allAttempts(state).map((attempt) => [attempt.task, attempt]));
+  const attempts = [...latest.values()].filter(isRunning).map(async ({ task, step, role, tool, log, startedAt }) => {
+    const size = statSync(join(root, log), { throwIfNoEntry: false })?.size ?? 0;
+    const end =
+      size === 0
+        ? ''
+        : await text(createReadStream(join(root, log), { start: Math.max(0, size - BYTES_READ), end: size }));
+    const actions = end
+      .split('\n')
+      .flatMap(adapters[tool].reader())
+      .flatMap((event) =>
+        event.type === 'tool_started' ? `${event.tool}: ${event.detail}` : event.type === 'said' ? event.text : [],
+      );
+    return {
+      task,
+      step,
+      role,
+      since: startedAt,
+      actions: actions.slice(-ACTIONS_SHOWN).map((action) => oneLine(action, 160)),
+    };
+  });
+  const gates = state.tasks.flatMap(({ plan, work }) => {
+    const gate = work?.gates.at(-1);
+    return gate && isRunning(gate)
+      ? { task: plan.id, step: 'gate', role: null, since: gate.startedAt, actions: [] }
+      : [];
+  });
+  return [...(await Promise.all(attempts)), ...gates];
+}

@@ -1,0 +1,92 @@
+import type { Config } from '../config/config.js';
+import { lastOwnGate, type StartedTask, stackOf, workResults } from '../state/queries.js';
+import type { Verdict } from '../state/records.js';
+import type { RunState } from '../state/state.js';
+import { digest } from '../support/digest.js';
+import { groupBy } from '../support/group.js';
+import type { Verification } from './stored.js';
+
+export interface ChecklistItem {
+  id: string;
+  number: number;
+  tasks: string[];
+  kind: 'screen' | 'process' | 'protected';
+  title: string;
+  target: string;
+  steps: string[];
+  expected: string;
+  /** Changes when the work behind the item does. */
+  subject: string;
+  /** The person has said OK to it as it is. */
+  confirmed: boolean;
+  previous: Pick<Verdict['items'][number], 'number' | 'status' | 'comment'> | null;
+  /** The tasks that were made to answer it. */
+  feedback: string[];
+}
+
+type Draft = Omit<ChecklistItem, 'number' | 'confirmed' | 'previous' | 'feedback'>;
+
+/** What was NG comes first, and what is confirmed last. */
+export function checklistOf(state: RunState, config: Config, version: number): ChecklistItem[] {
+  const stack = stackOf(state);
+  const verdict = state.verdicts.findLast((each) => each.version < version);
+  const earlier = new Map(verdict?.items.map((item) => [item.id, item]));
+  const phase = state.phases.find((each) => each.version === verdict?.version);
+  const items = [...stack.flatMap(taskItems), ...areaItems(stack, config)].map((draft) => {
+    const before = earlier.get(draft.id);
+    const previous =
+      before?.title === draft.title ? { number: before.number, status: before.status, comment: before.comment } : null;
+    const feedback = phase?.tasks.flatMap(({ items }, index) =>
+      previous !== null && items.includes(previous.number) ? `fb${phase.round}-${index + 1}` : [],
+    );
+    const confirmed = previous?.status === 'ok' && before?.subject === draft.subject;
+    return { ...draft, confirmed, previous, feedback: feedback ?? [] };
+  });
+  const rank = ({ previous, confirmed }: (typeof items)[number]): number =>
+    previous?.status === 'ng' ? 0 : confirmed ? 2 : 1;
+  return items.sort((a, b) => rank(a) - rank(b)).map((item, index) => ({ ...item, number: index + 1 }));
+}
+
+export function unanswered(items: readonly ChecklistItem[], answers: Verification | null): ChecklistItem[] {
+  return items.filter(({ id, confirmed }) => !confirmed && !answers?.items[id]?.status);
+}
+
+/** A later step's item replaces an earlier one of the same title. */
+function taskItems({ plan, work }: StartedTask): Draft[] {
+  const left = { kind: 'process', target: '', expected: 'The agent left this for you to do.' } as const;
+  const given = workResults(work).flatMap(({ verification_items, left_for_person }) => [
+    ...verification_items,
+    ...left_for_person.map((title) => ({ ...left, title, steps: [] })),
+  ]);
+  return [...new Map(given.map((item) => [item.title, item])).values()].map((item, index) => ({
+    ...item,
+    id: `task/${plan.id}/${index + 1}`,
+    tasks: [plan.id],
+    subject: digest([item, work.startedAt]),
+  }));
+}
+
+/** One item for each protected area that the gate saw changed, or that an agent said it changed. */
+function areaItems(stack: readonly StartedTask[], config: Config): Draft[] {
+  const touches = stack.flatMap(({ plan, work }) => {
+    const found =
+      lastOwnGate(work)?.findings.flatMap(({ area, id }) => (area === null ? [] : { area, mark: id })) ?? [];
+    const told = workResults(work)
+      .flatMap((result) => result.protected_changes)
+      .filter(({ area }) => config.protected.some(({ name }) => name === area));
+    return [...found, ...told.map(({ area }) => ({ area, mark: '' }))].map((touch) => ({ ...touch, task: plan.id }));
+  });
+  return [...groupBy(touches, ({ area }) => area)].map(([name, own]) => {
+    const area = config.protected.find((each) => each.name === name);
+    return {
+      id: `protected/${name}`,
+      tasks: [...new Set(own.map(({ task }) => task))],
+      kind: 'protected',
+      title: `Read the changes to ${area?.label ?? "pilot's own config"}`,
+      target: '',
+      steps: area?.reviewPoints ?? [],
+      expected: 'They are what you would have allowed.',
+      subject: digest(own),
+    };
+  });
+}

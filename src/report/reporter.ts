@@ -1,0 +1,74 @@
+import PQueue from 'p-queue';
+import { readChange } from '../hub/diff.js';
+import type { Hub } from '../hub/hub.js';
+import type { Repository } from '../hub/repository.js';
+import { reportPath } from '../state/places.js';
+import { isStarted, newestCommit } from '../state/queries.js';
+import { activitiesOf } from './activity.js';
+import { diffOf, type FileDiff } from './diff.js';
+import { isLive, type RunView, reportOf } from './model.js';
+import { type Page, renderPage } from './page.js';
+import { readQuestions } from './questions.js';
+import { readReplies, readVerification } from './stored.js';
+
+/** Rows of diff for a task, and for the whole page, beyond which a phone would struggle. */
+const ROWS_PER_TASK = 2000;
+const ROWS_PER_PAGE = 30_000;
+
+/** Gathers what a page shows: the journal's facts, the hub's diffs and the person's answers. */
+export class Reporter {
+  readonly repository: Repository;
+  readonly #hub: Hub;
+  readonly #diffs = new Map<string, Promise<FileDiff[]>>();
+  readonly #readers = new PQueue({ concurrency: 4 });
+
+  constructor(repository: Repository, hub: Hub) {
+    this.repository = repository;
+    this.#hub = hub;
+  }
+
+  async page(view: RunView, isServed: boolean): Promise<Page> {
+    const { state, config, phase } = view;
+    const { root } = this.repository;
+    const report = reportOf(view, await this.#diffsOf(view), Date.now());
+    return {
+      report,
+      isServed,
+      answers: await readVerification(root, config, state, report.version),
+      replies: await readReplies(root, state),
+      questions: await readQuestions(this.repository, state),
+      activities: isLive(phase) ? await activitiesOf(root, state) : [],
+    };
+  }
+
+  /** Writes the current version's page, and its facts as JSON. */
+  async write(view: RunView): Promise<{ version: number; path: string }> {
+    const page = await this.page(view, false);
+    const { version } = page.report;
+    const path = reportPath(view.config.documentsDir, view.state.name, version);
+    const json = JSON.stringify(
+      page.report,
+      (key, value) => (key === 'hunks' || key === 'isCut' ? undefined : value),
+      2,
+    );
+    await this.repository.writeOwnFile(path, renderPage(page));
+    await this.repository.writeOwnFile(path.replace(/html$/, 'json'), `${json}\n`);
+    return { version, path };
+  }
+
+  async #diffsOf({ state, config }: RunView): Promise<Map<string, FileDiff[]>> {
+    const budget = Math.min(ROWS_PER_TASK, Math.ceil(ROWS_PER_PAGE / state.tasks.length));
+    const read = async (from: string, to: string): Promise<FileDiff[]> => {
+      // The journal alone still makes a report, when the hub has been deleted.
+      if ((await this.#hub.resolve(`${to}^{commit}`)) === null) return [];
+      return diffOf(await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] }), config.gate, budget);
+    };
+    const entries = state.tasks.filter(isStarted).map(async ({ plan, work }) => {
+      const [from, to] = [work.start.commit, newestCommit(work)];
+      const diff = this.#diffs.get(from + to) ?? this.#readers.add(() => read(from, to));
+      this.#diffs.set(from + to, diff);
+      return [plan.id, await diff] as const;
+    });
+    return new Map(await Promise.all(entries));
+  }
+}

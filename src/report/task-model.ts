@@ -1,0 +1,107 @@
+import type { ReviewResult } from '../agents/results.js';
+import { describeEnding, hasFailed, verdictOf } from '../gate/endings.js';
+import { answeredFindings } from '../review/findings.js';
+import { type Label, labelsOf, summaryOf, type TaskStatus, taskStatus, tipOf, workResults } from '../state/queries.js';
+import type { GateResult } from '../state/records.js';
+import type { Review, RunState, TaskState } from '../state/state.js';
+import type { FileDiff } from './diff.js';
+
+export interface ReportTask {
+  id: string;
+  platform: string;
+  title: string;
+  state: TaskStatus;
+  new_in_version: boolean;
+  /** These three are null for a task that pilot has not started. */
+  branch: string | null;
+  start: string | null;
+  commit: string | null;
+  labels: Label[];
+  summary: string;
+  decisions: string[];
+  files: FileDiff[];
+  impl_lines: number;
+  expected_impl_lines: number | null;
+  gates: ReportGate[];
+  reviews: ReportReview[];
+}
+
+export interface ReportGate {
+  passed: boolean;
+  final: boolean;
+  findings: GateResult['findings'];
+  commands: { command: string; failed: boolean; ending: string; output: string }[];
+  evidence: string[];
+}
+
+export interface ReportReview extends Pick<ReviewResult, 'verdict' | 'summary'> {
+  number: number;
+  role: string;
+  doc: string;
+  criteria: { text: string; met: boolean; evidence: string }[];
+  findings: {
+    title: string;
+    path: string;
+    line: number | null;
+    detail: string;
+    choices: string[];
+    deferred: boolean;
+  }[];
+}
+
+export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNew: boolean): ReportTask {
+  const { plan, work } = task;
+  return {
+    id: plan.id,
+    platform: plan.platform,
+    title: plan.title,
+    state: taskStatus(state, task),
+    new_in_version: isNew,
+    branch: work?.branch ?? null,
+    start: work?.start.branch ?? null,
+    commit: work && tipOf(work),
+    labels: work ? labelsOf(work) : [],
+    summary: work ? summaryOf(work) : '',
+    decisions: work ? [...new Set(workResults(work).flatMap(({ decisions }) => decisions))] : [],
+    files,
+    impl_lines: files.reduce((sum, { kind, added, removed }) => sum + (kind === 'impl' ? added + removed : 0), 0),
+    expected_impl_lines: plan.expectedLines,
+    gates: work?.gates.flatMap(({ result }) => (result === null ? [] : gateOf(result))) ?? [],
+    reviews: work?.reviews.map((review) => reviewOf(review, plan.criteria)) ?? [],
+  };
+}
+
+function gateOf({ passed, isFinal, findings, commands, trials }: GateResult): ReportGate {
+  return {
+    passed,
+    final: isFinal,
+    findings,
+    commands: commands.map((run) => ({
+      command: run.command,
+      failed: hasFailed(run),
+      ending: describeEnding(run),
+      output: run.output,
+    })),
+    evidence: trials.map((trial) => verdictOf(trial).text),
+  };
+}
+
+function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
+  const { number, role, document, result } = review;
+  return {
+    number,
+    role,
+    doc: document,
+    verdict: result.verdict,
+    summary: result.summary,
+    criteria: result.criteria.map(({ number, met, evidence }) => ({ text: criteria[number - 1] ?? '', met, evidence })),
+    findings: answeredFindings(review).map(({ finding: { title, path, line, detail }, choices, reply, deferred }) => ({
+      title,
+      path,
+      line,
+      detail,
+      choices: reply === '' ? choices : [...choices, reply],
+      deferred,
+    })),
+  };
+}

@@ -1,0 +1,20 @@
+import type { AttemptEvent, Entry } from './events.js';
+import type { Attempt, Effort } from './state.js';
+
+export function foldAttempts({ attempts, round }: Effort, entry: Entry<AttemptEvent>): Attempt[] {
+  switch (entry.type) {
+    case 'attempt_started': {
+      const { step, role, standsInFor, tool, log, at } = entry;
+      const unknown = { conversation: null, outcome: null, spend: null, endedAt: null };
+      return [...attempts, { step, role, standsInFor, tool, log, round, startedAt: at, ...unknown }];
+    }
+    case 'conversation_known':
+      return amendLast(attempts, { conversation: entry.conversation });
+    case 'attempt_finished':
+      return amendLast(attempts, { outcome: entry.outcome, spend: entry.spend, endedAt: entry.at });
+  }
+}
+
+export function amendLast<T>(list: readonly T[], change: Partial<T>): T[] {
+  return list.map((item, index) => (index === list.length - 1 ? { ...item, ...change } : item));
+}

@@ -1,0 +1,31 @@
+import { isOpen, topOfStack } from './queries.js';
+import type { Verdict } from './records.js';
+import type { ReportRecord, RunState } from './state.js';
+
+/** The last finished report, if nothing has been done or asked for since. */
+export function standingReport(state: RunState): ReportRecord | undefined {
+  const report = state.reports.findLast(({ isFinal }) => isFinal);
+  if (report === undefined || state.tasks.some(isOpen)) return undefined;
+  const isSame = report.commit === topOfStack(state).commit && report.stack.length === state.stack.length;
+  return isSame && (verdictOn(state, report.version)?.outcome ?? 'verified') === 'verified' ? report : undefined;
+}
+
+/** The version that describes the run as it is now. */
+export function currentVersion(state: RunState): number {
+  return standingReport(state)?.version ?? (state.reports.findLast(({ isFinal }) => isFinal)?.version ?? 0) + 1;
+}
+
+export function isVerified(state: RunState): boolean {
+  const report = standingReport(state);
+  return report !== undefined && verdictOn(state, report.version) !== undefined;
+}
+
+export function verdictOn({ verdicts }: RunState, version: number): Verdict | undefined {
+  return verdicts.find((verdict) => verdict.version === version);
+}
+
+/** A verdict that the designer has yet to turn into tasks. */
+export function openFeedback({ verdicts, phases }: RunState): Verdict | undefined {
+  const verdict = verdicts.at(-1);
+  return verdict?.outcome === 'feedback' && phases.at(-1)?.version !== verdict.version ? verdict : undefined;
+}

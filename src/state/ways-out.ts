@@ -1,0 +1,73 @@
+import { shellWord } from '../support/text.js';
+import type { Stop, StopReason } from './records.js';
+
+const NEED_APPROVAL: StopReason[] = [
+  'plan_changed',
+  'config_changed',
+  'base_broken',
+  'review_limit',
+  'budget',
+  'feedback_approval',
+];
+
+/** The command that clears the stop, once what its ways out ask for is done. */
+export function clearingCommand({ reason, findings }: Stop, plan: string): string {
+  const flags = NEED_APPROVAL.includes(reason) ? ['-approve'] : findings.map(({ id }) => `-allow=${id}`);
+  return ['pilot run', shellWord(plan), ...flags].join(' ');
+}
+
+export function waysOut({ reason, role, step, findings }: Stop): string[] {
+  const addNote = 'Add -note="..." to tell the agent what to do.';
+  switch (reason) {
+    case 'plan_changed':
+    case 'config_changed':
+      return ['Accept the change with the command below.', 'Or undo it, and leave out -approve.'];
+    case 'base_broken':
+      return [
+        'Commit a fix on that branch, and resume without -approve. A fix to the config needs it.',
+        'Or go on with the command below: what is red now will not block until it has passed once.',
+      ];
+    case 'protected_area':
+      return [
+        'Allow this change with the command below.',
+        'Or declare the area in the plan, in a **Protected** line, and resume with -approve.',
+      ];
+    case 'gate_finding':
+      if (findings.length === 0)
+        return ['Undo what should not have changed, and resume. The paths are then taken as they are.'];
+      return [
+        'Waive the findings with the command below.',
+        `Or leave out -allow, for another ${step === 'review' ? 'review' : 'run of the gate'}.`,
+      ];
+    case 'gate_failed':
+      return ['Resume: the gate runs again, with a new rework if it fails.', addNote];
+    case 'escalated':
+      return [
+        'Answer by adding -note="..." to the command below, or in `pilot report`.',
+        'Or resume as it is: the agent takes its own recommendation.',
+      ];
+    case 'review_question':
+      return ['Tick an option under each question in that document, or answer in `pilot report`. Then resume.'];
+    case 'review_limit':
+      return [
+        'Finish the task, labelled unapproved, with the command below.',
+        'Or leave out -approve for more reviews.',
+      ];
+    case 'agent_failed':
+      return ['Mend what the message names, and resume. A change to the config needs -approve.', addNote];
+    case 'timeout':
+      return ['Resume: the agent goes on with its files.', 'Or raise limits.step or limits.idle, and add -approve.'];
+    case 'auth':
+      return [`Sign in with \`pilot login ${role}\`, or correct the role's key or token. Then resume.`];
+    case 'budget':
+      return ['Allow as much again with the command below.', 'Or change limits.budget_usd first, to set a new total.'];
+    case 'feedback_approval':
+      return ['Let them run with the command below. You may edit them in the plan first.'];
+    case 'human_task':
+      return ['Do the task, tick its box in the plan, and resume.'];
+    case 'conflict':
+      return step === 'collect'
+        ? ['Merge what you want to keep into the wip branch, and resume.']
+        : ['Rename or delete that branch, and resume.'];
+  }
+}
