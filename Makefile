@@ -1,4 +1,4 @@
-.PHONY: demo test soak lint typecheck build
+.PHONY: demo test test-engines soak lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
@@ -8,6 +8,9 @@ test: build
 
 soak: build
 	npx vitest run --config vitest.soak.config.ts
+
+test-engines: build
+	npx vitest run --config vitest.engines.config.ts
 
 lint: node_modules/.package-lock.json
 	npx biome check --error-on-warnings .

@@ -4,6 +4,7 @@ import type { Config } from '../config/config.js';
 import type { Observer } from '../engine/context.js';
 import type { Machine } from '../engine/equipment.js';
 import type { Repository } from '../hub/repository.js';
+import type { DockerRuntimeOptions } from '../sandbox/docker/options.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import { systemClock } from '../support/clock.js';
 import { PilotError } from '../support/errors.js';
@@ -25,15 +26,24 @@ export function dataDir(): string {
   return userDir('XDG_DATA_HOME', '.local/share');
 }
 
-export async function createRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
+export function runtimeOptions(config: Config, observer: Observer): Omit<DockerRuntimeOptions, 'config' | 'repoRoot'> {
   const sealedRoles = Object.values(config.roles).filter(({ runner }) => runner === null);
-  const options = {
+  return {
     dataDir: dataDir(),
     cacheDir: userDir('XDG_CACHE_HOME', '.cache'),
     env: process.env,
     tools: [...new Set(sealedRoles.map(({ tool }) => tool))].sort(),
     onProgress: (message: string): void => observer.doing(message),
   };
+}
+
+export async function createRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
+  const options = runtimeOptions(config, observer);
+  if (config.sandbox.runtime === 'kubernetes') {
+    const { createKubernetesRuntime } = await import('../sandbox/kubernetes/runtime.js');
+    const settings = { config: config.sandbox, kubernetes: config.kubernetes, repoRoot };
+    return createKubernetesRuntime({ ...options, ...settings, onWarning: (message) => observer.warn(message) });
+  }
   if (config.sandbox.runtime === 'docker') {
     const { createDockerRuntime } = await import('../sandbox/docker/runtime.js');
     return createDockerRuntime({ ...options, config: config.sandbox, repoRoot });

@@ -29,6 +29,13 @@ export function createProgram(exit: (code: number) => void): Command {
     .action(async (role, options) => exit(await (await import('./login.js')).login(role, options)));
 
   program
+    .command('image')
+    .description('build the sandbox image for Kubernetes, and push it to kubernetes.repository')
+    .option('--no-push', 'only build it and print its name')
+    .option(...CONFIG)
+    .action(async (options) => exit(await (await import('./image.js')).image(options)));
+
+  program
     .command('run')
     .description('start or resume a plan; exits 0 when finished, 2 when stopped or paused, 1 on an error')
     .argument(...PLAN)

@@ -1,4 +1,5 @@
 import type { CheckName } from '../gate/finding.js';
+import type { KubernetesConfig } from './tables/kubernetes.js';
 
 export type Tool = 'claude' | 'codex';
 export type Auth = 'login' | 'token' | 'api-key';
@@ -13,6 +14,7 @@ export interface Config {
   documentsDir: string;
   hub: { upstream: string | null; path: string | null };
   sandbox: SandboxConfig;
+  kubernetes: KubernetesConfig;
   /** Always holds `implementer`, `designer` and every reviewer. */
   roles: Record<string, RoleConfig>;
   gate: GateConfig;
@@ -26,7 +28,7 @@ export interface Config {
 }
 
 export interface SandboxConfig {
-  runtime: 'docker' | 'host';
+  runtime: 'docker' | 'kubernetes' | 'host';
   image: string;
   /** Relative to the repository. When set, it is built and `image` is not used. */
   dockerfile: string | null;

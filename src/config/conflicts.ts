@@ -1,5 +1,6 @@
 import type { KeyProblem } from './issues.js';
 import type { KeyPath } from './key-lines.js';
+import { findKubernetesConflicts } from './kubernetes-conflicts.js';
 import { findRoleConflicts } from './role-conflicts.js';
 import { asList, asTable, type Table } from './unchecked.js';
 
@@ -11,6 +12,7 @@ export function findConflicts(document: unknown): KeyProblem[] {
   const areas = asList(config.protected).map(asTable);
   return [
     ...findRoleConflicts(asTable(config.roles), config.reviewers),
+    ...findKubernetesConflicts(config),
     ...twoImages(asTable(config.sandbox)),
     ...repeatedNames(asList(asTable(config.gate).watch).map(asTable), ['gate', 'watch']),
     ...repeatedNames(areas, ['protected']),

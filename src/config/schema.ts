@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { gateTable } from './tables/gate.js';
 import { hubTable } from './tables/hub.js';
+import { kubernetesTable } from './tables/kubernetes.js';
 import { limitsTable } from './tables/limits.js';
 import { notifyTable } from './tables/notify.js';
 import { promptsTable } from './tables/prompts.js';
@@ -23,6 +24,7 @@ export const configSchema = z.strictObject({
   documents_dir: repositoryPath.default('docs/private').describe('The folder for reviews and reports.'),
   hub: hubTable.prefault({}).describe("pilot's bare repository."),
   sandbox: sandboxTable.prefault({}).describe('Where agents and gate commands run.'),
+  kubernetes: kubernetesTable.prefault({}).describe('The cluster, when that is where they run.'),
   roles: z.record(z.string(), roleTable).default({}).describe('The agents, by name.'),
   gate: gateTable.prefault({}).describe('What work must pass before its review.'),
   protected: z.array(protectedTable).default([]).describe('Areas that a task must declare before it changes them.'),

@@ -3,7 +3,7 @@ import { PilotError } from '../support/errors.js';
 
 /** A place where untrusted commands run. */
 export interface Sandbox {
-  readonly kind: 'docker' | 'host' | 'runner';
+  readonly kind: 'docker' | 'kubernetes' | 'host' | 'runner';
   readonly paths: SandboxPaths;
   /** The broker's address as seen from inside, such as `http://127.0.0.1:4000`. Null when there is none. */
   readonly gateway: string | null;

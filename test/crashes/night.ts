@@ -24,7 +24,7 @@ const STEPS = [
   '1-3 review',
 ];
 
-function demoProject(runtime: Runtime, env = {}) {
+export function demoProject(runtime: Runtime, env = {}) {
   const paths = readdirSync(DEMO, { recursive: true, encoding: 'utf8' }).filter((path) =>
     statSync(join(DEMO, path)).isFile(),
   );

@@ -142,7 +142,7 @@ export function sandboxContract(scene: Scene) {
       while (stdout.text() === '') await sleep(10);
       await sandbox.close();
       expect(await running).toBeInstanceOf(SandboxFault);
-      if (sandbox.kind !== 'docker') expect(await isAlive(await reopen(), stdout.text())).toBe(false);
+      if (sharesProcessIds(sandbox)) expect(await isAlive(await reopen(), stdout.text())).toBe(false);
     });
 
     it('interacts on plain pipes when there is no terminal', async () => {
@@ -156,6 +156,9 @@ export function sandboxContract(scene: Scene) {
     });
   });
 }
+
+/** A container or a pod starts again with process ids of its own, so an old one means nothing there. */
+export const sharesProcessIds = ({ kind }: Sandbox) => kind === 'host' || kind === 'runner';
 
 /** A zombie counts as dead: some machines' first process never collects them. */
 export async function isAlive(sandbox: Sandbox, pid: string) {

@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { connectionOptions, connectToEngine, engineAddresses } from '../../src/sandbox/docker/engine.js';
 import { EngineUnavailable, ImageUnavailable } from '../../src/sandbox/docker/errors.js';
 import { pulledImage } from '../../src/sandbox/docker/project-image.js';
+import { sshArguments } from '../../src/sandbox/docker/ssh.js';
 import { digest } from '../../src/support/digest.js';
 import { describeWithEngine, dockerRuntime, sandboxSpec, sh, testEngine, testImage } from '../support/sandboxes.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
@@ -23,9 +24,14 @@ describe('finding an engine', () => {
   });
 
   it('reads each kind of address', () => {
-    expect(connectionOptions('box.test:1234', {})).toEqual({ host: 'box.test', port: '1234' });
-    expect(connectionOptions('ssh://me@box.test', {})).toMatchObject({ protocol: 'ssh', username: 'me', port: 22 });
-    expect(() => connectionOptions('ftp://box.test', {})).toThrow('unix://');
+    const optionsFor = (address: string) => connectionOptions({ address, tls: null }, {});
+    expect(optionsFor('box.test:1234')).toEqual({ host: 'box.test', port: '1234' });
+    expect(sshArguments(new URL('ssh://me@box.test:22/run/d.sock')).join(' ')).toMatch(
+      / -l me -p 22 -- box.test docker --host unix:\/\/\/run\/d.sock system dial-stdio$/,
+    );
+    expect(() => optionsFor('ssh://me:secret@box.test')).toThrow('not a password');
+    expect(() => optionsFor('ssh://box.test/a;b')).toThrow('a shell would read');
+    expect(() => optionsFor('ftp://box.test')).toThrow('unix://');
   });
 
   it('names the address at which nothing answers', async () => {

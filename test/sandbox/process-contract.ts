@@ -9,14 +9,24 @@ import { cacheDir, engineEnv, sandboxConfig, TOOLS } from '../support/test-machi
 const STAND_IN = fileURLToPath(new URL('fixtures/pilot-stand-in.mjs', import.meta.url));
 const PATIENTLY = { timeout: 60_000 };
 
+/** What the stand-in needs to use a cluster, and a way to see what runs there. */
+type ClusterScene = () => { env: object; options: object; running(): Promise<unknown[]> };
+
 /** How a runtime's sandboxes take what happens to pilot's own process and terminal. */
-export function processContract(kind: 'host' | 'docker') {
+export function processContract(kind: 'host' | 'docker' | 'kubernetes', cluster?: ClusterScene) {
   function startPilot(script: string, [program, ...args] = [process.execPath, STAND_IN]) {
     const dataDir = scratchDir();
     if (kind === 'docker') cleanEngineAfterTest(dataDir);
-    const options = { dataDir, repoRoot: dataDir, cacheDir, tools: TOOLS, config: sandboxConfig };
+    const options = {
+      dataDir,
+      repoRoot: dataDir,
+      cacheDir,
+      tools: TOOLS,
+      config: sandboxConfig,
+      ...cluster?.().options,
+    };
     const SCENE = JSON.stringify({ kind, options, key: sandboxSpec().key, script });
-    const env = { PATH: process.env.PATH, ...engineEnv, SCENE, NODE: process.execPath, STAND_IN };
+    const env = { PATH: process.env.PATH, ...engineEnv, ...cluster?.().env, SCENE, NODE: process.execPath, STAND_IN };
     const child = execa(program, args, { env, extendEnv: false, detached: true, reject: false });
     onTestFinished(async () => {
       child.kill('SIGKILL');
@@ -37,11 +47,12 @@ export function processContract(kind: 'host' | 'docker') {
     it('leaves nothing running when its whole group is killed', async () => {
       const pilot = startPilot('trap "" TERM; sleep 600 & echo $PPID $$ $! ready; wait');
       const pids = (await pilot.prints(/ready/)).split(' ', 3).map(Number);
-      const running = async () =>
+      const runningHere = async () =>
         kind === 'docker'
           ? (await containersOf(pilot.dataDir)).filter(({ State }) => State !== 'exited')
           : listProcesses().filter(({ pid }) => pids.includes(pid));
-      expect(await running()).toHaveLength(kind === 'docker' ? 1 : 3);
+      const running = cluster?.().running ?? runningHere;
+      expect(await running()).toHaveLength(kind === 'host' ? 3 : 1);
       pilot.signalGroup('SIGKILL');
       await expect.poll(running, PATIENTLY).toEqual([]);
     });

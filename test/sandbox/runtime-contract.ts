@@ -2,14 +2,14 @@ import { describe, expect, it } from 'vitest';
 import { pinnedVersion } from '../../src/sandbox/agent-clis.js';
 import { KEPT_SNAPSHOTS, type Runtime, type Sandbox, SandboxFault } from '../../src/sandbox/sandbox.js';
 import { sandboxSpec, sh } from '../support/sandboxes.js';
-import { isAlive, sandboxContract } from './contract.js';
+import { isAlive, sandboxContract, sharesProcessIds } from './contract.js';
 import { gatewayContract } from './gateway-contract.js';
 
 const spec = sandboxSpec();
 const specFor = (key: object, signIn?: string) => sandboxSpec({ key: { ...spec.key, ...key }, signIn });
 
 /** What every runtime promises, on top of what its sandboxes do. */
-export function runtimeContract(makeRuntime: () => Promise<Runtime>) {
+export function runtimeContract(makeRuntime: () => Promise<Runtime>, { keepsSignIns = true } = {}) {
   sandboxContract(async () => {
     const runtime = await makeRuntime();
     return () => runtime.open(spec);
@@ -52,12 +52,12 @@ export function runtimeContract(makeRuntime: () => Promise<Runtime>) {
       const reopened = await runtime.open(spec);
       const { stdout } = await sh(reopened, 'cat pid');
       expect(stdout).toMatch(/^\d+\n$/);
-      if (reopened.kind !== 'docker') expect(await isAlive(reopened, stdout)).toBe(false);
+      if (sharesProcessIds(reopened)) expect(await isAlive(reopened, stdout)).toBe(false);
     });
 
     it('goes when its plan is discarded, while other plans and the sign-in stay', async () => {
       const runtime = await makeRuntime();
-      const [mine, other] = [specFor({}, 'me'), specFor({ plan: 'other' })];
+      const [mine, other] = [specFor({}, keepsSignIns ? 'me' : undefined), specFor({ plan: 'other' })];
       const inside = async (opening: Promise<Sandbox>, script: string) => {
         const sandbox = await opening;
         const { stdout } = await sh(sandbox, script, { env: { A: sandbox.paths.agentHome } });
@@ -67,9 +67,11 @@ export function runtimeContract(makeRuntime: () => Promise<Runtime>) {
       await inside(runtime.open(mine), 'touch work "$A/login"');
       await inside(runtime.open(other), 'touch other-work');
       await runtime.discard('shop', 'plan');
-      expect(await inside(runtime.open(mine), 'ls; ls "$A"')).toBe('login\n');
+      expect(await inside(runtime.open(mine), 'ls; ls "$A"')).toBe(keepsSignIns ? 'login\n' : '');
       expect(await inside(runtime.open(other), 'ls; ls "$A"')).toBe('other-work\n');
-      expect(await inside(runtime.openFresh(specFor({ project: 'blog' }, 'me')), 'ls "$A"')).toBe('login\n');
+      const elsewhere = inside(runtime.openFresh(specFor({ project: 'blog' }, 'me')), 'ls "$A"');
+      if (keepsSignIns) expect(await elsewhere).toBe('login\n');
+      else await expect(elsewhere).rejects.toThrow('A sign-in cannot be kept');
     });
   });
 

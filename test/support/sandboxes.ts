@@ -97,7 +97,7 @@ export function textSink() {
   return Object.assign(sink, { text: () => Buffer.concat(chunks).toString() });
 }
 
-function closingAfterTest(runtime: Runtime): Runtime {
+export function closingAfterTest(runtime: Runtime): Runtime {
   const opened: Sandbox[] = [];
   const track = (sandbox: Sandbox) => {
     opened.push(sandbox);

@@ -27,7 +27,7 @@ const allowedHost = z
   })
   .transform((text) => text.toLowerCase());
 
-const memory = z
+export const memory = z
   .string()
   .refine(
     (text) => toBytes(text) >= MEBIBYTE,
@@ -38,7 +38,10 @@ const memory = z
 
 export const sandboxTable = z
   .strictObject({
-    runtime: z.enum(['docker', 'host']).default('docker').describe('Where agents run. "host" isolates nothing.'),
+    runtime: z
+      .enum(['docker', 'kubernetes', 'host'])
+      .default('docker')
+      .describe('Where agents run. "host" isolates nothing.'),
     image: argumentText.default('node:24-bookworm').describe("An image with the project's tools, git and sh."),
     dockerfile: repositoryPath.optional().describe('A Dockerfile to build, in place of `image`.'),
     node_image: argumentText.default('node:24-bookworm-slim').describe("The source of pilot's own Node."),

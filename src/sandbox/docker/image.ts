@@ -39,7 +39,7 @@ export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions
   return tag;
 }
 
-async function shippedFiles(): Promise<Record<string, string>> {
+export async function shippedFiles(): Promise<Record<string, string>> {
   const read = (path: string): Promise<string> => readFile(shippedPath(path), 'utf8');
   const files: Record<string, string> = {
     Dockerfile: await read('images/Dockerfile'),

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ZodType } from 'zod';
 import { messageOf } from '../../support/errors.js';
 import { CONNECTION_WINDOW, type Route, SESSION_OPTIONS } from '../relay/protocol.js';
+import { watchSilence } from '../relay/silence.js';
 import { joinTransport } from '../relay/transport.js';
 import { SandboxFault } from '../sandbox.js';
 
@@ -17,6 +18,8 @@ export interface RelayLink {
 
 const MAX_REPLY_BYTES = 4096;
 const LAST_WORDS_MS = 500;
+/** A minute and a half. A link to another machine can be lost without ever closing. */
+const MAX_SILENT_BEATS = 9;
 
 /** pilot's end of the link. An agent can take the relay over, so nothing that comes from it is trusted. */
 export class RelaySession {
@@ -37,6 +40,11 @@ export class RelaySession {
     }
     this.#session.once('close', () => this.end('its relay ended'));
     void link.ended.then(() => this.end('its relay ended'));
+    const stopWatching = watchSilence(link.stdout, (silentBeats) => {
+      if (silentBeats > MAX_SILENT_BEATS) this.end('its relay stopped answering');
+      else if (this.isOpen) this.#session.ping(() => {});
+    });
+    this.#session.once('close', stopWatching);
   }
 
   get isOpen(): boolean {

@@ -1,16 +1,27 @@
-// Runs inside a sandbox: main.js CLONE [--own-container]. This folder imports nothing but itself and Node 18.
+// Runs inside a sandbox: main.js CLONE [FLAG]... This folder imports nothing but itself and Node 18.
 import { createServer } from 'node:http2';
 import { Commands } from './commands.js';
 import { Gateway } from './gateway.js';
-import { CONNECTION_WINDOW, OWN_CONTAINER_FLAG, type Route, SESSION_OPTIONS } from './protocol.js';
+import {
+  CONNECTION_WINDOW,
+  IMPATIENT_FLAG,
+  OWN_CONTAINER_FLAG,
+  RELAY_TITLE,
+  type Route,
+  SESSION_OPTIONS,
+} from './protocol.js';
 import { createRoutes } from './routes.js';
+import { watchSilence } from './silence.js';
 import { joinTransport } from './transport.js';
 
-const [clone = '.', flag] = process.argv.slice(2);
-// Under its own name, it survives an agent that stops a test server with `pkill node`.
-process.title = 'pilot-relay';
+/** Two minutes. pilot gives up on a silent link sooner. */
+const MAX_SILENT_BEATS = 12;
 
-const commands = new Commands(clone, flag === OWN_CONTAINER_FLAG);
+const [clone = '.', ...flags] = process.argv.slice(2);
+// Under its own name, it survives an agent that stops a test server with `pkill node`.
+process.title = RELAY_TITLE;
+
+const commands = new Commands(clone, flags.includes(OWN_CONTAINER_FLAG));
 const gateway = new Gateway();
 const routes = createRoutes(commands, gateway, await gateway.listen());
 
@@ -41,6 +52,12 @@ server.emit(
     sent();
   }),
 );
+
+if (flags.includes(IMPATIENT_FLAG)) {
+  watchSilence(process.stdin, (silentBeats) => {
+    if (silentBeats > MAX_SILENT_BEATS) shutDown(1);
+  });
+}
 
 function shutDown(code: number): void {
   void commands.endAll().finally(() => process.exit(code));

@@ -35,6 +35,12 @@ export const MARK_VARIABLE = 'PILOT_PROCESS_MARK';
 /** Tells the relay that it has a container to itself, where every new process comes from one of its commands. */
 export const OWN_CONTAINER_FLAG = '--own-container';
 
+/** Tells the relay to end when pilot's pings stop, for a link whose loss may never close its stdin. */
+export const IMPATIENT_FLAG = '--impatient';
+
+/** The relay's name in the list of processes. */
+export const RELAY_TITLE = 'pilot-relay';
+
 const MIB = 1024 * 1024;
 export const CONNECTION_WINDOW = 16 * MIB;
 export const MAX_CONNECTIONS = 512;

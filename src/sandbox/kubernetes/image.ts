@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { digest } from '../../support/digest.js';
+import { PilotError } from '../../support/errors.js';
+import { readText } from '../../support/files.js';
+import { pinnedVersion } from '../agent-clis.js';
+import { shippedFiles } from '../docker/image.js';
+import type { KubernetesOptions } from './options.js';
+
+/**
+ * The sandbox image's name in the team's registry. The tag follows from the config and pilot's own files, so a run
+ * needs no Docker to know it, and never meets the relay of another version.
+ */
+export async function registryImage(options: KubernetesOptions): Promise<{ repo: string; tag: string }> {
+  const { config, kubernetes, repoRoot, tools } = options;
+  if (kubernetes.repository === null) {
+    throw new PilotError(
+      'The config names no repository for the sandbox image.',
+      'Add [kubernetes] with repository = "REGISTRY/NAME".',
+    );
+  }
+  const { runtime, setup, setupInputs, allowHosts, env, services, memoryBytes, pids, ...contents } = config;
+  const dockerfile = config.dockerfile === null ? null : await readText(join(repoRoot, config.dockerfile));
+  const clis = [...new Set(tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
+  const inputs = [Object.entries(contents).sort(), dockerfile, await shippedFiles(), clis];
+  return { repo: kubernetes.repository, tag: `${kubernetes.architecture}-${digest(inputs)}` };
+}

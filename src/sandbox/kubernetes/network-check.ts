@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { PilotError } from '../../support/errors.js';
+import { type Sandbox, SandboxFault } from '../sandbox.js';
+import type { Cluster } from './cluster.js';
+import { metadataOf, SEALED, selector } from './labels.js';
+import { type Blueprint, NODE } from './manifest.js';
+import { hasEnded } from './pod-state.js';
+import { abandonPod, listPods, readHealthyPod, startPod } from './pods.js';
+import { ensurePolicy, POLICY_NAME } from './policy.js';
+import { sandboxIn } from './sandbox.js';
+
+type Base = Omit<Blueprint, 'kind' | 'key' | 'sealed'>;
+
+/** One of the check's two pods, listening. */
+interface Post {
+  sandbox: Sandbox;
+  address: string;
+}
+
+const PORT = 4191;
+const BLOCKED = 3;
+const LISTEN = `require('node:net').createServer((socket) => socket.destroy()).listen(${PORT}, () => console.log())`;
+const CONNECT = `const blocked = () => process.exit(${BLOCKED});
+require('node:net').connect(${PORT}, process.argv[1], () => process.exit(0)).on('error', blocked).setTimeout(3000, blocked)`;
+const ACCEPT = 'To let agents reach whatever a pod can, set kubernetes.accept_open_network = true.';
+
+/** Puts the policy in place, and throws unless it seals a sandbox or the config accepts that it may not. */
+export async function sealNetwork(cluster: Cluster, base: Base, onProgress?: (message: string) => void): Promise<void> {
+  const key = { project: '', plan: randomUUID(), lane: 0, role: '' };
+  const sandboxes = (['lasting', 'fresh'] as const).map((kind) => ({
+    ...metadataOf({ owner: base.owner, kind, key }).labels,
+    ...SEALED,
+  }));
+  const openers = await ensurePolicy(cluster, sandboxes);
+  if (base.kubernetes.acceptOpenNetwork) return;
+  if (openers.length > 0) {
+    throw new PilotError(
+      `The network policy ${openers.join(' and ')} in ${cluster.namespace} lets traffic reach or leave pilot's pods.`,
+      `Use a namespace without it, or make it leave out pods labelled koryluspilot.network. ${ACCEPT}`,
+    );
+  }
+
+  onProgress?.('Checking that the cluster enforces the network policy');
+  for (const left of (await listPods(cluster, selector({ owner: base.owner, kind: 'check' }))).filter(hasEnded)) {
+    await abandonPod({ cluster, name: left.metadata?.name ?? '' });
+  }
+  const config = { ...base.config, env: {}, services: [] };
+  const open = (role: string, sealed: boolean): Promise<Post> =>
+    openPost(cluster, { ...base, config, kind: 'check', key: { ...key, role }, sealed }, onProgress);
+  const opening = [open('sealed', true), open('outside', false)] as const;
+  const settled = await Promise.allSettled(opening);
+  try {
+    const leak = await findLeak(...(await Promise.all(opening)));
+    if (leak === null) return;
+    throw new PilotError(
+      `This cluster does not enforce the network policy ${POLICY_NAME}: ${leak}.`,
+      `Ask its administrator for a network plugin that does, such as Calico or Cilium. ${ACCEPT}`,
+    );
+  } finally {
+    await Promise.all(settled.map((each) => (each.status === 'fulfilled' ? each.value.sandbox.close() : null)));
+  }
+}
+
+async function findLeak(sealed: Post, outside: Post): Promise<string | null> {
+  // A failed connection proves nothing unless there was something to connect to.
+  if ((await Promise.all([connects(sealed, sealed), connects(outside, outside)])).includes(false)) throw inconclusive();
+  const [getsOut, letsIn] = await Promise.all([connects(sealed, outside), connects(outside, sealed)]);
+  if (getsOut) return 'a sealed pod reached another pod';
+  return letsIn ? 'another pod reached a sealed pod' : null;
+}
+
+async function openPost(cluster: Cluster, blueprint: Blueprint, onProgress?: (message: string) => void): Promise<Post> {
+  const pod = await startPod(cluster, blueprint, onProgress);
+  const sandbox = await sandboxIn(pod, blueprint, { key: blueprint.key, onConnection: (each) => each.destroy() });
+  try {
+    const stdout = new PassThrough();
+    const listening = sandbox.run({ argv: [NODE, '-e', LISTEN], stdout });
+    await Promise.race([once(stdout, 'data'), listening]);
+    const address = (await readHealthyPod(pod)).status?.podIP;
+    if (address === undefined) throw inconclusive();
+    return { sandbox, address };
+  } catch (error) {
+    await sandbox.close();
+    throw error;
+  }
+}
+
+async function connects(from: Post, to: Post): Promise<boolean> {
+  const { code } = await from.sandbox.run({ argv: [NODE, '-e', CONNECT, to.address] });
+  if (code !== 0 && code !== BLOCKED) throw inconclusive();
+  return code === 0;
+}
+
+function inconclusive(): SandboxFault {
+  return new SandboxFault(
+    'pilot could not check the network policy, because its two pods could not even reach themselves.',
+    `Run the command again. ${ACCEPT}`,
+  );
+}
