@@ -106,7 +106,7 @@ describe('a faulty config', () => {
     ['hub.upstream = "--bare"', 'hub.upstream', 'dash'],
     ['hub.path = "/a/../b"', 'hub.path', 'leave out'],
     ['sandbox = { image = "a", dockerfile = "b" }', 'sandbox.dockerfile', 'Keep one'],
-    ['sandbox.runtime = "vm"', 'sandbox.runtime', '"docker" or "host"'],
+    ['sandbox.runtime = "vm"', 'sandbox.runtime', '"docker", "kubernetes" or "host"'],
     ['sandbox.memory = "8"', 'sandbox.memory', '"8g"'],
     ['sandbox.setup = "npm ci"', 'sandbox.setup', '[ "npm ci" ]'],
     ['sandbox.allow_hosts = ["https://u:p@a.example.com/x"]', 'sandbox.allow_hosts[0]', '"a.example.com"'],

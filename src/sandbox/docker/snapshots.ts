@@ -40,7 +40,11 @@ async function save(
   { blueprint, tag }: { blueprint: Blueprint; tag: string },
 ): Promise<void> {
   const family = { kind: 'snapshot', owner: blueprint.owner, project: blueprint.key.project };
-  const earlier = await docker.listImages({ filters: labelled(family) });
+  // Podman finds no image when it is asked for more than one label.
+  const owned = await docker.listImages({ filters: labelled({ owner: family.owner }) });
+  const earlier = owned.filter(({ Labels }) =>
+    Object.entries(labels(family)).every(([name, value]) => Labels[name] === value),
+  );
   // The engine lists creation times in whole seconds, which is too coarse to order by.
   const changes = Object.entries(labels({ kind: family.kind, saved: Date.now() })).map(
     ([name, value]) => `LABEL ${name}=${value}`,

@@ -10,6 +10,7 @@ import { hasEnded } from './pod-state.js';
 import { abandonPod, listPods, readHealthyPod, startPod } from './pods.js';
 import { ensurePolicy, POLICY_NAME } from './policy.js';
 import { sandboxIn } from './sandbox.js';
+import { waitFor } from './wait.js';
 
 type Base = Omit<Blueprint, 'kind' | 'key' | 'sealed'>;
 
@@ -20,6 +21,8 @@ interface Post {
 }
 
 const PORT = 4191;
+/** A plugin may apply a new policy a moment after the pods have started. */
+const SETTLING_MS = 10_000;
 const BLOCKED = 3;
 const LISTEN = `require('node:net').createServer((socket) => socket.destroy()).listen(${PORT}, () => console.log())`;
 const CONNECT = `const blocked = () => process.exit(${BLOCKED});
@@ -52,7 +55,9 @@ export async function sealNetwork(cluster: Cluster, base: Base, onProgress?: (me
   const opening = [open('sealed', true), open('outside', false)] as const;
   const settled = await Promise.allSettled(opening);
   try {
-    const leak = await findLeak(...(await Promise.all(opening)));
+    const posts = await Promise.all(opening);
+    if (await waitFor(SETTLING_MS, async () => (await findLeak(...posts)) === null)) return;
+    const leak = await findLeak(...posts);
     if (leak === null) return;
     throw new PilotError(
       `This cluster does not enforce the network policy ${POLICY_NAME}: ${leak}.`,

@@ -1,8 +1,12 @@
 import { Duplex, type Readable } from 'node:stream';
+import { CONNECTION_WINDOW } from './protocol.js';
 
 /** Joins the two directions of the relay's stdio into the one stream that HTTP/2 wants. */
 export function joinTransport(input: Readable, send: (bytes: Buffer, sent: () => void) => void): Duplex {
   const transport = new Duplex({
+    // HTTP/2 stops reading while a write is pending, and Podman stops taking input while its output is unread.
+    // Room for all that flow control lets the other end send keeps the two from waiting on each other.
+    readableHighWaterMark: 2 * CONNECTION_WINDOW,
     read: (): void => void input.resume(),
     writev: (writes, done): void => send(Buffer.concat(writes.map(({ chunk }) => chunk)), () => done()),
   });
