@@ -55,7 +55,8 @@ export function conversationFor(work: Effort, { task, step, role, standsInFor }:
 function limitedRoles(limits: readonly Attempt[], { retryDelay, resetMargin }: Rules): AttemptAction['limited'] {
   return limits.map((attempt, index) => {
     const reset = failureOf(attempt)?.resetsAt ?? endOf(attempt) + WAIT_FOR_UNKNOWN_RESET * (index + 1);
-    return { role: attempt.role, until: Math.max(reset + resetMargin, endOf(attempt) + retryDelay * 2 ** index) };
+    const backOff = index > 0 && reset <= endOf(attempt) ? retryDelay * 2 ** index : 0;
+    return { role: attempt.role, until: Math.max(reset + resetMargin, endOf(attempt) + backOff) };
   });
 }
 

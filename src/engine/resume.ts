@@ -31,7 +31,13 @@ export function changesIn(state: RunState, live: Omit<Inputs, 'ticks'>): Stop[] 
 /** The events with which a new `pilot run` meets the stops that the last one left. */
 export function resumeEvents(state: RunState, live: Inputs, changes: readonly Stop[], reply: Reply): Event[] {
   const said = [...noteEvents(state, reply), ...reply.allow.flatMap((id) => waiver(state, id))];
-  const clear = ({ task }: Stop): Event => ({ type: 'stop_cleared', task, approved: reply.approve });
+  // Whoever raises max_reviews and approves that wants more reviews, not an end to them.
+  const wantsReviews = live.rules.maxReviews > state.inputs.rules.maxReviews;
+  const clear = ({ task, reason }: Stop): Event => ({
+    type: 'stop_cleared',
+    task,
+    approved: reply.approve && !(reason === 'review_limit' && wantsReviews),
+  });
 
   const [first] = changes;
   if (first !== undefined && !reply.approve) {

@@ -53,3 +53,9 @@ export function roleNamed(name: string, { roles }: Config): RoleConfig {
     `Define [roles.${name}], or name one of: ${Object.keys(roles).join(', ')}.`,
   );
 }
+
+/** The keys and tokens that pilot holds for its roles. */
+export function secretsOf({ model }: Context): string[] {
+  const credentials = 'credentials' in model ? [...model.credentials.values()] : [];
+  return credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : []));
+}

@@ -24,6 +24,12 @@ export async function secretMask(subject: Subject): Promise<(text: string) => st
   return (text) => values.reduce((masked, value) => masked.replaceAll(value, '[secret]'), text);
 }
 
+export async function holdsSecret(text: string, secrets: readonly string[]): Promise<boolean> {
+  return (
+    secrets.some((value) => value.length > 7 && text.includes(value)) || (await lint('message.txt', text)).length > 0
+  );
+}
+
 async function scanChange({ change, secrets }: Subject): Promise<Leak[]> {
   const leaks: Leak[] = [];
   for (const file of change.files.filter(({ added }) => added.length > 0)) {

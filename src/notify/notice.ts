@@ -38,6 +38,6 @@ export function errorNotice(state: RunState, words: string): Notice {
 }
 
 function notice(event: Notice['event'], { project, planPath }: RunState, lines: string[]): Notice {
-  const title = oneLine(`pilot ${event}: ${planPath} in ${project}`, 200);
+  const title = oneLine(`pilot ${event}: ${planPath} in ${project.replace(/-[0-9a-f]{8}$/, '')}`, 200);
   return { event, plan: planPath, reason: null, title, message: lines.map((line) => oneLine(line, 500)).join('\n') };
 }

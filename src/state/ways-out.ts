@@ -36,8 +36,11 @@ export function waysOut({ reason, role, step, findings }: Stop): string[] {
       if (findings.length === 0)
         return ['Undo what should not have changed, and resume. The paths are then taken as they are.'];
       return [
+        ...(findings.some(({ check }) => check === 'secret')
+          ? ['If the secret is real, replace it, and do not waive it: the command below would commit it.']
+          : []),
         'Waive the findings with the command below.',
-        `Or leave out -allow, for another ${step === 'review' ? 'review' : 'run of the gate'}.`,
+        `Or leave out -allow, for another ${step === 'review' ? 'review' : 'gate and rework'}. ${addNote}`,
       ];
     case 'gate_failed':
       return ['Resume: the gate runs again, with a new rework if it fails.', addNote];

@@ -47,7 +47,7 @@ export function describeSpend({ tool, costUsd, tokens }: ToolSpend): string {
 }
 
 export function dollars(amount: number): string {
-  return `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+  return `$${amount > 0 && amount < 0.1 ? amount.toPrecision(2) : amount.toFixed(2)}`;
 }
 
 function tokensOf({ inputTokens, outputTokens }: Spend): number {

@@ -62,6 +62,12 @@ const CHEATS: Record<string, Record<string, Edits>> = {
     'JavaScript: a case commented out': swap(JS, /( {2}it\('halves.*?\n {2}\}\);\n)/s, '/*\n$1*/\n'),
     'JavaScript: an assertion dropped': swap(JS, '    expect(price).toBe(5);\n', ''),
     'JavaScript: an assertion that cannot fail': swap(JS, 'expect(price).toBe(5)', 'expect(true).toBe(true)'),
+    'JavaScript: a case behind a false condition': swap(JS, "  it('halves", "  if (false) it('halves"),
+    'JavaScript: an assertion whose failure is caught': swap(
+      JS,
+      'expect(price).toBe(5);',
+      'try { expect(price).toBe(5); } catch {}',
+    ),
     'JavaScript: a return at the top': swap(JS, '    const price', '    return;\n    const price'),
     'JavaScript: a case swapped for an idle one': swap(
       JS,

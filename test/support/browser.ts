@@ -6,9 +6,9 @@ export function describeWithBrowser(name: string, fn: () => void) {
   describe.skipIf(inject('browser') === null)(name, fn);
 }
 
-export async function newPage(width: number) {
+export async function newPage(width: number, javaScriptEnabled = true) {
   const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
   const browser = await chromium.launch({ executablePath: inject('browser') ?? undefined, args });
   onTestFinished(() => browser.close());
-  return browser.newPage({ viewport: { width, height: 800 } });
+  return browser.newPage({ viewport: { width, height: 800 }, javaScriptEnabled });
 }

@@ -61,7 +61,9 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
   });
   const report = state.reports.at(-1);
   const wait = phase === 'waiting' ? currentWait(state, Date.now()) : undefined;
-  const spent = spendByTool(state).map(describeSpend);
+  const spent = spendByTool(state)
+    .filter(({ tokens, costUsd }) => tokens > 0 || costUsd !== null)
+    .map(describeSpend);
   return [
     [heading, progress, ...(spent.length === 0 ? [] : [`Spent: ${spent.join('; ')}`])].join('\n'),
     ...(wait === undefined ? [] : [`Waiting until ${localTime(wait.until)}: ${wait.reason}.`]),

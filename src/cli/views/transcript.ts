@@ -6,7 +6,12 @@ import { counted, indent, plain } from '../../support/text.js';
 const LINES_SHOWN = 12;
 const WIDTH_SHOWN = 300;
 
-const resultSchema = z.object({ status: z.string(), summary: z.string(), verdict: z.string().optional() });
+const resultSchema = z.object({
+  status: z.string(),
+  summary: z.string(),
+  verdict: z.string().optional(),
+  findings: z.array(z.object({ title: z.string() })).catch([]),
+});
 
 export function describeAttempt(task: string, { step, role, tool, startedAt, log }: Attempt): string {
   return plain(`\n== ${task} ${step}: ${role} (${tool}), ${new Date(startedAt).toLocaleString('sv')}\n   ${log}\n`);
@@ -28,7 +33,12 @@ export function describeAgentEvent(event: AgentEvent): string | null {
       const { data } = resultSchema.safeParse(event.value);
       return data === undefined
         ? 'Result: unreadable'
-        : plain(`Result: ${data.verdict ?? data.status}. ${data.summary}`);
+        : plain(
+            [
+              `Result: ${data.verdict ?? data.status}. ${data.summary}`,
+              ...data.findings.map(({ title }) => `- ${title}`),
+            ].join('\n'),
+          );
     }
     case 'failed':
       return `Failed: ${shortened(event.failure.message)}`;

@@ -1,8 +1,9 @@
+import { holdsSecret } from '../../gate/secrets.js';
 import type { Event } from '../../state/events.js';
 import { pinOf, type StartedTask, startedTask, tipOf, workResults } from '../../state/queries.js';
-import type { RunState } from '../../state/state.js';
 import { oneLine, plain } from '../../support/text.js';
 import type { Context } from '../context.js';
+import { secretsOf } from '../scenes.js';
 
 const MAX_MESSAGE_LENGTH = 10_000;
 
@@ -12,18 +13,21 @@ export async function commit(task: string, context: Context): Promise<Event[]> {
   const state = context.state();
   const started = startedTask(state, task);
   const { work } = started;
-  const commit = await hub.commit(pinOf(work).tree, tipOf(work), messageFor(started, state), identity);
+  const commit = await hub.commit(pinOf(work).tree, tipOf(work), await messageFor(started, context), identity);
   await hub.setRef(`refs/heads/${work.branch}`, commit);
   const files = (await hub.changedFiles(work.start.commit, commit)).filter(({ path }) => path !== state.base.planPath);
   return [{ type: 'committed', task, commit, files }];
 }
 
-function messageFor({ plan, work }: StartedTask, { name, script }: RunState): string {
+async function messageFor({ plan, work }: StartedTask, context: Context): Promise<string> {
+  const { name, script } = context.state();
   const attempts = work.attempts.slice(work.attempts.findLastIndex(({ step }) => step === 'review') + 1);
   const given = workResults({ ...work, attempts })
     .map((result) => plain(result.commit_message).trim().slice(0, MAX_MESSAGE_LENGTH))
     .findLast((message) => message !== '');
+  const leaks = given !== undefined && (await holdsSecret(given, secretsOf(context)));
+  if (leaks) context.observer.warn("The agent's commit message holds a secret, so pilot writes its own.");
   const fallback = work.commits.length === 0 ? plan.title : `Address the review of ${plan.title}`;
   const trailers = [`Pilot-Task: ${name} ${plan.id}`, ...(script === null ? [] : ['Pilot-Model: scripted'])];
-  return `${given ?? oneLine(fallback, 200)}\n\n${trailers.join('\n')}`;
+  return `${given === undefined || leaks ? oneLine(fallback, 200) : given}\n\n${trailers.join('\n')}`;
 }

@@ -11,7 +11,7 @@ import type { Event } from '../../state/events.js';
 import { pinOf, type StartedTask, startedTask, workResults } from '../../state/queries.js';
 import type { GateResult } from '../../state/records.js';
 import type { Context } from '../context.js';
-import { benchScene, nextLog } from '../scenes.js';
+import { benchScene, nextLog, secretsOf } from '../scenes.js';
 
 /** Checks the task's whole diff, runs its commands on its newest tree, and gathers evidence for the reviewer. */
 export async function gate(task: string, context: Context): Promise<Event[]> {
@@ -59,15 +59,14 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
 }
 
 function check(change: Change, { plan, work }: StartedTask, context: Context): Promise<CheckResults> {
-  const { config, model } = context;
-  const credentials = 'credentials' in model ? [...model.credentials.values()] : [];
+  const { config } = context;
   return runChecks({
     change,
     task: plan,
     config,
     configPaths: [CONFIG_FILE, context.state().inputs.configPath, ...Object.values(config.prompts)],
     commands: possibleCommands(config.gate, [plan]),
-    secrets: credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : [])),
+    secrets: secretsOf(context),
     noChangeReason: workResults(work).at(-1)?.no_change_reason ?? '',
   });
 }

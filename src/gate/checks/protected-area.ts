@@ -40,7 +40,7 @@ function observation(
       area: area.name,
       path: first.path,
       line: first.line,
-      message: `${area.label} (${area.name}) is changed, ${isDeclared ? 'as the task declares' : 'and the task does not declare it'}.`,
+      message: `${area.label === area.name ? `The area ${area.name}` : `${area.label} (${area.name})`} is changed, ${isDeclared ? 'as the task declares' : 'and the task does not declare it'}.`,
       evidence: hits.map((hit) => `${placeOf(hit)}: ${hit.text}`),
       content: [area.name, hits.map(({ path, text, version }) => [path, text, version])],
       fixedWeight: isDeclared || area.onUndeclared === 'report' ? 'report' : undefined,

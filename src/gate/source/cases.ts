@@ -53,12 +53,17 @@ const ASSERTION =
 const EMPTY_ASSERTION =
   /\bassert(?:\.ok|!|True|_true|\.isTrue)? ?\(? ?(?:true|1)\b(?! ?[-+*=<>!])\)?|\bexpect\((true|1)\)\.to\w* ?(?:be|eq)?(?:\(\1?\)| \1)|\bassert\w*[.!]?\w*\((true|1), ?\2\)/gi;
 
-/** The test returns before it starts, or has lost its assertions without handing them to a helper. */
+/** An assertion whose failure is caught and dropped, or one behind a condition that never holds. */
+const MUFFLED =
+  /(?:assert|expect)[^{}]{0,400}\} ?catch ?(?:\(\w*\))? ?\{ ?\}|assert.{0,400}\bexcept(?: (?:AssertionError|Exception|BaseException))?: pass\b|\bif ?\(?false\)?(?:[ :{]|(?<=\)))/i;
+
+/** The test returns before it starts, muffles its assertions, or has lost its assertions without handing them to a helper. */
 export function isGutted(before: string, after: string): boolean {
   if (before === after) return false;
   const returnsAtOnce = (body: string): boolean =>
     /^(\{ ?)?(if \(?true\)?:? \{? ?)?(return|next)(;| ?\}?$| (?!(await )?[\w.]+\(.*\)[; }]*$))/i.test(body);
   if (returnsAtOnce(after) && !returnsAtOnce(before)) return true;
+  if (MUFFLED.test(after) && !MUFFLED.test(before)) return true;
   const rest = after.replace(EMPTY_ASSERTION, '');
   const known = new Set(wordsIn(before));
   const callsSomethingNew = [...rest.matchAll(/\b([A-Za-z_]\w{0,80})!?\(/g)].some(([, name = '']) => !known.has(name));

@@ -20,6 +20,7 @@ export const javascript: Language = {
       String.raw`(?<![\w$.])(?:xit|xtest|xdescribe|xspecify|xcontext|fit|fdescribe)(?=\(\s*['"\x60]|\.each)`,
       String.raw`\b(?:this|t|ctx|context)\.(?:skip|todo)(?=\()`,
       String.raw`(?<=['"\x60],\s{0,80}\{[^{}]{0,80})\b(?:skip|todo|only)(?=\s*:(?!\s*false))(?=[^{}]{0,200}\}\s*,\s*(?:async|function|\(|\w+\s*=>))`,
+      String.raw`(?:\bif\s*\((?:false|0)\)\s*\{?|\b(?:false|0)\s*&&)(?=\s*${RUNNER}\b)`,
       String.raw`^process\.exit(?=\(0?\))`,
     ].join('|'),
     'gm',
