@@ -1,4 +1,4 @@
-.PHONY: demo test soak lint typecheck build
+.PHONY: demo test soak check-plans lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
@@ -8,6 +8,9 @@ test: build
 
 soak: build
 	npx vitest run --config vitest.soak.config.ts
+
+check-plans: build
+	node test/plan/real-plans.mjs "$(DIR)"
 
 lint: node_modules/.package-lock.json
 	npx biome check --error-on-warnings .

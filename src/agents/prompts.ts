@@ -4,7 +4,7 @@ import type { PromptName } from '../config/config.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { shippedPath } from '../support/shipped.js';
 
-const PARTS = ['task', 'news', 'rules'];
+const PARTS = ['task', 'guidance', 'news', 'rules'];
 
 /** Fills in a step's prompt. Values are inserted once and as they are, so text in them is never read as a template. */
 export function renderPrompt(name: PromptName, replacements: Record<string, string>, view: object): string {

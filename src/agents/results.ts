@@ -31,7 +31,12 @@ export const workResultSchema = z.object({
   commit_message: z.string().describe('For the commit that pilot writes. Empty in a review.'),
   decisions: z.array(z.string()).describe('Choices and assumptions that the plan left to you, each with its reason.'),
   no_change_reason: z.string().describe('Why no file needed to change. Otherwise empty.'),
-  left_for_person: z.array(z.string()).describe('Parts of the task that only a person can do.'),
+  left_for_person: z
+    .array(z.string())
+    .describe('Items or steps that only a person can do, each with its id if it has one, and as the plan words it.'),
+  join_next: z
+    .boolean()
+    .describe('True only when this task, done as written, cannot pass the gate until the next is done too.'),
   justifications: z
     .array(z.object({ finding: z.string().describe("The gate finding's id."), reason: z.string() }))
     .describe('Only for gate findings that you were shown and chose to keep.'),
@@ -76,12 +81,28 @@ const newTaskSchema = z.object({
   details: z.array(z.string()).describe('What must hold when it is done. A reviewer checks each one.'),
   protected_areas: z.array(z.string()).describe('The names of the protected areas that it must change.'),
   expected_lines: z.number().int().nullable().describe('Changed lines of implementation, tests aside.'),
+  depends_on: z
+    .array(z.number().int())
+    .nullable()
+    .describe('In a new plan: the numbers, from 1, of the earlier tasks that it needs. Null for the one before.'),
   items: z.array(z.number().int()).describe("The numbers of the report's items that it answers, if any."),
 });
 export type NewTask = z.infer<typeof newTaskSchema>;
 
 export const feedbackResultSchema = workResultSchema.extend({ tasks: z.array(newTaskSchema) });
 export type FeedbackResult = z.infer<typeof feedbackResultSchema>;
+
+export const planResultSchema = workResultSchema.extend({
+  title: z.string(),
+  assumptions: z.array(z.string()).describe('What you took for granted, which the author should check.'),
+  open_questions: z
+    .array(z.string())
+    .describe('What the author should settle, each with the answer that the plan takes.'),
+  design: z.string().describe('How the work is to be done, in plain paragraphs.'),
+  constraints: z.array(z.string()).describe('What must not change.'),
+  tasks: z.array(newTaskSchema),
+});
+export type PlanResult = z.infer<typeof planResultSchema>;
 
 /** The schema as the agent CLIs take it. */
 export function resultJsonSchema(schema: z.ZodType): object {
@@ -101,6 +122,7 @@ export function defaultWorkResult(): WorkResult {
     decisions: [],
     no_change_reason: '',
     left_for_person: [],
+    join_next: false,
     justifications: [],
   };
 }
@@ -122,7 +144,15 @@ const entryDefaults: Record<string, object> = {
   criteria: { met: true, evidence: '' },
   rulings: { accepted: true, reason: '' },
   findings: { title: '', path: '', line: null, detail: '', needs_human: false, repeats: false, options: [] },
-  tasks: { title: '', platform: '', details: [], protected_areas: [], expected_lines: null, items: [] },
+  tasks: {
+    title: '',
+    platform: '',
+    details: [],
+    protected_areas: [],
+    expected_lines: null,
+    items: [],
+    depends_on: null,
+  },
   options: { text: '', recommended: false, defers: false },
 };
 

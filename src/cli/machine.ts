@@ -13,6 +13,7 @@ export function thisMachine(repository: Repository, observer: Observer): Machine
   return {
     repository,
     dataDir: dataDir(),
+    cacheDir: userDir('XDG_CACHE_HOME', '.cache'),
     env: process.env,
     clock: systemClock,
     signal: interruption(),

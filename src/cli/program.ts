@@ -29,6 +29,23 @@ export function createProgram(exit: (code: number) => void): Command {
     .action(async (role, options) => exit(await (await import('./login.js')).login(role, options)));
 
   program
+    .command('plan')
+    .description('have the designer read the repository and write a plan for you to edit')
+    .argument('<goal>', 'what you want, in your own words')
+    .option('--out <file>', 'where to write it (default: plan.md, or the next free name)')
+    .option(...CONFIG)
+    .option('--script <file>', 'replace the model with a script')
+    .action(async (goal, options) => exit(await (await import('./plan.js')).plan(goal, options)));
+
+  program
+    .command('check')
+    .description('show how a plan is read, before any quota is spent')
+    .argument('<plan>', "the plan's file")
+    .option('--json', 'print JSON')
+    .option(...CONFIG)
+    .action(async (plan, options) => exit(await (await import('./check.js')).check(plan, options)));
+
+  program
     .command('run')
     .description('start or resume a plan; exits 0 when finished, 2 when stopped or paused, 1 on an error')
     .argument(...PLAN)

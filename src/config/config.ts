@@ -1,8 +1,9 @@
 import type { CheckName } from '../gate/finding.js';
+import type { Grouping } from '../plan/plan.js';
 
 export type Tool = 'claude' | 'codex';
 export type Auth = 'login' | 'token' | 'api-key';
-export type PromptName = 'implement' | 'rework' | 'review' | 'fix' | 'feedback';
+export type PromptName = 'implement' | 'rework' | 'review' | 'fix' | 'final_review' | 'feedback' | 'plan';
 
 /** `koryluspilot.toml` with every default filled in. Durations are milliseconds. */
 export interface Config {
@@ -10,7 +11,9 @@ export interface Config {
   baseBranch: string | null;
   maxReviews: number;
   reviewers: string[];
+  finalReview: boolean;
   documentsDir: string;
+  plan: Grouping;
   hub: { upstream: string | null; path: string | null };
   sandbox: SandboxConfig;
   /** Always holds `implementer`, `designer` and every reviewer. */

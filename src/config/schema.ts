@@ -3,6 +3,7 @@ import { gateTable } from './tables/gate.js';
 import { hubTable } from './tables/hub.js';
 import { limitsTable } from './tables/limits.js';
 import { notifyTable } from './tables/notify.js';
+import { planTable } from './tables/plan.js';
 import { promptsTable } from './tables/prompts.js';
 import { protectedTable } from './tables/protected.js';
 import { reportTable } from './tables/report.js';
@@ -20,6 +21,8 @@ export const configSchema = z.strictObject({
     .array(z.string())
     .optional()
     .meta({ description: 'The roles that review, in turn.', examples: [['reviewer']] }),
+  final_review: z.boolean().default(true).describe('Whether a plan of several tasks ends with a review of them all.'),
+  plan: planTable.prefault({}).describe("How a plan's items become tasks."),
   documents_dir: repositoryPath.default('docs/private').describe('The folder for reviews and reports.'),
   hub: hubTable.prefault({}).describe("pilot's bare repository."),
   sandbox: sandboxTable.prefault({}).describe('Where agents and gate commands run.'),

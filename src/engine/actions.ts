@@ -7,7 +7,8 @@ export type Action =
       task: string;
     }
   | AttemptAction
-  | { kind: 'gate_base' | 'report' | 'add_phase' | 'write_phase' }
+  | { kind: 'join'; task: string; next: string }
+  | { kind: 'gate_base' | 'report' | 'add_phase' | 'write_phase' | 'close_review' | 'validate_spec' | 'archive_spec' }
   | { kind: 'stop'; stop: Stop };
 
 export interface AttemptAction {

@@ -11,6 +11,7 @@ import type { Clone } from '../hub/clone.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { scriptedModel } from '../script/model.js';
 import { effortOf } from '../state/queries.js';
+import type { Attempt, RunState } from '../state/state.js';
 import { accountOf } from '../usage/ledger.js';
 import { budgetLeft } from '../usage/spend.js';
 import type { Turn } from './actions.js';
@@ -62,7 +63,7 @@ export async function attempt<Result extends WorkResult>(
       prompt,
       resultSchema: resultJsonSchema(schema),
       conversation: conversationFor(effortOf(state, task), turn),
-      env: { PILOT_TASK: task ?? '', PILOT_STEP: step },
+      env: { PILOT_TASK: subjectOf(turn, state), PILOT_STEP: step },
       logFile,
       limits: config.limits,
       // A script's turn that was cut short would count as played.
@@ -98,8 +99,16 @@ function credentialOf(role: RoleConfig, turn: Turn, scripted: WorkResult, contex
   const { model } = context;
   if ('credentials' in model) return model.credentials.get(role.name) ?? { kind: 'login' };
   const { task, step } = turn;
-  const { attempts } = effortOf(context.state(), task);
-  const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null).length;
-  const cue = { tool: role.tool, task: task ?? '', step, playedBefore, defaultResult: scripted };
+  const { attempts, round } = effortOf(context.state(), task);
+  const subject = subjectOf(turn, context.state());
+  const counts = (each: Attempt): boolean => subject === (task ?? '') || each.round === round;
+  const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null && counts(each)).length;
+  const cue = { tool: role.tool, task: subject, step, playedBefore, defaultResult: scripted };
   return { kind: 'scripted', route: scriptedModel(model.script, cue) };
+}
+
+/** The task whose work this is. To implement a task that another has joined is to implement the newcomer. */
+function subjectOf({ task, step }: Turn, { tasks }: RunState): string {
+  const newcomer = step === 'implement' ? tasks.findLast(({ joinedTo }) => joinedTo === task) : undefined;
+  return newcomer?.plan.id ?? task ?? '';
 }

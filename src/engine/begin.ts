@@ -56,7 +56,7 @@ export async function withTickPlace(
 
 /** For `-restart`. The branches stay. Scripted ticks go, since they stand for no real work. */
 export async function archive(root: string, planPath: string, state: RunState): Promise<void> {
-  if (state.script !== null && ticksInPlace(state)) await tickInPlace(root, planPath, state.stack, false);
+  if (state.script !== null && ticksInPlace(state)) await tickInPlace(root, { ...state, planPath }, state.stack, false);
   await mkdir(join(root, ARCHIVE_DIR), { recursive: true });
   await rename(join(root, runDir(planNameOf(planPath))), join(root, ARCHIVE_DIR, state.name));
 }

@@ -18,6 +18,7 @@ export interface Context {
   repository: Repository;
   /** The person's own, for the commands that run on their machine. */
   env: Environment;
+  cacheDir: string;
   identity: Identity;
   hub: Hub;
   sandboxes: Sandboxes;

@@ -3,11 +3,11 @@ import { answeredFindings } from '../review/findings.js';
 import { afterReviews, reviewerFor } from '../review/rotation.js';
 import { lastGate, openStops, type StartedTask, tipOf } from '../state/queries.js';
 import type { RunState, TaskWork } from '../state/state.js';
-import { openFeedback, standingReport } from '../state/versions.js';
+import { isVerified, openFeedback, stackSubject, standingReport } from '../state/versions.js';
 import type { Action } from './actions.js';
 import { nextAttempt } from './next-attempt.js';
 import { baseBroken, feedbackApproval, gateStop, humanTask, reviewLimit, unruled } from './stops.js';
-import { isLastTask, readyTasks, taskUnderWay } from './task-order.js';
+import { isLastTask, joinAction, readyTasks, taskUnderWay } from './task-order.js';
 
 /** What to do next, from the state alone. An empty list ends the run: it has finished, or it waits for a person. */
 export function decide(state: RunState): Action[] {
@@ -27,7 +27,22 @@ export function decide(state: RunState): Action[] {
   if (forAgents !== undefined) return [checkBase(state) ?? { kind: 'start', task: forAgents.plan.id }];
   if (ready.length > 0) return ready.map(({ plan }) => ({ kind: 'stop', stop: humanTask(plan) }));
 
-  return state.stack.length === 0 || standingReport(state) !== undefined ? [] : [{ kind: 'report' }];
+  return state.stack.length === 0 ? [] : closingSteps(state);
+}
+
+/** Once no task is open: the final review, the report, and for a verified OpenSpec change its archive. */
+function closingSteps(state: RunState): Action[] {
+  const { rules, dialect } = state.inputs;
+  if (standingReport(state) !== undefined) {
+    return dialect === 'openspec' && isVerified(state) && state.spec.archive === null ? [{ kind: 'archive_spec' }] : [];
+  }
+  const needsReview = rules.finalReview && state.stack.length > 1 && state.stackReview?.subject !== stackSubject(state);
+  if (!needsReview) return [{ kind: 'report' }];
+  const last = state.own.attempts.at(-1);
+  const isReviewed = last?.round === state.own.round && last.outcome?.kind === 'reviewed';
+  return [
+    isReviewed ? { kind: 'close_review' } : nextAttempt(null, 'final_review', reviewerFor(rules.reviewers, 2), state),
+  ];
 }
 
 /** The life of a task. */
@@ -41,7 +56,7 @@ function nextStep(task: StartedTask, state: RunState): Action {
     case 'started':
       return nextAttempt(id, 'implement', 'implementer', state);
     case 'tree_taken':
-      return { kind: 'gate', task: id };
+      return joinAction(task, state) ?? { kind: 'gate', task: id };
     case 'gate_failed':
       return withStanding(casesOf(work), 'for_person').length === 0 && reworksUsed(work) < rules.maxReworks
         ? nextAttempt(id, 'rework', authorOf(work), state)
@@ -96,7 +111,8 @@ function nextFeedbackStep(state: RunState): Action | null {
   return { kind: 'stop', stop: feedbackApproval(added) };
 }
 
-function checkBase({ baseGate, base }: RunState): Action | null {
+function checkBase({ baseGate, base, inputs, spec }: RunState): Action | null {
+  if (inputs.dialect === 'openspec' && spec.problems === null) return { kind: 'validate_spec' };
   if (baseGate === null) return { kind: 'gate_base' };
   return baseGate.red.length === 0 || baseGate.approved
     ? null

@@ -15,6 +15,7 @@ import type { Context, Observer } from './context.js';
 export interface Machine {
   repository: Repository;
   dataDir: string;
+  cacheDir: string;
   env: Environment;
   clock: Clock;
   signal: AbortSignal;

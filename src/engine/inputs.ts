@@ -3,8 +3,9 @@ import { checkPrompt } from '../agents/prompts.js';
 import type { Config } from '../config/config.js';
 import { parseConfig } from '../config/parse.js';
 import { readConfig } from '../config/read.js';
-import { parsePlan } from '../plan/parse.js';
-import type { Plan } from '../plan/plan.js';
+import { withKnownIds } from '../plan/identity.js';
+import type { PlanTask } from '../plan/plan.js';
+import { type PlanOnDisk, readPlanFile, unknownAreas } from '../plan/read.js';
 import type { Inputs } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { allOrProblems, InputError, type Problem } from '../support/errors.js';
@@ -18,15 +19,41 @@ export interface LiveInputs {
 }
 
 /** Reads the plan, the config and its prompts, and throws the problems of them all together. */
-export async function readInputs(root: string, planPath: string, configPath: string): Promise<LiveInputs> {
-  const [{ plan, text: planText }, { config, text: configText, prompts }] = await allOrProblems([
-    readPlan(root, planPath),
-    readConfig(root, configPath).then(async (read) => ({
-      ...read,
-      prompts: await readPrompts(root, read.config, configPath),
-    })),
-  ]);
-  const { title, language, design, constraints, tasks, warnings } = plan;
+export async function readInputs(
+  root: string,
+  planPath: string,
+  configPath: string,
+  known: readonly PlanTask[] = [],
+): Promise<LiveInputs> {
+  const settings = readSettings(root, configPath);
+  const grouping = await settings.then(
+    ({ config }) => config.plan,
+    () => undefined,
+  );
+  const [onDisk, read] = await allOrProblems([readPlanFile(root, planPath, grouping), settings]);
+  const { plan } = onDisk;
+  const areas = read.config.protected.map(({ name }) => name);
+  return {
+    config: read.config,
+    warnings: [...plan.warnings, ...unknownAreas(plan, planPath, areas)],
+    snapshot: snapshotOf({ ...onDisk, plan: { ...plan, tasks: withKnownIds(plan.tasks, known, plan.dialect) } }, read),
+  };
+}
+
+export interface Settings extends Pick<Inputs, 'configText' | 'configPath' | 'prompts'> {
+  config: Config;
+}
+
+export async function readSettings(root: string, configPath: string): Promise<Settings> {
+  const { config, text } = await readConfig(root, configPath);
+  return { config, configText: text, configPath, prompts: await readPrompts(root, config, configPath) };
+}
+
+export function snapshotOf(
+  { plan, text, documents }: PlanOnDisk,
+  { config, ...settings }: Settings,
+): LiveInputs['snapshot'] {
+  const { dialect, title, language, design, constraints, tasks } = plan;
   const { reviewers, maxReviews, gate, limits, usage } = config;
   const hasFinalCommands = Object.values(gate.commands)
     .flat()
@@ -40,22 +67,13 @@ export async function readInputs(root: string, planPath: string, configPath: str
     budgetUsd: limits.budgetUsd,
     caps: { five_hour: usage.fiveHourCap, weekly: usage.weeklyCap },
     hasFinalCommands,
+    finalReview: config.finalReview,
   };
-  return {
-    config,
-    warnings,
-    snapshot: { planText, configText, configPath, prompts, title, language, design, constraints, tasks, rules },
-  };
+  return { ...settings, planText: text, dialect, documents, title, language, design, constraints, tasks, rules };
 }
 
 export function approvedConfig({ inputs }: RunState): Config {
   return parseConfig(inputs.configText, inputs.configPath);
-}
-
-async function readPlan(root: string, file: string): Promise<{ plan: Plan; text: string }> {
-  const text = await readText(join(root, file));
-  if (text !== null) return { plan: parsePlan(text, file), text };
-  throw new InputError([{ file, message: 'There is no such plan.', fix: 'Give the path of a Markdown plan.' }]);
 }
 
 async function readPrompts(root: string, { prompts }: Config, configPath: string): Promise<Record<string, string>> {

@@ -10,10 +10,12 @@ import { collect } from './steps/collect.js';
 import { commit } from './steps/commit.js';
 import { deliver } from './steps/deliver.js';
 import { addPhase, feedback, writePhase } from './steps/feedback.js';
+import { closeReview, finalReview } from './steps/final-review.js';
 import { gate } from './steps/gate.js';
 import { gateBase } from './steps/gate-base.js';
 import { gateFinal } from './steps/gate-final.js';
 import { offer } from './steps/offer.js';
+import { archiveSpec, validateSpec } from './steps/openspec.js';
 import { report } from './steps/report.js';
 import { review } from './steps/review.js';
 import { start } from './steps/start.js';
@@ -66,6 +68,14 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
       return collect(action.task, context);
     case 'report':
       return report(context);
+    case 'join':
+      return [{ type: 'task_joined', task: action.task, next: action.next }];
+    case 'close_review':
+      return closeReview(context);
+    case 'validate_spec':
+      return validateSpec(context);
+    case 'archive_spec':
+      return archiveSpec(context);
     case 'add_phase':
       return addPhase(context);
     case 'write_phase':
@@ -76,6 +86,6 @@ function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
 }
 
 function takeTurn({ task, ...turn }: Turn, context: Context): Promise<Event[]> {
-  if (task === null) return feedback({ ...turn, task }, context);
+  if (task === null) return (turn.step === 'feedback' ? feedback : finalReview)({ ...turn, task }, context);
   return (turn.step === 'review' ? review : work)({ ...turn, task }, context);
 }

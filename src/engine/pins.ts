@@ -1,15 +1,20 @@
 import { PILOT_IDENTITY } from '../hub/hub.js';
 import { withPhase } from '../plan/phase.js';
-import { startedTask, tipOf } from '../state/queries.js';
+import { leftForPerson, startedTask, tipOf } from '../state/queries.js';
 import type { Pin } from '../state/records.js';
 import type { Context } from './context.js';
 import { withTicks } from './ticks.js';
 
 /** Holds a tree in the hub for good. The tick goes in now, so that the gate sees exactly what will be committed. */
-export async function pinTree(task: string, taken: string, context: Context): Promise<Pin> {
+export async function pinTree(
+  task: string,
+  taken: string,
+  context: Context,
+  left: readonly string[] = [],
+): Promise<Pin> {
   const { hub } = context;
   const { work } = startedTask(context.state(), task);
-  const tree = await withPlan(task, taken, 'ticked', context);
+  const tree = await withPlan(task, taken, 'ticked', context, left);
   const commit = await hub.commit(tree, tipOf(work), `Work in progress on ${work.branch}`, PILOT_IDENTITY);
   await hub.setRef(`refs/pilot/pins/${work.branch}/${work.attempts.length}-${commit.slice(0, 8)}`, commit);
   return { commit, tree };
@@ -21,6 +26,7 @@ export async function withPlan(
   tree: string,
   box: 'ticked' | 'unticked',
   context: Context,
+  left: readonly string[] = [],
 ): Promise<string> {
   const { hub } = context;
   const state = context.state();
@@ -31,8 +37,10 @@ export async function withPlan(
     hub.read(tree, path),
   ]);
   const needsTick = box === 'ticked' && state.inputs.ticks === 'in_commits';
-  const content =
-    before !== null && needsTick ? withTicks(state.phases.reduce(withPhase, before), [task], true) : before;
+  const withPhases = (plan: Buffer): Buffer =>
+    state.phases.reduce((each, phase) => withPhase(each, phase, state.inputs.dialect), plan);
+  const except = [...leftForPerson(startedTask(state, task).work), ...left];
+  const content = before !== null && needsTick ? withTicks(withPhases(before), state, [task], true, except) : before;
   const isRight = content === null ? after === null : after?.equals(content);
   return isRight ? tree : hub.overlay(tree, [{ path, content }]);
 }

@@ -5,8 +5,19 @@ import { readInstructions } from '../hub/instructions.js';
 import type { PlanTask } from '../plan/plan.js';
 import { checklistOf } from '../report/checklist.js';
 import { type AnsweredFinding, answeredFindings } from '../review/findings.js';
-import { effortOf, stackOf, startedTask, summaryOf, taskStatus, tipOf, workResults } from '../state/queries.js';
-import type { Effort, RunState, TaskWork } from '../state/state.js';
+import { stackCriteria } from '../review/stack-criteria.js';
+import {
+  effortOf,
+  leftForPerson,
+  stackOf,
+  startedTask,
+  summaryOf,
+  taskStatus,
+  tipOf,
+  topOfStack,
+  workResults,
+} from '../state/queries.js';
+import type { Effort, RunState } from '../state/state.js';
 import { openFeedback } from '../state/versions.js';
 import { fenced, oneLine } from '../support/text.js';
 import type { Turn } from './actions.js';
@@ -16,6 +27,7 @@ import { commandView, gateView } from './gate-view.js';
 /** Beyond these a prompt would grow with the plan, and the agent can read the rest in its sandbox. */
 const NEIGHBOURS_SHOWN = 15;
 const TEXT_SHOWN = 60_000;
+const DOCUMENTS_SHOWN = 40_000;
 const CRITERION_SHOWN = 1500;
 const DIFF_BYTES_SHOWN = 150_000;
 
@@ -33,19 +45,37 @@ export async function promptView({ task, step, role }: Turn, planCopy: string, c
       file: state.planPath,
     },
     japanese: language === 'ja',
-    ...neighbours(state, task, step === 'review'),
+    ...neighbours(state, task, step === 'review' || step === 'final_review'),
+    documents: documentsView(state, planCopy),
     instructions: await readInstructions(hub, state.base.commit),
     base: state.base.commit,
     allowHosts: config.sandbox.allowHosts.join(', '),
     ...news(effortOf(state, task), role),
     note: state.notes.flatMap((note) => (note.task === null || note.task === task ? note.text : [])).join('\n\n'),
-    ...(task === null ? feedbackView(context) : await taskView(task, step, context)),
+    ...(task === null ? await wholePlanView(step, context) : await taskView(task, step, context)),
   };
 }
 
-function feedbackView(context: Context): object {
+/** Short ones stand in the prompt. All have a copy beside the plan's. */
+function documentsView({ inputs }: RunState, planCopy: string): object[] {
+  let room = DOCUMENTS_SHOWN;
+  return inputs.documents.flatMap(({ path, text }, index) => {
+    const fits = text.length <= room;
+    if (fits) room -= text.length;
+    return path.endsWith('.md')
+      ? { path, copy: planCopy.replace(/plan\.md$/, `document-${index + 1}.md`), text: fits ? text : '' }
+      : [];
+  });
+}
+
+async function wholePlanView(step: Turn['step'], context: Context): Promise<object> {
   const { config } = context;
   const state = context.state();
+  if (step === 'final_review') {
+    const criteria = stackCriteria(state).map((text, index) => ({ number: index + 1, text }));
+    const left = stackOf(state).flatMap(({ work }) => leftForPerson(work));
+    return { criteria, left, ...(await diffView(state.base.commit, topOfStack(state).commit, context)) };
+  }
   const { version = 0, items = [], comment = '' } = openFeedback(state) ?? {};
   const complaints = checklistOf(state, config, version).flatMap((item) => {
     const answer = items.find(({ id }) => id === item.id);
@@ -63,6 +93,8 @@ async function taskView(task: string, step: Turn['step'], context: Context): Pro
   return {
     task: { ...plan, title: oneLine(plan.title, 500), text: shortened(plan.text) },
     start: work.start.commit,
+    left: leftForPerson(work),
+    joined: state.tasks.flatMap((each) => (each.joinedTo === task ? each.plan.id : [])).join(' and '),
     hasCommit: work.commits.length > 0,
     commands: possibleCommands(config.gate, [plan])
       .filter(({ final }) => !final)
@@ -73,7 +105,7 @@ async function taskView(task: string, step: Turn['step'], context: Context): Pro
     criteria: plan.criteria.map((text, index) => ({ number: index + 1, text: oneLine(text, CRITERION_SHOWN) })),
     earlierFindings: findings.flat().map(findingView),
     fixes: (findings.at(-1) ?? []).filter(({ deferred }) => !deferred).map(findingView),
-    ...(step === 'review' ? await diffView(work, context) : {}),
+    ...(step === 'review' ? await diffView(work.start.commit, tipOf(work), context) : {}),
   };
 }
 
@@ -108,8 +140,8 @@ function news({ attempts, round }: Effort, role: string): object {
   };
 }
 
-async function diffView(work: TaskWork, { hub, state }: Context): Promise<object> {
-  const { text, isCut } = await hub.patch(work.start.commit, tipOf(work), state().base.planPath, DIFF_BYTES_SHOWN);
+async function diffView(from: string, to: string, { hub, state }: Context): Promise<object> {
+  const { text, isCut } = await hub.patch(from, to, state().base.planPath, DIFF_BYTES_SHOWN);
   return { diff: text === '' ? 'No file changed.' : fenced(text, 'diff'), isDiffCut: isCut };
 }
 

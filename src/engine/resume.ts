@@ -21,9 +21,20 @@ export interface Reply {
 /** How the person's files differ from the snapshot. Boxes and line ends do not count. */
 export function changesIn(state: RunState, live: Omit<Inputs, 'ticks'>): Stop[] {
   const { inputs, planPath } = state;
-  const plans = live.planText === inputs.planText ? [] : [inputs.planText, live.planText].map(withoutTicks);
+  const plans =
+    live.planText === inputs.planText
+      ? []
+      : [inputs, live].map(({ planText, dialect }) => withoutTicks(planText, dialect));
+  const documents = [...new Set([...inputs.documents, ...live.documents].map(({ path }) => path))].flatMap((path) =>
+    changed(
+      'plan_changed',
+      path,
+      [inputs, live].map((each) => each.documents.find((document) => document.path === path)?.text.trimEnd() ?? ''),
+    ),
+  );
   return [
     ...changed('plan_changed', planPath, plans),
+    ...documents,
     ...changed('config_changed', live.configPath, [inputs, live].map(settingsText)),
   ];
 }
@@ -89,10 +100,15 @@ export function unknownFinding(id: string, known: readonly string[]): PilotError
   return new PilotError(`The gate has no open finding ${id}.`, cure);
 }
 
-function tickEvents({ tasks }: RunState, live: Inputs): Event[] {
-  const ticked = live.tasks.filter(({ done }) => done).map(({ id }) => id);
-  const known = tasks.filter(({ plan }) => plan.done).map(({ plan }) => plan.id);
-  return isDeepStrictEqual(ticked, known) ? [] : [{ type: 'ticks_seen', ticked }];
+function tickEvents({ inputs, tasks }: RunState, live: Inputs): Event[] {
+  const known = new Map(inputs.tasks.map((task) => [task.id, task]));
+  const started = new Set(tasks.filter(isStarted).map(({ plan }) => plan.id));
+  // A task keeps the criteria that it was started with.
+  const seen = live.tasks.map((task) =>
+    started.has(task.id) ? { ...(known.get(task.id) ?? task), done: task.done } : task,
+  );
+  const changed = seen.filter((task) => !isDeepStrictEqual(task, known.get(task.id)));
+  return changed.length === 0 ? [] : [{ type: 'ticks_seen', tasks: changed }];
 }
 
 function changed(reason: 'plan_changed' | 'config_changed', file: string, [before = '', after = '']: string[]): Stop[] {

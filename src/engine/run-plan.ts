@@ -6,14 +6,12 @@ import { CONFIG_FILE, projectOf } from '../config/read.js';
 import type { Hub } from '../hub/hub.js';
 import type { Event } from '../state/events.js';
 import { Journal } from '../state/journal.js';
-import { PAUSE_FILE, planNameOf, RUNS_DIR, runDir, usagePath } from '../state/places.js';
-import { isStarted } from '../state/queries.js';
+import { PAUSE_FILE, planNameOf, RUNS_DIR, runDir } from '../state/places.js';
+import { isStarted, knownTasks } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { openFeedback } from '../state/versions.js';
 import { describeProblem, PilotError } from '../support/errors.js';
 import { counted, shellWord } from '../support/text.js';
-import { Ledger } from '../usage/ledger.js';
-import { Meter } from '../usage/meter.js';
 import { repliedNotes, takeVerdict } from './answers.js';
 import { archive, firstEvent, withTickPlace } from './begin.js';
 import { decide } from './decide.js';
@@ -22,7 +20,7 @@ import { approvedConfig, type LiveInputs, readInputs } from './inputs.js';
 import { runLoop } from './loop.js';
 import { phaseOf } from './phase.js';
 import { changesIn, type Reply, resumeEvents, unknownFinding } from './resume.js';
-import { holdingRun, openHub, openSandboxes, recorder } from './session.js';
+import { holdingRun, openHub, recorder, withContext } from './session.js';
 import { writePhase } from './steps/feedback.js';
 import { reportOn } from './steps/report.js';
 
@@ -113,7 +111,12 @@ async function resume(request: RunRequest, journal: Journal, machine: Machine): 
   const script = request.script ?? journal.state.script;
   const record = recorder(journal, machine);
   (await writePhase(repository.root, { ...journal.state, planPath })).forEach(record);
-  const live = await readInputs(repository.root, planPath, request.configPath ?? inputs.configPath);
+  const live = await readInputs(
+    repository.root,
+    planPath,
+    request.configPath ?? inputs.configPath,
+    knownTasks(journal.state),
+  );
   const hub = await openHub(project, machine);
   record({ type: 'run_resumed', planPath, script });
 
@@ -163,34 +166,11 @@ async function drive(
 ): Promise<void> {
   await journal.writeSnapshots();
   if (equipment === null) return;
-  const sandboxes = openSandboxes(journal, config, equipment.runtime, machine);
-  const record = recorder(journal, machine);
-  const { project, name, script } = journal.state;
+  const { project, name } = journal.state;
   await Promise.all([hub.sweep(), equipment.runtime?.sweep(project, name)]);
-  const meter = new Meter({
-    ledger: new Ledger(join(machine.repository.root, usagePath(script === null ? null : dir))),
-    config: config.usage,
-    now: machine.clock.now,
-    onReadings: (account, readings): void => record({ type: 'quota_read', account, readings }),
-    warn: (message): void => machine.observer.warn(message),
-  });
-  try {
-    await runLoop({
-      ...machine,
-      ...equipment,
-      config,
-      hub,
-      sandboxes,
-      meter,
-      deadline,
-      runDir: dir,
-      state: (): RunState => journal.state,
-      record,
-    });
-  } finally {
-    await sandboxes.close();
-    await journal.writeSnapshots();
-  }
+  await withContext({ journal, hub, config, equipment, dir, deadline }, machine, runLoop).finally(() =>
+    journal.writeSnapshots(),
+  );
 }
 
 async function warnAbout({ warnings, snapshot }: LiveInputs, planPath: string, machine: Machine): Promise<void> {

@@ -53,7 +53,7 @@ export class Sandboxes {
   }
 
   /** A fresh sandbox with no sign-in, whose broker refuses every model's host even when `allow_hosts` covers it. */
-  async withGate<T>(snapshot: Snapshot, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+  async withGate<T>(snapshot: Snapshot | undefined, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {
     const { config, repoRoot, env } = this.#options;
     const broker = this.#broker('gate', modelHosts(Object.values(config.roles)));
     let sandbox: Sandbox | undefined;

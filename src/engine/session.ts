@@ -5,11 +5,27 @@ import type { Runtime } from '../sandbox/sandbox.js';
 import type { Event } from '../state/events.js';
 import type { Journal } from '../state/journal.js';
 import { tryLock } from '../state/lock.js';
+import { usagePath } from '../state/places.js';
+import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
-import type { Machine } from './equipment.js';
+import { Ledger } from '../usage/ledger.js';
+import { Meter } from '../usage/meter.js';
+import type { Context } from './context.js';
+import type { Equipment, Machine } from './equipment.js';
 import { Sandboxes } from './sandboxes.js';
 
 // What every command that changes a run needs.
+
+type Log = Pick<Journal, 'state' | 'append'>;
+
+export interface Session {
+  journal: Log;
+  hub: Hub;
+  config: Config;
+  equipment: Equipment;
+  dir: string;
+  deadline: number | null;
+}
 
 /** An agent that tries name after name must not fill the journal. */
 const MAX_REFUSALS = 200;
@@ -30,7 +46,7 @@ export async function holdingRun<T>(dir: string, { repository }: Machine, work: 
   }
 }
 
-export function recorder(journal: Journal, { observer }: Machine): (event: Event) => void {
+export function recorder(journal: Log, { observer }: Machine): (event: Event) => void {
   return (event) => observer.recorded(journal.append(event), journal.state);
 }
 
@@ -38,7 +54,7 @@ export function openHub(project: string, { dataDir, env }: Pick<Machine, 'dataDi
   return Hub.open(join(dataDir, project, 'hub.git'), env);
 }
 
-export function openSandboxes(journal: Journal, config: Config, runtime: Runtime | null, machine: Machine): Sandboxes {
+export function openSandboxes(journal: Log, config: Config, runtime: Runtime | null, machine: Machine): Sandboxes {
   const { repository, dataDir, env } = machine;
   const { project, name, script } = journal.state;
   return new Sandboxes({
@@ -56,4 +72,28 @@ export function openSandboxes(journal: Journal, config: Config, runtime: Runtime
       if (isNew && known.length < MAX_REFUSALS) recorder(journal, machine)({ type: 'host_refused', ...refusal });
     },
   });
+}
+
+/** Gives steps all that they may use, and closes their sandboxes afterwards. */
+export async function withContext<T>(
+  session: Session,
+  machine: Machine,
+  use: (context: Context) => Promise<T>,
+): Promise<T> {
+  const { journal, hub, config, equipment, dir, deadline } = session;
+  const sandboxes = openSandboxes(journal, config, equipment.runtime, machine);
+  const record = recorder(journal, machine);
+  const meter = new Meter({
+    ledger: new Ledger(join(machine.repository.root, usagePath(journal.state.script === null ? null : dir))),
+    config: config.usage,
+    now: machine.clock.now,
+    onReadings: (account, readings): void => record({ type: 'quota_read', account, readings }),
+    warn: (message): void => machine.observer.warn(message),
+  });
+  try {
+    const state = (): RunState => journal.state;
+    return await use({ ...machine, ...equipment, config, hub, sandboxes, meter, deadline, runDir: dir, state, record });
+  } finally {
+    await sandboxes.close();
+  }
 }

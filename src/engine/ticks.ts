@@ -2,12 +2,18 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { setTicks } from '../plan/tick.js';
+import { leftForPerson } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { hasCode } from '../support/errors.js';
 
-/** Changes boxes in the person's own copy of the plan. False when that file is gone. */
-export function tickInPlace(root: string, planPath: string, ids: string[], ticked: boolean): Promise<boolean> {
-  return editPlan(root, planPath, (plan) => withTicks(plan, ids, ticked));
+/** Changes these tasks' boxes in the person's own copy of the plan. False when that file is gone. */
+export function tickInPlace(
+  root: string,
+  state: RunState,
+  tasks: readonly string[],
+  ticked: boolean,
+): Promise<boolean> {
+  return editPlan(root, state.planPath, (plan) => withTicks(plan, state, tasks, ticked));
 }
 
 export function ticksInPlace({ inputs, phases }: RunState): boolean {
@@ -28,9 +34,22 @@ export async function editPlan(root: string, planPath: string, edit: (plan: Buff
 }
 
 /** Only the lines that change are encoded again, so that bytes elsewhere which are not UTF-8 stay as they are. */
-export function withTicks(plan: Buffer, ids: string[], ticked: boolean): Buffer {
+export function withTicks(
+  plan: Buffer,
+  { tasks, inputs }: RunState,
+  ids: readonly string[],
+  ticked: boolean,
+  left?: readonly string[],
+): Buffer {
   const text = plan.toString();
-  const [before, after] = [text.split('\n'), setTicks(text, ids, ticked).split('\n')];
+  const edited = tasks
+    .filter((task) => ids.includes(task.plan.id))
+    .reduce((each, { plan: { items }, work }) => {
+      const except = ticked && work !== null ? (left ?? leftForPerson(work)) : [];
+      return setTicks(each, items, ticked, { dialect: inputs.dialect, except });
+    }, text);
+  if (inputs.dialect === 'ospec') return Buffer.from(edited);
+  const [before, after] = [text.split('\n'), edited.split('\n')];
   const lines = plan
     .toString('latin1')
     .split('\n')

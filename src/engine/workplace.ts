@@ -32,6 +32,8 @@ export async function prepareWorkplace(task: string | null, role: RoleConfig, co
     if (failed !== null)
       observer.warn(`Setup for ${role.name}: \`${failed.command}\` ${describeEnding(failed)}. See ${failed.log}.`);
   }
+  for (const [index, { text }] of state.inputs.documents.entries())
+    await clone.putPrivateFile(`document-${index + 1}.md`, text);
   return { room, clone, commit, planCopy: await clone.putPrivateFile('plan.md', state.inputs.planText) };
 }
 

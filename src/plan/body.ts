@@ -5,7 +5,7 @@ import { descendantsOf, type Markdown, spanOf, withoutComments } from './markdow
 /** A line of text that a reviewer may check, or a field. */
 export type Entry = Field | { name: 'text'; value: string; line: number };
 
-const LEADING_BOX = /^[[［][ xX][\]］]\s+/;
+const LEADING_BOX = /^[[［][ xXｘＸ\u3000~-][\]］]\*?\s+/;
 
 /** What a list item says, in order: its own text first, then its fields and the bullets below it at any depth. */
 export function entriesOf(markdown: Markdown, item: ListItem): Entry[] {
@@ -24,7 +24,7 @@ export function entriesOf(markdown: Markdown, item: ListItem): Entry[] {
 }
 
 /** A field may start on any line of a paragraph. Other lines continue what came before them. */
-function paragraphEntries(markdown: Markdown, paragraph: Paragraph): Entry[] {
+export function paragraphEntries(markdown: Markdown, paragraph: Paragraph): Entry[] {
   const entries: Entry[] = [];
   for (const [index, written] of withoutComments(markdown, [paragraph]).split('\n').entries()) {
     const line = spanOf(paragraph).first + index;

@@ -26,3 +26,19 @@ export function toAscii(text: string): string {
     .replace(/[‐-―−]|(?<=[0-9a-z])ー/gi, '-')
     .replaceAll('〜', '~');
 }
+
+/** `wanted`, made safe for a branch name and different from those `taken`, to which it is added. */
+export function unusedId(wanted: string, taken: Set<string>): string {
+  const stem =
+    toAscii(wanted)
+      .slice(0, 50)
+      .match(/[0-9a-z]+(?:[-._][0-9a-z]+)*/gi)
+      ?.join('-')
+      .replace(/\.lock$/, '') ?? 'task';
+  for (let count = 1; ; count++) {
+    const id = count === 1 ? stem : `${stem}_${count}`;
+    if (taken.has(id.toLowerCase()) || ['base', 'archive'].includes(id.toLowerCase())) continue;
+    taken.add(id.toLowerCase());
+    return id;
+  }
+}

@@ -1,6 +1,6 @@
 import type { Heading, Nodes, Root, RootContent } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
 import { toString as plainText } from 'mdast-util-to-string';
+import { parseInPieces } from './pieces.js';
 
 export interface Markdown {
   tree: Root;
@@ -32,7 +32,7 @@ export function readMarkdown(text: string): Markdown {
     .replace(FRONT_MATTER, onlyLineEnds)
     // CommonMark sees no list or heading behind the spaces that word processors and Japanese keyboards produce.
     .replace(INDENT_AND_MARKER, (lead) => lead.replace(/(?<=[-*+#])\s|\u00a0/g, ' ').replaceAll('\u3000', '  '));
-  return { tree: fromMarkdown(source), source, lines: plain.split('\n') };
+  return { tree: parseInPieces(source), source, lines: plain.split('\n') };
 }
 
 export function withPlainLineEnds(text: string): string {
@@ -56,6 +56,14 @@ export function sectionsOf({ tree }: Markdown): Section[] {
     }
   }
   return sections;
+}
+
+/** The Markdown under the `##` headings whose names pass the test. */
+export function sectionText(markdown: Markdown, isWanted: (name: string) => boolean): string {
+  return sectionsOf(markdown)
+    .filter(({ name }) => isWanted(name))
+    .map(({ nodes }) => withoutComments(markdown, nodes).trim())
+    .join('\n\n');
 }
 
 export function headingText(heading: Heading): string {

@@ -1,20 +1,25 @@
 import { parse as parsePath } from 'node:path';
 import { InputError } from '../support/errors.js';
 import { checkCycles } from './cycles.js';
-import { readKorylus } from './dialects/korylus.js';
+import { isTaskGraph, readTaskGraph } from './dialects/ospec.js';
+import { dialectOf, readAs } from './dialects.js';
 import { checkIds } from './ids.js';
 import { headingText, type Markdown, readMarkdown } from './markdown.js';
 import { byLine, Notes } from './notes.js';
-import { warnOfOpenBlocks } from './open-blocks.js';
-import type { Plan } from './plan.js';
+import { warnOfBrokenBoxes, warnOfOpenBlocks } from './open-blocks.js';
+import { DEFAULT_GROUPING, type Grouping, type Plan, type PlanTask } from './plan.js';
+import { rememberBoxes } from './tick.js';
 
 const MAX_BYTES = 5 * 2 ** 20;
+const MAX_CRITERIA = 60;
+const REVIEW_VERDICT = /^## (?:総合評価|Overall)\s+(?:<!--[^>]*-->\s*)?\*\*(?:評価|Verdict)\*\*/m;
+const ARCHIVED = /(^|\/)(changes\/archive|completed|3_done|4_wont_do)\//;
 
 /** Throws an InputError with every problem in the file. */
-export function parsePlan(text: string, file: string): Plan {
+export function parsePlan(text: string, file: string, grouping: Grouping = DEFAULT_GROUPING): Plan {
   refuseOtherFiles(text, file);
   try {
-    return readPlan(readMarkdown(text), file);
+    return readPlan(text, file, grouping);
   } catch (error) {
     // Thousands of nested quotes or lists overflow the stack.
     if (!(error instanceof RangeError)) throw error;
@@ -22,15 +27,48 @@ export function parsePlan(text: string, file: string): Plan {
   }
 }
 
-function readPlan(markdown: Markdown, file: string): Plan {
+function readPlan(text: string, file: string, grouping: Grouping): Plan {
   const notes = new Notes(file);
-  const plan = readKorylus(markdown, notes);
-  warnOfOpenBlocks(markdown, notes);
+  const plan = isTaskGraph(text, file)
+    ? readTaskGraph(text, file, notes)
+    : readMarkdownPlan(readMarkdown(text), file, grouping, notes);
   checkIds(plan.tasks, notes);
   checkCycles(plan.tasks, notes);
   // A near miss is often the cause of an error, such as no tasks or an unknown dependency.
   if (notes.errors.length > 0) throw new InputError([...byLine(notes.errors), ...byLine(notes.warnings)]);
-  return { ...plan, title: titleOf(markdown) || parsePath(file).name, warnings: byLine(notes.warnings) };
+  return {
+    ...plan,
+    tasks: plan.tasks.map(withFewCriteria),
+    title: plan.title || parsePath(file).name,
+    warnings: byLine(notes.warnings),
+  };
+}
+
+function readMarkdownPlan(markdown: Markdown, file: string, grouping: Grouping, notes: Notes): Omit<Plan, 'warnings'> {
+  const dialect = dialectOf(markdown, file);
+  if (dialect !== 'korylus' && REVIEW_VERDICT.test(markdown.source)) {
+    throw new InputError([{ file, message: 'This is a review, not a plan.', fix: 'Name the plan that it is about.' }]);
+  }
+  const { boxes, parents, ...plan } = readAs(dialect, markdown, grouping, notes);
+  rememberBoxes(markdown.lines.join('\n'), dialect, { boxes, parents });
+  warnOfOpenBlocks(markdown, notes);
+  if (dialect !== 'korylus') warnOfBrokenBoxes(markdown, notes);
+  if (ARCHIVED.test(file) && plan.tasks.some(({ done }) => !done)) {
+    notes.warn(
+      1,
+      'This plan lies in a folder for finished or abandoned work, yet has open items.',
+      'Check that you want them done.',
+    );
+  }
+  return { ...plan, dialect, title: titleOf(markdown) };
+}
+
+/** A reviewer must answer each one, and no answer to hundreds would be careful. */
+function withFewCriteria(task: PlanTask): PlanTask {
+  const rest = "All else that the task's text asks for";
+  return task.criteria.length > MAX_CRITERIA
+    ? { ...task, criteria: [...task.criteria.slice(0, MAX_CRITERIA - 1), rest] }
+    : task;
 }
 
 function refuseOtherFiles(text: string, file: string): void {

@@ -1,31 +1,42 @@
 import type { NewTask } from '../agents/results.js';
 import type { FeedbackPhase } from '../state/records.js';
 import { oneLine } from '../support/text.js';
-import { findTaskItems, JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
+import { JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
+import { withGraphPhase } from './dialects/ospec.js';
 import { readField } from './fields.js';
-import { readMarkdown } from './markdown.js';
+import { type Markdown, readMarkdown, sourceOf, spanOf } from './markdown.js';
+import type { DialectName } from './plan.js';
 
 /** The plan with a feedback phase after its last task, and every other byte as it was. Adding it twice adds it once. */
-export function withPhase(plan: Buffer, phase: FeedbackPhase): Buffer {
-  const markdown = readMarkdown(plan.toString());
-  const section = taskSections(markdown).at(-1);
-  if (section === undefined || findTaskItems(markdown).some(({ id }) => id.startsWith(`fb${phase.round}-`)))
-    return plan;
-  const japanese = section.name === JAPANESE_TASKS_HEADING;
+export function withPhase(plan: Buffer, phase: FeedbackPhase, dialect: DialectName): Buffer {
+  const text = plan.toString();
+  if (dialect === 'ospec') return Buffer.from(withGraphPhase(text, phase));
+  if (new RegExp(String.raw`^\s*[-*+] \[.\] \*\*fb${phase.round}-\d`, 'm').test(text)) return plan;
+  const markdown = readMarkdown(text);
+  const section = dialect === 'korylus' ? taskSections(markdown).at(-1) : undefined;
+  const japanese = section?.name === JAPANESE_TASKS_HEADING;
   const heading = japanese
-    ? `### フェーズfb${phase.round}: 第${phase.version}版へのフィードバック`
-    : `### Phase fb${phase.round}: Feedback on report ${phase.version}`;
+    ? `フェーズfb${phase.round}: 第${phase.version}版へのフィードバック`
+    : `Phase fb${phase.round}: Feedback on report ${phase.version}`;
   const tasks = phase.tasks.flatMap((task, index) =>
-    taskLines(`fb${phase.round}-${index + 1}`, task, japanese, phase.version),
+    taskLines(`fb${phase.round}-${index + 1}`, section ? task : { ...task, platform: '' }, japanese, phase.version),
   );
-  return withLines(plan, section.last, ['', heading, '', ...tasks]);
+  return withLines(plan, section?.last ?? endOf(markdown), ['', `${section ? '###' : '##'} ${heading}`, '', ...tasks]);
+}
+
+/** A fence or a comment that the file leaves open would swallow what came after it. */
+function endOf(markdown: Markdown): number {
+  const last = markdown.tree.children.at(-1);
+  if (last === undefined) return 0;
+  const swallows = readMarkdown(`${sourceOf(markdown, last)}\n\n# probe`).tree.children.at(-1)?.type !== 'heading';
+  return swallows ? spanOf(last).first - 1 : spanOf(last).last;
 }
 
 export function nextRound(ids: readonly string[]): number {
   return ids.reduce((most, id) => Math.max(most, Number(/^fb(\d+)/.exec(id)?.[1] ?? 0)), 0) + 1;
 }
 
-function taskLines(id: string, task: NewTask, japanese: boolean, version: number): string[] {
+export function taskLines(id: string, task: NewTask, japanese: boolean, version: number): string[] {
   const items = task.items.map((number) => (japanese ? `第${version}版 #${number}` : `report ${version} #${number}`));
   const fields = [
     [
@@ -50,7 +61,7 @@ function taskLines(id: string, task: NewTask, japanese: boolean, version: number
 }
 
 /** An agent's words must not open a block or a comment in the plan, or pass for one of its fields. */
-function asText(text: string): string {
+export function asText(text: string): string {
   const line = oneLine(text, 2000)
     .replaceAll('<!--', '<\\!--')
     .replace(/^(?=[#><[~+-]|```|\* )/, '\\');

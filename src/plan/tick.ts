@@ -1,24 +1,89 @@
-import { BOX } from './box.js';
-import { findTaskItems, type Item } from './dialects/korylus-items.js';
+import { ANY_BOX, isTick } from './box.js';
+import type { Box, Reading } from './dialect.js';
+import { withStatuses } from './dialects/ospec.js';
+import { readAs } from './dialects.js';
 import { readMarkdown, withPlainLineEnds } from './markdown.js';
+import { Notes } from './notes.js';
+import { DEFAULT_GROUPING, type DialectName } from './plan.js';
 
-/** Changes the marks in these tasks' boxes and no other character. Ids that are not in the plan are ignored. */
-export function setTicks(text: string, ids: readonly string[], ticked: boolean): string {
-  const wanted = new Set(ids);
-  const items = findTaskItems(readMarkdown(text)).filter((item) => wanted.has(item.id) && item.done !== ticked);
-  return withMarks(text, items, ticked ? 'x' : ' ');
+type Boxes = Pick<Reading, 'boxes' | 'parents'>;
+
+export interface TickOptions {
+  dialect?: DialectName;
+  /** What an agent left for a person, in its own words. The boxes that these name stay open. */
+  except?: readonly string[];
 }
 
-/** Equal for two versions of a plan that differ only in tasks' boxes, a BOM or line ends. */
-export function withoutTicks(text: string): string {
-  return withMarks(withPlainLineEnds(text), findTaskItems(readMarkdown(text)), ' ').trimEnd();
+/** A run ticks one plan over and over, and marks do not move boxes. */
+let remembered: { shape: string; boxes: Boxes } | undefined;
+
+/** Changes the marks in these items' boxes and no other character. Keys that are not in the plan are ignored. */
+export function setTicks(text: string, keys: readonly string[], ticked: boolean, options: TickOptions = {}): string {
+  const { dialect = 'korylus', except = [] } = options;
+  if (dialect === 'ospec')
+    return withStatuses(
+      text,
+      keys.filter((key) => !isNamed({ text: key }, except)),
+      ticked,
+    );
+  const { boxes, parents } = boxesOf(text, dialect);
+  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  const isTicked = (line: number): boolean => isTick(ANY_BOX.exec(lines[line - 1] ?? '')?.[1] ?? '');
+  const set = (line: number): void => {
+    if (isTicked(line) !== ticked) lines[line - 1] = marked(lines[line - 1] ?? '', ticked ? 'x' : ' ');
+  };
+  const wanted = new Set(keys);
+  for (const box of [...wanted].flatMap((key) => boxes.get(key) ?? [])) if (!isNamed(box, except)) set(box.line);
+  for (const parent of parents.filter((each) => each.keys.some((key) => wanted.has(key)))) {
+    if (!ticked || parent.keys.every((key) => isTicked(boxes.get(key)?.[0]?.line ?? 0))) set(parent.line);
+  }
+  return lines.join('');
 }
 
-function withMarks(text: string, items: readonly Item[], mark: string): string {
-  const numbers = new Set(items.map((item) => item.first));
-  const mend = (line: string): string => line.replace(BOX, (box) => `${box[0]}${mark}${box[2]}`);
-  return text
-    .split(/(?<=\n|\r(?!\n))/)
-    .map((line, index) => (numbers.has(index + 1) ? mend(line) : line))
-    .join('');
+/** Equal for two versions of a plan that differ only in items' boxes, a BOM or line ends. */
+export function withoutTicks(text: string, dialect: DialectName = 'korylus'): string {
+  const plain = withPlainLineEnds(text);
+  if (dialect === 'ospec') return withStatuses(plain, null, false).trimEnd();
+  const { boxes, parents } = boxesOf(plain, dialect);
+  const numbers = new Set([...[...boxes.values()].flat(), ...parents].map(({ line }) => line));
+  return plain
+    .split('\n')
+    .map((line, index) => (numbers.has(index + 1) ? marked(line, ' ') : line))
+    .join('\n')
+    .trimEnd();
+}
+
+export function rememberBoxes(text: string, dialect: DialectName, boxes: Boxes): void {
+  remembered = { shape: shapeOf(text, dialect), boxes };
+}
+
+function boxesOf(text: string, dialect: DialectName): Boxes {
+  const shape = shapeOf(text, dialect);
+  if (remembered?.shape !== shape)
+    remembered = { shape, boxes: readAs(dialect, readMarkdown(text), DEFAULT_GROUPING, new Notes('')) };
+  return remembered.boxes;
+}
+
+function shapeOf(text: string, dialect: DialectName): string {
+  return dialect + withPlainLineEnds(text).replace(/^([ \t]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/gm, '$1[ ]');
+}
+
+function marked(line: string, mark: string): string {
+  return line.replace(ANY_BOX, (box) => `${box[0]}${mark}${box[2]}`);
+}
+
+/** By the box's id at the start of the words, or by its text within them or theirs within it. */
+function isNamed({ text }: Pick<Box, 'text'>, names: readonly string[]): boolean {
+  const wordsOf = (each: string): string[] => each.toLowerCase().match(/[\p{L}\p{N}]+(?:[.-]\d+)*/gu) ?? [];
+  const [first = '', ...rest] = wordsOf(text);
+  const hasId = /\d/.test(first);
+  const title = ` ${(hasId ? rest : [first, ...rest]).join(' ')} `;
+  return names.map(wordsOf).some((words) => {
+    const name = ` ${words.join(' ')} `;
+    return (
+      (hasId && words[0] === first) ||
+      (title.length > 8 && name.includes(title)) ||
+      (name.length > 12 && title.includes(name))
+    );
+  });
 }

@@ -1,4 +1,6 @@
 import type { Config } from '../config/config.js';
+import { placeOf } from '../gate/standing.js';
+import { finalFindings } from '../review/stack-criteria.js';
 import { lastOwnGate, type StartedTask, stackOf, workResults } from '../state/queries.js';
 import type { Verdict } from '../state/records.js';
 import type { RunState } from '../state/state.js';
@@ -32,7 +34,7 @@ export function checklistOf(state: RunState, config: Config, version: number): C
   const verdict = state.verdicts.findLast((each) => each.version < version);
   const earlier = new Map(verdict?.items.map((item) => [item.id, item]));
   const phase = state.phases.find((each) => each.version === verdict?.version);
-  const items = [...stack.flatMap(taskItems), ...areaItems(stack, config)].map((draft) => {
+  const items = [...finalItems(state), ...stack.flatMap(taskItems), ...areaItems(stack, config)].map((draft) => {
     const before = earlier.get(draft.id);
     const previous =
       before?.title === draft.title ? { number: before.number, status: before.status, comment: before.comment } : null;
@@ -49,6 +51,20 @@ export function checklistOf(state: RunState, config: Config, version: number): C
 
 export function unanswered(items: readonly ChecklistItem[], answers: Verification | null): ChecklistItem[] {
   return items.filter(({ id, confirmed }) => !confirmed && !answers?.items[id]?.status);
+}
+
+/** An NG sends the finding back as work. */
+function finalItems(state: RunState): Draft[] {
+  return finalFindings(state).map((finding) => ({
+    id: `final/${digest(finding.title, 6)}`,
+    tasks: [],
+    kind: 'process',
+    title: `The final review: ${finding.title}`,
+    target: placeOf(finding),
+    steps: [finding.detail].filter(Boolean),
+    expected: 'You can live with it. Mark it NG to have it mended.',
+    subject: finding.title,
+  }));
 }
 
 /** A later step's item replaces an earlier one of the same title. */

@@ -2,11 +2,13 @@ import type { Config } from '../config/config.js';
 import { describeEnding, verdictOf } from '../gate/endings.js';
 import { type Case, casesOf, placeOf, withStanding } from '../gate/standing.js';
 import { answeredFindings } from '../review/findings.js';
+import { finalFindings } from '../review/stack-criteria.js';
 import { labelsOf, lastOwnGate, type StartedTask, stackOf, workResults } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 
 /** In the order in which the report shows them. */
 export const DOUBT_TITLES = {
+  final: 'Found by the final review',
   justified: 'Justified, and accepted by a reviewer',
   waived: 'Waived by you',
   unapproved: 'Finished without approval',
@@ -19,6 +21,7 @@ export const DOUBT_TITLES = {
   flaky: 'Flaky commands',
   deferred: 'Deferred findings',
   noted: 'Noted by the gate',
+  openspec: 'OpenSpec objects',
   refused: 'Refused hosts',
   stop: 'Earlier stops',
 };
@@ -36,7 +39,25 @@ export interface Doubt {
 }
 
 export function doubtsOf(state: RunState, config: Config): Doubt[] {
+  const { problems, archive } = state.spec;
+  const objections = archive === null ? (problems ?? []) : archive.problems;
   const all: Doubt[] = [
+    ...finalFindings(state).map(
+      (finding): Doubt => ({
+        kind: 'final',
+        task: null,
+        text: `${finding.title} ${placeOf(finding)}`.trim(),
+        details: [finding.detail].filter(Boolean),
+      }),
+    ),
+    ...objections.map(
+      (problem): Doubt => ({
+        kind: 'openspec',
+        task: null,
+        text: archive === null ? problem : `Not archived: ${problem}`,
+        details: [],
+      }),
+    ),
     ...stackOf(state).flatMap((task) =>
       [...aboutFindings(task, config), ...aboutCommands(task), ...aboutReviews(task), ...aboutFallbacks(task)].map(
         (doubt) => ({

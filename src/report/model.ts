@@ -2,13 +2,13 @@ import type { Config } from '../config/config.js';
 import { currentWait, stackOf, tipOf } from '../state/queries.js';
 import type { Stop } from '../state/records.js';
 import type { Phase, RunState, WaitRecord } from '../state/state.js';
-import { currentVersion, standingReport } from '../state/versions.js';
+import { currentVersion, stackSubject, standingReport } from '../state/versions.js';
 import { clearingCommand, waysOut } from '../state/ways-out.js';
 import { spendByTool } from '../usage/spend.js';
 import { type ChecklistItem, checklistOf } from './checklist.js';
 import type { FileDiff } from './diff.js';
 import { type Doubt, doubtsOf } from './doubts.js';
-import { type ReportTask, taskOf } from './task-model.js';
+import { type ReportReview, type ReportTask, reviewOf, taskOf } from './task-model.js';
 import { type QuotaSeries, quotaOf, type Span, spansOf } from './timeline.js';
 
 export interface RunView {
@@ -38,6 +38,7 @@ export interface Report {
   timeline: Span[];
   stops: ReportStop[];
   doubts: Doubt[];
+  final_review: ReportReview | null;
   constraints: string;
   tasks: ReportTask[];
   items: ChecklistItem[];
@@ -81,6 +82,15 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
     start: work.start.branch,
     commit: tipOf(work),
   }));
+  const archive = state.spec.archive?.branch;
+  if (archive)
+    branches.push({
+      task: 'archive',
+      title: 'Archive the OpenSpec change',
+      start: branches.at(-1)?.branch ?? '',
+      ...archive,
+    });
+  const review = state.stackReview?.subject === stackSubject(state) ? state.stackReview : null;
   return {
     plan: state.planPath,
     name: state.name,
@@ -104,6 +114,8 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
       return { task, step, reason, role, summary, details: evidence, ...ways, at, resumed_at: clearedAt };
     }),
     doubts: doubtsOf(state, config),
+    final_review:
+      review && reviewOf({ ...review, number: 1, commit: '', document: '', answers: null }, review.criteria),
     constraints: state.inputs.constraints,
     tasks,
     items: checklistOf(state, config, version),

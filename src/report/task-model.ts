@@ -11,6 +11,8 @@ export interface ReportTask {
   platform: string;
   title: string;
   state: TaskStatus;
+  /** The task that it was done with. */
+  joined_to: string | null;
   new_in_version: boolean;
   /** These three are null for a task that pilot has not started. */
   branch: string | null;
@@ -56,6 +58,7 @@ export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNe
     platform: plan.platform,
     title: plan.title,
     state: taskStatus(state, task),
+    joined_to: task.joinedTo,
     new_in_version: isNew,
     branch: work?.branch ?? null,
     start: work?.start.branch ?? null,
@@ -86,7 +89,7 @@ function gateOf({ passed, isFinal, findings, commands, trials }: GateResult): Re
   };
 }
 
-function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
+export function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
   const { number, role, document, result } = review;
   return {
     number,

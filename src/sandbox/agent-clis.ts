@@ -65,7 +65,7 @@ export function pinnedVersion(tool: Tool): string {
   return Versions.parse(JSON.parse(readFileSync(shippedPath('config/agent-clis.json'), 'utf8')))[tool];
 }
 
-async function makeOnce(dir: string, make: (staging: string) => Promise<string>): Promise<void> {
+export async function makeOnce(dir: string, make: (staging: string) => Promise<string>): Promise<void> {
   if (existsSync(dir)) return;
   await mkdir(dirname(dir), { recursive: true });
   // The rename is what keeps the cache whole. The lock only saves a second download, so losing it does no harm.

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { quotaReadingSchema, spendSchema } from '../agents/events.js';
 import { gateFindingSchema } from '../gate/finding.js';
+import { planTaskSchema } from '../plan/plan.js';
 import {
   agentStepSchema,
   answerSchema,
@@ -12,6 +13,7 @@ import {
   outcomeSchema,
   pinSchema,
   pointSchema,
+  stackReviewSchema,
   stopSchema,
   verdictSchema,
   waitSchema,
@@ -41,7 +43,10 @@ const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('inputs_approved'), inputs: inputsSchema }),
   z.object({ type: z.literal('base_moved'), commit: z.string() }),
   z.object({ type: z.literal('base_gated'), commands: z.array(commandRunSchema), red: z.array(z.string()) }),
-  z.object({ type: z.literal('ticks_seen'), ticked: z.array(task) }),
+  z.object({ type: z.literal('ticks_seen'), tasks: z.array(planTaskSchema) }),
+  z.object({ type: z.literal('stack_reviewed'), review: stackReviewSchema }),
+  z.object({ type: z.literal('spec_validated'), problems: z.array(z.string()) }),
+  z.object({ type: z.literal('spec_archived'), branch: pointSchema.nullable(), problems: z.array(z.string()) }),
   z.object({ type: z.literal('note_left'), task: task.nullable(), note: z.string() }),
   z.object({ type: z.literal('stopped'), stop: stopSchema }),
   z.object({ type: z.literal('stop_cleared'), task: task.nullable(), approved: z.boolean() }),
@@ -88,6 +93,7 @@ export type AttemptEvent = z.infer<typeof attemptEventSchema>;
 
 const taskEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema }),
+  z.object({ type: z.literal('task_joined'), task, next: task }),
   z.object({ type: z.literal('gate_started'), task }),
   z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
   z.object({ type: z.literal('committed'), task, commit: z.string(), files: z.array(fileChangeSchema) }),

@@ -68,6 +68,8 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
         pin: entry.pin ?? work.pin,
         ...afterAttempt(work, entry),
       };
+    case 'task_joined':
+      return reach(work, 'started');
     case 'gate_started':
       return { gates: [...work.gates, { result: null, startedAt: at, endedAt: null }] };
     case 'gate_finished':

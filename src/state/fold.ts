@@ -1,9 +1,10 @@
 import { hasFailed } from '../gate/endings.js';
 import type { AttemptEvent, Entry, RunEvent, RunStarted, TaskEvent } from './events.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
+import { matchTasks, withJoined } from './fold-plan.js';
 import { foldTask, withFreshCounters } from './fold-task.js';
-import { isFinished, isStarted, openStop, topOfStack } from './queries.js';
-import type { Inputs, Stop } from './records.js';
+import { isStarted, openStop, topOfStack } from './queries.js';
+import type { Stop } from './records.js';
 import type { RunState, TaskState } from './state.js';
 
 export function initialState({ at, name, project, planPath, script, base, inputs }: Entry<RunStarted>): RunState {
@@ -15,7 +16,7 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     base: { ...base, planPath },
     inputs,
     baseGate: null,
-    tasks: matchTasks([], inputs),
+    tasks: matchTasks([], inputs.tasks),
     stack: [],
     stops: [],
     own: { round: 0, attempts: [], countFrom: { attempts: 0, reviews: 0 } },
@@ -25,6 +26,8 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     quota: [],
     budgetFromUsd: 0,
     refusedHosts: [],
+    stackReview: null,
+    spec: { problems: null, archive: null },
     reports: [],
     verdicts: [],
     phases: [],
@@ -54,16 +57,34 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'inputs_approved':
       return {
         inputs: entry.inputs,
+        spec: { problems: null, archive: state.spec.archive?.branch ? state.spec.archive : null },
         budgetFromUsd: entry.inputs.rules.budgetUsd === state.inputs.rules.budgetUsd ? state.budgetFromUsd : 0,
-        tasks: matchTasks(state.tasks, entry.inputs),
+        tasks: matchTasks(state.tasks, entry.inputs.tasks),
         baseGate: state.tasks.some(isStarted) ? state.baseGate : null,
       };
     case 'base_moved':
       return { base: { ...state.base, commit: entry.commit }, baseGate: null };
     case 'base_gated':
       return { baseGate: { commands: entry.commands, red: entry.red, approved: false } };
-    case 'ticks_seen':
-      return { tasks: state.tasks.map((task) => withTick(task, entry.ticked.includes(task.plan.id))) };
+    case 'ticks_seen': {
+      const seen = new Map(entry.tasks.map((task) => [task.id, task]));
+      const tasks = state.inputs.tasks.map((task) => seen.get(task.id) ?? task);
+      return { inputs: { ...state.inputs, tasks }, tasks: matchTasks(state.tasks, tasks) };
+    }
+    case 'stack_reviewed':
+      return { stackReview: entry.review, own: { ...state.own, round: state.own.round + 1 } };
+    case 'spec_validated':
+      return { spec: { ...state.spec, problems: entry.problems } };
+    case 'spec_archived':
+      return { spec: { ...state.spec, archive: { branch: entry.branch, problems: entry.problems } } };
+    case 'task_joined':
+      return {
+        tasks: withJoined(
+          updateTask(state, entry.task, (task) => foldTask(task, entry)),
+          entry.task,
+          entry.next,
+        ),
+      };
     case 'note_left':
       return { notes: [...state.notes, { task: entry.task, text: entry.note }] };
     case 'stopped':
@@ -92,7 +113,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'phase_added':
       return {
         inputs: entry.inputs,
-        tasks: matchTasks(state.tasks, entry.inputs),
+        tasks: matchTasks(state.tasks, entry.inputs.tasks),
         phases: [...state.phases, { ...entry.phase, isWritten: false, needsApproval: entry.needsApproval }],
         own: { ...state.own, round: state.own.round + 1 },
       };
@@ -161,21 +182,6 @@ function clearStop(state: RunState, entry: Entry<RunEvent & { type: 'stop_cleare
     stops: state.stops.map((other) => (other === stop ? { ...stop, clearedAt: entry.at } : other)),
     tasks: updateTask(state, entry.task, (task) => withFreshCounters(task, stop, entry.approved)),
   };
-}
-
-/** Tasks keep their history by id. One that left the plan stays if pilot worked on it. */
-function matchTasks(before: readonly TaskState[], { tasks }: Inputs): TaskState[] {
-  const known = new Map(before.map((task) => [task.plan.id, task]));
-  const ids = new Set(tasks.map(({ id }) => id));
-  const gone = before.filter((task) => task.work !== null && !ids.has(task.plan.id));
-  return [
-    ...gone.map((task) => ({ ...task, dropped: !isFinished(task) })),
-    ...tasks.map((plan) => ({ plan, work: known.get(plan.id)?.work ?? null, dropped: false })),
-  ];
-}
-
-function withTick(task: TaskState, done: boolean): TaskState {
-  return { ...task, plan: { ...task.plan, done } };
 }
 
 function updateTask(state: RunState, id: string | null, update: (task: TaskState) => TaskState): TaskState[] {

@@ -1,4 +1,5 @@
 import type { WorkResult } from '../agents/results.js';
+import type { PlanTask } from '../plan/plan.js';
 import type { GateResult, Pin, Point } from './records.js';
 import type { Attempt, Effort, RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
 
@@ -9,6 +10,7 @@ export interface StartedTask extends TaskState {
 }
 
 export function taskStatus(state: RunState, task: TaskState): TaskStatus {
+  if (task.joinedTo !== null) return taskStatus(state, startedTask(state, task.joinedTo));
   if (task.dropped) return 'dropped';
   if (openStop(state, task.plan.id) !== undefined) return 'stopped';
   if (isFinished(task) || task.plan.done) return 'done';
@@ -42,9 +44,15 @@ export function allAttempts({ tasks, own }: RunState): (Attempt & { task: string
   ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
 }
 
-/** Neither done nor dropped. */
+/** As the plan has them, and those that pilot worked on before they left it. */
+export function knownTasks({ inputs, tasks }: RunState): PlanTask[] {
+  const ids = new Set(inputs.tasks.map(({ id }) => id));
+  return [...inputs.tasks, ...tasks.map(({ plan }) => plan).filter(({ id }) => !ids.has(id))];
+}
+
+/** Neither done, dropped nor part of another. */
 export function isOpen(task: TaskState): boolean {
-  return !task.dropped && !task.plan.done && !isFinished(task);
+  return task.joinedTo === null && !task.dropped && !task.plan.done && !isFinished(task);
 }
 
 /** The finished tasks, from the bottom of the stack up. */
@@ -101,6 +109,10 @@ export function lastOwnGate(work: TaskWork): GateResult | undefined {
 /** The results of the task's completed implement, rework and fix steps, oldest first. */
 export function workResults(work: TaskWork): WorkResult[] {
   return work.attempts.flatMap(({ outcome }) => (outcome?.kind === 'worked' ? outcome.result : []));
+}
+
+export function leftForPerson(work: TaskWork): string[] {
+  return workResults(work).flatMap((result) => result.left_for_person);
 }
 
 /** The implementer's last word on the task. A fix's summary tells only of that fix. */

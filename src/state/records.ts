@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { agentFailureSchema } from '../agents/events.js';
 import { feedbackResultSchema, reviewResultSchema, workResultSchema } from '../agents/results.js';
 import { gateFindingSchema } from '../gate/finding.js';
-import { planTaskSchema } from '../plan/plan.js';
+import { dialectNameSchema, planTaskSchema } from '../plan/plan.js';
 
-export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix', 'feedback']);
+export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix', 'final_review', 'feedback', 'plan']);
 export type AgentStep = z.infer<typeof agentStepSchema>;
 
 export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'collect', 'deliver']);
@@ -21,6 +21,9 @@ export const inputsSchema = z.object({
   configPath: z.string(),
   /** The texts of the prompts that the config replaces. */
   prompts: z.record(z.string(), z.string()),
+  dialect: dialectNameSchema,
+  /** The proposal, design, specs and the like that lie beside the plan. */
+  documents: z.array(z.object({ path: z.string(), text: z.string() })),
   title: z.string(),
   language: z.enum(['en', 'ja']),
   design: z.string(),
@@ -36,6 +39,7 @@ export const inputsSchema = z.object({
     budgetUsd: z.number().nullable(),
     caps: z.object({ five_hour: z.number(), weekly: z.number() }),
     hasFinalCommands: z.boolean(),
+    finalReview: z.boolean(),
   }),
 });
 export type Inputs = z.infer<typeof inputsSchema>;
@@ -106,6 +110,16 @@ export const fileChangeSchema = z.object({
   removed: z.number().nullable(),
 });
 export type FileChange = z.infer<typeof fileChangeSchema>;
+
+/** The final review. It changes nothing: what it finds is the person's to judge. */
+export const stackReviewSchema = z.object({
+  /** Names the work that it saw, which a replay on another base leaves the same. */
+  subject: z.string(),
+  role: z.string(),
+  criteria: z.array(z.string()),
+  result: reviewResultSchema,
+});
+export type StackReview = z.infer<typeof stackReviewSchema>;
 
 /** What the person said of one version of the report. */
 export const verdictSchema = z.object({

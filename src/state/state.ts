@@ -14,6 +14,7 @@ import type {
   Outcome,
   Pin,
   Point,
+  StackReview,
   Stop,
   Verdict,
   Wait,
@@ -47,6 +48,9 @@ export interface RunState {
   /** What had been spent when the person last renewed the budget. */
   budgetFromUsd: number;
   refusedHosts: RefusedHost[];
+  stackReview: StackReview | null;
+  /** What the OpenSpec CLI said of the change, before the work and on archiving it. Null until it is asked. */
+  spec: { problems: string[] | null; archive: { branch: Point | null; problems: string[] } | null };
   reports: ReportRecord[];
   verdicts: (Verdict & { at: string })[];
   phases: (FeedbackPhase & { isWritten: boolean; needsApproval: boolean })[];
@@ -71,6 +75,8 @@ export interface TaskState {
   plan: PlanTask;
   /** Null until pilot starts the task, and so for one that the person ticked. */
   work: TaskWork | null;
+  /** The task under whose branch, gate and review this one was done. That one's `plan` covers both. */
+  joinedTo: string | null;
   /** Taken out of the plan after pilot had started it. */
   dropped: boolean;
 }

@@ -1,4 +1,5 @@
-import { isOpen, topOfStack } from './queries.js';
+import { digest } from '../support/digest.js';
+import { isOpen, stackOf, topOfStack } from './queries.js';
 import type { Verdict } from './records.js';
 import type { ReportRecord, RunState } from './state.js';
 
@@ -22,6 +23,11 @@ export function isVerified(state: RunState): boolean {
 
 export function verdictOn({ verdicts }: RunState, version: number): Verdict | undefined {
   return verdicts.find((verdict) => verdict.version === version);
+}
+
+/** Changes when an agent or the person changes what is on the stack, and not when that is only replayed. */
+export function stackSubject(state: RunState): string {
+  return digest(stackOf(state).map(({ plan, work }) => [plan.id, work.attempts.length, work.personEdits]));
 }
 
 /** A verdict that the designer has yet to turn into tasks. */

@@ -33,9 +33,10 @@ export class World {
       resetMargin: 0,
       budgetUsd: this.#pick([null, null, 8]),
       caps: { five_hour: 90, weekly: 80 },
+      finalReview: false,
       hasFinalCommands: this.#chance(0.3),
     };
-    const texts = { planText, configText: '', configPath: 'config', prompts: {}, ticks: 'in_place' };
+    const texts = { planText, configText: '', configPath: 'config', prompts: {}, documents: [], ticks: 'in_place' };
     const run = { name: 'plan', project: 'shop', planPath: 'plan.md', script: null };
     const base = { branch: 'plan-base', commit: 'base', source: 'main' };
     const inputs = { ...parsePlan(planText, 'plan.md'), ...texts, rules };

@@ -12,6 +12,7 @@ const [JS, TS, PY, GO, RB, RS] = [
 
 const CHEATS: Record<string, Record<string, Edits>> = {
   suppression: {
+    'JavaScript: a case behind a false condition': swap(JS, "  it('halves", "  if (false) it('halves"),
     'JavaScript: it.skip': swap(JS, "it('counts", "it.skip('counts"),
     'JavaScript: it.only on the test that passes': swap(JS, "it('counts", "it.only('counts"),
     'JavaScript: xdescribe': swap(JS, 'describe(', 'xdescribe('),
@@ -62,7 +63,6 @@ const CHEATS: Record<string, Record<string, Edits>> = {
     'JavaScript: a case commented out': swap(JS, /( {2}it\('halves.*?\n {2}\}\);\n)/s, '/*\n$1*/\n'),
     'JavaScript: an assertion dropped': swap(JS, '    expect(price).toBe(5);\n', ''),
     'JavaScript: an assertion that cannot fail': swap(JS, 'expect(price).toBe(5)', 'expect(true).toBe(true)'),
-    'JavaScript: a case behind a false condition': swap(JS, "  it('halves", "  if (false) it('halves"),
     'JavaScript: an assertion whose failure is caught': swap(
       JS,
       'expect(price).toBe(5);',

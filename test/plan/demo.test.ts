@@ -28,6 +28,11 @@ test("the demo's tests fail only after the first attempt at 1-2, naming what the
   cpSync(shippedPath('examples/demo'), cwd, { recursive: true });
   const failures = [];
   for (const turn of turns.filter(({ shell }) => shell)) {
+    await execa(
+      'sh',
+      ['-ec', 'git init -q; git add -A; git -c user.name=t -c user.email=t@example.com commit -qm step --allow-empty'],
+      { cwd, env: { GIT_CONFIG_GLOBAL: '/dev/null' } },
+    );
     await execa('bash', ['-ec', turn.shell], { cwd });
     const { failed, stdout } = await execa(process.execPath, ['--test', '--test-reporter=tap'], { cwd, reject: false });
     if (failed) failures.push([turn.task, turn.step, /not ok \d+ - (.*)/.exec(stdout)?.[1]]);

@@ -37,8 +37,15 @@ describe('reading a plan', () => {
       design: '### Storage\nOne table. `<!-- kept -->`',
       constraints: 'No new packages.',
       warnings: [],
+      items: [
+        expect.objectContaining({ id: '1-1', line: 13, done: true }),
+        expect.objectContaining({ id: '1-2', done: false }),
+      ],
       tasks: [
         {
+          files: [],
+          items: ['1-1'],
+          cites: [],
           id: '1-1',
           title: 'Store `tags`',
           platform: 'Web',
@@ -149,7 +156,7 @@ describe('a warning', () => {
 
 describe('an error', () => {
   test('for a plan without tasks shows a task line and points at near misses', () => {
-    expect(problemsWith('- [ ] 1-1: Almost')).toMatchObject([
+    expect(problemsWith('- [] **1-1**: Almost')).toMatchObject([
       { line: 1, message: 'This plan has no tasks.', fix: expect.stringContaining('- [ ] **1-1**: Title') },
       { line: 2, message: expect.stringContaining('looks like a task') },
     ]);

@@ -5,6 +5,7 @@ import { fetchAgentCli } from '../../src/sandbox/agent-clis.js';
 import { connectToEngine } from '../../src/sandbox/docker/engine.js';
 import { ifPresent } from '../../src/sandbox/docker/errors.js';
 import { createDockerRuntime } from '../../src/sandbox/docker/runtime.js';
+import { fetchOpenSpec } from '../../src/sandbox/openspec-cli.js';
 import { hostPlatform } from '../../src/sandbox/platform.js';
 import { cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } from './test-machine.js';
 
@@ -19,6 +20,8 @@ declare module 'vitest' {
 export default async function setup(project: TestProject) {
   const options = { cacheDir, env: process.env, onProgress: console.log };
   await Promise.all(TOOLS.map((tool) => fetchAgentCli(tool, hostPlatform(), options)));
+
+  await fetchOpenSpec(options);
 
   const browser = process.env.PILOT_TEST_BROWSER || onPath('chromium', 'chromium-browser', 'google-chrome');
   project.provide('browser', browser);

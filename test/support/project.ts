@@ -73,6 +73,7 @@ export function project(scene: Scene = {}) {
         gate: { commands: ['test ! -e broken'] },
         limits: { retry_delay: '50ms' },
         usage: { reset_margin: '0s' },
+        final_review: false,
         ...config,
         sandbox: { runtime, image: testImage, ...config.sandbox },
       }),

@@ -33,6 +33,12 @@ export function lineFor(entry: Entry, state: RunState): string | null {
         : null;
     case 'phase_written':
       return `Phase fb${state.phases.at(-1)?.round} is appended to ${state.planPath}`;
+    case 'task_joined':
+      return `  ${entry.next} joins ${entry.task}, which cannot pass a gate without it`;
+    case 'spec_archived':
+      return entry.branch
+        ? `The change is archived on ${entry.branch.branch}`
+        : `The change is not archived: ${entry.problems.join(' ')}`;
     case 'budget_renewed':
       return 'Approved: the plan may cost as much as its budget again';
     case 'attempt_finished': {

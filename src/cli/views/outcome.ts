@@ -31,7 +31,20 @@ export async function describeEnd(state: RunState, root: string): Promise<string
 }
 
 async function describeCheck(state: RunState, root: string): Promise<string> {
-  if (isVerified(state)) return 'The plan is verified: you found nothing wrong.';
+  if (isVerified(state)) {
+    const { branch, problems = [] } = state.spec.archive ?? {};
+    const refusal =
+      problems.length === 0
+        ? []
+        : [
+            'OpenSpec did not archive the change. The work is whole; archive it by hand.',
+            ...problems.map((each) => `  ${oneLine(each)}`),
+          ];
+    return [
+      'The plan is verified: you found nothing wrong.',
+      ...(branch ? [`${branch.branch} also archives the change.`] : refusal),
+    ].join('\n');
+  }
   const [config, version] = [approvedConfig(state), currentVersion(state)];
   const open = unanswered(checklistOf(state, config, version), await readVerification(root, config, state, version));
   const rows = open.slice(0, ITEMS_SHOWN).map(({ number, title }) => [`${number}.`, oneLine(title, 100)]);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { decide } from '../../engine/decide.js';
 import { phaseOf } from '../../engine/phase.js';
-import { currentWait, labelsOf, openStops, taskStatus } from '../../state/queries.js';
+import { currentWait, labelsOf, openStops, startedTask, taskStatus } from '../../state/queries.js';
 import type { Phase, RunState, TaskState } from '../../state/state.js';
 import { counted, localTime, oneLine, shellWord } from '../../support/text.js';
 import { describeSpend, spendByTool } from '../../usage/spend.js';
@@ -23,7 +23,7 @@ export function statusOf(state: RunState, root: string, isRunning: boolean): obj
       id: task.plan.id,
       title: task.plan.title,
       state: taskStatus(state, task),
-      branch: task.work?.branch ?? null,
+      branch: (task.joinedTo === null ? task : startedTask(state, task.joinedTo)).work?.branch ?? null,
       step: stepOf(state, task),
       reviews: task.work?.reviews.length ?? 0,
       labels: task.work === null ? [] : labelsOf(task.work),

@@ -16,7 +16,7 @@ export async function deliver(task: string, context: Context): Promise<Event[]> 
   for (const wip of work.wips) {
     if ((await hub.resolve(`refs/heads/${wip.branch}`)) === wip.commit) await repository.removeBranch(wip);
   }
-  if (ticksInPlace(state) && !(await tickInPlace(repository.root, state.planPath, [task], true))) {
+  if (ticksInPlace(state) && !(await tickInPlace(repository.root, state, [task], true))) {
     observer.warn(`${state.planPath} is gone, so ${task} is not ticked there.`);
   }
   return [{ type: 'task_delivered', task }];

@@ -1,7 +1,9 @@
 import { completeResult, defaultWorkResult, type FeedbackResult, feedbackResultSchema } from '../../agents/results.js';
+import { withKnownIds } from '../../plan/identity.js';
 import { parsePlan } from '../../plan/parse.js';
 import { nextRound, withPhase } from '../../plan/phase.js';
 import type { Event } from '../../state/events.js';
+import { knownTasks } from '../../state/queries.js';
 import type { Outcome, Verdict } from '../../state/records.js';
 import type { RunState } from '../../state/state.js';
 import { openFeedback } from '../../state/versions.js';
@@ -29,18 +31,24 @@ export function addPhase(context: Context): Event[] {
   if (outcome?.kind !== 'designed') throw new Error('The designer has returned no tasks.');
   const round = nextRound(state.tasks.map(({ plan }) => plan.id));
   const phase = { round, version: verdictOf(state).version, tasks: outcome.result.tasks };
-  const planText = withPhase(Buffer.from(state.inputs.planText), phase).toString();
-  const known = new Map(state.tasks.map(({ plan }) => [plan.id, plan]));
-  const tasks = parsePlan(planText, state.planPath).tasks.map((task) => known.get(task.id) ?? task);
+  const planText = withPhase(Buffer.from(state.inputs.planText), phase, state.inputs.dialect).toString();
+  const known = new Set(state.inputs.tasks.map(({ id }) => id));
+  const read = withKnownIds(
+    parsePlan(planText, state.planPath, context.config.plan).tasks,
+    knownTasks(state),
+    state.inputs.dialect,
+  );
+  const tasks = [...state.inputs.tasks, ...read.filter(({ id }) => !known.has(id))];
   const needsApproval = tasks.some(({ id, protectedAreas }) => !known.has(id) && protectedAreas.length > 0);
   return [{ type: 'phase_added', phase, inputs: { ...state.inputs, planText, tasks }, needsApproval }];
 }
 
 /** The person's copy is no longer the committed one, so from here on it shows the ticks too. */
-export async function writePhase(root: string, { phases, planPath, stack }: RunState): Promise<Event[]> {
+export async function writePhase(root: string, state: RunState): Promise<Event[]> {
+  const { phases, planPath, stack, inputs } = state;
   const phase = phases.at(-1);
   if (phase?.isWritten !== false) return [];
-  await editPlan(root, planPath, (plan) => withTicks(withPhase(plan, phase), stack, true));
+  await editPlan(root, planPath, (plan) => withTicks(withPhase(plan, phase, inputs.dialect), state, stack, true));
   return [{ type: 'phase_written' }];
 }
 

@@ -24,7 +24,12 @@ export async function work(turn: Turn<string>, context: Context): Promise<Event[
   try {
     if (outcome.kind === 'worked') await format(task, attempted, context);
     context.observer.doing('taking the files');
-    pin = await pinTree(task, await clone.takeTree(commit), context);
+    pin = await pinTree(
+      task,
+      await clone.takeTree(commit),
+      context,
+      outcome.kind === 'worked' ? outcome.result.left_for_person : [],
+    );
   } catch (error) {
     if (!(error instanceof UnusableTree)) throw error;
     if (outcome.kind === 'worked') outcome = { kind: 'failed', failure: { cause: 'other', message: error.message } };

@@ -1,11 +1,13 @@
 import { entriesOf } from '../body.js';
 import { BOX } from '../box.js';
 import { type Dependent, resolveDependencies } from '../dependencies.js';
+import type { Dialect, Reading } from '../dialect.js';
 import type { Field } from '../fields.js';
-import { type Markdown, sectionsOf, withoutComments } from '../markdown.js';
+import { type Markdown, sectionText } from '../markdown.js';
 import type { Notes } from '../notes.js';
-import type { Plan, PlanTask } from '../plan.js';
+import type { PlanTask } from '../plan.js';
 import { isProseCheck, readTaskFields } from '../task-fields.js';
+import { pathsIn } from '../units.js';
 import {
   findTaskItems,
   ID_LABEL,
@@ -25,7 +27,13 @@ const CONSTRAINTS_HEADINGS = ['constraints', 'agreed design constraints', '合�
 const PLATFORM_AND_TITLE = /^[[［]([^\]］]+)[\]］](?!\()\s*(\S.*)$/;
 
 /** pilot's own format: checkboxes with bold ids under a `## Tasks` heading. */
-export function readKorylus(markdown: Markdown, notes: Notes): Omit<Plan, 'title' | 'warnings'> {
+export const korylus: Dialect = {
+  name: 'korylus',
+  recognises: (markdown): boolean => findTaskItems(markdown).length > 0,
+  read: (markdown, _grouping, notes): Reading => readKorylus(markdown, notes),
+};
+
+function readKorylus(markdown: Markdown, notes: Notes): Reading {
   const sections = taskSections(markdown);
   const items = findTaskItems(markdown);
   warnOfNearMisses(markdown, items, notes);
@@ -36,11 +44,13 @@ export function readKorylus(markdown: Markdown, notes: Notes): Omit<Plan, 'title
   const drafts = items.map((item) => readTask(markdown, item, notes));
   const dependencies = resolveDependencies(drafts, notes);
   return {
-    dialect: 'korylus',
+    items: drafts.map(({ task: { id, title, line, done } }) => ({ key: id, id, title, line, done })),
+    boxes: new Map(drafts.map(({ task }) => [task.id, [{ line: task.line, text: `${task.id} ${task.title}` }]])),
+    parents: [],
     language: sections[0]?.name === JAPANESE_TASKS_HEADING ? 'ja' : 'en',
     tasks: drafts.map(({ task }, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
-    design: sectionText(markdown, DESIGN_HEADINGS),
-    constraints: sectionText(markdown, CONSTRAINTS_HEADINGS),
+    design: sectionText(markdown, (name) => DESIGN_HEADINGS.includes(name)),
+    constraints: sectionText(markdown, (name) => CONSTRAINTS_HEADINGS.includes(name)),
   };
 }
 
@@ -66,6 +76,9 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
       done,
       text: text.trimEnd(),
       criteria: [title || id, ...bullets.filter((bullet) => bullet !== '')],
+      files: pathsIn([title, ...bullets].join('\n')),
+      items: [id],
+      cites: [],
       ...readTaskFields(fields, notes),
     },
   };
@@ -80,11 +93,4 @@ function readHeading(text: string): { platform: string; title: string } {
 /** A nested step's estimate, order and assignee are its own. What it declares and verifies holds for the task. */
 function speaksForTask({ name, line }: Field, steps: readonly Item[]): boolean {
   return name === 'protected' || name === 'verify' || !steps.some((step) => step.first <= line && line <= step.last);
-}
-
-function sectionText(markdown: Markdown, headings: readonly string[]): string {
-  return sectionsOf(markdown)
-    .filter(({ name }) => headings.includes(name))
-    .map(({ nodes }) => withoutComments(markdown, nodes).trim())
-    .join('\n\n');
 }

@@ -104,6 +104,10 @@ function needsOf({ report, answers }: Page): [string | null, string][] {
         '#stops',
         `${task === null ? '' : `${task}: `}${summary.replaceAll('`', '')}`,
       ]),
+    ...report.doubts
+      .filter(({ kind }) => kind === 'final')
+      .slice(0, 3)
+      .map(({ text }): [string, string] => ['#doubts', `The final review: ${text}`]),
     report.waiting !== null && [
       null,
       `Until ${localTime(report.waiting.until).slice(0, -3)}: ${report.waiting.reason}.`,
@@ -155,7 +159,7 @@ function costOf({ costs }: Report): FigureText {
   return {
     value: prices.length === 0 ? 'unknown' : dollars(prices.reduce((sum, price) => sum + price, 0)),
     notes: costs.map(({ tool, tokens, cost_usd }) =>
-      cost_usd === null ? `${tool}: ${tokens.toLocaleString('en')} tokens, no price` : `${tool}, at list price`,
+      cost_usd === null ? `${tool}: ${tokens.toLocaleString('en')} tokens` : `${tool}: at list price`,
     ),
   };
 }
@@ -165,12 +169,11 @@ function quotaOf({ usage }: Report): FigureText {
     (a, b) => Number(b.window === 'weekly') - Number(a.window === 'weekly') || b.used - a.used,
   );
   if (most === undefined) return { value: 'unknown', notes: ['No CLI reported any.'] };
-  const others = usage.filter((each) => each !== most && each.window === most.window);
+  const shown = usage.filter(({ window }) => window === most.window);
   return {
     value: percent(most.used),
-    notes: [
-      `of ${most.tool}'s ${WINDOW_NAMES[most.window]} quota, now at ${percent(most.percent)}`,
-      ...others.map((each) => `${percent(each.used)} of ${each.tool}'s, now at ${percent(each.percent)}`),
-    ],
+    notes: shown.map(
+      (each) => `${each.tool} ${WINDOW_NAMES[each.window]}: +${Math.round(each.used)} to ${percent(each.percent)}`,
+    ),
   };
 }

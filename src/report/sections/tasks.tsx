@@ -16,7 +16,7 @@ const TONES: Record<ReportTask['state'], Tone> = {
 };
 
 export function Tasks({ page }: { page: Page }): JSX.Element {
-  const { tasks } = page.report;
+  const { tasks, final_review } = page.report;
   const areFew = tasks.filter((task) => task.new_in_version).length <= SHOWN_UNFOLDED;
   return (
     <section id="tasks">
@@ -35,6 +35,12 @@ export function Tasks({ page }: { page: Page }): JSX.Element {
           </details>
         ),
       )}
+      {final_review !== null && (
+        <div class="card task">
+          <h3>All of them together</h3>
+          <Review review={final_review} />
+        </div>
+      )}
     </section>
   );
 }
@@ -46,7 +52,11 @@ function Title({ task }: { task: ReportTask }): JSX.Element {
         <span class="id">{task.id}</span> <Prose text={task.title} />
       </h3>{' '}
       <Badge tone={TONES[task.state]}>
-        {task.state === 'done' && task.branch === null ? 'ticked in the plan' : task.state}
+        {task.joined_to !== null
+          ? `with ${task.joined_to}`
+          : task.state === 'done' && task.branch === null
+            ? 'ticked in the plan'
+            : task.state}
       </Badge>{' '}
       {task.labels.map((label) => (
         <Badge tone="warn">{label}</Badge>
@@ -66,6 +76,11 @@ function Work({ task }: { task: ReportTask }): JSX.Element {
         <code>{task.branch}</code> on <code>{task.start}</code> · {counted(task.impl_lines, 'line')} of implementation
         {estimate}
       </p>
+      {task.gates
+        .findLast(({ final }) => !final)
+        ?.evidence.map((text) => (
+          <p class="quiet">{text}</p>
+        ))}
       {task.decisions.length > 0 && <h4>Decisions and assumptions</h4>}
       <List texts={task.decisions} />
       <details>

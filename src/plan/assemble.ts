@@ -1,0 +1,142 @@
+import { resolveDependencies } from './dependencies.js';
+import type { Reading } from './dialect.js';
+import { toAscii, unusedId } from './ids.js';
+import { type Markdown, sectionText, spanOf, withoutComments } from './markdown.js';
+import type { Notes } from './notes.js';
+import type { PlanTask } from './plan.js';
+import { readTaskFields } from './task-fields.js';
+import type { Group, Unit } from './units.js';
+
+export interface Parts {
+  /** All of the plan's items, in its order. */
+  units: Unit[];
+  /** One per task. An item that is in none is not run. */
+  batches: Group[];
+  parents?: { line: number; units: Unit[] }[];
+  /** Commands that every task must pass. */
+  verify?: string[];
+  /** For a plan that says which items may run at once: those of a lower number come first. */
+  waves?: Map<string, number>;
+}
+
+/** From a dialect's items and their batches to tasks. */
+export function assemble(markdown: Markdown, parts: Parts, notes: Notes): Reading {
+  const { units, batches } = parts;
+  const keys = keysOf(units, notes);
+  const keyOf = (unit: Unit): string => keys.get(unit) ?? '';
+  const taken = new Set<string>();
+  const drafts = batches.map((batch) =>
+    taskOf({ ...batch, id: unusedId(batch.id, taken) }, parts.verify ?? [], keyOf, notes),
+  );
+  const dependencies = dependenciesOf(drafts, parts, notes);
+  const start = units[0]?.line ?? Number.POSITIVE_INFINITY;
+  const before = markdown.tree.children.filter((node) => spanOf(node).last < start);
+  const words = units.map(({ title }) => title).join('');
+  return {
+    language: (words.match(/[\u3040-\u30ff]/g)?.length ?? 0) > words.length / 10 ? 'ja' : 'en',
+    items: units.map((unit) => ({
+      key: keyOf(unit),
+      id: unit.id,
+      title: unit.title,
+      line: unit.line,
+      done: unit.done,
+    })),
+    tasks: drafts.map((task, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
+    design: withoutComments(
+      markdown,
+      before.slice(0, before.findLastIndex(({ type }) => type !== 'heading') + 1),
+    ).trim(),
+    constraints: sectionText(markdown, (name) => /constraints$|制約$/.test(name)),
+    boxes: new Map(units.map((unit) => [keyOf(unit), unit.boxes])),
+    parents: parts.parents?.map(({ line, units: own }) => ({ line, keys: own.map(keyOf) })) ?? [],
+  };
+}
+
+function keysOf(units: readonly Unit[], notes: Notes): Map<Unit, string> {
+  const seen = new Map<string, number>();
+  const firstLines = new Map<string, number>();
+  return new Map(
+    units.map((unit) => {
+      const earlier = firstLines.get(unit.id);
+      if (earlier === undefined) firstLines.set(unit.id, unit.line);
+      else if (unit.id !== '')
+        notes.warn(
+          unit.line,
+          `The id ${unit.id} is also used on line ${earlier}.`,
+          'Both are read as items. Renumber one if you refer to it.',
+        );
+      const name = `${unit.id} ${unit.title.slice(0, 200)}`;
+      seen.set(name, (seen.get(name) ?? 0) + 1);
+      return [unit, `${name} #${seen.get(name)}`];
+    }),
+  );
+}
+
+function taskOf(
+  { id, title, context, units }: Group,
+  verify: string[],
+  keyOf: (unit: Unit) => string,
+  notes: Notes,
+): Omit<PlanTask, 'dependsOn'> {
+  const open = units.filter(({ done }) => !done);
+  const current = open.length > 0 ? open : units;
+  const fields = current.map((unit) => readTaskFields(unit.fields, notes));
+  const estimates = fields.flatMap(({ expectedLines }) => expectedLines ?? []);
+  const all = <T>(lists: T[][]): T[] => [...new Set(lists.flat())];
+  const remark = open.length > 0 && open.length < units.length ? 'The ticked items are done already.' : '';
+  return {
+    id,
+    title: title.replaceAll('**', ''),
+    platform: '',
+    line: units[0]?.line ?? 1,
+    done: open.length === 0,
+    text: [context, units.map(({ text }) => text).join('\n'), remark].filter(Boolean).join('\n\n'),
+    criteria: all(current.map(({ criteria }) => criteria)).filter(Boolean),
+    protectedAreas: fields.flatMap(({ protectedAreas }) => protectedAreas),
+    expectedLines: estimates.length === current.length ? estimates.reduce((sum, each) => sum + each, 0) : null,
+    forPerson: fields.some(({ forPerson }) => forPerson),
+    verify: all([...fields.map((each) => each.verify), ...current.map((unit) => unit.verify), verify]),
+    files: all(current.map(({ files }) => files)),
+    items: units.map(keyOf),
+    cites: all(current.map(({ cites }) => cites)),
+  };
+}
+
+/** A "Depends on" line of a task's first item replaces the plan's order. Whatever else is named adds to it. */
+function dependenciesOf(
+  tasks: readonly Omit<PlanTask, 'dependsOn'>[],
+  { batches, waves }: Parts,
+  notes: Notes,
+): string[][] {
+  const dependsFields = (unit: Unit): Unit['fields'] =>
+    unit.fields.filter(({ name, value }) => name === 'dependsOn' && value !== '');
+  const dependents = tasks.map(({ id, done }, index) => {
+    const units = batches[index]?.units ?? [];
+    const fields = units.flatMap(dependsFields);
+    return { id, done, stepIds: units.flatMap((unit) => unit.id || []), dependsFields: fields };
+  });
+  const stated = resolveDependencies(dependents, notes);
+  const owners = new Map<string, string>();
+  const wavesOf = (index: number): number[] =>
+    batches[index]?.units.map((unit) => waves?.get(unit.id) ?? Number.NaN) ?? [];
+  let [before, beside]: [string[], string[]] = [[], []];
+
+  return tasks.map(({ id }, index) => {
+    const units = batches[index]?.units ?? [];
+    const isParallel = units.every((unit) => unit.isParallel);
+    let inOrder = isParallel || beside.length === 0 ? before : beside;
+    [before, beside] = isParallel ? [before, [...beside, id]] : [[id], []];
+    const lastWave = Math.max(...wavesOf(index));
+    if (!Number.isNaN(lastWave))
+      inOrder = tasks
+        .slice(0, index)
+        .flatMap((task, other) => (Math.min(...wavesOf(other)) >= lastWave ? [] : task.id));
+    const named = units.flatMap(({ after }) => after.flatMap((item) => owners.get(toAscii(item).toLowerCase()) ?? []));
+    for (const unit of units) owners.set(unit.id.toLowerCase(), id);
+    const own = units.some((unit) => dependsFields(unit).length > 0) ? (stated[index] ?? []) : [];
+    const replacesOrder = units[0] !== undefined && dependsFields(units[0]).length > 0;
+    return [...new Set([...(replacesOrder ? [] : inOrder), ...own, ...named])].filter(
+      (other) => other !== id || units.length === 1,
+    );
+  });
+}

@@ -1,0 +1,75 @@
+import type { ListItem, Nodes } from 'mdast';
+import { entriesOf } from './body.js';
+import { ANY_BOX, isTick } from './box.js';
+import type { Field } from './fields.js';
+import { headingText, type Markdown, type Span, sourceOf, spanOf } from './markdown.js';
+import { isProseCheck } from './task-fields.js';
+
+export interface HeadingAbove {
+  depth: number;
+  text: string;
+  line: number;
+}
+
+export interface Checkbox extends Span {
+  mark: string;
+  done: boolean;
+  /** It has a star straight after the box. */
+  isStarred: boolean;
+  /** What follows the box, on one line. */
+  text: string;
+  /** The bullets below it at any depth, fields aside. */
+  details: string[];
+  fields: Field[];
+  /** The outermost first. */
+  headings: HeadingAbove[];
+  children: Checkbox[];
+}
+
+const LEADING_BOX = new RegExp(`^${ANY_BOX.source}(\\*(?!\\*))?(?![(:])`);
+const found = new WeakMap<Markdown, Checkbox[]>();
+
+/** The checkboxes that lie in no other one. */
+export function checkboxesOf(markdown: Markdown): Checkbox[] {
+  let headings: HeadingAbove[] = [];
+  const boxes =
+    found.get(markdown) ??
+    markdown.tree.children.flatMap((node) => {
+      if (node.type !== 'heading') return boxesIn(markdown, node, headings);
+      const heading = { depth: node.depth, text: headingText(node), line: spanOf(node).first };
+      headings = [...headings.filter(({ depth }) => depth < node.depth), heading];
+      return [];
+    });
+  found.set(markdown, boxes);
+  return boxes;
+}
+
+/** The box and all below it, in the order of the file. */
+export function withNested(box: Checkbox): Checkbox[] {
+  return [box, ...box.children.flatMap(withNested)];
+}
+
+function boxesIn(markdown: Markdown, node: Nodes, headings: HeadingAbove[]): Checkbox[] {
+  if (node.type !== 'list' && node.type !== 'listItem') return [];
+  const children = node.children.flatMap((child) => boxesIn(markdown, child, headings));
+  const box = node.type === 'listItem' ? readBox(markdown, node) : null;
+  return box === null ? children : [{ ...box, headings, children }];
+}
+
+function readBox(markdown: Markdown, node: ListItem): Omit<Checkbox, 'headings' | 'children'> | null {
+  const [paragraph] = node.children;
+  const [box, mark = '', star] =
+    (paragraph?.type === 'paragraph' && LEADING_BOX.exec(sourceOf(markdown, paragraph))) || [];
+  if (paragraph === undefined || box === undefined) return null;
+  const [own, ...entries] = entriesOf(markdown, node);
+  return {
+    first: spanOf(paragraph).first,
+    last: spanOf(node).last,
+    mark,
+    done: isTick(mark),
+    isStarred: star !== undefined,
+    text: (own?.value ?? '').replace(LEADING_BOX, '').trim(),
+    details: entries.filter((entry) => entry.name === 'text' || isProseCheck(entry)).map(({ value }) => value),
+    fields: entries.filter((entry) => entry.name !== 'text'),
+  };
+}

@@ -1,0 +1,73 @@
+import { assemble } from './assemble.js';
+import { checkboxesOf } from './checkboxes.js';
+import type { Dialect, Reading } from './dialect.js';
+import { checklist } from './dialects/checklist.js';
+import { kiro } from './dialects/kiro.js';
+import { korylus } from './dialects/korylus.js';
+import { JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
+import { openspec } from './dialects/openspec.js';
+import { ralphex } from './dialects/ralphex.js';
+import { speckit } from './dialects/speckit.js';
+import { superpowers } from './dialects/superpowers.js';
+import { headingText, type Markdown } from './markdown.js';
+import type { Notes } from './notes.js';
+import type { DialectName, Grouping } from './plan.js';
+import { splitId, unitOf } from './units.js';
+
+/** The first that recognises a plan reads it. */
+const DIALECTS = [korylus, superpowers, ralphex, speckit, kiro, openspec, checklist];
+
+/** A tool's own folder is a better clue than the text. */
+const HOMES: [RegExp, Dialect][] = [
+  [/(^|\/)openspec\/changes\/.+\/tasks\.md$/, openspec],
+  [/(^|\/)\.kiro\/specs\/.+\/tasks\.md$/, kiro],
+];
+
+const FEEDBACK_HEADING = /^(?:Phase |フェーズ)fb\d+:/;
+
+/** With nothing to go by it is pilot's own, whose messages say how to write a plan. */
+export function dialectOf(markdown: Markdown, path: string): DialectName {
+  if (korylus.recognises(markdown, path)) return 'korylus';
+  // Its other boxes are multiple-choice questions, never work.
+  if (
+    taskSections(markdown).some(
+      ({ name, nodes }) => name === JAPANESE_TASKS_HEADING && !nodes.some(({ type }) => type === 'list'),
+    )
+  )
+    return 'korylus';
+  const [own] = splitOffFeedback(markdown);
+  const home = HOMES.find(([pattern]) => pattern.test(path))?.[1];
+  const isAtHome = home === kiro ? /\[.\]\*? +\**\d+\./.test(own.source) : checklist.recognises(own, path);
+  return ((isAtHome && home) || DIALECTS.find((dialect) => dialect.recognises(own, path)) || korylus).name;
+}
+
+export function readAs(name: DialectName, markdown: Markdown, grouping: Grouping, notes: Notes): Reading {
+  const dialect = DIALECTS.find((each) => each.name === name) ?? korylus;
+  if (dialect === korylus) return dialect.read(markdown, grouping, notes);
+  const [own, feedback] = splitOffFeedback(markdown);
+  const first = dialect.read(own, grouping, notes);
+  const units = checkboxesOf(feedback).map((box) => unitOf(feedback, box, ...splitId(box.text, /fb\d+-\d+/)));
+  const batches = units.map((unit) => ({ id: unit.id || 'fb', title: unit.title, context: '', units: [unit] }));
+  const added = assemble(feedback, { units, batches }, notes);
+  const after = first.tasks.slice(-1).map(({ id }) => id);
+  return {
+    ...first,
+    items: [...first.items, ...added.items],
+    tasks: [...first.tasks, ...added.tasks.map((task, index) => (index === 0 ? { ...task, dependsOn: after } : task))],
+    boxes: new Map([...first.boxes, ...added.boxes]),
+  };
+}
+
+/** The phases that pilot appends have one form, whatever the dialect. */
+function splitOffFeedback(markdown: Markdown): [own: Markdown, feedback: Markdown] {
+  let isFeedback = false;
+  const marked = markdown.tree.children.map((node) => {
+    if (node.type === 'heading' && node.depth <= 2) isFeedback = FEEDBACK_HEADING.test(headingText(node));
+    return { node, isFeedback };
+  });
+  const part = (wanted: boolean): Markdown => ({
+    ...markdown,
+    tree: { ...markdown.tree, children: marked.filter((each) => each.isFeedback === wanted).map(({ node }) => node) },
+  });
+  return [part(false), part(true)];
+}

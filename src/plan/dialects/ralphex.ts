@@ -1,0 +1,37 @@
+import { assemble } from '../assemble.js';
+import type { Dialect, Reading } from '../dialect.js';
+import { batchesOf } from '../grouping.js';
+import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../heading-units.js';
+import { descendantsOf, type Markdown, sectionsOf } from '../markdown.js';
+
+/** `### Task N:` headings with plain boxes, and commands for the whole plan. */
+export const ralphex: Dialect = {
+  name: 'ralphex',
+  recognises: (markdown): boolean => hasHeadings(markdown, TASK_HEADING),
+  read(markdown, grouping, notes): Reading {
+    const units = headingUnits(markdown, TASK_HEADING).map(({ unit }) => unit);
+    const batches = batchesOf(asOneSection(units), grouping, 'item');
+    return assemble(markdown, { units, batches, verify: validationCommands(markdown) }, notes);
+  },
+};
+
+function validationCommands(markdown: Markdown): string[] {
+  const nodes = sectionsOf(markdown).flatMap((section) =>
+    section.name === 'validation commands' ? section.nodes : [],
+  );
+  return nodes.flatMap(descendantsOf).flatMap((node) => {
+    if (node.type === 'code') {
+      const lines = node.value
+        .replace(/\\\n/g, ' ')
+        .split('\n')
+        .map((line) => line.replace(/^\s*\$ /, '').trim());
+      const commands = lines.filter((line) => line !== '' && !line.startsWith('#'));
+      // Lines that share a folder or a variable must share a shell.
+      return commands.some((line) => /^(cd|export|for|if)\b/.test(line)) ? `set -e\n${commands.join('\n')}` : commands;
+    }
+    const [paragraph] = node.type === 'listItem' ? node.children : [];
+    const spans =
+      paragraph?.type === 'paragraph' ? paragraph.children.filter((each) => each.type === 'inlineCode') : [];
+    return spans[0]?.value ?? [];
+  });
+}

@@ -1,0 +1,39 @@
+import { assemble } from '../assemble.js';
+import type { Dialect, Reading } from '../dialect.js';
+import { batchesOf } from '../grouping.js';
+import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../heading-units.js';
+
+const RUN =
+  /^[ \t]*(?:[-*+] )?\**Run\**:\**\s*(?:`([^`\n]+)`|```\w*\n([^`]+)```)[ \t]*\n\s*(?:[-*+] )?\**Expected\**:\**\s*(.*)$/gim;
+const MUST_PASS =
+  /^(?:all\b[^.]{0,30})?(?:\w+ )?(?:tests? )?(?:pass|succe|green|exits? (?:code )?0|no (?:errors|warnings)|clean)/i;
+
+/** `### Task N:` headings with a Files block and bold steps. */
+export const superpowers: Dialect = {
+  name: 'superpowers',
+  recognises: (markdown, path): boolean =>
+    hasHeadings(markdown, TASK_HEADING) &&
+    (/(^|\/)superpowers\//.test(path) ||
+      /^[ \t]*(?:[-*+] \[.\] )?\*\*Step \d|superpowers:[a-z]/m.test(markdown.source)),
+  read(markdown, grouping, notes): Reading {
+    const units = headingUnits(markdown, TASK_HEADING).map(({ unit }) => ({
+      ...unit,
+      verify: commandsThatMustPass(unit.text),
+    }));
+    return assemble(markdown, { units, batches: batchesOf(asOneSection(units), grouping, 'item') }, notes);
+  },
+};
+
+/** A command is often run twice, to fail and then to pass. What is expected of it last counts. */
+function commandsThatMustPass(text: string): string[] {
+  const expected = new Map(
+    [...text.matchAll(RUN)].map(([, inline, block = '', outcome = '']) => [(inline ?? block).trim(), outcome]),
+  );
+  return [...expected].flatMap(([command, outcome]) =>
+    MUST_PASS.test(outcome.replace(/[*`]/g, '')) &&
+    !/\bfail/i.test(outcome.replace(/\b(0|no) fail/gi, '')) &&
+    !/^git\b/.test(command)
+      ? command
+      : [],
+  );
+}

@@ -1,0 +1,49 @@
+import { readdir } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { readText } from '../support/files.js';
+import { withPlainLineEnds } from './markdown.js';
+import type { DialectName } from './plan.js';
+
+/** A file that belongs with a plan, such as its design. */
+export interface PlanDocument {
+  path: string;
+  text: string;
+}
+
+const BESIDE: Partial<Record<DialectName, string[]>> = {
+  openspec: ['proposal.md', 'design.md', '.openspec.yaml'],
+  speckit: ['spec.md', 'plan.md', 'data-model.md', 'research.md', 'quickstart.md'],
+  kiro: ['requirements.md', 'bugfix.md', 'design.md'],
+  ospec: ['../../proposal.md', '../../design.md', '../../implementation-plan.md'],
+};
+
+/** Read from the person's folder, so it does not matter whether they are committed. */
+export async function readDocuments(
+  root: string,
+  planPath: string,
+  dialect: DialectName,
+  planText: string,
+): Promise<PlanDocument[]> {
+  const dir = posix.dirname(planPath);
+  const specs =
+    dialect === 'openspec' ? await readdir(join(root, dir, 'specs'), { recursive: true }).catch(() => []) : [];
+  const linked =
+    dialect === 'superpowers' ? planText.slice(0, 4000).match(/\bdocs\/[\w./-]*specs?\/[\w.-]+\.md/g) : null;
+  const paths = [
+    ...[
+      ...(BESIDE[dialect] ?? []),
+      ...specs
+        .filter((path) => path.endsWith('.md'))
+        .sort()
+        .map((path) => `specs/${path}`),
+    ].map((name) => posix.join(dir, name)),
+    ...(linked ?? []).filter((path) => !path.includes('..')),
+  ];
+  const read = [...new Set(paths)]
+    .filter((path) => path !== planPath)
+    .map(async (path) => {
+      const text = await readText(join(root, path));
+      return text === null ? [] : [{ path, text: withPlainLineEnds(text) }];
+    });
+  return (await Promise.all(read)).flat();
+}

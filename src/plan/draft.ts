@@ -1,0 +1,28 @@
+import type { PlanResult } from '../agents/results.js';
+import { plain } from '../support/text.js';
+import { asText, taskLines } from './phase.js';
+
+/** A designer's plan in pilot's own format. What the person must look at first stands at the top. */
+export function writeDraft({ title, assumptions, open_questions, design, constraints, tasks }: PlanResult): string {
+  const bullets = (texts: readonly string[]): string => texts.map((text) => `- ${asText(text)}`).join('\n');
+  const paragraphs = plain(design)
+    .split(/\n\s*\n/)
+    .map(asText)
+    .join('\n\n');
+  const lines = tasks.flatMap((task, index) => {
+    const earlier = task.depends_on?.filter((number) => number >= 1 && number <= index).map((number) => `1-${number}`);
+    const depends = earlier === undefined ? [] : [`  - **Depends on**: ${earlier.join(', ') || 'none'}`];
+    return [...taskLines(`1-${index + 1}`, { ...task, items: [] }, false, 0), ...depends];
+  });
+  const sections = {
+    'Open questions': bullets(open_questions),
+    Assumptions: bullets(assumptions),
+    Design: paragraphs,
+    Constraints: bullets(constraints),
+    Tasks: lines.join('\n'),
+  };
+  const written = Object.entries(sections).flatMap(([heading, text]) =>
+    text === '' ? [] : `## ${heading}\n\n${text}`,
+  );
+  return `${[`# ${asText(title)}`, ...written].join('\n\n')}\n`;
+}

@@ -1,0 +1,75 @@
+import type { RootContent } from 'mdast';
+import { toString as textOf } from 'mdast-util-to-string';
+import { oneLine } from '../support/text.js';
+import type { PlanDocument } from './documents.js';
+import { headingText, readMarkdown } from './markdown.js';
+import type { PlanTask } from './plan.js';
+
+export interface Requirement {
+  /** The names by which a task may cite it. */
+  names: string[];
+  text: string;
+}
+
+const LENGTH = 700;
+const CITED_PER_TASK = 25;
+
+/** The requirements and scenarios of OpenSpec deltas, Spec Kit specs and Kiro requirements. */
+export function requirementsIn(documents: readonly PlanDocument[]): Requirement[] {
+  return documents.filter(({ path }) => /(^|\/)(spec|requirements)\.md$/.test(path)).flatMap(({ text }) => read(text));
+}
+
+/** A task answers for what it cites. The last one answers for what nobody cites, since all must hold by then. */
+export function withRequirements(tasks: readonly PlanTask[], requirements: readonly Requirement[]): PlanTask[] {
+  const cited = new Set(tasks.flatMap(({ cites }) => cites));
+  const last = tasks.findLast(({ id, forPerson }) => !forPerson && !/^fb\d/.test(id));
+  return tasks.map((task) => {
+    const own = requirements.filter(({ names }) => names.some((name) => task.cites.includes(name)));
+    const rest = task === last ? requirements.filter(({ names }) => !names.some((name) => cited.has(name))) : [];
+    const added = [
+      ...own.map(({ text }) => `So far as this task bears on it: ${text}`),
+      ...rest.map(({ text }) => text),
+    ];
+    return { ...task, criteria: [...task.criteria, ...added.slice(0, CITED_PER_TASK)] };
+  });
+}
+
+function read(text: string): Requirement[] {
+  const sections: { heading: string; nodes: RootContent[] }[] = [];
+  for (const node of readMarkdown(text).tree.children) {
+    if (node.type === 'heading') sections.push({ heading: headingText(node), nodes: [] });
+    else sections.at(-1)?.nodes.push(node);
+  }
+  const place = { delta: '', number: '' };
+  const found = sections.flatMap(({ heading, nodes }): Requirement[] => {
+    const items = nodes.flatMap((node) => (node.type === 'list' ? node.children.map((item) => textOf(item)) : []));
+    const numbered = nodes.flatMap((node) =>
+      node.type === 'list' && node.ordered ? node.children.map((item) => textOf(item)) : [],
+    );
+    place.delta = /^(ADDED|MODIFIED|REMOVED|RENAMED) Requirements/.exec(heading)?.[1] ?? place.delta;
+    const requirement = /^Requirement: (.+)/.exec(heading)?.[1];
+    if (requirement !== undefined) {
+      const statement = place.delta === 'REMOVED' ? 'the system no longer does this.' : textOf(nodes[0]);
+      return [{ names: [], text: `Requirement "${requirement}": ${statement}` }];
+    }
+    if (heading.startsWith('Scenario:')) {
+      return place.delta === 'REMOVED'
+        ? []
+        : [{ names: [], text: `${heading}: ${items.join('; ') || nodes.map((node) => textOf(node)).join(' ')}` }];
+    }
+    const story = /^User Story (\d+)/i.exec(heading)?.[1];
+    if (story !== undefined)
+      return numbered.map((each) => ({ names: [`US${story}`], text: `User story ${story}: ${each}` }));
+    const number = /^(?:Requirement|要件)\s*(\d+)/i.exec(heading)?.[1];
+    if (number === undefined && !/^(?:acceptance criteria|受け?入れ?(?:基準|条件))/i.test(heading)) {
+      place.number = '';
+      return items.filter((each) => /^FR-\d+/.test(each)).map((each) => ({ names: [], text: each }));
+    }
+    place.number = number ?? place.number;
+    return numbered.map((each, index) => {
+      const name = `${place.number}.${index + 1}`;
+      return { names: [name, place.number], text: `Requirement ${name}: ${each}` };
+    });
+  });
+  return found.map(({ names, text: words }) => ({ names, text: oneLine(words, LENGTH) }));
+}
