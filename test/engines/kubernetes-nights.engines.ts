@@ -47,7 +47,7 @@ const CALM = [
 ];
 const HANGING = [{ step: 'implement', shell: `${NOTE}; printf "$PILOT_TASK;" >> "$HOME/tries"; tail -f /dev/null` }];
 
-it.each([1, 2])('ends with Docker’s trees on %i lanes, after a pod is deleted and pilot is killed', async (lanes) => {
+it.each([1, 2])('ends with Docker’s trees with --jobs %i, after a pod is deleted and pilot is killed', async (lanes) => {
   const flags = lanes === 1 ? [] : ['--jobs', String(lanes)];
   const shop = project({ plan: PLAN, turns: HANGING, env: cluster.env });
   // Left uncommitted, so that both projects start from the same tree.
