@@ -32,6 +32,7 @@ export async function demo({ image }: { image?: string }): Promise<number> {
       restart: false,
       note: null,
       deadline: null,
+      mode: { jobs: 1, keepGoing: false },
     });
   } finally {
     await docker?.discard(projectOf((await readConfig(root, CONFIG_FILE)).config, root), 'plan');

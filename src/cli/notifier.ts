@@ -1,13 +1,14 @@
 import { approvedConfig } from '../engine/inputs.js';
-import { endNotice, errorNotice, type Notice, waitNotice } from '../notify/notice.js';
+import { endNotice, errorNotice, type Notice, stopNotice, waitNotice } from '../notify/notice.js';
 import { missingWebhook, type Sender, sendNotice } from '../notify/send.js';
 import type { Entry } from '../state/events.js';
+import { openStops } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { messageOf } from '../support/errors.js';
 import { describeFault } from './faults.js';
 import { resumeCommand } from './views/stops.js';
 
-const ENDINGS: Entry['type'][] = ['stopped', 'edits_clashed', 'paused', 'report_written'];
+const ENDINGS: Entry['type'][] = ['paused', 'report_written'];
 
 /** Tells the person of a run's turning points, as the config that they approved says. It never throws. */
 export class Notifier {
@@ -27,13 +28,17 @@ export class Notifier {
     if (missing !== null) this.#warn(missing);
     this.#state = state;
     this.#hasNews ||= ENDINGS.includes(entry.type);
+    if (entry.type === 'stopped' || entry.type === 'edits_clashed') {
+      this.#send(stopNotice(state, entry.stop, resumeCommand(entry.stop, state, this.#root)), state);
+    }
     if (entry.type !== 'wait_started') return;
     const length = Date.parse(entry.wait.until) - Date.parse(entry.at);
     if (length >= approvedConfig(state).usage.longWait) this.#send(waitNotice(state, entry.wait), state);
   }
 
   ended(state: RunState): void {
-    if (!this.#hasNews) return;
+    // Each stop was told as it came, since other tasks may go on for hours.
+    if (!this.#hasNews || (openStops(state).length > 0 && state.pause === null)) return;
     this.#send(
       endNotice(state, (stop) => resumeCommand(stop, state, this.#root)),
       state,

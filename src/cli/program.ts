@@ -54,6 +54,8 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--allow <id>', 'waive one finding of the gate; may be repeated', (id, ids: string[] = []) => [...ids, id])
     .option('--restart', 'archive the run so far and start again under new branch names')
     .option(...CONFIG)
+    .option('--jobs <n>', 'how many independent tasks run side by side (default: 1)', wholeNumber(64))
+    .option('--keep-going', 'go on past what needs only your yes, and list it at the end')
     .option('--until <time>', 'pause at the first step boundary after this time, such as 07:00')
     .option('--script <file>', 'replace the model with a script; remembered until -restart')
     .action(async (plan, options) => exit(await (await import('./run.js')).run(plan, options)));
@@ -71,6 +73,36 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument(...PLAN)
     .option('--addr <host:port>', 'where to listen (default: report.addr, 127.0.0.1:4190)')
     .action(async (plan, options) => exit(await (await import('./report.js')).report(plan, options)));
+
+  program
+    .command('redo')
+    .description('have the next run do a task again; later tasks are replayed')
+    .argument('<id>', "the task's id")
+    .argument(...PLAN)
+    .option('--note <text>', 'what to do differently')
+    .action(async (id, plan, options) => exit(await (await import('./restack.js')).redo(id, plan, options)));
+
+  program
+    .command('drop')
+    .description('take a task out of the stack, and replay and gate those after it')
+    .argument('<id>', "the task's id")
+    .argument(...PLAN)
+    .action(async (id, plan) => exit(await (await import('./restack.js')).drop(id, plan)));
+
+  program
+    .command('sync')
+    .description('move the stack onto the current base, less the tasks that are merged')
+    .argument(...PLAN)
+    .action(async (plan) => exit(await (await import('./restack.js')).sync(plan)));
+
+  program
+    .command('publish')
+    .description('push the stack, and open or update a pull request for each task through gh')
+    .argument(...PLAN)
+    .option('--single', 'one pull request for the whole plan')
+    .option('--dry-run', 'only show what would be done')
+    .option('-y, --yes', 'do not ask first')
+    .action(async (plan, options) => exit(await (await import('./publish.js')).publish(plan, options)));
 
   program
     .command('pause')
@@ -97,13 +129,14 @@ export function createProgram(exit: (code: number) => void): Command {
     .command('shell')
     .description("open a shell in a role's sandbox; edits to a stopped task go through the gate on resume")
     .argument(...PLAN)
+    .option('--task <id>', 'which task, when several have stopped')
     .option('--role <role>', 'whose sandbox (default: the role that the stop names)')
     .action(async (plan, options) => exit(await (await import('./shell.js')).shell(plan, options)));
 
   program
     .command('doctor')
     .description("show what the gate's diff checks would have said about recent commits")
-    .requiredOption('--replay <n>', 'how many commits', commitCount)
+    .requiredOption('--replay <n>', 'how many commits', wholeNumber(9999))
     .option('--json', 'print JSON')
     .option(...CONFIG)
     .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));
@@ -111,7 +144,9 @@ export function createProgram(exit: (code: number) => void): Command {
   return program;
 }
 
-function commitCount(text: string): number {
-  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
+function wholeNumber(most: number): (text: string) => number {
+  return (text) => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+  };
 }

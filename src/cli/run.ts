@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import type { Observer } from '../engine/context.js';
-import { type RunRequest, runPlan } from '../engine/run-plan.js';
+import type { RunRequest } from '../engine/open-run.js';
+import { runPlan } from '../engine/run-plan.js';
 import { Repository } from '../hub/repository.js';
-import { openStops } from '../state/queries.js';
+import { needsPerson } from '../state/queries.js';
 import { parseDeadline } from './deadline.js';
 import { keepAwake } from './keep-awake.js';
 import { findRun, inRepository } from './locate.js';
@@ -19,6 +20,8 @@ export interface RunOptions {
   config?: string;
   script?: string;
   until?: string;
+  jobs?: number;
+  keepGoing?: boolean;
 }
 
 export async function run(plan: string | undefined, options: RunOptions): Promise<number> {
@@ -32,6 +35,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
     allow: options.allow ?? [],
     restart: options.restart ?? false,
     note: options.note?.trim() || null,
+    mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false },
     deadline: options.until === undefined ? null : parseDeadline(options.until, Date.now()),
   });
 }
@@ -46,7 +50,7 @@ export async function runAndTell(repository: Repository, request: RunRequest): P
     const state = await runPlan(request, machine).finally(() => progress.close());
     process.stdout.write(`\n${await describeEnd(state, repository.root)}\n`);
     notifier.ended(state);
-    return openStops(state).length > 0 || state.pause !== null ? 2 : 0;
+    return needsPerson(state).length > 0 || state.pause !== null ? 2 : 0;
   } catch (error) {
     // Whoever pressed Ctrl-C knows already.
     if (!machine.signal.aborted) notifier.failed(error);

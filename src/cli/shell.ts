@@ -6,7 +6,7 @@ import { findRun } from './locate.js';
 import { thisMachine } from './machine.js';
 import { Progress } from './views/progress.js';
 
-export async function shell(plan: string | undefined, { role }: { role?: string }): Promise<number> {
+export async function shell(plan: string | undefined, wanted: { role?: string; task?: string }): Promise<number> {
   const repository = await Repository.around(process.cwd());
   const dir = relative(repository.root, findRun(repository.root, plan).dir);
   const progress = new Progress(process.stderr, process.stderr);
@@ -17,7 +17,7 @@ export async function shell(plan: string | undefined, { role }: { role?: string 
     return process;
   };
   try {
-    return await openShell(dir, role, handOver, thisMachine(repository, progress));
+    return await openShell(dir, wanted, handOver, thisMachine(repository, progress));
   } finally {
     progress.close();
   }

@@ -3,13 +3,23 @@ import type { AgentStep, Stop } from '../state/records.js';
 /** What `decide` can ask for. Each kind has its file in `steps/`. */
 export type Action =
   | {
-      kind: 'start' | 'gate' | 'commit' | 'answer' | 'gate_final' | 'finish' | 'deliver' | 'offer' | 'collect';
+      kind:
+        | 'start'
+        | 'gate'
+        | 'commit'
+        | 'replay'
+        | 'answer'
+        | 'gate_final'
+        | 'finish'
+        | 'deliver'
+        | 'offer'
+        | 'collect';
       task: string;
     }
   | AttemptAction
   | { kind: 'join'; task: string; next: string }
   | { kind: 'gate_base' | 'report' | 'add_phase' | 'write_phase' | 'close_review' | 'validate_spec' | 'archive_spec' }
-  | { kind: 'stop'; stop: Stop };
+  | { kind: 'stop' | 'carry'; stop: Stop };
 
 export interface AttemptAction {
   kind: 'attempt';
@@ -27,4 +37,10 @@ export interface AttemptAction {
 export interface Turn<Task = string | null> extends Pick<AttemptAction, 'step' | 'role'> {
   task: Task;
   standsInFor: string | null;
+}
+
+/** Null for an action about the whole plan. */
+export function taskOf(action: Action): string | null {
+  if ('stop' in action) return action.stop.task;
+  return 'task' in action ? action.task : null;
 }

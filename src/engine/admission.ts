@@ -3,11 +3,14 @@ import type { Config, RoleConfig } from '../config/config.js';
 import type { Event } from '../state/events.js';
 import type { Wait } from '../state/records.js';
 import { accountOf } from '../usage/ledger.js';
+import { budgetToSpend } from '../usage/spend.js';
 import type { AttemptAction, Turn } from './actions.js';
 import type { Context } from './context.js';
 import { pauseAt, waitUnlessPaused } from './pause.js';
 import { roleNamed } from './scenes.js';
 import { withSignIn } from './sign-in.js';
+
+const CROWDED_WAIT = 1000;
 
 interface Readiness extends Pick<Wait, 'role' | 'kind' | 'reason'> {
   at: number;
@@ -21,10 +24,23 @@ export async function admit(
 ): Promise<Event[]> {
   const { task } = action;
   const { at, role, kind, reason } = await soonest(action, context);
-  if (at <= context.clock.now()) {
-    return step({ task, step: action.step, role, standsInFor: role === action.role ? null : action.role }, context);
+  const { meter, clock, config } = context;
+  if (at <= clock.now()) {
+    const hasMoney = meter.stepsUnderWay === 0 || (budgetToSpend(context.state(), meter.stepsUnderWay) ?? 1) > 0;
+    const release = hasMoney
+      ? meter.reserve(accountOf(roleNamed(role, config), 'script' in context.model), action.step)
+      : null;
+    if (release !== null)
+      return step(
+        { task, step: action.step, role, standsInFor: role === action.role ? null : action.role },
+        context,
+      ).finally(release);
+    context.observer.doing('waiting for another lane, since the quota or the budget may not cover both');
+    await waitUnlessPaused(clock.now() + CROWDED_WAIT, context);
+    return [];
   }
-  const pause = pauseAt(at, context);
+  // With lanes, the others may still have use for the time.
+  const pause = pauseAt(context.state().mode.jobs > 1 ? clock.now() : at, context);
   if (pause !== null) return [pause];
   context.record({ type: 'wait_started', wait: { task, role, kind, reason, until: new Date(at).toISOString() } });
   await waitUnlessPaused(at, context);

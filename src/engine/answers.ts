@@ -2,8 +2,10 @@ import type { Config } from '../config/config.js';
 import { checklistOf, unanswered } from '../report/checklist.js';
 import { readReplies, readVerification } from '../report/stored.js';
 import type { Event } from '../state/events.js';
+import { openCarried, stackOf } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { standingReport, verdictOn } from '../state/versions.js';
+import type { Wish } from './restack.js';
 
 // What the person said in the report, as events.
 
@@ -14,6 +16,20 @@ export async function repliedNotes(root: string, state: RunState): Promise<Event
     const note = replies[`note:${index}`]?.trim();
     return clearedAt === null && note ? [{ type: 'note_left', task, note }] : [];
   });
+}
+
+/** The tasks that they chose to redo or drop. A choice names the work that it saw, so it is granted only once. */
+export async function chosenFates(root: string, state: RunState): Promise<Required<Pick<Wish, 'dropped' | 'redone'>>> {
+  const replies = await readReplies(root, state);
+  const fates = stackOf(state).map(({ plan: { id }, earlier }) => ({
+    task: id,
+    fate: replies[`fate:${id}:${earlier.length}`],
+    note: replies[`why:${id}:${earlier.length}`]?.trim() ?? '',
+  }));
+  return {
+    dropped: fates.filter(({ fate }) => fate === 'drop').map(({ task }) => task),
+    redone: fates.filter(({ fate }) => fate === 'redo').map(({ task, note }) => ({ task, note })),
+  };
 }
 
 /** Their verdict on the report that stood in `before`, once it is complete or other work has overtaken it. */
@@ -31,6 +47,7 @@ export async function takeVerdict(root: string, config: Config, before: RunState
     return { id, number, title, subject, status: status === '' && confirmed ? 'ok' : status, comment } as const;
   });
   const hasFeedback = items.some(({ status }) => status === 'ng') || answers.comment.trim() !== '';
+  if (!isOvertaken && !hasFeedback && openCarried(state).length > 0) return [];
   const outcome = isOvertaken ? 'more_work' : hasFeedback ? 'feedback' : 'verified';
   return [{ type: 'verdict_taken', verdict: { version, items, comment: answers.comment, outcome } }];
 }

@@ -10,10 +10,10 @@ import type { RoleConfig } from '../config/config.js';
 import type { Clone } from '../hub/clone.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { scriptedModel } from '../script/model.js';
-import { effortOf } from '../state/queries.js';
+import { allAttempts, effortOf } from '../state/queries.js';
 import type { Attempt, RunState } from '../state/state.js';
 import { accountOf } from '../usage/ledger.js';
-import { budgetLeft } from '../usage/spend.js';
+import { budgetToSpend } from '../usage/spend.js';
 import type { Turn } from './actions.js';
 import type { Context } from './context.js';
 import { conversationFor } from './next-attempt.js';
@@ -67,7 +67,7 @@ export async function attempt<Result extends WorkResult>(
       logFile,
       limits: config.limits,
       // A script's turn that was cut short would count as played.
-      budgetUsd: isScripted ? null : budgetLeft(state),
+      budgetUsd: isScripted ? null : budgetToSpend(state, meter.stepsUnderWay - 1),
       signal,
       onEvent(event): void {
         if (event.type === 'conversation') context.record({ type: 'conversation_known', task, conversation: event.id });
@@ -99,7 +99,8 @@ function credentialOf(role: RoleConfig, turn: Turn, scripted: WorkResult, contex
   const { model } = context;
   if ('credentials' in model) return model.credentials.get(role.name) ?? { kind: 'login' };
   const { task, step } = turn;
-  const { attempts, round } = effortOf(context.state(), task);
+  const { round } = effortOf(context.state(), task);
+  const attempts = allAttempts(context.state()).filter((each) => each.task === task);
   const subject = subjectOf(turn, context.state());
   const counts = (each: Attempt): boolean => subject === (task ?? '') || each.round === round;
   const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null && counts(each)).length;

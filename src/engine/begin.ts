@@ -5,7 +5,7 @@ import type { Hub } from '../hub/hub.js';
 import type { Repository } from '../hub/repository.js';
 import { JOURNAL_FORMAT, type RunStarted } from '../state/events.js';
 import { ARCHIVE_DIR, planNameOf, runDir } from '../state/places.js';
-import type { Inputs } from '../state/records.js';
+import type { Inputs, Mode } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
@@ -20,6 +20,7 @@ export interface Beginning {
   planPath: string;
   script: string | null;
   restart: boolean;
+  mode: Mode;
 }
 
 /** Names the run and pins its base in the hub. */
@@ -39,6 +40,7 @@ export async function firstEvent(beginning: Beginning): Promise<RunStarted> {
     script,
     base: { branch, commit, source },
     inputs,
+    mode: beginning.mode,
   };
 }
 

@@ -43,6 +43,8 @@ export interface Observer {
   agentActed(event: AgentEvent): void;
   /** What pilot itself is busy with. */
   doing(activity: string): void;
+  /** The same observer, for which `doing` and `agentActed` are about this task. */
+  about(task: string | null): Observer;
   tell(message: string): void;
   warn(message: string): void;
 }

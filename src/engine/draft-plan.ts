@@ -44,7 +44,15 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
       settings,
     );
     const stamped = <E extends Event>(event: E): Entry<E> => ({ at: new Date(clock.now()).toISOString(), ...event });
-    const run = { name: NAME, project, planPath: '', script, base, inputs: { ...inputs, ticks: 'in_place' } } as const;
+    const run = {
+      name: NAME,
+      project,
+      planPath: '',
+      script,
+      mode: { jobs: 1, keepGoing: false },
+      base,
+      inputs: { ...inputs, ticks: 'in_place' },
+    } as const;
     const journal = {
       state: initialState(stamped({ type: 'run_started', format: JOURNAL_FORMAT, ...run })),
       append(event: Event): Entry {

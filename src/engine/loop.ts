@@ -1,91 +1,69 @@
-import type { Event } from '../state/events.js';
-import type { Action, Turn } from './actions.js';
-import { admit } from './admission.js';
+import PQueue from 'p-queue';
+import { type Action, taskOf } from './actions.js';
 import type { Context } from './context.js';
 import { decide } from './decide.js';
+import { freeLane } from './lanes.js';
 import { pauseAt } from './pause.js';
+import { perform } from './perform.js';
 import { Recovery } from './recovery.js';
-import { answer } from './steps/answer.js';
-import { collect } from './steps/collect.js';
-import { commit } from './steps/commit.js';
-import { deliver } from './steps/deliver.js';
-import { addPhase, feedback, writePhase } from './steps/feedback.js';
-import { closeReview, finalReview } from './steps/final-review.js';
-import { gate } from './steps/gate.js';
-import { gateBase } from './steps/gate-base.js';
-import { gateFinal } from './steps/gate-final.js';
-import { offer } from './steps/offer.js';
-import { archiveSpec, validateSpec } from './steps/openspec.js';
-import { report } from './steps/report.js';
-import { review } from './steps/review.js';
-import { start } from './steps/start.js';
-import { work } from './steps/work.js';
 
 /** The rest is bookkeeping, which a pause lets finish. */
-const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'gate_base', 'gate_final'];
+const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'gate_base', 'gate_final', 'replay'];
 
-/** Decides, acts and records until nothing is left to do. Starting and resuming are the same thing to it. */
-export async function runLoop(context: Context): Promise<void> {
-  let recovery = new Recovery(context);
-  for (let actions = decide(context.state()); actions.length > 0; actions = decide(context.state())) {
+/**
+ * Decides, acts and records until nothing is left to do. Starting and resuming are the same thing to it. An action is
+ * begun only in the instant of its decision, since one that waited might no longer be called for.
+ */
+export async function runLoop(
+  outer: Context,
+  isWanted: (action: Action) => boolean = (): boolean => true,
+): Promise<void> {
+  const failure = new AbortController();
+  const context = { ...outer, signal: AbortSignal.any([outer.signal, failure.signal]) };
+  const lanes = new PQueue({ concurrency: context.state().mode.jobs });
+  const busy = new Set<string | null>();
+  const recoveries = new Map<string | null, Recovery>();
+
+  const run = async (action: Action): Promise<void> => {
+    const task = taskOf(action);
+    const own = inLaneOf(task, context);
     try {
-      for (const action of actions) {
-        context.signal.throwIfAborted();
-        const pause = PAUSABLE.includes(action.kind) ? pauseAt(context.clock.now(), context) : null;
-        for (const event of pause === null ? await perform(action, context) : [pause]) context.record(event);
-      }
-      recovery = new Recovery(context);
+      const pause = PAUSABLE.includes(action.kind) ? pauseAt(context.clock.now(), context) : null;
+      for (const event of pause === null ? await perform(action, own) : [pause]) context.record(event);
+      recoveries.delete(task);
     } catch (error) {
       context.signal.throwIfAborted();
-      await recovery.after(error);
+      const recovery = recoveries.get(task) ?? new Recovery();
+      recoveries.set(task, recovery);
+      await recovery.after(error, own);
     }
+  };
+  const nextAction = (): Action | undefined =>
+    context.signal.aborted || busy.has(null) || lanes.pending >= lanes.concurrency
+      ? undefined
+      : decide(context.state()).find(
+          (action) => isWanted(action) && !busy.has(taskOf(action)) && (taskOf(action) !== null || busy.size === 0),
+        );
+
+  for (;;) {
+    for (let action = nextAction(); action !== undefined; action = nextAction()) {
+      const begun = action;
+      busy.add(taskOf(begun));
+      void lanes.add(() =>
+        run(begun)
+          .catch((error) => failure.abort(error))
+          .finally(() => busy.delete(taskOf(begun))),
+      );
+    }
+    if (lanes.pending === 0) break;
+    await new Promise((resolve) => lanes.once('next', resolve));
   }
+  context.signal.throwIfAborted();
 }
 
-function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
-  switch (action.kind) {
-    case 'start':
-      return start(action.task, context);
-    case 'attempt':
-      return admit(action, takeTurn, context);
-    case 'gate':
-      return gate(action.task, context);
-    case 'gate_base':
-      return gateBase(context);
-    case 'gate_final':
-      return gateFinal(action.task, context);
-    case 'commit':
-      return commit(action.task, context);
-    case 'answer':
-      return answer(action.task, context);
-    case 'finish':
-      return [{ type: 'task_finished', task: action.task }];
-    case 'deliver':
-      return deliver(action.task, context);
-    case 'offer':
-      return offer(action.task, context);
-    case 'collect':
-      return collect(action.task, context);
-    case 'report':
-      return report(context);
-    case 'join':
-      return [{ type: 'task_joined', task: action.task, next: action.next }];
-    case 'close_review':
-      return closeReview(context);
-    case 'validate_spec':
-      return validateSpec(context);
-    case 'archive_spec':
-      return archiveSpec(context);
-    case 'add_phase':
-      return addPhase(context);
-    case 'write_phase':
-      return writePhase(context.repository.root, context.state());
-    case 'stop':
-      return [{ type: 'stopped', stop: action.stop }];
-  }
-}
-
-function takeTurn({ task, ...turn }: Turn, context: Context): Promise<Event[]> {
-  if (task === null) return (turn.step === 'feedback' ? feedback : finalReview)({ ...turn, task }, context);
-  return (turn.step === 'review' ? review : work)({ ...turn, task }, context);
+function inLaneOf(task: string | null, context: Context): Context {
+  const { observer, sandboxes } = context;
+  const state = context.state();
+  const lane = state.tasks.find(({ plan }) => plan.id === task)?.work?.lane ?? freeLane(state);
+  return { ...context, sandboxes: sandboxes.inLane(lane), observer: observer.about(task) };
 }

@@ -14,7 +14,7 @@ export async function pinTree(
 ): Promise<Pin> {
   const { hub } = context;
   const { work } = startedTask(context.state(), task);
-  const tree = await withPlan(task, taken, 'ticked', context, left);
+  const tree = await withPlan(task, taken, 'ticked', context, { left });
   const commit = await hub.commit(tree, tipOf(work), `Work in progress on ${work.branch}`, PILOT_IDENTITY);
   await hub.setRef(`refs/pilot/pins/${work.branch}/${work.attempts.length}-${commit.slice(0, 8)}`, commit);
   return { commit, tree };
@@ -26,14 +26,14 @@ export async function withPlan(
   tree: string,
   box: 'ticked' | 'unticked',
   context: Context,
-  left: readonly string[] = [],
+  { left = [], start }: { left?: readonly string[]; start?: string } = {},
 ): Promise<string> {
   const { hub } = context;
   const state = context.state();
   const path = state.base.planPath;
   if (path.startsWith('../')) return tree;
   const [before, after] = await Promise.all([
-    hub.read(startedTask(state, task).work.start.commit, path),
+    hub.read(start ?? startedTask(state, task).work.start.commit, path),
     hub.read(tree, path),
   ]);
   const needsTick = box === 'ticked' && state.inputs.ticks === 'in_commits';

@@ -95,6 +95,9 @@ async function taskView(task: string, step: Turn['step'], context: Context): Pro
     start: work.start.commit,
     left: leftForPerson(work),
     joined: state.tasks.flatMap((each) => (each.joinedTo === task ? each.plan.id : [])).join(' and '),
+    conflicts: work.replay?.conflicts ?? [],
+    isReplayed: work.replay !== null,
+    isRedone: startedTask(state, task).earlier.length > 0,
     hasCommit: work.commits.length > 0,
     commands: possibleCommands(config.gate, [plan])
       .filter(({ final }) => !final)

@@ -9,24 +9,19 @@ const OUTAGE_WAIT = 2000;
 
 /** A broken sandbox says nothing about the work, so its step runs again and no limit counts it. */
 export class Recovery {
-  readonly #context: Context;
   #faults = 0;
   #outages = 0;
 
-  constructor(context: Context) {
-    this.#context = context;
-  }
-
   /** Resolves when the step may be tried again, and otherwise throws the error. */
-  async after(error: unknown): Promise<void> {
+  async after(error: unknown, context: Context): Promise<void> {
     if (!(error instanceof SandboxFault)) throw error;
-    const { observer, sandboxes, clock, config } = this.#context;
+    const { observer, sandboxes, clock, config } = context;
     const isOutage = error instanceof SandboxOutage;
     if (isOutage ? ++this.#outages >= MAX_OUTAGES : ++this.#faults >= MAX_FAULTS) throw error;
     if (!isOutage || this.#outages === 1) observer.warn(error.message);
     observer.doing(isOutage ? 'waiting for the engine to come back' : 'starting the sandbox again');
-    await sandboxes.close();
+    await sandboxes.closeLane();
     const wait = isOutage ? OUTAGE_WAIT : config.limits.retryDelay * (this.#faults - 1);
-    await waitUnlessPaused(clock.now() + wait, this.#context);
+    await waitUnlessPaused(clock.now() + wait, context);
   }
 }

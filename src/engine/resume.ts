@@ -8,6 +8,7 @@ import type { Inputs, Stop } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 import { spentUsd } from '../usage/spend.js';
+import { effectsOf, untickedIn } from './plan-edits.js';
 import { inputsChanged } from './stops.js';
 
 /** What the person said on the command line. */
@@ -32,8 +33,19 @@ export function changesIn(state: RunState, live: Omit<Inputs, 'ticks'>): Stop[] 
       [inputs, live].map((each) => each.documents.find((document) => document.path === path)?.text.trimEnd() ?? ''),
     ),
   );
+  const edits = changed('plan_changed', planPath, plans);
+  const effects = edits.length > 0 || untickedIn(state, live).length > 0 ? effectsOf(state, live) : [];
   return [
-    ...changed('plan_changed', planPath, plans),
+    ...edits,
+    ...(effects.length === 0
+      ? []
+      : [
+          inputsChanged(
+            'plan_changed',
+            planPath,
+            [`${planPath}, task by task:`, ...effects.map((each) => `- ${each}`)].join('\n'),
+          ),
+        ]),
     ...documents,
     ...changed('config_changed', live.configPath, [inputs, live].map(settingsText)),
   ];
@@ -41,7 +53,11 @@ export function changesIn(state: RunState, live: Omit<Inputs, 'ticks'>): Stop[] 
 
 /** The events with which a new `pilot run` meets the stops that the last one left. */
 export function resumeEvents(state: RunState, live: Inputs, changes: readonly Stop[], reply: Reply): Event[] {
-  const said = [...noteEvents(state, reply), ...reply.allow.flatMap((id) => waiver(state, id))];
+  const said = [
+    ...noteEvents(state, reply),
+    ...reply.allow.flatMap((id) => waiver(state, id)),
+    ...carriedAnswers(state, reply),
+  ];
   // Whoever raises max_reviews and approves that wants more reviews, not an end to them.
   const wantsReviews = live.rules.maxReviews > state.inputs.rules.maxReviews;
   const clear = ({ task, reason }: Stop): Event => ({
@@ -60,13 +76,25 @@ export function resumeEvents(state: RunState, live: Inputs, changes: readonly St
   return [...said, ...accepted, ...(reply.approve ? renewedBudget(state, live) : []), ...openStops(state).map(clear)];
 }
 
+/** `-allow` says yes to a carried finding, and `-approve` to the answers that the agents gave themselves. */
+function carriedAnswers({ carried }: RunState, { allow, approve }: Reply): Event[] {
+  return carried.flatMap(({ findings: [finding], clearedAt }, index): Event[] => {
+    const isYes = finding === undefined ? approve : allow.some((id) => refersTo({ finding: id }, finding));
+    return isYes && clearedAt === null ? [{ type: 'carried_cleared', index }] : [];
+  });
+}
+
 /** A note is for the tasks that have stopped, or else for whichever agent comes next. */
 function noteEvents(state: RunState, { note }: Reply): Event[] {
   if (note === null) return [];
   const stopped = openStops(state).flatMap(({ task, reason }) =>
     task === null || reason === 'human_task' ? [] : task,
   );
-  return (stopped.length > 1 ? stopped : [null]).map((task) => ({ type: 'note_left', task, note }));
+  return (stopped.length > 0 && openStops(state).every(({ task }) => task !== null) ? stopped : [null]).map((task) => ({
+    type: 'note_left',
+    task,
+    note,
+  }));
 }
 
 /** Approving a spent budget grants as much again, unless the person has set another. */

@@ -28,20 +28,30 @@ export interface Room {
   broker: Broker;
 }
 
-/** Opens each role's sandbox once, and the gate's anew each time. */
+/** One lane's sandboxes. It opens each role's once, and the gate's anew each time. */
 export class Sandboxes {
   readonly #options: SandboxesOptions;
-  readonly #rooms = new Map<string, Room>();
+  readonly #lane: number;
+  /** Shared by all lanes. */
+  readonly #lanes: Map<number, Sandboxes>;
+  readonly #rooms = new Map<string, Promise<Room>>();
 
-  constructor(options: SandboxesOptions) {
+  constructor(options: SandboxesOptions, lane = 0, lanes = new Map<number, Sandboxes>()) {
     this.#options = options;
+    this.#lane = lane;
+    this.#lanes = lanes.set(lane, this);
   }
 
-  async forRole(role: RoleConfig): Promise<Room> {
-    const open = this.#rooms.get(role.name);
-    if (open !== undefined) return open;
-    const broker = this.#broker(role.name, []);
-    const room = { sandbox: await this.#openForRole(role, broker), broker };
+  inLane(lane: number): Sandboxes {
+    return this.#lanes.get(lane) ?? new Sandboxes(this.#options, lane, this.#lanes);
+  }
+
+  forRole(role: RoleConfig): Promise<Room> {
+    const open = async (): Promise<Room> => {
+      const broker = this.#broker(role.name, []);
+      return { sandbox: await this.#openForRole(role, broker), broker };
+    };
+    const room = this.#rooms.get(role.name) ?? open();
     this.#rooms.set(role.name, room);
     return room;
   }
@@ -72,9 +82,17 @@ export class Sandboxes {
     }
   }
 
+  /** Closes those of every lane. */
   async close(): Promise<void> {
-    const rooms = [...this.#rooms.values()];
+    await Promise.all([...this.#lanes.values()].map((lane) => lane.closeLane()));
+  }
+
+  async closeLane(): Promise<void> {
+    const opening = [...this.#rooms.values()];
     this.#rooms.clear();
+    const rooms = (await Promise.allSettled(opening)).flatMap((each) =>
+      each.status === 'fulfilled' ? each.value : [],
+    );
     await Promise.all(rooms.map(({ sandbox, broker }) => sandbox.close().finally(() => broker.close())));
   }
 
@@ -98,7 +116,7 @@ export class Sandboxes {
   }
 
   #key(role: string): SandboxKey {
-    return { project: this.#options.project, plan: this.#options.plan, lane: 0, role };
+    return { project: this.#options.project, plan: this.#options.plan, lane: this.#lane, role };
   }
 
   #signInOf(role: RoleConfig): string | undefined {

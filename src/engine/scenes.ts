@@ -2,7 +2,7 @@ import type { Config, RoleConfig } from '../config/config.js';
 import type { BenchScene } from '../gate/bench.js';
 import { CommandRunner } from '../gate/commands.js';
 import { logPath } from '../state/places.js';
-import { effortOf, startedTask } from '../state/queries.js';
+import { allWork, startedTask } from '../state/queries.js';
 import { PilotError } from '../support/errors.js';
 import type { Context } from './context.js';
 
@@ -41,8 +41,9 @@ export function commandRunner(
 
 export function nextLog(task: string | null, name: string, context: Context): string {
   const state = context.state();
-  const gates = task === null ? 0 : startedTask(state, task).work.gates.length;
-  return logPath(context.runDir, task ?? '_plan', effortOf(state, task).attempts.length + gates + 1, name);
+  const works = task === null ? [{ ...state.own, gates: [] }] : allWork(startedTask(state, task));
+  const steps = works.reduce((count, { attempts, gates }) => count + attempts.length + gates.length, 0);
+  return logPath(context.runDir, task ?? '_plan', steps + 1, name);
 }
 
 export function roleNamed(name: string, { roles }: Config): RoleConfig {

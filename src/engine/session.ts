@@ -31,7 +31,11 @@ export interface Session {
 const MAX_REFUSALS = 200;
 
 /** `dir` is the plan's folder, relative to the repository. */
-export async function holdingRun<T>(dir: string, { repository }: Machine, work: () => Promise<T>): Promise<T> {
+export async function holdingRun<T>(
+  dir: string,
+  { repository }: Pick<Machine, 'repository'>,
+  work: () => Promise<T>,
+): Promise<T> {
   const lock = await tryLock(join(repository.root, dir));
   if (lock === null) {
     throw new PilotError(

@@ -3,13 +3,13 @@ import { runSetup, setupFor } from '../gate/setup.js';
 import { Clone } from '../hub/clone.js';
 import type { Terminal } from '../sandbox/sandbox.js';
 import { Journal } from '../state/journal.js';
-import { newestCommit, openStop, topOfStack } from '../state/queries.js';
+import { isOpen, isStarted, newestCommit, openStop, topOfStack } from '../state/queries.js';
 import { PilotError } from '../support/errors.js';
 import type { Machine } from './equipment.js';
 import { approvedConfig } from './inputs.js';
+import { freeLane } from './lanes.js';
 import { commandRunner, roleNamed } from './scenes.js';
 import { holdingRun, openHub, openSandboxes } from './session.js';
-import { taskUnderWay } from './task-order.js';
 import { ticketOf } from './workplace.js';
 
 const SHELL = ['sh', '-c', 'if command -v bash >/dev/null; then exec bash; else exec sh; fi'];
@@ -17,7 +17,7 @@ const SHELL = ['sh', '-c', 'if command -v bash >/dev/null; then exec bash; else 
 /** Opens a shell in a role's sandbox, on the task's newest tree. Returns the shell's exit code. */
 export function openShell(
   dir: string,
-  name: string | undefined,
+  wanted: { role?: string; task?: string },
   terminal: () => Terminal,
   machine: Machine,
 ): Promise<number> {
@@ -27,14 +27,20 @@ export function openShell(
     if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
     const { state } = journal;
     const config = approvedConfig(state);
-    const task = taskUnderWay(state);
+    const underWay = state.tasks
+      .filter(isOpen)
+      .filter(isStarted)
+      .filter(({ plan }) => (wanted.task ?? plan.id) === plan.id);
+    const task = underWay.find(({ plan }) => openStop(state, plan.id)) ?? underWay[0];
+    if (task === undefined && wanted.task !== undefined)
+      throw new PilotError(`Task ${wanted.task} is not under way.`, 'See `pilot status`.');
     const stop = task && openStop(state, task.plan.id);
-    const role = roleNamed(name ?? stop?.role ?? task?.work.attempts.at(-1)?.role ?? 'implementer', config);
+    const role = roleNamed(wanted.role ?? stop?.role ?? task?.work.attempts.at(-1)?.role ?? 'implementer', config);
     const hub = await openHub(state.project, machine);
     const runtime = role.runner === null ? await machine.createRuntime(config) : null;
     const sandboxes = openSandboxes(journal, config, runtime, machine);
     try {
-      const { sandbox } = await sandboxes.forRole(role);
+      const { sandbox } = await sandboxes.inLane(task?.work.lane ?? freeLane(state)).forRole(role);
       const clone = new Clone(hub, sandbox);
       const checkout =
         task === undefined

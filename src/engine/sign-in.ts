@@ -10,7 +10,7 @@ export async function withSignIn<T>(role: RoleConfig, context: Context, use: () 
   for (;;) {
     const lock = await tryLock(subject);
     if (lock !== null) return use().finally(lock.release);
-    observer.doing(`waiting for another run to finish with the sign-in of ${role.name}`);
-    await clock.waitUntil(clock.now() + 1000, signal);
+    observer.doing(`waiting for the sign-in of ${role.name}, which serves one attempt at a time`);
+    await clock.waitUntil(clock.now() + 250, signal);
   }
 }

@@ -103,6 +103,20 @@ export function gateStop({ plan, work }: StartedTask, role: string, cases: reado
       );
 }
 
+/** The implementer has had its try at a conflict. */
+export function conflicted({ plan, work }: StartedTask, cases: readonly Case[]): Stop {
+  const { unresolved = [], commands = [] } = lastGate(work) ?? {};
+  const summary = `The task conflicts with what is now below it, in ${work.replay?.conflicts.join(', ')}, and the implementer did not settle that.`;
+  const markers = unresolved.length === 0 ? [] : [`Conflict markers are left in: ${unresolved.join(', ')}`];
+  return stop(
+    { task: plan.id, step: 'gate', role: 'implementer' },
+    'conflict',
+    summary,
+    [...markers, ...commands.filter(blocks).flatMap(outputOf)],
+    cases,
+  );
+}
+
 export function unruled({ plan, work }: StartedTask, cases: readonly Case[]): Stop {
   const place = { task: plan.id, step: 'review', role: work.reviews.at(-1)?.role ?? null } as const;
   return stop(place, 'gate_finding', `No reviewer has accepted ${counted(cases.length, 'justification')}.`, [], cases);
@@ -127,7 +141,7 @@ export function reviewLimit({ plan, work }: StartedTask): Stop {
 }
 
 export function branchTaken(task: string, branch: string): Stop {
-  const summary = `Your repository has a branch ${branch} that pilot did not put there, and pilot will not move it.`;
+  const summary = `The branch ${branch} is checked out, or is not as pilot left it, and pilot will not move it.`;
   return stop({ task, step: 'deliver', role: null }, 'conflict', summary, []);
 }
 

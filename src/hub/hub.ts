@@ -2,7 +2,6 @@ import { createReadStream } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { FileChange } from '../state/records.js';
 import { type Environment, Git } from './git.js';
 import { listTree, type TreeEntry } from './objects.js';
 
@@ -48,14 +47,17 @@ export class Hub {
     await this.git.text(['update-ref', ref, commit]);
   }
 
-  commit(tree: string, parent: string, message: string, { name, email }: Identity): Promise<string> {
+  commit(tree: string, parent: string | null, message: string, { name, email }: Identity): Promise<string> {
     const env = {
       GIT_AUTHOR_NAME: name,
       GIT_AUTHOR_EMAIL: email,
       GIT_COMMITTER_NAME: name,
       GIT_COMMITTER_EMAIL: email,
     };
-    return this.git.text(['commit-tree', '-p', parent, tree], { input: `${message}\n`, env });
+    return this.git.text(['commit-tree', ...(parent === null ? [] : ['-p', parent]), tree], {
+      input: `${message}\n`,
+      env,
+    });
   }
 
   list(treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
@@ -79,14 +81,9 @@ export class Hub {
     });
   }
 
-  async changedFiles(from: string, to: string): Promise<FileChange[]> {
-    const listing = await this.git.text(['diff-tree', '-r', '-z', '--numstat', '--no-renames', from, to]);
-    const lines = (count = '-'): number | null => (count === '-' ? null : Number(count));
-    return [...listing.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/g)].map(([, added, removed, path = '']) => ({
-      path,
-      added: lines(added),
-      removed: lines(removed),
-    }));
+  async changedPaths(from: string, to: string): Promise<string[]> {
+    const listing = await this.git.text(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]);
+    return listing.split('\0').filter(Boolean);
   }
 
   /** The first `maxBytes` of the diff between two commits, without one path. */

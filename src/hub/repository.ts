@@ -86,6 +86,49 @@ export class Repository {
     return true;
   }
 
+  /**
+   * Puts the hub's branch here, in place of one of `ours` if the branch stands there. False when it stands elsewhere or
+   * is checked out, and so is left alone.
+   */
+  async placeBranch(hub: Hub, point: Point, ours: readonly string[]): Promise<{ isPlaced: boolean; keptAs?: string }> {
+    const { branch, commit } = point;
+    const existing = (await this.branches()).get(branch);
+    if (existing === commit) return { isPlaced: true };
+    if (existing !== undefined && !ours.includes(existing)) return { isPlaced: false };
+    const keptAs = existing && (await this.keepTip({ branch, commit: existing }));
+    await hub.setRef(`refs/heads/${branch}`, commit);
+    try {
+      await this.#git.raw([
+        ...FETCH,
+        '--',
+        hub.git.dir,
+        `${keptAs ? '+' : ''}refs/heads/${branch}:refs/heads/${branch}`,
+      ]);
+    } catch (error) {
+      if ((await this.#checkedOut()).includes(branch)) return { isPlaced: false };
+      throw error;
+    }
+    return { isPlaced: true, keptAs };
+  }
+
+  /** Holds a branch's commit under a ref that nothing moves, and returns that. */
+  async keepTip({ branch, commit }: Point): Promise<string> {
+    const ref = `refs/pilot/replaced/${branch}/${commit.slice(0, 8)}`;
+    await this.#git.raw(['update-ref', ref, commit]);
+    return ref;
+  }
+
+  /** The remote that the branch follows, or else `origin`. Null when there is neither. */
+  async remoteOf(branch: string): Promise<{ name: string; url: string } | null> {
+    const name = (await this.#git.raw(['config', '--default=origin', `branch.${branch}.remote`])).trim();
+    const url = await this.#git.raw(['remote', 'get-url', '--', name]).catch(() => '');
+    return url === '' ? null : { name, url: url.trim() };
+  }
+
+  async #checkedOut(): Promise<string[]> {
+    return (await this.#git.raw(['worktree', 'list', '--porcelain'])).match(/(?<=^branch refs\/heads\/).+/gm) ?? [];
+  }
+
   /** False when the branch has moved or is checked out somewhere, and so stays. */
   async removeBranch({ branch, commit }: Point): Promise<boolean> {
     if ((await this.branches()).get(branch) !== commit) return false;

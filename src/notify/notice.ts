@@ -1,4 +1,4 @@
-import { openStops } from '../state/queries.js';
+import { openCarried } from '../state/queries.js';
 import type { Stop, Wait } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { counted, localTime, oneLine } from '../support/text.js';
@@ -17,16 +17,18 @@ export interface Notice {
 const QUESTIONS: Stop['reason'][] = ['escalated', 'review_question'];
 
 export function endNotice(state: RunState, resume: (stop: Stop) => string): Notice {
-  const [stop] = openStops(state);
   const done = `${counted(state.stack.length, 'task')} done.`;
-  if (stop === undefined) {
-    return state.pause === null
-      ? notice('finished', state, [done, 'See the report with: pilot report'])
-      : notice('paused', state, [state.pause, done]);
-  }
+  if (state.pause !== null) return notice('paused', state, [state.pause, done]);
+  const [carried] = openCarried(state);
+  return carried
+    ? stopNotice(state, carried, resume(carried))
+    : notice('finished', state, [done, 'See the report with: pilot report']);
+}
+
+export function stopNotice(state: RunState, stop: Stop, resume: string): Notice {
   const question = QUESTIONS.includes(stop.reason) ? [stop.evidence.join(' ')] : [];
   const lines = [`${stop.task === null ? '' : `Task ${stop.task}: `}${stop.reason}. ${stop.summary}`, ...question];
-  return { ...notice('stopped', state, [...lines, `Resume with: ${resume(stop)}`]), reason: stop.reason };
+  return { ...notice('stopped', state, [...lines, `Resume with: ${resume}`]), reason: stop.reason };
 }
 
 export function waitNotice(state: RunState, { until, reason }: Wait): Notice {

@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.js';
 import { placeOf } from '../gate/standing.js';
 import { finalFindings } from '../review/stack-criteria.js';
-import { lastOwnGate, type StartedTask, stackOf, workResults } from '../state/queries.js';
+import { finishedTasks, lastOwnGate, type StartedTask, workResults } from '../state/queries.js';
 import type { Verdict } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { digest } from '../support/digest.js';
@@ -30,7 +30,7 @@ type Draft = Omit<ChecklistItem, 'number' | 'confirmed' | 'previous' | 'feedback
 
 /** What was NG comes first, and what is confirmed last. */
 export function checklistOf(state: RunState, config: Config, version: number): ChecklistItem[] {
-  const stack = stackOf(state);
+  const stack = finishedTasks(state);
   const verdict = state.verdicts.findLast((each) => each.version < version);
   const earlier = new Map(verdict?.items.map((item) => [item.id, item]));
   const phase = state.phases.find((each) => each.version === verdict?.version);

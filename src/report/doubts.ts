@@ -3,7 +3,7 @@ import { describeEnding, verdictOf } from '../gate/endings.js';
 import { type Case, casesOf, placeOf, withStanding } from '../gate/standing.js';
 import { answeredFindings } from '../review/findings.js';
 import { finalFindings } from '../review/stack-criteria.js';
-import { labelsOf, lastOwnGate, type StartedTask, stackOf, workResults } from '../state/queries.js';
+import { finishedTasks, labelsOf, lastOwnGate, openCarried, type StartedTask, workResults } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 
 /** In the order in which the report shows them. */
@@ -39,6 +39,8 @@ export interface Doubt {
 }
 
 export function doubtsOf(state: RunState, config: Config): Doubt[] {
+  // These lead the page, and nobody has waived them yet.
+  const carried = openCarried(state).flatMap(({ findings }) => findings.map(({ id }) => id));
   const { problems, archive } = state.spec;
   const objections = archive === null ? (problems ?? []) : archive.problems;
   const all: Doubt[] = [
@@ -58,13 +60,16 @@ export function doubtsOf(state: RunState, config: Config): Doubt[] {
         details: [],
       }),
     ),
-    ...stackOf(state).flatMap((task) =>
-      [...aboutFindings(task, config), ...aboutCommands(task), ...aboutReviews(task), ...aboutFallbacks(task)].map(
-        (doubt) => ({
-          ...doubt,
-          task: task.plan.id,
-        }),
-      ),
+    ...finishedTasks(state).flatMap((task) =>
+      [
+        ...aboutFindings(task, config).filter(({ text }) => !carried.some((id) => text.includes(`(${id})`))),
+        ...aboutCommands(task),
+        ...aboutReviews(task),
+        ...aboutFallbacks(task),
+      ].map((doubt) => ({
+        ...doubt,
+        task: task.plan.id,
+      })),
     ),
     ...state.refusedHosts.map(
       ({ host, role }): Doubt => ({

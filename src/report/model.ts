@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import { currentWait, stackOf, tipOf } from '../state/queries.js';
+import { currentWait, openCarried, stackOf, tipOf } from '../state/queries.js';
 import type { Stop } from '../state/records.js';
 import type { Phase, RunState, WaitRecord } from '../state/state.js';
 import { currentVersion, stackSubject, standingReport } from '../state/versions.js';
@@ -57,6 +57,8 @@ export interface ReportStop extends Pick<Stop, 'task' | 'step' | 'reason' | 'rol
   details: string[];
   ways_out: string[];
   resume: string;
+  /** `--keep-going` went past it. */
+  carried: boolean;
   at: string;
   resumed_at: string | null;
 }
@@ -82,6 +84,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
     start: work.start.branch,
     commit: tipOf(work),
   }));
+  const carried = openCarried(state);
   const archive = state.spec.archive?.branch;
   if (archive)
     branches.push({
@@ -108,9 +111,13 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
     costs: spendByTool(state).map(({ costUsd, ...same }) => ({ ...same, cost_usd: costUsd })),
     usage: quotaOf(state),
     timeline: spansOf(state, end, isLive(phase)),
-    stops: state.stops.map((stop) => {
+    stops: [...state.stops, ...carried].map((stop) => {
       const { task, step, reason, role, summary, evidence, at, clearedAt } = stop;
-      const ways = { ways_out: waysOut(stop), resume: clearingCommand(stop, state.planPath) };
+      const ways = {
+        ways_out: waysOut(stop, carried.includes(stop)),
+        resume: clearingCommand(stop, state.planPath, carried.includes(stop)),
+        carried: carried.includes(stop),
+      };
       return { task, step, reason, role, summary, details: evidence, ...ways, at, resumed_at: clearedAt };
     }),
     doubts: doubtsOf(state, config),

@@ -6,7 +6,7 @@ import type { RunView } from './model.js';
 import { saveChoices } from './questions.js';
 import { readReplies, readVerification, repliesPath, statusSchema } from './stored.js';
 
-const REPLY_FIELD = /^note:\d+$/;
+const REPLY_FIELD = /^(?:note|(?:fate|why):[\w.-]+):\d+$/;
 
 export function hasBadStatus(form: URLSearchParams): boolean {
   return [...form].some(([name, value]) => name.startsWith('status:') && !statusSchema.safeParse(value).success);

@@ -13,6 +13,9 @@ export interface ReportTask {
   state: TaskStatus;
   /** The task that it was done with. */
   joined_to: string | null;
+  merged: boolean;
+  /** How often it has been done again. */
+  redone: number;
   new_in_version: boolean;
   /** These three are null for a task that pilot has not started. */
   branch: string | null;
@@ -59,6 +62,8 @@ export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNe
     title: plan.title,
     state: taskStatus(state, task),
     joined_to: task.joinedTo,
+    merged: state.merged.includes(plan.id),
+    redone: task.earlier.length,
     new_in_version: isNew,
     branch: work?.branch ?? null,
     start: work?.start.branch ?? null,

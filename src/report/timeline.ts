@@ -1,4 +1,4 @@
-import { allAttempts } from '../state/queries.js';
+import { allAttempts, allWork } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { groupBy } from '../support/group.js';
 import { isSamePeriod, type Window } from '../usage/allowance.js';
@@ -9,6 +9,8 @@ export interface Span {
   role: string | null;
   task: string | null;
   label: string;
+  /** From 0. */
+  lane: number;
   failed: boolean;
   from: number;
   to: number;
@@ -32,24 +34,27 @@ export function spansOf(state: RunState, end: number, isLive: boolean): Span[] {
     to: Math.min(end, to === null ? (isOpen ? end : Date.parse(from)) : Date.parse(to)),
   });
   const runs = (startedAt: string): boolean => isLive && startedAt >= state.resumedAt;
-  const waited = { role: null, failed: false };
+  const waited = { role: null, lane: 0, failed: false };
   const spans: Span[] = [
-    ...allAttempts(state).map(({ role, task, step, outcome, startedAt, endedAt }): Span => {
+    ...allAttempts(state).map(({ role, task, step, lane, outcome, startedAt, endedAt }): Span => {
       const failed = outcome?.kind === 'failed';
-      return { kind: 'agent', role, task, label: step, failed, ...between(startedAt, endedAt, runs(startedAt)) };
+      return { kind: 'agent', role, task, lane, label: step, failed, ...between(startedAt, endedAt, runs(startedAt)) };
     }),
-    ...state.tasks.flatMap(({ plan, work }) =>
-      (work?.gates ?? []).map(({ result, startedAt, endedAt }): Span => {
-        const failed = result?.passed === false;
-        return {
-          kind: 'gate',
-          role: null,
-          task: plan.id,
-          label: 'gate',
-          failed,
-          ...between(startedAt, endedAt, runs(startedAt)),
-        };
-      }),
+    ...state.tasks.flatMap((task) =>
+      allWork(task)
+        .flatMap(({ gates }) => gates)
+        .map(({ lane, result, startedAt, endedAt }): Span => {
+          const failed = result?.passed === false;
+          return {
+            kind: 'gate',
+            role: null,
+            task: task.plan.id,
+            lane,
+            label: 'gate',
+            failed,
+            ...between(startedAt, endedAt, runs(startedAt)),
+          };
+        }),
     ),
     ...state.waits
       .filter(({ kind }) => kind === 'quota')

@@ -7,12 +7,14 @@ import {
   answerSchema,
   commandRunSchema,
   feedbackPhaseSchema,
-  fileChangeSchema,
   gateResultSchema,
   inputsSchema,
+  modeSchema,
   outcomeSchema,
   pinSchema,
   pointSchema,
+  replaySchema,
+  restackSchema,
   stackReviewSchema,
   stopSchema,
   verdictSchema,
@@ -34,19 +36,28 @@ const runStartedSchema = z.object({
   /** `NAME-base`, and the person's branch that it pins. */
   base: pointSchema.extend({ source: z.string() }),
   inputs: inputsSchema,
+  mode: modeSchema,
 });
 export type RunStarted = z.infer<typeof runStartedSchema>;
 
 const runEventSchema = z.discriminatedUnion('type', [
   runStartedSchema,
-  z.object({ type: z.literal('run_resumed'), planPath: z.string(), script: z.string().nullable() }),
+  z.object({ type: z.literal('run_resumed'), planPath: z.string(), script: z.string().nullable(), mode: modeSchema }),
+  z.object({ type: z.literal('restacked'), restack: restackSchema }),
+  z.object({ type: z.literal('carried'), stop: stopSchema }),
+  z.object({ type: z.literal('carried_cleared'), index: z.number() }),
   z.object({ type: z.literal('inputs_approved'), inputs: inputsSchema }),
   z.object({ type: z.literal('base_moved'), commit: z.string() }),
   z.object({ type: z.literal('base_gated'), commands: z.array(commandRunSchema), red: z.array(z.string()) }),
   z.object({ type: z.literal('ticks_seen'), tasks: z.array(planTaskSchema) }),
   z.object({ type: z.literal('stack_reviewed'), review: stackReviewSchema }),
   z.object({ type: z.literal('spec_validated'), problems: z.array(z.string()) }),
-  z.object({ type: z.literal('spec_archived'), branch: pointSchema.nullable(), problems: z.array(z.string()) }),
+  z.object({
+    type: z.literal('spec_archived'),
+    on: z.string(),
+    branch: pointSchema.nullable(),
+    problems: z.array(z.string()),
+  }),
   z.object({ type: z.literal('note_left'), task: task.nullable(), note: z.string() }),
   z.object({ type: z.literal('stopped'), stop: stopSchema }),
   z.object({ type: z.literal('stop_cleared'), task: task.nullable(), approved: z.boolean() }),
@@ -92,11 +103,19 @@ const attemptEventSchema = z.discriminatedUnion('type', [
 export type AttemptEvent = z.infer<typeof attemptEventSchema>;
 
 const taskEventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema }),
+  z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema, lane: z.number() }),
+  z.object({
+    type: z.literal('replayed'),
+    task,
+    start: pointSchema,
+    lane: z.number(),
+    pin: pinSchema,
+    replay: replaySchema,
+  }),
   z.object({ type: z.literal('task_joined'), task, next: task }),
   z.object({ type: z.literal('gate_started'), task }),
   z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
-  z.object({ type: z.literal('committed'), task, commit: z.string(), files: z.array(fileChangeSchema) }),
+  z.object({ type: z.literal('committed'), task, commits: z.array(z.string()) }),
   z.object({ type: z.literal('review_answered'), task, answers: z.array(answerSchema) }),
   z.object({ type: z.literal('finding_waived'), task, finding: gateFindingSchema }),
   z.object({ type: z.literal('work_offered'), task, wip: pointSchema }),
@@ -109,7 +128,7 @@ const taskEventSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('edits_clashed'), task, stop: stopSchema }),
   z.object({ type: z.literal('task_finished'), task }),
-  z.object({ type: z.literal('task_delivered'), task }),
+  z.object({ type: z.literal('task_delivered'), task, isTickedInPlace: z.boolean() }),
 ]);
 export type TaskEvent = z.infer<typeof taskEventSchema>;
 

@@ -1,12 +1,15 @@
 import type { AttemptEvent, Entry } from './events.js';
 import type { Attempt, Effort } from './state.js';
 
-export function foldAttempts({ attempts, round }: Effort, entry: Entry<AttemptEvent>): Attempt[] {
+export function foldAttempts(
+  { attempts, round, lane }: Effort & { lane?: number | null },
+  entry: Entry<AttemptEvent>,
+): Attempt[] {
   switch (entry.type) {
     case 'attempt_started': {
       const { step, role, standsInFor, tool, log, at } = entry;
       const unknown = { conversation: null, outcome: null, spend: null, endedAt: null };
-      return [...attempts, { step, role, standsInFor, tool, log, round, startedAt: at, ...unknown }];
+      return [...attempts, { step, role, standsInFor, tool, log, round, lane: lane ?? 0, startedAt: at, ...unknown }];
     }
     case 'conversation_known':
       return amendLast(attempts, { conversation: entry.conversation });

@@ -1,17 +1,31 @@
 import type { PlanTask } from '../plan/plan.js';
-import { isFinished } from './queries.js';
+import { allWork, isFinished } from './queries.js';
 import type { TaskState } from './state.js';
 
 /** Tasks keep their history by id. One that left the plan stays if pilot worked on it. */
 export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTask[]): TaskState[] {
   const known = new Map(before.map((task) => [task.plan.id, task]));
   const ids = new Set(tasks.map(({ id }) => id));
-  const gone = before.filter((task) => task.work !== null && !ids.has(task.plan.id));
-  const matched = tasks.map((plan) => {
-    const { work = null, joinedTo = null } = known.get(plan.id) ?? {};
-    return { plan, work, joinedTo: joinedTo !== null && ids.has(joinedTo) ? joinedTo : null, dropped: false };
+  const gone = before.filter((task) => allWork(task).length > 0 && !ids.has(task.plan.id));
+  const matched = tasks.map((plan): TaskState => {
+    const task = known.get(plan.id) ?? {
+      work: null,
+      earlier: [],
+      tips: [],
+      joinedTo: null,
+      dropped: false,
+      isReopened: false,
+    };
+    const joinedTo = task.joinedTo !== null && ids.has(task.joinedTo) ? task.joinedTo : null;
+    return { ...task, plan, joinedTo, dropped: task.dropped === 'by_command' && 'by_command' };
   });
-  return [...gone.map((task) => ({ ...task, dropped: !isFinished(task) })), ...withJoinedPlans(matched)];
+  const left = gone.map(
+    (task): TaskState =>
+      isFinished(task) || (task.isReopened && task.work !== null)
+        ? task
+        : { ...task, dropped: task.dropped || 'unplanned' },
+  );
+  return [...left, ...withJoinedPlans(matched)];
 }
 
 export function withJoined(tasks: readonly TaskState[], host: string, next: string): TaskState[] {

@@ -2,23 +2,29 @@ import { hasFailed } from '../gate/endings.js';
 import type { AttemptEvent, Entry, RunEvent, RunStarted, TaskEvent } from './events.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
 import { matchTasks, withJoined } from './fold-plan.js';
-import { foldTask, withFreshCounters } from './fold-task.js';
-import { isStarted, openStop, topOfStack } from './queries.js';
+import { foldRestack } from './fold-restack.js';
+import { foldTask, withCarried, withFreshCounters } from './fold-task.js';
+import { isStarted, openStop } from './queries.js';
 import type { Stop } from './records.js';
 import type { RunState, TaskState } from './state.js';
+import { stackSubject } from './versions.js';
 
-export function initialState({ at, name, project, planPath, script, base, inputs }: Entry<RunStarted>): RunState {
+export function initialState({ at, name, project, planPath, script, base, inputs, mode }: Entry<RunStarted>): RunState {
   return {
     name,
     project,
     planPath,
     script,
-    base: { ...base, planPath },
+    base: { ...base, planPath, tips: [] },
+    mode,
     inputs,
     baseGate: null,
     tasks: matchTasks([], inputs.tasks),
     stack: [],
+    queue: [],
+    merged: [],
     stops: [],
+    carried: [],
     own: { round: 0, attempts: [], countFrom: { attempts: 0, reviews: 0 } },
     notes: [],
     pause: null,
@@ -27,7 +33,7 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     budgetFromUsd: 0,
     refusedHosts: [],
     stackReview: null,
-    spec: { problems: null, archive: null },
+    spec: { tips: [], problems: null, archive: null },
     reports: [],
     verdicts: [],
     phases: [],
@@ -50,6 +56,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       return {
         planPath: entry.planPath,
         script: entry.script,
+        mode: entry.mode,
         resumedAt: entry.at,
         pause: null,
         waits: endWaits(state, entry.at),
@@ -57,7 +64,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'inputs_approved':
       return {
         inputs: entry.inputs,
-        spec: { problems: null, archive: state.spec.archive?.branch ? state.spec.archive : null },
+        spec: { ...state.spec, problems: null, archive: state.spec.archive?.branch ? state.spec.archive : null },
         budgetFromUsd: entry.inputs.rules.budgetUsd === state.inputs.rules.budgetUsd ? state.budgetFromUsd : 0,
         tasks: matchTasks(state.tasks, entry.inputs.tasks),
         baseGate: state.tasks.some(isStarted) ? state.baseGate : null,
@@ -76,7 +83,13 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'spec_validated':
       return { spec: { ...state.spec, problems: entry.problems } };
     case 'spec_archived':
-      return { spec: { ...state.spec, archive: { branch: entry.branch, problems: entry.problems } } };
+      return {
+        spec: {
+          ...state.spec,
+          tips: [...state.spec.tips, ...(entry.branch ? [entry.branch.commit] : [])],
+          archive: { on: entry.on, branch: entry.branch, problems: entry.problems },
+        },
+      };
     case 'task_joined':
       return {
         tasks: withJoined(
@@ -84,6 +97,17 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
           entry.task,
           entry.next,
         ),
+      };
+    case 'restacked':
+      return foldRestack(state, entry.restack, entry.at);
+    case 'carried':
+      return {
+        carried: [...state.carried, { ...entry.stop, at: entry.at, clearedAt: null }],
+        tasks: updateTask(state, entry.stop.task, (task) => withCarried(task, entry.stop)),
+      };
+    case 'carried_cleared':
+      return {
+        carried: state.carried.map((stop, index) => (index === entry.index ? { ...stop, clearedAt: entry.at } : stop)),
       };
     case 'note_left':
       return { notes: [...state.notes, { task: entry.task, text: entry.note }] };
@@ -105,7 +129,14 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       return { pause: entry.reason, waits: endWaits(state, entry.at) };
     case 'report_written': {
       const { version, path, isFinal, at } = entry;
-      const record = { version, path, isFinal, stack: state.stack, commit: topOfStack(state).commit, at };
+      const record = {
+        version,
+        path,
+        isFinal,
+        stack: [...state.merged, ...state.stack],
+        subject: stackSubject(state),
+        at,
+      };
       return { reports: [...state.reports.filter((each) => each.isFinal), record] };
     }
     case 'verdict_taken':
@@ -129,7 +160,13 @@ function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Pa
   const { baseGate } = state;
   switch (entry.type) {
     case 'task_finished':
-      return { stack: [...state.stack, entry.task] };
+      return {
+        stack: [...state.stack, entry.task],
+        queue: state.queue.filter((id) => id !== entry.task),
+        notes: state.notes.map((note) => (note.task === entry.task ? { ...note, task: null } : note)),
+      };
+    case 'task_delivered':
+      return { base: { ...state.base, tips: [...new Set([...state.base.tips, state.base.commit])] } };
     case 'attempt_started':
     case 'conversation_known':
     case 'attempt_finished': {

@@ -13,7 +13,7 @@ export function taskStatus(state: RunState, task: TaskState): TaskStatus {
   if (task.joinedTo !== null) return taskStatus(state, startedTask(state, task.joinedTo));
   if (task.dropped) return 'dropped';
   if (openStop(state, task.plan.id) !== undefined) return 'stopped';
-  if (isFinished(task) || task.plan.done) return 'done';
+  if (!isOpen(task)) return 'done';
   return task.work === null ? 'pending' : 'running';
 }
 
@@ -36,10 +36,16 @@ export function effortOf(state: RunState, task: string | null): Effort {
   return task === null ? state.own : startedTask(state, task).work;
 }
 
+export function allWork({ earlier, work }: TaskState): TaskWork[] {
+  return work === null ? earlier : [...earlier, work];
+}
+
 /** Every attempt of the run, in the order in which they began. */
 export function allAttempts({ tasks, own }: RunState): (Attempt & { task: string | null })[] {
   return [
-    ...tasks.flatMap(({ plan, work }) => work?.attempts.map((attempt) => ({ ...attempt, task: plan.id })) ?? []),
+    ...tasks.flatMap((task) =>
+      allWork(task).flatMap(({ attempts }) => attempts.map((attempt) => ({ ...attempt, task: task.plan.id }))),
+    ),
     ...own.attempts.map((attempt) => ({ ...attempt, task: null })),
   ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
 }
@@ -52,13 +58,32 @@ export function knownTasks({ inputs, tasks }: RunState): PlanTask[] {
 
 /** Neither done, dropped nor part of another. */
 export function isOpen(task: TaskState): boolean {
-  return task.joinedTo === null && !task.dropped && !task.plan.done && !isFinished(task);
+  return task.joinedTo === null && !task.dropped && (!task.plan.done || task.isReopened) && !isFinished(task);
 }
 
 /** The finished tasks, from the bottom of the stack up. */
 export function stackOf(state: RunState): StartedTask[] {
   const byId = new Map(state.tasks.filter(isStarted).map((task) => [task.plan.id, task]));
   return state.stack.flatMap((id) => byId.get(id) ?? []);
+}
+
+/** The stack, after the tasks that have been merged. */
+export function finishedTasks(state: RunState): StartedTask[] {
+  return stackOf({ ...state, stack: [...state.merged, ...state.stack] });
+}
+
+/** The open stops, then what `--keep-going` went past. */
+export function needsPerson(state: RunState): StopRecord[] {
+  return [...openStops(state), ...openCarried(state)];
+}
+
+/** One whose finding a later change has undone needs nobody. */
+export function openCarried(state: RunState): StopRecord[] {
+  return state.carried.filter(({ clearedAt, task, findings }) => {
+    const { work, dropped } = state.tasks.find(({ plan }) => plan.id === task) ?? {};
+    const standing = work ? lastOwnGate(work)?.findings : undefined;
+    return clearedAt === null && !dropped && findings.every(({ id }) => standing?.some((finding) => finding.id === id));
+  });
 }
 
 /** Where the next task starts. */

@@ -7,7 +7,7 @@ import { dialectNameSchema, planTaskSchema } from '../plan/plan.js';
 export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix', 'final_review', 'feedback', 'plan']);
 export type AgentStep = z.infer<typeof agentStepSchema>;
 
-export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'collect', 'deliver']);
+export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'collect', 'replay', 'deliver']);
 export type Step = z.infer<typeof stepSchema>;
 
 /** A branch as it stood at one moment. */
@@ -90,6 +90,8 @@ export const gateResultSchema = z.object({
   trials: z.array(trialSchema),
   /** Changed source files that no command covers. */
   unverified: z.array(z.string()),
+  /** Files that still hold the markers of a conflict. */
+  unresolved: z.array(z.string()),
   passed: z.boolean(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
@@ -102,14 +104,6 @@ export const answerSchema = z.object({
   byPerson: z.boolean(),
 });
 export type Answer = z.infer<typeof answerSchema>;
-
-export const fileChangeSchema = z.object({
-  path: z.string(),
-  /** Null for a binary file. */
-  added: z.number().nullable(),
-  removed: z.number().nullable(),
-});
-export type FileChange = z.infer<typeof fileChangeSchema>;
 
 /** The final review. It changes nothing: what it finds is the person's to judge. */
 export const stackReviewSchema = z.object({
@@ -148,6 +142,32 @@ export const feedbackPhaseSchema = z.object({
   tasks: feedbackResultSchema.shape.tasks,
 });
 export type FeedbackPhase = z.infer<typeof feedbackPhaseSchema>;
+
+/** How one `pilot run` works. The next run does not inherit it. */
+export const modeSchema = z.object({ jobs: z.number(), keepGoing: z.boolean() });
+export type Mode = z.infer<typeof modeSchema>;
+
+/** A task's work, carried over to another start. It is on no branch until the gate has passed. */
+export const replaySchema = z.object({
+  /** Empty after a conflict. */
+  commits: z.array(z.string()),
+  conflicts: z.array(z.string()),
+  /** For the one commit that takes the place of all, should an agent have to mend the tree. */
+  message: z.string(),
+});
+export type Replay = z.infer<typeof replaySchema>;
+
+/** Everything that `sync`, `redo` and `drop` change, as one event, so that a kill cannot leave half of it. */
+export const restackSchema = z.object({
+  /** The base's new commit. */
+  base: z.string().nullable(),
+  merged: z.array(z.string()),
+  dropped: z.array(z.string()),
+  redone: z.array(z.object({ task: z.string(), note: z.string() })),
+  /** The person's own commits on a task's branch, and where that branch stands. */
+  adopted: z.array(z.object({ task: z.string(), commits: z.array(z.string()), tip: z.string() })),
+});
+export type Restack = z.infer<typeof restackSchema>;
 
 export const waitSchema = z.object({
   task: z.string().nullable(),

@@ -8,12 +8,13 @@ import type {
   Answer,
   CommandRun,
   FeedbackPhase,
-  FileChange,
   GateResult,
   Inputs,
+  Mode,
   Outcome,
   Pin,
   Point,
+  Replay,
   StackReview,
   Stop,
   Verdict,
@@ -28,7 +29,8 @@ export interface RunState {
   planPath: string;
   script: string | null;
   /** `planPath` is where the plan was at the first run, and so where the base holds it if it does. */
-  base: Point & { source: string; planPath: string };
+  base: Point & { source: string; planPath: string; tips: string[] };
+  mode: Mode;
   inputs: Inputs;
   /** Null until the base has been gated as it and the config now stand. */
   baseGate: BaseGate | null;
@@ -36,7 +38,13 @@ export interface RunState {
   tasks: TaskState[];
   /** The ids of finished tasks, from the bottom of the stack up. */
   stack: string[];
+  /** Those taken off the stack, in the order in which they go back. */
+  queue: string[];
+  /** Those that the base now holds. */
+  merged: string[];
   stops: StopRecord[];
+  /** What `--keep-going` went past. Each still needs the person's yes. */
+  carried: StopRecord[];
   /** The agents' steps about the whole plan. */
   own: Effort;
   /** From the person, for the task's next agent. A null task means whichever agent is next. */
@@ -50,7 +58,11 @@ export interface RunState {
   refusedHosts: RefusedHost[];
   stackReview: StackReview | null;
   /** What the OpenSpec CLI said of the change, before the work and on archiving it. Null until it is asked. */
-  spec: { problems: string[] | null; archive: { branch: Point | null; problems: string[] } | null };
+  spec: {
+    tips: string[];
+    problems: string[] | null;
+    archive: { on: string; branch: Point | null; problems: string[] } | null;
+  };
   reports: ReportRecord[];
   verdicts: (Verdict & { at: string })[];
   phases: (FeedbackPhase & { isWritten: boolean; needsApproval: boolean })[];
@@ -77,8 +89,14 @@ export interface TaskState {
   work: TaskWork | null;
   /** The task under whose branch, gate and review this one was done. That one's `plan` covers both. */
   joinedTo: string | null;
-  /** Taken out of the plan after pilot had started it. */
-  dropped: boolean;
+  /** What was done before each `redo`. */
+  earlier: TaskWork[];
+  /** Every commit that pilot has put on its branch in the person's repository, or adopted there, oldest first. */
+  tips: string[];
+  /** `unplanned` left the plan after pilot had started it, and comes back if the plan takes it back. */
+  dropped: false | 'unplanned' | 'by_command';
+  /** It is open whatever its box says, since it was taken off the stack. */
+  isReopened: boolean;
 }
 
 /** The last thing that a task achieved. `decide` reads the next step from it. */
@@ -91,7 +109,8 @@ export type Milestone =
   | 'reviewed'
   | 'answered'
   | 'finished'
-  | 'delivered';
+  | 'delivered'
+  | 'lifted';
 
 export interface Effort {
   /** Counts what has been achieved. Attempts at the same step share a round, and with it their files. */
@@ -103,14 +122,22 @@ export interface Effort {
 
 export interface TaskWork extends Effort {
   branch: string;
+  /** Whose sandboxes it uses. Null once it is finished, until it is replayed. */
+  lane: number | null;
   start: Point;
   milestone: Milestone;
   /** The newest tree, gated or not. */
   pin: Pin | null;
   /** One per passed gate. */
   commits: string[];
-  /** From the task's start to its last commit. */
-  files: FileChange[];
+  /** Set from a replay until its gate has passed. */
+  replay: Replay | null;
+  /** It has been replayed on the top of the stack, so no other task may finish before it. */
+  isJoining: boolean;
+  /** The person's commits, which the next replay takes along. */
+  adopted: string[];
+  /** An agent has changed it in a replay. */
+  needsReview: boolean;
   gates: Gate[];
   reviews: Review[];
   waived: GateFinding[];
@@ -122,6 +149,7 @@ export interface TaskWork extends Effort {
   personEdits: number;
   /** The person ended the reviews while a reviewer still asked for changes. */
   unapproved: boolean;
+  isTickedInPlace: boolean;
   startedAt: string;
   finishedAt: string | null;
 }
@@ -132,6 +160,7 @@ export interface Attempt {
   standsInFor: string | null;
   tool: Tool;
   round: number;
+  lane: number;
   log: string;
   conversation: string | null;
   /** Null while it runs, and for ever if pilot was killed meanwhile. */
@@ -143,6 +172,7 @@ export interface Attempt {
 }
 
 export interface Gate {
+  lane: number;
   result: GateResult | null;
   startedAt: string;
   endedAt: string | null;
@@ -186,8 +216,8 @@ export interface ReportRecord {
   path: string;
   /** Otherwise it was written at a stop, and the next one takes its place. */
   isFinal: boolean;
-  /** The tasks on the stack, and the commit at its top. */
+  /** The finished tasks, and a name for their work. */
   stack: string[];
-  commit: string;
+  subject: string;
   at: string;
 }

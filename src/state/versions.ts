@@ -1,5 +1,5 @@
 import { digest } from '../support/digest.js';
-import { isOpen, stackOf, topOfStack } from './queries.js';
+import { finishedTasks, isOpen } from './queries.js';
 import type { Verdict } from './records.js';
 import type { ReportRecord, RunState } from './state.js';
 
@@ -7,8 +7,10 @@ import type { ReportRecord, RunState } from './state.js';
 export function standingReport(state: RunState): ReportRecord | undefined {
   const report = state.reports.findLast(({ isFinal }) => isFinal);
   if (report === undefined || state.tasks.some(isOpen)) return undefined;
-  const isSame = report.commit === topOfStack(state).commit && report.stack.length === state.stack.length;
-  return isSame && (verdictOn(state, report.version)?.outcome ?? 'verified') === 'verified' ? report : undefined;
+  return report.subject === stackSubject(state) &&
+    (verdictOn(state, report.version)?.outcome ?? 'verified') === 'verified'
+    ? report
+    : undefined;
 }
 
 /** The version that describes the run as it is now. */
@@ -27,7 +29,11 @@ export function verdictOn({ verdicts }: RunState, version: number): Verdict | un
 
 /** Changes when an agent or the person changes what is on the stack, and not when that is only replayed. */
 export function stackSubject(state: RunState): string {
-  return digest(stackOf(state).map(({ plan, work }) => [plan.id, work.attempts.length, work.personEdits]));
+  return digest(
+    finishedTasks(state)
+      .map(({ plan, work }) => [plan.id, work.startedAt, work.attempts.length, work.personEdits].join())
+      .sort(),
+  );
 }
 
 /** A verdict that the designer has yet to turn into tasks. */

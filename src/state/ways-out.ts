@@ -11,12 +11,20 @@ const NEED_APPROVAL: StopReason[] = [
 ];
 
 /** The command that clears the stop, once what its ways out ask for is done. */
-export function clearingCommand({ reason, findings }: Stop, plan: string): string {
-  const flags = NEED_APPROVAL.includes(reason) ? ['-approve'] : findings.map(({ id }) => `-allow=${id}`);
+export function clearingCommand({ reason, findings }: Stop, plan: string, isCarried = false): string {
+  const flags =
+    NEED_APPROVAL.includes(reason) || (isCarried && findings.length === 0)
+      ? ['-approve']
+      : findings.map(({ id }) => `-allow=${id}`);
   return ['pilot run', shellWord(plan), ...flags].join(' ');
 }
 
-export function waysOut({ reason, role, step, findings }: Stop): string[] {
+export function waysOut({ task, reason, role, step, findings }: Stop, isCarried = false): string[] {
+  if (isCarried)
+    return [
+      'The run went on as if you had said yes. Say so with the command below.',
+      `Or have it done otherwise: \`pilot redo ${task} -note="..."\`.`,
+    ];
   const addNote = 'Add -note="..." to tell the agent what to do.';
   switch (reason) {
     case 'plan_changed':
@@ -69,8 +77,17 @@ export function waysOut({ reason, role, step, findings }: Stop): string[] {
     case 'human_task':
       return ['Do the task, tick its box in the plan, and resume.'];
     case 'conflict':
-      return step === 'collect'
-        ? ['Merge what you want to keep into the wip branch, and resume.']
-        : ['Rename or delete that branch, and resume.'];
+      if (step === 'collect') return ['Merge what you want to keep into the wip branch, and resume.'];
+      return step === 'gate'
+        ? [
+            'Resume: the implementer tries once more.',
+            addNote,
+            `Or give the work up, with \`pilot redo ${task}\` or \`pilot drop ${task}\`.`,
+          ]
+        : [
+            'If it is checked out, switch to another branch, and resume.',
+            'If you have committed on it, `pilot sync` adopts those commits.',
+            'Otherwise rename or delete it, and resume.',
+          ];
   }
 }

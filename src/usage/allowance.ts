@@ -17,16 +17,26 @@ export interface Hold {
   reason: string;
 }
 
-/** Why a step may not start now, or null when it fits under every cap. */
-export function holdFor(history: History, step: string, config: UsageConfig, now: number): Hold | null {
+/** Why a step may not start now, or null when it fits under every cap along with those `underWay`. */
+export function holdFor(
+  history: History,
+  step: string,
+  config: UsageConfig,
+  now: number,
+  underWay: readonly string[] = [],
+): Hold | null {
   const holds = WINDOWS.flatMap((window): Hold[] => {
     const sample = history.samples.findLast((each) => each.window === window);
-    // An empty window must let a step in, however large: no wait could make more room.
-    if (sample === undefined || sample.percent === 0) return [];
-    const needed = estimateFor(history, step, window, config) * config.safetyFactor;
-    const cap = capOf(window, config);
+    if (sample === undefined) return [];
     const until = endOf(sample) + config.resetMargin;
-    if (sample.percent + needed <= cap || until <= now) return [];
+    const used = until <= now ? 0 : sample.percent;
+    // An empty window must let a step in, however large: no wait could make more room.
+    if (used === 0 && underWay.length === 0) return [];
+    const needed =
+      [step, ...underWay].reduce((sum, each) => sum + estimateFor(history, each, window, config), 0) *
+      config.safetyFactor;
+    const cap = capOf(window, config);
+    if (used + needed <= cap) return [];
     const figures = `${percent(sample.percent)} used, ${step} may need ${percent(needed)}, and the cap is ${percent(cap)}`;
     return [{ until, reason: `${WINDOW_NAMES[window]} quota is ${figures}` }];
   });

@@ -29,6 +29,8 @@ export class Meter {
   readonly #backOffs = new Map<string, { until: number; length: number }>();
   readonly #warned = new Set<string>();
 
+  readonly #underWay = new Set<{ account: string; step: string }>();
+
   constructor(scene: MeterScene) {
     this.#scene = scene;
   }
@@ -59,6 +61,20 @@ export class Meter {
     return holdFor(ledger.read(account), step, config, now());
   }
 
+  get stepsUnderWay(): number {
+    return this.#underWay.size;
+  }
+
+  /** Counts a step as under way until the returned function is called. Null when it must wait for another to end. */
+  reserve(account: string, step: string): (() => void) | null {
+    const { ledger, config, now } = this.#scene;
+    const others = this.#stepsOf(account);
+    if (others.length > 0 && holdFor(ledger.read(account), step, config, now(), others) !== null) return null;
+    const reservation = { account, step };
+    this.#underWay.add(reservation);
+    return (): void => void this.#underWay.delete(reservation);
+  }
+
   measure(account: string, step: string): Measurement {
     const { ledger, now } = this.#scene;
     const { samples } = ledger.read(account);
@@ -67,6 +83,8 @@ export class Meter {
       ({ at }) => now() - at < FRESH_FOR,
     );
     const seen: Sample[] = [];
+    const sharers = (): number => Math.max(1, this.#stepsOf(account).length);
+    const sharersAtStart = sharers();
     return {
       take: (readings): void => {
         const isNews = (reading: QuotaReading): boolean => {
@@ -80,7 +98,10 @@ export class Meter {
           const after = seen.findLast((each) => each.window === window);
           if (after === undefined) continue;
           const before = [...known, ...seen].find((each) => each.window === window && isSamePeriod(each, after));
-          if (before !== undefined && before !== after) ledger.addStep(account, now(), { step, before, after });
+          if (before === undefined || before === after) continue;
+          // Steps that ran side by side made the rise together.
+          const share = (after.percent - before.percent) / ((sharersAtStart + sharers()) / 2);
+          ledger.addStep(account, now(), { step, before, after: { ...after, percent: before.percent + share } });
         }
       },
     };
@@ -91,6 +112,10 @@ export class Meter {
     if (this.#warned.has(account)) return;
     this.#warned.add(account);
     this.#scene.warn(`The usage of ${account} is unknown, so pilot goes on and may pass its caps. ${cause}`);
+  }
+
+  #stepsOf(account: string): string[] {
+    return [...this.#underWay].filter((each) => each.account === account).map(({ step }) => step);
   }
 
   #add(account: string, readings: QuotaReading[], source: 'stream' | 'query'): Sample[] {

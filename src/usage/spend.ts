@@ -42,6 +42,13 @@ export function budgetLeft(state: RunState): number | null {
   return budgetUsd === null ? null : state.budgetFromUsd + budgetUsd - spentUsd(state);
 }
 
+/** What is left once each of the other steps under way has cost what a step has so far. */
+export function budgetToSpend(state: RunState, others: number): number | null {
+  const left = budgetLeft(state);
+  const priced = allAttempts(state).filter(({ spend }) => spend?.costUsd).length;
+  return left === null ? null : left - (priced === 0 ? 0 : (others * spentUsd(state)) / priced);
+}
+
 export function describeSpend({ tool, costUsd, tokens }: ToolSpend): string {
   return `${tool}: ${costUsd === null ? `${tokens.toLocaleString('en')} tokens (it reports no price)` : dollars(costUsd)}`;
 }

@@ -126,7 +126,7 @@ it('gives a sign-in to one CLI at a time, across plans', async () => {
   running.all.on('data', (chunk) => {
     output += chunk;
   });
-  await expect.poll(() => output, SOON).toContain('waiting for another run to finish with the sign-in');
+  await expect.poll(() => output, SOON).toContain('waiting for the sign-in of implementer');
   running.kill('SIGINT');
   await running;
   await held?.release();

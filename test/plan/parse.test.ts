@@ -26,7 +26,11 @@ ${FIRST_TASK}
 - [ ] **1-2**: Announce it
   - **Assignee**: human
 `;
-const withoutText = (plan) => ({ ...plan, tasks: plan.tasks.map((task) => ({ ...task, text: '', line: 0 })) });
+const withoutText = (plan) => ({
+  ...plan,
+  items: plan.items.map((item) => ({ ...item, line: 0 })),
+  tasks: plan.tasks.map((task) => ({ ...task, text: '', line: 0 })),
+});
 
 describe('reading a plan', () => {
   test('gives its title, design, constraints and tasks', () => {

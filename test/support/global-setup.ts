@@ -12,6 +12,7 @@ import { cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } from './test-mac
 declare module 'vitest' {
   interface ProvidedContext {
     hasEngine: boolean;
+    hasGh: boolean;
     browser: string | null;
   }
 }
@@ -27,6 +28,9 @@ export default async function setup(project: TestProject) {
   project.provide('browser', browser);
   if (browser === null)
     console.log('Skipping the tests that need a browser: no chromium on PATH or in PILOT_TEST_BROWSER.');
+
+  project.provide('hasGh', onPath('gh') !== null);
+  if (onPath('gh') === null) console.log("Skipping the test against gh's manual: no gh on PATH.");
 
   const obstacle = await engineObstacle();
   project.provide('hasEngine', obstacle === null);

@@ -28,6 +28,16 @@ it('lets a step into an empty window, however large its estimate', () => {
   expect(holdFor({ samples: [sample(0)], steps: [use(0, 95)] }, 'implement', config, 0)).toBeNull();
 });
 
+it('counts the steps that other lanes have under way', () => {
+  const fits = (used: number, underWay: string[]) =>
+    holdFor({ samples: [sample(used)], steps: [] }, 'implement', config, 0, underWay) === null;
+  expect([fits(60, ['review']), fits(60, ['review', 'fix']), fits(0, Array(6).fill('fix'))]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
 it('estimates by the median of the last five uses that lie within one period', () => {
   const steps = [
     use(0, 90),

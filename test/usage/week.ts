@@ -44,6 +44,7 @@ export async function simulateWeek(seed: number, weeklyShare: number) {
     repository: { root },
     runDir: '.',
     deadline: null,
+    state: () => ({ mode: { jobs: 1 } }),
     clock: {
       now,
       async waitUntil() {

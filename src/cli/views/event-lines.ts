@@ -2,7 +2,7 @@ import { describeEnding, hasFailed } from '../../gate/endings.js';
 import { blocking, casesOf } from '../../gate/standing.js';
 import type { Entry } from '../../state/events.js';
 import { effortOf, startedTask } from '../../state/queries.js';
-import type { CommandRun, GateResult, Outcome } from '../../state/records.js';
+import type { CommandRun, GateResult, Outcome, Restack } from '../../state/records.js';
 import type { RunState, TaskWork } from '../../state/state.js';
 import { counted, formatDuration, localTime } from '../../support/text.js';
 
@@ -39,6 +39,16 @@ export function lineFor(entry: Entry, state: RunState): string | null {
       return entry.branch
         ? `The change is archived on ${entry.branch.branch}`
         : `The change is not archived: ${entry.problems.join(' ')}`;
+    case 'restacked':
+      return describeRestack(entry.restack, state);
+    case 'replayed': {
+      const { conflicts } = entry.replay;
+      return `  ${entry.task} is replayed on ${entry.start.branch}${conflicts.length === 0 ? '' : `, with conflicts in ${conflicts.join(', ')}`}`;
+    }
+    case 'stopped':
+      return entry.stop.task === null ? null : `  ${entry.stop.task} stops: ${entry.stop.reason}`;
+    case 'carried':
+      return `  ${entry.stop.task} goes on, and needs you later: ${entry.stop.summary}`;
     case 'budget_renewed':
       return 'Approved: the plan may cost as much as its budget again';
     case 'attempt_finished': {
@@ -69,6 +79,20 @@ export function positionOf(task: string | null, { tasks }: RunState): string {
   return `Task ${tasks.findIndex(({ plan }) => plan.id === task) + 1} of ${tasks.length}: ${task}`;
 }
 
+function describeRestack({ base, merged, dropped, redone, adopted }: Restack, state: RunState): string {
+  const parts = {
+    [`The base follows ${state.base.source} to`]: base === null ? [] : [base.slice(0, 8)],
+    'Merged:': merged,
+    'Dropped:': dropped,
+    'To be done again:': redone.map(({ task }) => task),
+    'Your commits are adopted on:': adopted.map(({ task }) => task),
+    'To be replayed:': state.queue.filter((id) => !redone.some(({ task }) => task === id)),
+  };
+  return Object.entries(parts)
+    .flatMap(([words, ids]) => (ids.length === 0 ? [] : `${words} ${ids.join(', ')}.`))
+    .join(' ');
+}
+
 function describeOutcome(outcome: Outcome): string {
   switch (outcome.kind) {
     case 'worked':
@@ -88,11 +112,16 @@ function describeOutcome(outcome: Outcome): string {
   }
 }
 
-function describeGate({ commands, passed }: GateResult, work: TaskWork): string {
+function describeGate({ commands, passed, unresolved }: GateResult, work: TaskWork): string {
   const checks = [...new Set(blocking(casesOf(work)).map(({ finding }) => finding.check))];
   const verdict = commands.length === 0 ? 'passed, with no command to run' : 'passed';
   const findings = checks.length === 0 ? [] : [`findings: ${checks.join(', ')}`];
-  return [...(passed ? [verdict] : []), ...describeCommands(commands), ...findings].join('; ');
+  return [
+    ...(passed ? [verdict] : []),
+    ...describeCommands(commands),
+    ...findings,
+    ...unresolved.map((path) => `conflict markers in ${path}`),
+  ].join('; ');
 }
 
 function describeCommands(commands: readonly CommandRun[]): string[] {

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { approvedConfig } from '../../engine/inputs.js';
 import { checklistOf, unanswered } from '../../report/checklist.js';
 import { readVerification } from '../../report/stored.js';
-import { labelsOf, openStops, stackOf } from '../../state/queries.js';
+import { labelsOf, needsPerson, stackOf } from '../../state/queries.js';
 import type { RunState } from '../../state/state.js';
-import { currentVersion, isVerified } from '../../state/versions.js';
+import { currentVersion, isVerified, standingReport } from '../../state/versions.js';
 import { counted, oneLine, shellWord } from '../../support/text.js';
 import { fromHere } from '../locate.js';
 import { describeStop } from './stops.js';
@@ -16,7 +16,8 @@ const ITEMS_SHOWN = 10;
 export async function describeEnd(state: RunState, root: string): Promise<string> {
   const stack = stackOf(state);
   const stops = describeHalts(state, root);
-  if (stack.length === 0 && stops.length === 0) return 'Every task in the plan is ticked, so there is nothing to do.';
+  if (stack.length + stops.length + state.merged.length === 0)
+    return 'Every task in the plan is ticked, so there is nothing to do.';
   const rows = stack.map(({ plan, work }) => [
     work.branch,
     `on ${work.start.branch}`,
@@ -31,6 +32,8 @@ export async function describeEnd(state: RunState, root: string): Promise<string
 }
 
 async function describeCheck(state: RunState, root: string): Promise<string> {
+  if (standingReport(state) === undefined)
+    return `Go on with:\n  pilot run ${shellWord(oneLine(fromHere(root, state.planPath)))}`;
   if (isVerified(state)) {
     const { branch, problems = [] } = state.spec.archive ?? {};
     const refusal =
@@ -56,8 +59,10 @@ async function describeCheck(state: RunState, root: string): Promise<string> {
 /** Each stop, or the pause, with the command that goes on. */
 export function describeHalts(state: RunState, root: string): string[] {
   const resume = `Resume with:\n  pilot run ${shellWord(oneLine(fromHere(root, state.planPath)))}`;
+  // A stop of the whole run comes last, where the eye is, since its command is the one to give.
+  const stops = needsPerson(state).sort((a, b) => Number(a.task === null) - Number(b.task === null));
   const pause = state.pause === null ? [] : [`Paused. ${state.pause}\n\n${resume}`];
-  return [...openStops(state).map((stop) => describeStop(stop, state, root)), ...pause];
+  return [...stops.map((stop) => describeStop(stop, state, root)), ...pause];
 }
 
 export function describeRefusals({ refusedHosts }: RunState): string[] {

@@ -6,20 +6,21 @@ import type { RunState } from '../../state/state.js';
 import { formatDuration, localTime, oneLine, plain } from '../../support/text.js';
 import { lineFor, positionOf } from './event-lines.js';
 
-interface CurrentStep {
-  label: string;
-  since: number;
+/** What one task, or the plan as a whole, is busy with. */
+interface Lane {
+  step: { label: string; since: number } | null;
+  activity: string;
 }
 
-/** A log of finished steps. A terminal also gets two live lines below it; anything else gets those as plain lines. */
+/** A log of finished steps. A terminal also gets two live lines a lane below it; anything else gets those as plain lines. */
 export class Progress implements Observer {
   readonly #stdout: NodeJS.WriteStream;
   readonly #stderr: NodeJS.WriteStream;
   readonly #live: ReturnType<typeof createLogUpdate> | null;
   readonly #timer: NodeJS.Timeout;
   readonly #passOn: Observer['recorded'] | undefined;
-  #step: CurrentStep | null = null;
-  #activity = '';
+  readonly #lanes = new Map<string | null, Lane>();
+  #hasLanes = false;
 
   constructor(stdout: NodeJS.WriteStream, stderr: NodeJS.WriteStream, passOn?: Observer['recorded']) {
     this.#passOn = passOn;
@@ -31,25 +32,43 @@ export class Progress implements Observer {
 
   recorded(entry: Entry, state: RunState): void {
     this.#passOn?.(entry, state);
-    if (entry.type === 'wait_started') this.#activity = `waiting until ${localTime(entry.wait.until)}`;
+    this.#hasLanes = state.mode.jobs > 1;
+    const task =
+      'task' in entry ? entry.task : 'wait' in entry ? entry.wait.task : 'stop' in entry ? entry.stop.task : null;
+    const ended =
+      entry.type === 'attempt_finished' || entry.type === 'gate_finished' ? this.#lanes.get(task)?.step : null;
     const line = lineFor(entry, state);
-    const ended = entry.type === 'attempt_finished' || entry.type === 'gate_finished' ? this.#step : null;
-    if (ended !== null) this.#setStep(null);
-    if (line !== null) this.#log(`${cut(line, 200)}${ended === null ? '' : `  [${elapsed(ended)}]`}`);
+    if (line !== null) this.#lanes.delete(task);
+    if (entry.type === 'task_started' || entry.type === 'replayed') this.#lanes.delete(null);
+    if (line !== null) this.#log(`${this.#tagged(cut(line, 300), task)}${ended ? `  [${elapsed(ended.since)}]` : ''}`);
+    if (entry.type === 'wait_started')
+      this.#lanes.set(task, { step: null, activity: `waiting until ${localTime(entry.wait.until)}` });
     if (entry.type === 'attempt_started')
-      this.#setStep(`${positionOf(entry.task, state)}  ${entry.step}  ${entry.role} (${entry.tool})`);
-    if (entry.type === 'gate_started') this.#setStep(`${positionOf(entry.task, state)}  gate`);
+      this.#begin(task, `${positionOf(task, state)}  ${entry.step}  ${entry.role} (${entry.tool})`);
+    if (entry.type === 'gate_started') this.#begin(task, `${positionOf(task, state)}  gate`);
   }
 
-  agentActed(event: AgentEvent): void {
-    if (event.type === 'tool_started') this.doing(`${event.tool}: ${event.detail.slice(0, 400)}`);
-    if (event.type === 'notice') this.doing(event.text);
+  about(task: string | null): Observer {
+    return {
+      recorded: this.recorded.bind(this),
+      about: this.about.bind(this),
+      tell: this.tell.bind(this),
+      warn: this.warn.bind(this),
+      agentActed: (event): void => this.agentActed(event, task),
+      doing: (activity): void => this.doing(activity, task),
+    };
   }
 
-  doing(activity: string): void {
-    const line = oneLine(activity, 100);
-    if (this.#live === null && line !== this.#activity) this.#log(`    ${line}`);
-    this.#activity = line;
+  agentActed(event: AgentEvent, task: string | null = null): void {
+    if (event.type === 'tool_started') this.doing(`${event.tool}: ${event.detail.slice(0, 400)}`, task);
+    if (event.type === 'notice') this.doing(event.text, task);
+  }
+
+  doing(text: string, task: string | null = null): void {
+    const activity = oneLine(text, 100);
+    const lane = this.#lanes.get(task);
+    if (this.#live === null && activity !== lane?.activity) this.#log(this.#tagged(`    ${activity}`, task));
+    this.#lanes.set(task, { step: lane?.step ?? null, activity });
   }
 
   tell(message: string): void {
@@ -63,34 +82,40 @@ export class Progress implements Observer {
 
   close(): void {
     clearInterval(this.#timer);
+    this.#lanes.clear();
     this.#live?.clear();
     this.#live?.done();
-    this.#step = null;
-    this.#activity = '';
   }
 
-  #setStep(label: string | null): void {
-    this.#step = label === null ? null : { label, since: Date.now() };
-    this.#activity = '';
-    if (label !== null && this.#live === null) this.#log(`  ${label}`);
+  #begin(task: string | null, label: string): void {
+    this.#lanes.set(task, { step: { label, since: Date.now() }, activity: '' });
+    if (this.#live === null) this.#log(`  ${label}`);
+  }
+
+  /** Among lanes, an indented line no longer belongs to the task above it. */
+  #tagged(line: string, task: string | null): string {
+    return this.#hasLanes && task !== null ? line.replace(/^ +/, (indent) => `${indent}[${task}] `) : line;
   }
 
   #log(text: string): void {
     this.#live?.clear();
-    const time = this.#live === null ? `${new Date().toLocaleTimeString('sv')} ` : '';
+    const time = this.#live === null ? `${new Date().toTimeString().slice(0, 8)} ` : '';
     this.#stdout.write(`${time}${text}\n`);
     this.#draw();
   }
 
   #draw(): void {
+    if (this.#live === null) return;
     const width = (this.#stdout.columns || 80) - 3;
-    const step = this.#step === null ? [] : [`> ${this.#step.label}  ${elapsed(this.#step)}`];
-    const lines = [...step, ...(this.#activity === '' ? [] : [`  ${oneLine(this.#activity, width)}`])];
-    if (lines.length > 0) this.#live?.(lines.join('\n'));
+    const lines = [...this.#lanes.values()].flatMap(({ step, activity }) => [
+      ...(step === null ? [] : [`> ${step.label}  ${elapsed(step.since)}`]),
+      ...(activity === '' ? [] : [`  ${oneLine(activity, width)}`]),
+    ]);
+    if (lines.length > 0) this.#live(lines.join('\n'));
   }
 }
 
-function elapsed({ since }: CurrentStep): string {
+function elapsed(since: number): string {
   return formatDuration(Date.now() - since);
 }
 

@@ -1,13 +1,21 @@
 import { join } from 'node:path';
-import { decide } from '../../engine/decide.js';
+import { nextStep } from '../../engine/decide-task.js';
 import { phaseOf } from '../../engine/phase.js';
-import { currentWait, labelsOf, openStops, startedTask, taskStatus } from '../../state/queries.js';
+import {
+  currentWait,
+  isStarted,
+  labelsOf,
+  needsPerson,
+  openStops,
+  startedTask,
+  taskStatus,
+} from '../../state/queries.js';
 import type { Phase, RunState, TaskState } from '../../state/state.js';
 import { counted, localTime, oneLine, shellWord } from '../../support/text.js';
 import { describeSpend, spendByTool } from '../../usage/spend.js';
 import { fromHere } from '../locate.js';
 import { describeHalts, describeRefusals } from './outcome.js';
-import { resumeCommand } from './stops.js';
+import { isCarried, resumeCommand } from './stops.js';
 import { table } from './table.js';
 
 /** The value of `pilot status --json`. Its keys are public. */
@@ -25,10 +33,13 @@ export function statusOf(state: RunState, root: string, isRunning: boolean): obj
       state: taskStatus(state, task),
       branch: (task.joinedTo === null ? task : startedTask(state, task.joinedTo)).work?.branch ?? null,
       step: stepOf(state, task),
+      lane: task.work?.lane ?? null,
+      merged: state.merged.includes(task.plan.id),
       reviews: task.work?.reviews.length ?? 0,
       labels: task.work === null ? [] : labelsOf(task.work),
     })),
-    stops: openStops(state).map((stop) => ({
+    stops: needsPerson(state).map((stop) => ({
+      carried: isCarried(stop, state),
       task: stop.task,
       step: stop.step,
       reason: stop.reason,
@@ -56,7 +67,13 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
   const rows = state.tasks.map((task) => {
     const step = stepOf(state, task);
     const labels = task.work === null ? [] : labelsOf(task.work);
-    const status = [taskStatus(state, task), ...(step === null ? labels : [step])].join(', ');
+    const word = state.merged.includes(task.plan.id) ? 'merged' : taskStatus(state, task);
+    const lane = word === 'running' && isRunning && state.mode.jobs > 1 ? [`lane ${(task.work?.lane ?? 0) + 1}`] : [];
+    const status = [
+      word === 'running' && !isRunning ? 'under way' : word,
+      ...(step === null ? labels : [step]),
+      ...lane,
+    ].join(', ');
     return [task.plan.id, status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
   });
   const report = state.reports.at(-1);
@@ -88,9 +105,6 @@ const PHASE_WORDS: Record<Phase, string> = {
 function stepOf(state: RunState, task: TaskState): string | null {
   const status = taskStatus(state, task);
   if (status === 'stopped') return openStops(state).find((stop) => stop.task === task.plan.id)?.step ?? null;
-  const next =
-    status === 'running'
-      ? decide({ ...state, pause: null }).find((action) => 'task' in action && action.task === task.plan.id)
-      : undefined;
+  const next = status === 'running' && isStarted(task) ? nextStep(task, state) : undefined;
   return next?.kind === 'attempt' ? next.step : (next?.kind ?? null);
 }

@@ -5,7 +5,7 @@ import { indent, plain } from '../../support/text.js';
 import { fromHere } from '../locate.js';
 
 export function resumeCommand(stop: Stop, state: RunState, root: string): string {
-  return clearingCommand(stop, fromHere(root, state.planPath));
+  return clearingCommand(stop, fromHere(root, state.planPath), isCarried(stop, state));
 }
 
 /** What happened, the evidence, the ways out and the command. */
@@ -17,12 +17,16 @@ export function describeStop(stop: Stop, state: RunState, root: string): string 
     wip === undefined || stop.step === 'collect'
       ? []
       : [`To mend it yourself, commit on ${wip} or edit in \`pilot shell\`, then resume.`];
-  const ways = [...waysOut(stop), ...byHand].map((way) => `  - ${way}`);
+  const ways = [...waysOut(stop, isCarried(stop, state)), ...byHand].map((way) => `  - ${way}`);
   const blocks = [
-    `Stopped${place === '' ? '' : ` at ${place}`}: ${stop.reason}\n  ${stop.summary}`,
+    `${isCarried(stop, state) ? 'Needs you' : 'Stopped'}${place === '' ? '' : ` at ${place}`}: ${stop.reason}\n  ${stop.summary}`,
     ...evidence,
     `Ways out:\n${ways.join('\n')}`,
     `Resume with:\n  ${resumeCommand(stop, state, root)}`,
   ];
   return plain(blocks.join('\n\n'));
+}
+
+export function isCarried(stop: Stop, { carried }: RunState): boolean {
+  return carried.some((each) => each === stop);
 }

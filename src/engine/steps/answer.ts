@@ -21,7 +21,16 @@ export async function answer(task: string, context: Context): Promise<Event[]> {
   const answers = findings.map((finding, index) => answerTo(finding, ticks[index]));
   if (answers.every((each) => each !== null)) return [{ type: 'review_answered', task, answers }];
   const open = findings.filter((_, index) => answers[index] === null);
-  return [{ type: 'stopped', stop: reviewQuestion(task, review, open) }];
+  const stop = reviewQuestion(task, review, open);
+  const recommended = findings.map(
+    (finding, index) => answers[index] ?? automaticAnswer({ ...finding, needs_human: false }),
+  );
+  if (!context.state().mode.keepGoing || !recommended.every((each) => each !== null))
+    return [{ type: 'stopped', stop }];
+  return [
+    { type: 'carried', stop },
+    { type: 'review_answered', task, answers: recommended },
+  ];
 }
 
 function answerTo(finding: ReviewFinding, ticks: Ticks | undefined): Answer | null {

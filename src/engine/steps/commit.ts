@@ -1,4 +1,5 @@
 import { holdsSecret } from '../../gate/secrets.js';
+import { inConvention } from '../../hub/convention.js';
 import type { Event } from '../../state/events.js';
 import { pinOf, type StartedTask, startedTask, tipOf, workResults } from '../../state/queries.js';
 import { oneLine, plain } from '../../support/text.js';
@@ -13,14 +14,25 @@ export async function commit(task: string, context: Context): Promise<Event[]> {
   const state = context.state();
   const started = startedTask(state, task);
   const { work } = started;
-  const commit = await hub.commit(pinOf(work).tree, tipOf(work), await messageFor(started, context), identity);
-  await hub.setRef(`refs/heads/${work.branch}`, commit);
-  const files = (await hub.changedFiles(work.start.commit, commit)).filter(({ path }) => path !== state.base.planPath);
-  return [{ type: 'committed', task, commit, files }];
+  const { replay } = work;
+  const isAsReplayed = replay !== null && replay.commits.at(-1) === pinOf(work).commit;
+  const commits = isAsReplayed
+    ? replay.commits
+    : [
+        await hub.commit(
+          pinOf(work).tree,
+          tipOf(work),
+          replay?.message ?? (await messageFor(started, context)),
+          identity,
+        ),
+      ];
+  const tip = commits.at(-1) ?? '';
+  await hub.setRef(`refs/pilot/commits/${work.branch}/${tip.slice(0, 8)}`, tip);
+  return [{ type: 'committed', task, commits }];
 }
 
 async function messageFor({ plan, work }: StartedTask, context: Context): Promise<string> {
-  const { name, script } = context.state();
+  const { name, script, base } = context.state();
   const attempts = work.attempts.slice(work.attempts.findLastIndex(({ step }) => step === 'review') + 1);
   const given = workResults({ ...work, attempts })
     .map((result) => plain(result.commit_message).trim().slice(0, MAX_MESSAGE_LENGTH))
@@ -29,5 +41,10 @@ async function messageFor({ plan, work }: StartedTask, context: Context): Promis
   if (leaks) context.observer.warn("The agent's commit message holds a secret, so pilot writes its own.");
   const fallback = work.commits.length === 0 ? plan.title : `Address the review of ${plan.title}`;
   const trailers = [`Pilot-Task: ${name} ${plan.id}`, ...(script === null ? [] : ['Pilot-Model: scripted'])];
-  return `${given === undefined || leaks ? oneLine(fallback, 200) : given}\n\n${trailers.join('\n')}`;
+  const message = await inConvention(
+    context.hub,
+    base.commit,
+    given === undefined || leaks ? oneLine(fallback, 200) : given,
+  );
+  return `${message}\n\n${trailers.join('\n')}`;
 }

@@ -8,10 +8,13 @@ import { tickInPlace, ticksInPlace } from '../ticks.js';
 export async function deliver(task: string, context: Context): Promise<Event[]> {
   const { repository, hub, observer } = context;
   const state = context.state();
-  const { work } = startedTask(state, task);
-  const base = state.stack[0] === task ? [state.base] : [];
-  for (const point of [...base, { branch: work.branch, commit: tipOf(work) }]) {
-    if (!(await repository.addBranch(hub, point))) return [{ type: 'stopped', stop: branchTaken(task, point.branch) }];
+  const { work, tips } = startedTask(state, task);
+  const isBaseThere = state.base.tips.at(-1) === state.base.commit;
+  const points = [...(isBaseThere ? [] : [state.base]), { branch: work.branch, commit: tipOf(work), tips }];
+  for (const point of points) {
+    const { isPlaced, keptAs } = await repository.placeBranch(hub, point, point.tips);
+    if (!isPlaced) return [{ type: 'stopped', stop: branchTaken(task, point.branch) }];
+    if (keptAs !== undefined && point.branch === work.branch) observer.tell(`  ${wayBack(point.branch, keptAs)}`);
   }
   for (const wip of work.wips) {
     if ((await hub.resolve(`refs/heads/${wip.branch}`)) === wip.commit) await repository.removeBranch(wip);
@@ -19,5 +22,9 @@ export async function deliver(task: string, context: Context): Promise<Event[]> 
   if (ticksInPlace(state) && !(await tickInPlace(repository.root, state, [task], true))) {
     observer.warn(`${state.planPath} is gone, so ${task} is not ticked there.`);
   }
-  return [{ type: 'task_delivered', task }];
+  return [{ type: 'task_delivered', task, isTickedInPlace: ticksInPlace(state) }];
+}
+
+export function wayBack(branch: string, ref: string): string {
+  return `The earlier ${branch} is kept. To get it back: git branch ${branch}-earlier ${ref}`;
 }

@@ -3,6 +3,7 @@ import { labelOf } from '../../gate/commands.js';
 import { hasFailed } from '../../gate/endings.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import type { Event } from '../../state/events.js';
+import { isOpen } from '../../state/queries.js';
 import type { Context } from '../context.js';
 import { benchScene } from '../scenes.js';
 
@@ -11,7 +12,7 @@ export async function gateBase(context: Context): Promise<Event[]> {
   const { config, runDir, observer } = context;
   const { tasks, base } = context.state();
   // A task's own Verify commands are meant to fail until it is done.
-  const open = tasks.filter(({ plan }) => !plan.done).map(({ plan }) => ({ platform: plan.platform, verify: [] }));
+  const open = tasks.filter(isOpen).map(({ plan }) => ({ platform: plan.platform, verify: [] }));
   const wanted = possibleCommands(config.gate, open).filter(({ final }) => !final);
   observer.doing('gating the base');
   const programme = { commands: wanted, excused: [], patient: true, exhaustive: true };

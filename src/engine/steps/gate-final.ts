@@ -15,7 +15,7 @@ export async function gateFinal(task: string, context: Context): Promise<Event[]
   const scene = benchScene(nextLog(task, 'gate', context), context);
   context.record({ type: 'gate_started', task });
 
-  const changed = (await hub.changedFiles(state.base.commit, commit)).map(({ path }) => path);
+  const changed = await hub.changedPaths(state.base.commit, commit);
   const plans = state.tasks.filter(isStarted).map(({ plan }) => plan);
   const wanted = possibleCommands(config.gate, plans).filter(
     (command) => command.final && selectedBy(command, changed),
@@ -29,6 +29,7 @@ export async function gateFinal(task: string, context: Context): Promise<Event[]
     commands,
     trials: [],
     unverified: [],
+    unresolved: [],
     passed: !commands.some(blocks),
   };
   return [{ type: 'gate_finished', task, result }];

@@ -34,9 +34,11 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
     commands: [],
     trials: [],
     unverified: [],
+    unresolved: unresolvedIn(change, work.replay?.conflicts ?? []),
     passed: false,
   };
-  if (withStanding(cases, 'for_person').length > 0) return [{ type: 'gate_finished', task, result }];
+  if (withStanding(cases, 'for_person').length + result.unresolved.length > 0)
+    return [{ type: 'gate_finished', task, result }];
 
   const paths = change.files.flatMap(({ path, oldPath }) => [path, oldPath]);
   const selected = possibleCommands(config.gate, [plan]).filter(
@@ -69,4 +71,9 @@ function check(change: Change, { plan, work }: StartedTask, context: Context): P
     secrets: secretsOf(context),
     noChangeReason: workResults(work).at(-1)?.no_change_reason ?? '',
   });
+}
+
+function unresolvedIn({ files }: Change, conflicts: readonly string[]): string[] {
+  const isMarker = ({ text }: { text: string }): boolean => /^(?:<{7}|>{7}) [0-9a-f]{7}/.test(text);
+  return conflicts.length === 0 ? [] : files.filter(({ added }) => added.some(isMarker)).map(({ path }) => path);
 }

@@ -23,7 +23,8 @@ export async function validateSpec(context: Context): Promise<Event[]> {
 export async function archiveSpec(context: Context): Promise<Event[]> {
   const { hub, repository, identity } = context;
   const state = context.state();
-  const refused = (problems: string[]): Event[] => [{ type: 'spec_archived', branch: null, problems }];
+  const on = topOfStack(state).commit;
+  const refused = (problems: string[]): Event[] => [{ type: 'spec_archived', on, branch: null, problems }];
   // The CLI's --yes would waive them.
   const open = state.tasks.filter(
     ({ dropped, plan }) => dropped && state.inputs.tasks.some(({ id }) => id === plan.id),
@@ -43,9 +44,9 @@ export async function archiveSpec(context: Context): Promise<Event[]> {
     branch: name,
     commit: isDone ? existing : await hub.commit(tree, topOfStack(state).commit, message, identity),
   };
-  await hub.setRef(`refs/heads/${name}`, branch.commit);
-  if (!(await repository.addBranch(hub, branch))) return refused([`Your repository already has a branch ${name}.`]);
-  return [{ type: 'spec_archived', branch, problems: [] }];
+  const { isPlaced } = await repository.placeBranch(hub, branch, state.spec.tips);
+  if (!isPlaced) return refused([`Your repository already has a branch ${name}.`]);
+  return [{ type: 'spec_archived', on, branch, problems: [] }];
 }
 
 /** Runs the CLI on the top of the stack with the change as it was approved, which need not be committed. */

@@ -1,28 +1,44 @@
 import type { Config } from '../../config/config.js';
 import type { Hub } from '../../hub/hub.js';
-import type { Repository } from '../../hub/repository.js';
 import type { Event } from '../../state/events.js';
+import type { Journal } from '../../state/journal.js';
+import { openCarried } from '../../state/queries.js';
 import type { Phase, RunState } from '../../state/state.js';
 import type { Context } from '../context.js';
+import type { Machine } from '../equipment.js';
+import { phaseOf } from '../phase.js';
+import { recorder } from '../session.js';
 
-export interface ReportPlace {
-  repository: Repository;
-  hub: Hub;
-  config: Config;
-}
+type ReportPlace = Pick<Context, 'repository' | 'hub' | 'config'>;
 
 export function report(context: Context): Promise<Event[]> {
-  return reportOn(context.state(), 'awaiting_check', context);
+  const state = context.state();
+  return reportOn(state, openCarried(state).length > 0 ? 'stopped' : 'awaiting_check', true, context);
+}
+
+/** Writes the page as things stand at the end of a command, and the snapshots. */
+export async function refreshReport(
+  { journal, ...run }: { journal: Journal; hub: Hub; config: Config },
+  machine: Machine,
+): Promise<void> {
+  const { state } = journal;
+  const phase = phaseOf(state, false, machine.clock.now());
+  const isFresh = state.reports.at(-1)?.at === state.updatedAt;
+  const isEmpty = phase === 'awaiting_check' && state.reports.length === 0;
+  if (!isFresh && !isEmpty)
+    (await reportOn(state, phase, false, { ...machine, ...run })).forEach(recorder(journal, machine));
+  await journal.writeSnapshots();
 }
 
 /** Only the report of a finished plan uses up its version. */
-export async function reportOn(
+async function reportOn(
   state: RunState,
   phase: Phase,
+  isFinal: boolean,
   { repository, hub, config }: ReportPlace,
 ): Promise<Event[]> {
   const { Reporter } = await import('../../report/reporter.js');
   const { version, path } = await new Reporter(repository, hub).write({ state, config, phase });
   const isKnown = state.reports.some((each) => each.isFinal && each.version === version);
-  return isKnown ? [] : [{ type: 'report_written', version, path, isFinal: phase === 'awaiting_check' }];
+  return isKnown ? [] : [{ type: 'report_written', version, path, isFinal }];
 }

@@ -30,7 +30,7 @@ async function accept(
   context: Context,
 ): Promise<Outcome> {
   const state = context.state();
-  const { plan, work } = startedTask(state, task);
+  const { plan, work, earlier } = startedTask(state, task);
   if (given.status === 'escalated') return { kind: 'escalated', result: given };
   const flaw = flawOf(given, plan.criteria, toolCalls);
   if (flaw !== null) return { kind: 'failed', failure: { cause: 'no_result', message: flaw } };
@@ -38,7 +38,11 @@ async function accept(
   const asked = withStanding(casesOf(work), 'justified', 'rejected').map(({ finding }) => finding);
   const result = settleReview(given, plan.criteria, asked);
   const number = work.reviews.length + 1;
-  const document = reviewDocumentPath(context.config.documentsDir, work.branch, number);
+  const document = reviewDocumentPath(
+    context.config.documentsDir,
+    work.branch,
+    number + earlier.flatMap(({ reviews }) => reviews).length,
+  );
   const text = writeReviewDocument(result, { task: plan, number, role, language: state.inputs.language });
   await context.repository.writeOwnFile(document, text);
   return { kind: 'reviewed', result, document };

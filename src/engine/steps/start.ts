@@ -1,8 +1,23 @@
 import type { Event } from '../../state/events.js';
 import { topOfStack } from '../../state/queries.js';
 import type { Context } from '../context.js';
+import { freeLane } from '../lanes.js';
+
+// Both are recorded at once: the next decision must see the lane as taken, and the stack's new top.
 
 export function start(task: string, context: Context): Event[] {
   const state = context.state();
-  return [{ type: 'task_started', task, branch: `${state.name}-${task}`, start: topOfStack(state) }];
+  context.record({
+    type: 'task_started',
+    task,
+    branch: `${state.name}-${task}`,
+    start: topOfStack(state),
+    lane: freeLane(state),
+  });
+  return [];
+}
+
+export function finish(task: string, context: Context): Event[] {
+  context.record({ type: 'task_finished', task });
+  return [];
 }

@@ -42,9 +42,8 @@ async function format(task: string, { sandbox, clone, commit }: Attempted<unknow
   const { hub, config, observer } = context;
   const started = startedTask(context.state(), task);
   const isSelective = config.gate.format.some(({ paths }) => paths.length > 0);
-  const changed = isSelective ? await hub.changedFiles(started.work.start.commit, await clone.takeTree(commit)) : [];
+  const paths = isSelective ? await hub.changedPaths(started.work.start.commit, await clone.takeTree(commit)) : [];
   const runner = commandRunner(nextLog(task, 'format', context), context);
-  const paths = changed.map(({ path }) => path);
   for (const command of config.gate.format.filter((each) => selectedBy(each, paths))) {
     const run = await runner.run(sandbox, command);
     if (hasFailed(run)) observer.warn(`The formatter \`${run.command}\` ${describeEnding(run)}. See ${run.log}.`);

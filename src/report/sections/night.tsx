@@ -16,18 +16,25 @@ const WIDTH = 1000;
 export function Night({ report }: { report: Report }): JSX.Element | null {
   if (report.timeline.length === 0) return null;
   const period = { from: Date.parse(report.started), to: Date.parse(report.created_at) };
-  const rows = groupBy(report.timeline, ({ kind, role }) => (kind === 'agent' ? (role ?? '') : ROW_NAMES[kind]));
+  const hasLanes = report.timeline.some(({ lane }) => lane > 0);
+  const nameOf = ({ kind, role }: Span): string => (kind === 'agent' ? (role ?? '') : ROW_NAMES[kind]);
+  const names = [...new Set(report.timeline.map(nameOf))];
+  const isWork = ({ kind }: Span): boolean => kind === 'agent' || kind === 'gate';
+  const spans = report.timeline.toSorted((a, b) => Number(isWork(b)) - Number(isWork(a)) || a.lane - b.lane);
+  const rows = groupBy(spans, (span) =>
+    hasLanes && isWork(span) ? `lane ${span.lane + 1} ${nameOf(span)}` : nameOf(span),
+  );
   return (
     <section id="night">
       <h2>The night</h2>
       <div class="card chart">
         <h3>Where the time went</h3>
-        {[...rows].map(([name, spans], index) => (
+        {[...rows].map(([name, spans]) => (
           <div class="row">
             <p>
               {name} <span class="quiet">{formatDuration(lengthOf(spans))}</span>
             </p>
-            <Bars name={name} spans={spans} shade={index % 3} period={period} />
+            <Bars name={name} spans={spans} shade={names.indexOf(nameOf(spans[0])) % 3} period={period} />
           </div>
         ))}
         <Axis period={period} />

@@ -13,7 +13,7 @@ export function Stops({ page }: { page: Page }): JSX.Element | null {
       <h2>What needs you</h2>
       {open.map(([index, stop]) => {
         const questions = page.questions.filter((question) => question.stop === index);
-        const takesNote = stop.role !== null && stop.reason !== 'review_question';
+        const takesNote = stop.role !== null && !stop.carried && stop.reason !== 'review_question';
         const label = stop.reason === 'escalated' ? 'Your answer' : 'A note for the agent, if you have one';
         return (
           <div class="card">

@@ -4,7 +4,7 @@ import type { Page } from '../page.js';
 import type { ReportTask } from '../task-model.js';
 import { Counts, FileView } from './diff.js';
 import { Gate, Review } from './evidence.js';
-import { Badge, List, Prose, type Tone } from './parts.js';
+import { Badge, Choice, List, Prose, TextField, type Tone } from './parts.js';
 
 const SHOWN_UNFOLDED = 10;
 const TONES: Record<ReportTask['state'], Tone> = {
@@ -32,6 +32,9 @@ export function Tasks({ page }: { page: Page }): JSX.Element {
               <Title task={task} />
             </summary>
             <Work task={task} />
+            {page.isServed && task.state === 'done' && !task.merged && page.report.state !== 'verified' && (
+              <Fate task={task} page={page} />
+            )}
           </details>
         ),
       )}
@@ -58,6 +61,7 @@ function Title({ task }: { task: ReportTask }): JSX.Element {
             ? 'ticked in the plan'
             : task.state}
       </Badge>{' '}
+      {task.merged && <Badge tone="plain">merged</Badge>}
       {task.labels.map((label) => (
         <Badge tone="warn">{label}</Badge>
       ))}
@@ -99,5 +103,29 @@ function Work({ task }: { task: ReportTask }): JSX.Element {
         <Review review={review} />
       ))}
     </>
+  );
+}
+
+const FATES = { keep: 'Keep it', redo: 'Do it again', drop: 'Take it out' };
+
+function Fate({ task, page: { replies } }: { task: ReportTask; page: Page }): JSX.Element {
+  const key = `${task.id}:${task.redone}`;
+  const chosen = replies[`fate:${key}`];
+  return (
+    <details open={chosen !== undefined && chosen !== 'keep'}>
+      <summary>Redo or drop</summary>
+      <fieldset class="question">
+        <legend class="quiet">The next run does this to {task.id}, and replays the tasks after it.</legend>
+        {Object.entries(FATES).map(([fate, label]) => (
+          <Choice name={`fate:${key}`} value={fate} label={label} checked={chosen === fate} disabled={false} />
+        ))}
+        <TextField
+          name={`why:${key}`}
+          label="What to do differently"
+          value={replies[`why:${key}`] ?? ''}
+          disabled={false}
+        />
+      </fieldset>
+    </details>
   );
 }

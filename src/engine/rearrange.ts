@@ -1,0 +1,85 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Config } from '../config/config.js';
+import type { Hub } from '../hub/hub.js';
+import { Journal } from '../state/journal.js';
+import { PAUSE_FILE } from '../state/places.js';
+import { openStops } from '../state/queries.js';
+import type { RunState } from '../state/state.js';
+import { PilotError } from '../support/errors.js';
+import { type Action, taskOf } from './actions.js';
+import { decide } from './decide.js';
+import { equip, type Machine } from './equipment.js';
+import { approvedConfig } from './inputs.js';
+import { runLoop } from './loop.js';
+import { restackFor, type Wish } from './restack.js';
+import { holdingRun, openHub, recorder, withContext } from './session.js';
+import { wayBack } from './steps/deliver.js';
+import { refreshReport } from './steps/report.js';
+import { tickInPlace, ticksInPlace } from './ticks.js';
+
+/** `sync`, `drop` and `redo`. With `replays`, the tasks that leave the stack go back on it now, and no other work is done. */
+export function rearrange(
+  dir: string,
+  wishOf: (state: RunState) => Wish,
+  replays: boolean,
+  machine: Machine,
+): Promise<RunState> {
+  const path = join(machine.repository.root, dir);
+  return holdingRun(dir, machine, async () => {
+    const journal = Journal.open(path, machine.clock.now);
+    if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
+    const { project, planPath, script } = journal.state;
+    const config = approvedConfig(journal.state);
+    const hub = await openHub(project, machine);
+    const record = recorder(journal, machine);
+    await grantWish(wishOf(journal.state), { journal, hub, config }, machine);
+
+    const isReplaying = (task: string | null): boolean =>
+      journal.state.tasks.some(
+        ({ plan, work }) =>
+          plan.id === task && work !== null && (journal.state.queue.includes(task) || work.finishedAt !== null),
+      );
+    const isWanted = (action: Action): boolean =>
+      isReplaying(taskOf(action)) ||
+      (journal.state.queue.length > 0 && (action.kind === 'gate_base' || action.kind === 'stop'));
+    if (replays) {
+      await rm(join(path, PAUSE_FILE), { force: true });
+      record({ type: 'run_resumed', planPath, script, mode: { jobs: 1, keepGoing: false } });
+      for (const { task, reason } of openStops(journal.state)) {
+        if (isReplaying(task) || reason === 'base_broken') record({ type: 'stop_cleared', task, approved: false });
+      }
+    }
+    if (replays && decide(journal.state).some(isWanted)) {
+      const equipment = await equip(config, script, false, machine);
+      await withContext({ journal, hub, config, equipment, dir, deadline: null }, machine, (context) =>
+        runLoop(context, isWanted),
+      );
+    }
+    await refreshReport({ journal, hub, config }, machine);
+    return journal.state;
+  });
+}
+
+/** Records the wish. The tips that it gives up are kept first, and the boxes follow. */
+export async function grantWish(
+  wish: Wish,
+  run: { journal: Journal; hub: Hub; config: Config },
+  machine: Machine,
+): Promise<void> {
+  const { journal, hub, config } = run;
+  const { repository, observer } = machine;
+  const before = journal.state;
+  const restack = await restackFor(wish, { state: before, hub, config, repository, observer });
+  if (restack === null) return;
+  const givenUp = [...restack.dropped, ...restack.redone.map(({ task }) => task)];
+  const branches = await repository.branches();
+  const ways: string[] = [];
+  for (const branch of givenUp.map((id) => `${before.name}-${id}`)) {
+    const commit = branches.get(branch);
+    if (commit !== undefined) ways.push(wayBack(branch, await repository.keepTip({ branch, commit })));
+  }
+  recorder(journal, machine)({ type: 'restacked', restack });
+  for (const way of ways) observer.tell(way);
+  if (ticksInPlace(before)) await tickInPlace(repository.root, before, givenUp, false);
+}

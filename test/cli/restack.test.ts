@@ -1,0 +1,155 @@
+import { request } from 'undici';
+import { expect, it } from 'vitest';
+import { serve } from '../report/served.js';
+import { exits, type Project, planOf, project, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
+import { seededRandom } from '../support/random.js';
+
+const THREE = planOf('**1-1**: One', '**1-2**: Two', '**1-3**: Three');
+const notesOn = (shop: Project, branch: string) => shop.filesOn(branch).filter((path) => path.endsWith('.txt'));
+const attemptsAt = (shop: Project, task: string) =>
+  shop.events('attempt_started').filter((event) => event.task === task).length;
+
+function commitOn(shop: Project, branch: string, files: Record<string, string>) {
+  shop.git('switch', '--quiet', branch);
+  shop.write(files);
+  shop.git('add', '--all');
+  shop.git('commit', '--quiet', '--message', `By hand: ${Object.keys(files)}`);
+  shop.git('switch', '--quiet', 'main');
+}
+
+it('redoes a middle task and keeps the later one, with no agent for that', async () => {
+  const again = {
+    task: '1-2',
+    step: 'implement',
+    expect_prompt: ['In verse', 'Start afresh'],
+    shell: 'echo verse > poem.txt',
+  };
+  const shop = project({ plan: THREE, turns: [{ task: '1-2', ...WRITE_NOTE }, again] });
+  await exits(0, shop.run());
+  const before = shop.git('rev-parse', 'plan-1-2');
+  const [, wayBack = ''] = /git (branch .+)/.exec(await exits(0, shop.pilot('redo', '1-2', '-note=In verse'))) ?? [];
+  await exits(0, shop.run());
+
+  expect(notesOn(shop, 'plan-1-3')).toEqual(['1-1.txt', '1-3.txt', 'poem.txt']);
+  expect([attemptsAt(shop, '1-2'), attemptsAt(shop, '1-3')]).toEqual([4, 2]);
+  expect((await shop.status()).tasks.map(({ labels }) => labels)).toEqual([[], [], []]);
+  shop.git(...wayBack.split(' '));
+  expect(shop.git('rev-parse', 'plan-1-2-earlier')).toBe(before);
+  expect(await exits(1, shop.pilot('drop', '9'))).toContain('Name one of: 1-1, 1-2, 1-3');
+});
+
+it('hands a conflict to the implementer once, has the result reviewed, and moves no branch that is checked out', async () => {
+  const shop = project({
+    turns: [
+      { step: 'rework', expect_prompt: ['These files conflict', '- 1-1.txt'] },
+      { step: 'rework', shell: 'printf "theirs\\nnote\\n" > 1-1.txt' },
+    ],
+  });
+  await exits(0, shop.run());
+  commitOn(shop, 'main', { '1-1.txt': 'theirs\n' });
+  expect(await exits(2, shop.pilot('sync'))).toMatch(/gate: conflict.+markers are left in: 1-1.txt/s);
+  expect(shop.git('show', 'plan-1-1-wip:1-1.txt')).toContain('<<<<<<<');
+  expect(shop.git('show', 'plan-1-1:1-1.txt')).toBe('note');
+
+  shop.git('switch', '--quiet', 'plan-1-1');
+  expect(await exits(2, shop.resume())).toContain('plan-1-1 is checked out');
+  shop.git('switch', '--quiet', 'main');
+  await exits(0, shop.resume());
+  expect(stepsOf(shop).slice(2)).toEqual(['rework implementer', 'rework implementer', 'review reviewer']);
+  expect([shop.subjects('main..plan-1-1'), shop.git('show', 'plan-1-1:1-1.txt')]).toEqual([
+    ['Write a note'],
+    'theirs\nnote',
+  ]);
+});
+
+it('shows what each edit of the plan will do, and does it on approval', async () => {
+  const shop = project({ plan: THREE, trackPlan: false });
+  await exits(0, shop.run());
+  shop.write({
+    'plan.md': '# A plan\n\n## Tasks\n\n- [ ] **1-0**: Zero\n- [x] **1-3**: Three, reworded\n- [ ] **1-2**: Two\n',
+  });
+  const shown = await exits(2, shop.run());
+  for (const effect of [
+    '1-0 is new',
+    '1-1 is deleted. Its work stays',
+    '1-3 is reworded',
+    '1-3, 1-2 have changed places',
+    '1-2 is unticked',
+  ]) {
+    expect(shown).toContain(effect);
+  }
+  await exits(0, shop.resume());
+  expect(
+    shop
+      .events('task_finished')
+      .slice(3)
+      .map(({ task }) => task),
+  ).toEqual(['1-2', '1-3', '1-0']);
+  expect(notesOn(shop, 'plan-1-0')).toHaveLength(4);
+  expect(shop.read('plan.md')).not.toContain('[ ]');
+  await exits(0, shop.run());
+});
+
+it('drops a task that is chosen in the report', async () => {
+  const shop = project({ plan: TWO_TASKS });
+  await exits(0, shop.run());
+  const url = await serve(shop);
+  expect(await (await request(url)).body.text()).toContain('name="fate:1-1:0" value="drop"');
+  await request(url, { method: 'POST', body: 'version=1&partial=1&fate:1-1:0=drop' });
+  await exits(0, shop.run());
+  expect(notesOn(shop, 'plan-1-2')).toEqual(['1-2.txt']);
+  expect((await shop.status()).tasks.map(({ state }) => state)).toEqual(['dropped', 'done']);
+});
+
+it.each([1, 2])(
+  'keeps the stack linear and every earlier tip reachable, in any order of operations (seed %i)',
+  { timeout: 400_000 },
+  async (seed) => {
+    const random = seededRandom(seed);
+    const pick = <T>(list: T[]) => list[Math.floor(random() * list.length)];
+    const shop = project({ plan: THREE });
+    await exits(0, shop.run());
+    const tips = new Set<string>();
+    const stack = (): string[] => JSON.parse(shop.read('tmp/koryluspilot/plan/state.json')).stack;
+    const byHand: string[] = [];
+    const operations = {
+      redo: () => ['redo', pick(stack())],
+      drop: () => ['drop', pick(stack())],
+      moveBase() {
+        commitOn(shop, 'main', { [`base${tips.size}.md`]: 'text\n' });
+        return ['sync'];
+      },
+      adopt() {
+        byHand.push(`own${tips.size}.md`);
+        commitOn(shop, `plan-${pick(stack())}`, { [byHand.at(-1)]: 'text\n' });
+        return ['sync'];
+      },
+      rebaseMerge() {
+        shop.git('cherry-pick', `plan-base..plan-${stack()[0]}`);
+        shop.git('commit', '--quiet', '--amend', '--message', 'Merged under another name');
+        return ['sync'];
+      },
+    };
+
+    const shuffled = Object.entries(operations).map((entry) => ({ entry, key: random() }));
+    for (const [name, prepare] of shuffled.sort((a, b) => a.key - b.key).map(({ entry }) => entry)) {
+      const args = prepare();
+      for (const tip of shop.git('for-each-ref', '--format=%(objectname)', 'refs/heads').split('\n')) tips.add(tip);
+      const first = shop.pilot(...args);
+      setTimeout(() => first.kill('SIGKILL'), 500 + random() * 2500);
+      await first;
+      await exits(0, shop.pilot(...args));
+      await exits(0, shop.run());
+
+      const branches = ['plan-base', ...stack().map((id) => `plan-${id}`)];
+      for (const [index, branch] of branches.slice(1).entries())
+        shop.git('merge-base', '--is-ancestor', branches[index], branch);
+      expect(notesOn(shop, branches.at(-1)), name).toEqual(
+        [...notesOn(shop, 'main'), ...stack().map((id) => `${id}.txt`)].sort(),
+      );
+      if (name === 'adopt') expect(shop.subjects(`main..${branches.at(-1)}`)).toContain(`By hand: ${byHand.at(-1)}`);
+      expect(shop.git('rev-list', '--all').split('\n')).toEqual(expect.arrayContaining([...tips]));
+    }
+    expect(stack()).toHaveLength(1);
+  },
+);
