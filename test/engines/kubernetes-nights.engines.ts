@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { exits, planOf, project, type Scene } from '../support/project.js';
+import { exits, type Project, planOf, project, type Scene } from '../support/project.js';
 import { cleanEngineAfterTest } from '../support/sandboxes.js';
-import { demoTrees, onEngine, PATIENTLY, SECOND_TRY, survivesDrop, treesOf } from './support/nights.js';
+import { demoTrees, onEngine, PATIENTLY, SECOND_TRY, survivesDrop } from './support/nights.js';
 import { withCluster } from './support/with-cluster.js';
 
 const cluster = withCluster();
@@ -46,34 +46,39 @@ const CALM = [
   { task: '1-3', step: 'implement', shell: 'cat 1-1.txt 1-2.txt > both.txt' },
 ];
 const HANGING = [{ step: 'implement', shell: `${NOTE}; printf "$PILOT_TASK;" >> "$HOME/tries"; tail -f /dev/null` }];
+/** Either of the first two tasks may join the stack first, so the trees are those with both, and with all three. */
+const finalTrees = (shop: Project) => shop.git('rev-parse', 'plan-1-3~^{tree}', 'plan-1-3^{tree}');
 
-it.each([1, 2])('ends with Docker’s trees with --jobs %i, after a pod is deleted and pilot is killed', async (lanes) => {
-  const flags = lanes === 1 ? [] : ['--jobs', String(lanes)];
-  const shop = project({ plan: PLAN, turns: HANGING, env: cluster.env });
-  // Left uncommitted, so that both projects start from the same tree.
-  shop.setConfig(cluster.config());
-  const atWork = () => podsWith('/pilot/home/tries');
+it.each([1, 2])(
+  'ends with Docker’s trees with --jobs %i, after a pod is deleted and pilot is killed',
+  async (lanes) => {
+    const flags = ['--jobs', String(lanes)];
+    const shop = project({ plan: PLAN, turns: HANGING, env: cluster.env });
+    // Left uncommitted, so that both projects start from the same tree.
+    shop.setConfig(cluster.config());
+    const atWork = () => podsWith('/pilot/home/tries');
 
-  const running = shop.run(...flags);
-  await expect.poll(async () => running.exitCode !== null || (await atWork()).length === lanes, PATIENTLY).toBe(true);
-  if (running.exitCode !== null) expect.fail((await running).all);
-  const pods = await atWork();
-  expect(new Set(pods.map(({ lane }) => lane)).size).toBe(lanes);
+    const running = shop.run(...flags);
+    await expect.poll(async () => running.exitCode !== null || (await atWork()).length === lanes, PATIENTLY).toBe(true);
+    if (running.exitCode !== null) expect.fail((await running).all);
+    const pods = await atWork();
+    expect(new Set(pods.map(({ lane }) => lane)).size).toBe(lanes);
 
-  await cluster.kubectl(['-n', 'pilot', 'delete', 'pod', pods.find(({ text }) => text === '1-1;').name]);
-  await expect.poll(async () => (await atWork()).map(({ text }) => text), PATIENTLY).toContain('1-1;1-1;');
-  expect(shop.events('attempt_started')).toHaveLength(lanes + 1);
+    await cluster.kubectl(['-n', 'pilot', 'delete', 'pod', pods.find(({ text }) => text === '1-1;').name]);
+    await expect.poll(async () => (await atWork()).map(({ text }) => text), PATIENTLY).toContain('1-1;1-1;');
+    expect(shop.events('attempt_started')).toHaveLength(lanes + 1);
 
-  running.kill('SIGKILL');
-  await expect.poll(cluster.runningPods, { ...PATIENTLY, timeout: 60_000 }).toEqual([]);
-  shop.setScript(CALM);
-  await exits(0, shop.run(...flags));
-  await expect.poll(cluster.pods, PATIENTLY).toEqual([]);
+    running.kill('SIGKILL');
+    await expect.poll(cluster.runningPods, { ...PATIENTLY, timeout: 60_000 }).toEqual([]);
+    shop.setScript(CALM);
+    await exits(0, shop.run(...flags));
+    await expect.poll(cluster.pods, PATIENTLY).toEqual([]);
 
-  const calm = project({ plan: PLAN, turns: CALM, env: onEngine().env });
-  cleanEngineAfterTest(calm.dataDir);
-  calm.setConfig(onEngine().config);
-  await exits(0, calm.run(...flags));
-  expect(shop.git('show', 'plan-1-3:both.txt')).toBe('note 1-1\nnote 1-2');
-  expect(treesOf(shop)).toEqual(treesOf(calm));
-});
+    const calm = project({ plan: PLAN, turns: CALM, env: onEngine().env });
+    cleanEngineAfterTest(calm.dataDir);
+    calm.setConfig(onEngine().config);
+    await exits(0, calm.run(...flags));
+    expect(shop.git('show', 'plan-1-3:both.txt')).toBe('note 1-1\nnote 1-2');
+    expect(finalTrees(shop)).toEqual(finalTrees(calm));
+  },
+);

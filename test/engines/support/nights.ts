@@ -37,7 +37,7 @@ export async function survivesDrop(shop: Project, link: Forwarder, hasWritten: (
 const DEMO_RUN = ['run', 'plan.md', '--script', shippedPath('examples/demo-script.toml')];
 const DEMO_GATE = { commands: ['npm test'] };
 
-export const treesOf = (shop: Project) => ['1-1', '1-2', '1-3'].map((id) => shop.git('rev-parse', `plan-${id}^{tree}`));
+const treesOf = (shop: Project) => ['1-1', '1-2', '1-3'].map((id) => shop.git('rev-parse', `plan-${id}^{tree}`));
 
 /** Runs the demo plan, and returns its trees. The config is left uncommitted, so that trees compare across runtimes. */
 export async function demoTrees({ config, env }: Scene = {}) {
