@@ -108,7 +108,16 @@ export function createProgram(exit: (code: number) => void): Command {
     .option(...CONFIG)
     .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));
 
+  handOver(program, 'lint', 'check the style of Japanese text in comments and Markdown').action(async (args) =>
+    exit(await (await import('./lint.js')).lint('pilot lint', args)),
+  );
+
   return program;
+}
+
+/** A command that is also a program of its own, and so reads its arguments itself. */
+function handOver(program: Command, name: string, description: string): Command {
+  return program.command(name).description(description).argument('[args...]').allowUnknownOption().helpOption(false);
 }
 
 function commitCount(text: string): number {
