@@ -22,8 +22,10 @@ COPY --from=node ${NODE_PROGRAM} /opt/pilot/node
 
 COPY profile.sh /etc/profile.d/pilot.sh
 COPY relay /opt/pilot/relay
+COPY lint /opt/pilot/lint
+COPY bin /opt/pilot/bin
 
-ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:${PATH}
+ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:/opt/pilot/bin:${PATH}
 ENV PILOT_PATH=${PATH}
 LABEL koryluspilot.kind=sandbox-image
 USER 1000:1000

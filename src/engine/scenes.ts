@@ -12,6 +12,7 @@ export function benchScene(logDir: string, context: Context): BenchScene {
   const { hub, config, sandboxes } = context;
   return {
     hub,
+    base: context.state().base,
     config: config.sandbox,
     runner: commandRunner(logDir, context),
     withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),

@@ -45,7 +45,7 @@ export function openShell(
               ticket: ticketOf(task.work, role.name, stop?.step === 'review'),
             };
       const setup = await setupFor(hub, config.sandbox, checkout.commit);
-      if ((await clone.checkOut(checkout)) !== setup.digest) {
+      if ((await clone.checkOut({ ...checkout, base: state.base })) !== setup.digest) {
         const failed = await runSetup(
           setup,
           sandbox,

@@ -20,7 +20,7 @@ export interface Workplace {
 export async function prepareWorkplace(task: string | null, role: RoleConfig, context: Context): Promise<Workplace> {
   const { hub, config, observer } = context;
   const state = context.state();
-  const checkout = checkoutFor(task, role.name, state);
+  const checkout = { ...checkoutFor(task, role.name, state), base: state.base };
   const { commit } = checkout;
   observer.doing(`preparing the sandbox of ${role.name}`);
   const room = await context.sandboxes.forRole(role);

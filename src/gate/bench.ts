@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { SandboxConfig } from '../config/config.js';
 import { writeBundle } from '../hub/bundles.js';
-import { Clone } from '../hub/clone.js';
+import { baseRefs, Clone, type RunBase } from '../hub/clone.js';
+import { NAME_BASE } from '../hub/clone-scripts.js';
 import type { Hub } from '../hub/hub.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
@@ -12,6 +13,7 @@ import { runSetup, type Setup, setupFor } from './setup.js';
 
 export interface BenchScene {
   hub: Hub;
+  base: RunBase;
   config: SandboxConfig;
   runner: CommandRunner;
   withSandbox<T>(snapshot: Snapshot, use: (sandbox: Sandbox) => Promise<T>): Promise<T>;
@@ -34,7 +36,7 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
   const setup = await setupFor(hub, scene.config, commit);
   const checkOut = async (sandbox: Sandbox): Promise<Clone> => {
     const clone = new Clone(hub, sandbox);
-    await clone.checkOut({ commit, branch: 'gate', ticket: randomUUID() });
+    await clone.checkOut({ commit, branch: 'gate', ticket: randomUUID(), base: scene.base });
     return clone;
   };
   const prepare = async (sandbox: Sandbox): Promise<void> => {
@@ -44,7 +46,7 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
   try {
     return await scene.withSandbox({ digest: setup.digest, prepare }, async (sandbox) => {
       const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
-      if (sandbox.kind === 'runner') return behindRunner(commit, setup, hub, test);
+      if (sandbox.kind === 'runner') return behindRunner(commit, setup, scene, test);
       await checkOut(sandbox);
       return test();
     });
@@ -81,8 +83,8 @@ class SetupFailed extends Error {
   }
 }
 
-/** Takes a commit and commands, and a bundle on stdin. */
-const IN_FRESH_CLONE = `
+/** Takes a commit, the words for `name_base` and commands, and a bundle on stdin. */
+const IN_FRESH_CLONE = `${NAME_BASE}
 set -e
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -92,7 +94,8 @@ git init --quiet --template= "$scratch/clone"
 cd "$scratch/clone"
 git bundle unbundle ../bundle >/dev/null
 git -c core.hooksPath=/dev/null checkout --quiet --detach "$1"
-shift
+name_base $2
+shift 2
 for command; do sh -c "$command"; done
 `;
 
@@ -100,13 +103,13 @@ for command; do sh -c "$command"; done
 function behindRunner(
   commit: string,
   setup: Setup,
-  hub: Hub,
+  { hub, base }: BenchScene,
   test: (launch: Launcher) => Promise<CommandRun[]>,
 ): Promise<CommandRun[]> {
   return hub.withScratchFile(async (bundle) => {
     await writeBundle(hub, bundle, commit, null);
     return test((script) => ({
-      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, ...setup.commands, script],
+      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, baseRefs(base).join(' '), ...setup.commands, script],
       stdin: createReadStream(bundle),
     }));
   });

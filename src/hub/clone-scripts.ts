@@ -36,8 +36,20 @@ for file in ticket setup; do echo "$(cat "$private/$file" 2>/dev/null)"; done
 for commit in refs/pilot/received "$1"; do echo "$(own rev-parse --quiet --verify "$commit^{commit}" 2>/dev/null)"; done
 `;
 
-/** Takes a commit, a branch and a ticket, and a bundle on stdin. Ignored files stay, since setup made them. */
-export const RESET = `${PRELUDE}
+/** Takes a commit and refs for it. A name that clashes with the clone's own branch is left out. */
+export const NAME_BASE = `
+name_base() {
+  for ref; do
+    if [ "$ref" != "$1" ]; then git --git-dir=.git update-ref "$ref" "$1" '' 2>/dev/null || true; fi
+  done
+}
+`;
+
+/**
+ * Takes a commit, a branch, a ticket and the words for `name_base`, and a bundle on stdin. Ignored files stay, since
+ * setup made them.
+ */
+export const RESET = `${PRELUDE}${NAME_BASE}
 mend_store
 rm -f "$private/ticket"
 receive "$1"
@@ -52,6 +64,7 @@ echo "$store/objects" >.git/objects/info/alternates
 echo "ref: refs/heads/$2" >.git/HEAD
 printf '[user]\\nname = agent\\nemail = agent@localhost\\n' >>.git/config
 git --git-dir=.git update-ref HEAD "$1"
+name_base $4
 cp -p "$store/index" .git/index
 if [ -f "$private/made-by-setup" ]; then cp "$private/made-by-setup" .git/info/exclude; fi
 echo "$3" >"$private/ticket"

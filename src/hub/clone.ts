@@ -11,6 +11,20 @@ export interface Checkout {
   branch: string;
   /** Names the piece of work. A clone that already has this ticket keeps its files, finished or not. */
   ticket: string;
+  base?: RunBase;
+}
+
+/** The run's base, with `NAME-base` as its branch and the person's branch as its source. */
+export interface RunBase {
+  commit: string;
+  branch: string;
+  source: string;
+}
+
+/** A commit and the refs that name it in a clone, so that a command can compare with `main` as it does at home. */
+export function baseRefs({ commit, branch, source }: RunBase): string[] {
+  const sources = source === 'HEAD' ? [] : [`refs/heads/${source}`, `refs/remotes/origin/${source}`];
+  return [commit, `refs/heads/${branch}`, ...sources];
 }
 
 /** A sandbox's working tree. Only bundles pass between it and the hub, and the host's git never runs in it. */
@@ -24,10 +38,10 @@ export class Clone {
   }
 
   /** Returns the digest of the setup that last succeeded here. */
-  async checkOut({ commit, branch, ticket }: Checkout): Promise<string> {
+  async checkOut({ commit, branch, ticket, base }: Checkout): Promise<string> {
     const [hasTicket, setup = '', received = '', hasCommit] = await this.#inspect(commit);
     if (hasTicket === ticket) return setup;
-    const args = [commit, branch, ticket];
+    const args = [commit, branch, ticket, base ? baseRefs(base).join(' ') : ''];
     if (hasCommit === commit) await this.#must(scripts.RESET, args);
     else await this.#send(scripts.RESET, args, commit, /^[0-9a-f]{40}$/.test(received) ? received : null);
     return setup;

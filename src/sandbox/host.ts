@@ -6,6 +6,7 @@ import { hostEnvironment } from './host/environment.js';
 import { folderName, removeFolder } from './host/folders.js';
 import { type HostPlace, openHostSandbox } from './host/sandbox.js';
 import { restoreSnapshot } from './host/snapshots.js';
+import { hostLinter } from './linter.js';
 import { hostPlatform } from './platform.js';
 import type { Runtime, Sandbox, SandboxKey, SandboxSpec } from './sandbox.js';
 
@@ -21,10 +22,7 @@ export async function createHostRuntime(options: HostRuntimeOptions): Promise<Ru
   const { dataDir } = options;
   const platform = hostPlatform();
   const clis = await Promise.all([...new Set(options.tools)].map((tool) => fetchAgentCli(tool, platform, options)));
-  const env = hostEnvironment(
-    options.env,
-    clis.map(({ binDir }) => binDir),
-  );
+  const env = hostEnvironment(options.env, [...clis.map(({ binDir }) => binDir), await hostLinter(dataDir)]);
   const place = (area: Area, { key, signIn }: SandboxSpec): HostPlace => ({
     dir: keyDir(dataDir, area, key),
     signInDir: signIn === undefined ? null : join(dataDir, 'sign-ins', folderName(signIn)),

@@ -8,6 +8,7 @@ import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import { shippedPath } from '../../support/shipped.js';
 import { fetchAgentCli, pinnedVersion } from '../agent-clis.js';
+import { linterKit } from '../linter.js';
 import type { Platform } from '../platform.js';
 import { ImageUnavailable, ifPresent } from './errors.js';
 import type { DockerRuntimeOptions } from './options.js';
@@ -18,6 +19,7 @@ import { projectImage, pulledImage } from './project-image.js';
 interface Recipe {
   tag: string;
   files: Record<string, string>;
+  links: Record<string, string>;
   platform: Platform;
   buildargs: { PROJECT_IMAGE: string; NODE_IMAGE: string; NODE_PROGRAM: string };
 }
@@ -30,12 +32,13 @@ const ARCHITECTURES: Record<string, Platform['arch']> = { amd64: 'x64', arm64: '
  */
 export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions): Promise<string> {
   const base = await projectImage(docker, options);
-  const files = await shippedFiles();
+  const { links, versions, ...linter } = await linterKit();
+  const files = { ...(await shippedFiles()), ...linter.files };
   const clis = [...new Set(options.tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
-  const tag = `koryluspilot-sandbox:${digest([base.Id, options.config.nodeImage, files, clis])}`;
+  const tag = `koryluspilot-sandbox:${digest([base.Id, options.config.nodeImage, files, clis, versions])}`;
   if (await ifPresent(docker.getImage(tag).inspect())) return tag;
 
-  await build(docker, { tag, files, ...(await fitTo(docker, base, options)) }, options);
+  await build(docker, { tag, files, links, ...(await fitTo(docker, base, options)) }, options);
   return tag;
 }
 
@@ -101,7 +104,11 @@ async function build(docker: Docker, recipe: Recipe, options: DockerRuntimeOptio
     for (const { tool, dir } of clis) await symlink(dir, join(context, 'clis', tool));
     for (const [path, content] of Object.entries(recipe.files)) {
       await mkdir(dirname(join(context, path)), { recursive: true });
-      await writeFile(join(context, path), content);
+      await writeFile(join(context, path), content, { mode: content.startsWith('#!') ? 0o755 : 0o644 });
+    }
+    for (const [path, target] of Object.entries(recipe.links)) {
+      await mkdir(dirname(join(context, path)), { recursive: true });
+      await symlink(target, join(context, path));
     }
     const archive = pack(context, {
       dereference: true,
