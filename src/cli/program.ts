@@ -108,6 +108,10 @@ export function createProgram(exit: (code: number) => void): Command {
     .option(...CONFIG)
     .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));
 
+  handOver(program, 'flow', 'pass a plan between interactive agents that you keep open').action(async (args) =>
+    exit(await (await import('./flow.js')).flow('pilot flow', args)),
+  );
+
   handOver(program, 'lint', 'check the style of Japanese text in comments and Markdown').action(async (args) =>
     exit(await (await import('./lint.js')).lint('pilot lint', args)),
   );

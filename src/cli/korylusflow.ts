@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { flow } from './flow.js';
+
+process.exitCode = await flow('korylusflow', process.argv.slice(2));

@@ -1,0 +1,192 @@
+import { z } from 'zod';
+import type { Verdict } from '../agents/results.js';
+import { withPlainLineEnds } from '../plan/markdown.js';
+import type { Plan, PlanTask } from '../plan/plan.js';
+import { afterReviews, reviewerFor } from '../review/rotation.js';
+import { WORDS } from '../review/words.js';
+import { messageOf } from '../support/errors.js';
+import { checkoutFlaws, commitFlaws, folderOf, prepareBranch } from './branches.js';
+import { makeOwnFolder, type Project, REVIEWS_DIR, taskIn } from './project.js';
+import {
+  answerReview,
+  invalidFindings,
+  newestReview,
+  pendingFindings,
+  preAnsweredFindings,
+  type ReviewFile,
+  readReview,
+  reviewPath,
+} from './reviews.js';
+import {
+  type Ask,
+  type CheckItem,
+  checkItemSchema,
+  type FlowState,
+  MAX_REVIEWS,
+  REVIEWERS,
+  recordOf,
+  type TaskRecord,
+  type Turn,
+  withRecord,
+  withTurn,
+} from './state.js';
+
+export interface Scene {
+  project: Project;
+  plan: Plan;
+  state: FlowState;
+  now: string;
+}
+
+/** The state after a step, or every reason why the step is not over. */
+export type Judgement = { state: FlowState } | { reasons: string[] };
+
+const VERDICT_NAMES: Record<Verdict, string> = {
+  approve: 'Approve',
+  comment: 'Comment',
+  request_changes: 'Request Changes',
+};
+
+/** The first turn of a task: to implement it on its branch, or to ask. */
+export async function startTask(task: PlanTask, scene: Scene): Promise<FlowState> {
+  const { project, state, now } = scene;
+  const turn = { task: task.id, role: 'implementer', since: now };
+  const ask = (question: Ask): FlowState => withTurn(state, { ...turn, step: 'ask', ask: question });
+  const dir = folderOf(task, project);
+  if (dir === null) {
+    const details = task.forPerson ? [] : [`Its prefix [${task.platform}] names no folder for an agent to work in.`];
+    return ask({ kind: 'human_task', reason: `Task ${task.id} is for a person.`, details });
+  }
+  const prepared = await prepareBranch(task.id, dir, state, project);
+  if ('record' in prepared) return withTurn(withRecord(state, prepared.record), { ...turn, step: 'implement' });
+  return ask({
+    kind: 'branch',
+    reason: `The branch of task ${task.id} could not be prepared.`,
+    details: prepared.obstacles,
+  });
+}
+
+/** Looks at git, the plan and the review document, never at what the agent says. */
+export function judge(turn: Turn, input: string, scene: Scene): Promise<Judgement> {
+  if (turn.step === 'implement') return judgeImplement(turn, input, scene);
+  if (turn.step === 'review') return judgeReview(turn, scene);
+  if (turn.step === 'fix') return judgeFix(turn, scene);
+  return turn.ask?.kind.startsWith('review') ? judgeAnswers(turn, scene) : judgeStart(turn, scene);
+}
+
+async function judgeImplement({ task }: Turn, input: string, scene: Scene): Promise<Judgement> {
+  const record = recordOf(scene.state, task);
+  const { items, flaws } = readCheckItems(input);
+  const reasons = [
+    ...(await checkoutFlaws(record, scene.project)),
+    ...(await commitFlaws(record)),
+    ...(taskIn(scene.plan, task).done ? [] : [notTicked(task, scene)]),
+    ...flaws,
+  ];
+  if (reasons.length > 0) return { reasons };
+  // A task that is done again adds to its items: an item's id is its position, and the old ones have answers.
+  return reviewOrFinish({ ...record, verification: [...record.verification, ...items] }, scene);
+}
+
+async function judgeReview(turn: Turn, scene: Scene): Promise<Judgement> {
+  const { project, plan, now } = scene;
+  const before = turn.review_before ?? 0;
+  const record = recordOf(scene.state, turn.task);
+  const newest = await newestReview(record, project);
+  if (newest === null || newest.number <= before) {
+    return { reasons: [`There is no new review document. Write ${reviewPath(record, before + 1)}.`] };
+  }
+  const file = await readReview(newest.path, project);
+  const words = WORDS[plan.language];
+  const noVerdict = `${file.path} needs exactly one line "**${words.verdict}**: X" under "## ${words.overall}", where X is Approve, Request Changes or Comment.`;
+  const reasons = [
+    ...(file.verdict === null ? [noVerdict] : []),
+    ...invalidFindings(file),
+    ...preAnsweredFindings(file),
+  ];
+  if (file.verdict === null || reasons.length > 0) return { reasons };
+
+  const review = {
+    number: record.reviews.length + 1,
+    role: turn.role,
+    doc: file.path,
+    verdict: VERDICT_NAMES[file.verdict],
+    at: now,
+  };
+  const reviewed = { ...record, reviews: [...record.reviews, review] };
+  if (afterReviews(file.verdict, review.number, MAX_REVIEWS) !== 'limit') return actOn(file, reviewed, turn, scene);
+  const reason = `Review ${review.number} still requests changes, and it is the last.`;
+  return handOver(
+    reviewed,
+    { step: 'ask', role: turn.role, ask: { kind: 'review_limit', reason, details: [file.path] } },
+    scene,
+  );
+}
+
+async function judgeAnswers(turn: Turn, scene: Scene): Promise<Judgement> {
+  const record = recordOf(scene.state, turn.task);
+  const file = await readReview(record.reviews.at(-1)?.doc ?? reviewPath(record, 1), scene.project);
+  const reasons = [...invalidFindings(file), ...(turn.ask?.kind === 'review' ? pendingFindings(file) : [])];
+  return reasons.length > 0 ? { reasons } : actOn(file, record, turn, scene);
+}
+
+async function judgeFix({ task }: Turn, scene: Scene): Promise<Judgement> {
+  const record = recordOf(scene.state, task);
+  const reasons = await checkoutFlaws(record, scene.project);
+  return reasons.length > 0 ? { reasons } : reviewOrFinish(record, scene);
+}
+
+/** The person may also answer by changing the plan: by dropping the task, or by giving it to someone else. */
+async function judgeStart({ task: id, ask }: Turn, scene: Scene): Promise<Judgement> {
+  const task = scene.plan.tasks.find((each) => each.id === id);
+  if (task === undefined || task.done) return { state: withTurn(scene.state, null) };
+  const state = await startTask(task, scene);
+  if (state.ask === undefined || state.ask.kind !== ask?.kind) return { state };
+  return { reasons: ask.kind === 'branch' ? state.ask.details : [notTicked(id, scene)] };
+}
+
+async function actOn(file: ReviewFile, record: TaskRecord, { role }: Turn, scene: Scene): Promise<Judgement> {
+  const details = pendingFindings(file);
+  if (details.length > 0) {
+    const ask: Ask = { kind: 'review', reason: 'The review has findings that a person must decide.', details };
+    return handOver(record, { step: 'ask', role, ask }, scene);
+  }
+  const { deferred, needsFix } = await answerReview(file, scene.project);
+  const once = new Map([...record.deferred, ...deferred].map((each) => [JSON.stringify(each), each]));
+  const answered = { ...record, deferred: [...once.values()] };
+  return needsFix ? handOver(answered, { step: 'fix', role }, scene) : reviewOrFinish(answered, scene);
+}
+
+async function reviewOrFinish(record: TaskRecord, scene: Scene): Promise<Judgement> {
+  const { reviews } = record;
+  const written = reviews.at(-1)?.verdict;
+  const verdict = written === undefined ? undefined : /^request/i.test(written) ? 'request_changes' : 'approve';
+  if (afterReviews(verdict, reviews.length, MAX_REVIEWS) !== 'review') return handOver(record, null, scene);
+  await makeOwnFolder(scene.project, REVIEWS_DIR);
+  const review_before = (await newestReview(record, scene.project))?.number ?? 0;
+  return handOver(record, { step: 'review', role: reviewerFor(REVIEWERS, reviews.length + 1), review_before }, scene);
+}
+
+function handOver(record: TaskRecord, next: Omit<Turn, 'task' | 'since'> | null, { state, now }: Scene): Judgement {
+  return { state: withTurn(withRecord(state, record), next && { task: record.id, ...next, since: now }) };
+}
+
+function readCheckItems(input: string): { items: CheckItem[]; flaws: string[] } {
+  const cure = 'Pipe a JSON array of check items to done, or [] when there is nothing to try by hand.';
+  if (input.trim() === '') return { items: [], flaws: [`Nothing came on stdin. ${cure}`] };
+  try {
+    const { data = [], error } = z.array(checkItemSchema).safeParse(JSON.parse(withPlainLineEnds(input)));
+    const flaws = (error?.issues ?? []).map(({ path: [index, field], message }) =>
+      typeof index === 'number'
+        ? `Check item ${index + 1}${field === undefined ? '' : `, ${String(field)}`}: ${message}.`
+        : `stdin is not an array. ${cure}`,
+    );
+    return { items: data, flaws };
+  } catch (error) {
+    return { items: [], flaws: [`stdin is not JSON (${messageOf(error)}). ${cure}`] };
+  }
+}
+
+function notTicked(task: string, { project }: Scene): string {
+  return `Task ${task} is not ticked in ${project.planPath}. Tick it once it is done.`;
+}

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { withPlainLineEnds } from '../plan/markdown.js';
+import { messageOf, PilotError } from '../support/errors.js';
+import { readText } from '../support/files.js';
+import { withLock } from './lock.js';
+import { makeOwnFolder, type Project } from './project.js';
+import { eventSchema, type FlowEvent, type FlowState, flowSchema } from './state.js';
+
+export type Save = (state: FlowState) => Promise<void>;
+
+/** Null before the first `wait`. The file is replaced whole, so reading it needs no lock. */
+export async function readFlow(project: Project): Promise<FlowState | null> {
+  const path = fileOf(project, 'flow.json');
+  const text = await readText(path);
+  if (text === null) return null;
+  const state = parseFlow(text, path);
+  if (state.plan !== undefined && state.plan !== project.planPath && existsSync(join(project.root, state.plan))) {
+    throw new PilotError(`The name ${project.name} belongs to ${state.plan}.`, 'Give this plan another file name.');
+  }
+  return state;
+}
+
+/** Gives `work` the newest state, and the only way to change it. */
+export async function changeFlow<T>(project: Project, work: (state: FlowState, save: Save) => Promise<T>): Promise<T> {
+  await makeOwnFolder(project, project.filesDir);
+  return withLock(fileOf(project, 'flow.lock'), async (assertHeld) =>
+    work((await readFlow(project)) ?? flowSchema.parse({}), async (state) => {
+      assertHeld();
+      const saved = { ...state, plan: project.planPath, updated_at: new Date().toISOString() };
+      await writeFileAtomic(fileOf(project, 'flow.json'), `${JSON.stringify(saved, null, 2)}\n`);
+    }),
+  );
+}
+
+export async function readTimeline(project: Project): Promise<FlowEvent[]> {
+  const lines = withPlainLineEnds((await readText(fileOf(project, 'timeline.jsonl'))) ?? '').split('\n');
+  const events = lines.flatMap((line) => {
+    try {
+      return eventSchema.parse(JSON.parse(line));
+    } catch {
+      return [];
+    }
+  });
+  return [...new Map(events.map((event) => [keyOf(event), event])).values()];
+}
+
+/** Safe to repeat. */
+export async function logEvent(project: Project, event: FlowEvent): Promise<void> {
+  if ((await readTimeline(project)).some((logged) => keyOf(logged) === keyOf(event))) return;
+  const file = await open(fileOf(project, 'timeline.jsonl'), 'a');
+  try {
+    // The first line end closes a line that a crash cut short.
+    await file.appendFile(`\n${JSON.stringify(event)}\n`);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+function parseFlow(text: string, path: string): FlowState {
+  try {
+    return flowSchema.parse(JSON.parse(withPlainLineEnds(text)));
+  } catch (cause) {
+    const reason = cause instanceof z.ZodError ? z.prettifyError(cause) : messageOf(cause);
+    const cure = 'Mend it, or remove it to go on from the first unticked task.';
+    throw new PilotError(`${path} is damaged: ${reason}`, cure, { cause });
+  }
+}
+
+function keyOf({ task, step, role, started }: FlowEvent): string {
+  return JSON.stringify([task, step, role, Date.parse(started)]);
+}
+
+function fileOf({ root, filesDir }: Project, name: string): string {
+  return join(root, filesDir, name);
+}
