@@ -28,7 +28,11 @@ export async function lintComments(cwd: string, paths: readonly string[], base: 
     if (added !== null && lines === undefined) continue;
     const text = await readUtf8(file).catch((error) => void result.skipped.push({ path, reason: messageOf(error) }));
     const violations = text === undefined ? [] : await checkSource(path, text);
-    if (violations === null) result.skipped.push({ path, reason: 'It does not parse. Mend its syntax.' });
+    if (violations === null)
+      result.skipped.push({
+        path,
+        reason: 'It does not parse: it has a syntax error, or syntax that the grammar lacks.',
+      });
     for (const violation of violations ?? []) {
       if (lines?.has(violation.line) ?? true) result.hits.push({ path, ...violation });
     }

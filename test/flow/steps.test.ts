@@ -68,6 +68,7 @@ describe('asking before a task', () => {
   it.each(['[手動] 鍵を作る', '鍵を作る\n  - **担当**: 人間'])('leaves "%s" to a person', async (task) => {
     const shop = flowScene(planOf(`**1-1**: ${task}`, '**1-2**: 二'));
     expect(await shop.wait()).toMatch(/^action: ask\n[\s\S]*Task 1-1 is for a person/);
+    expect((await shop.wait()).match(/^\d\./gm)).toEqual(['1.', '2.', '3.']);
     expect(await shop.done()).toEqual(saying('not ticked'));
     shop.tick('1-1');
     expect(await shop.done()).toEqual([]);

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { shippedPath } from '../../src/support/shipped.js';
+import { shellWord } from '../../src/support/text.js';
 import { exits, project, stepsOf } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
 
@@ -28,3 +30,12 @@ function gatesNewLines(runtime: 'host' | 'docker') {
 
 describe('the linter in a gate on the host', () => gatesNewLines('host'));
 describeWithEngine('the linter in a gate in a container', () => gatesNewLines('docker'));
+
+it('names the base behind a gate runner too, whose owner provides the linter', async () => {
+  const linter = [process.execPath, shippedPath('dist/cli/koryluslint.js')].map(shellWord).join(' ');
+  const shop = project({
+    files: { 'old.ts': '// Go 言語\n' },
+    config: { gate: { runner: ['env'], commands: [`${linter} comment -base=main`] } },
+  });
+  await exits(0, shop.run());
+});
