@@ -1,4 +1,4 @@
-.PHONY: demo test soak check-plans lint typecheck build
+.PHONY: demo test soak bench check-plans lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
@@ -8,6 +8,9 @@ test: build
 
 soak: build
 	npx vitest run --config vitest.soak.config.ts
+
+bench: build
+	npx vitest run --config bench/vitest.config.ts
 
 check-plans: build
 	node test/plan/real-plans.mjs "$(DIR)"

@@ -6,7 +6,7 @@ import type { PlanTask } from '../plan/plan.js';
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../plan/read.js';
 import { describeProblem, type Problem } from '../support/errors.js';
 import { counted, oneLine } from '../support/text.js';
-import { inRepository } from './locate.js';
+import { inRepository } from './paths.js';
 
 /** Shows how a plan is read. It needs no repository, and uses the config only if there is one. */
 export async function check(typed: string, options: { json?: boolean; config?: string }): Promise<number> {

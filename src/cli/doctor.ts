@@ -6,7 +6,7 @@ import { placeOf } from '../gate/standing.js';
 import { Git } from '../hub/git.js';
 import { Repository } from '../hub/repository.js';
 import { counted, oneLine } from '../support/text.js';
-import { inRepository } from './locate.js';
+import { inRepository } from './paths.js';
 import { table } from './views/table.js';
 
 export interface DoctorOptions {

@@ -1,23 +1,10 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { JOURNAL, readState } from '../state/journal.js';
-import { planNameOf, RUNS_DIR, runDir } from '../state/places.js';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readState } from '../state/journal.js';
 import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
-
-/** A path as the person typed it, made relative to the repository, whose own path git gives without links. */
-export function inRepository(root: string, typed: string): string {
-  const path = resolve(typed);
-  const folder = existsSync(dirname(path)) ? realpathSync(dirname(path)) : dirname(path);
-  return relative(root, join(folder, basename(path)));
-}
-
-/** A path of the repository as the person would type it from where they are. */
-export function fromHere(root: string, path: string): string {
-  const near = relative(process.cwd(), join(root, path));
-  return relative(root, process.cwd()).startsWith('..') ? join(root, path) : near.replace(/^-/, './-');
-}
+import { inRepository, runDirOf } from './paths.js';
 
 export interface FoundRun {
   dir: string;
@@ -27,7 +14,7 @@ export interface FoundRun {
 /** The run of the named plan, or else the one that moved last. */
 export function findRun(root: string, plan: string | undefined): FoundRun {
   const planPath = plan === undefined ? undefined : inRepository(root, plan);
-  const dir = planPath === undefined ? latestRunDir(root) : join(root, runDir(planNameOf(planPath)));
+  const dir = runDirOf(root, plan);
   const state = dir === undefined ? null : readState(dir);
   const isOther =
     state !== null && (planPath ?? state.planPath) !== state.planPath && existsSync(join(root, state.planPath));
@@ -38,14 +25,7 @@ export function findRun(root: string, plan: string | undefined): FoundRun {
 }
 
 export function latestRun(root: string): FoundRun | null {
-  const dir = latestRunDir(root);
+  const dir = runDirOf(root, undefined);
   const state = dir === undefined ? null : readState(dir);
   return dir === undefined || state === null ? null : { dir, state };
-}
-
-function latestRunDir(root: string): string | undefined {
-  const runs = join(root, RUNS_DIR);
-  const dirs = existsSync(runs) ? readdirSync(runs).map((name) => join(runs, name)) : [];
-  const changedAt = (dir: string): number => statSync(join(dir, JOURNAL)).mtimeMs;
-  return dirs.filter((dir) => existsSync(join(dir, JOURNAL))).sort((a, b) => changedAt(b) - changedAt(a))[0];
 }

@@ -5,9 +5,9 @@ import { roleNamed } from '../engine/scenes.js';
 import { Repository } from '../hub/repository.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import { PilotError } from '../support/errors.js';
-import { inRepository } from './locate.js';
 import { createRuntime } from './machine.js';
 import { inOwnRoom } from './own-room.js';
+import { inRepository } from './paths.js';
 import { withProgress } from './run.js';
 
 export async function login(name: string, options: { config?: string }): Promise<number> {

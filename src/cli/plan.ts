@@ -7,8 +7,8 @@ import { Repository } from '../hub/repository.js';
 import { writeDraft } from '../plan/draft.js';
 import { PilotError } from '../support/errors.js';
 import { counted, shellWord } from '../support/text.js';
-import { inRepository } from './locate.js';
 import { thisMachine } from './machine.js';
+import { inRepository } from './paths.js';
 import { withProgress } from './run.js';
 
 export async function plan(goal: string, options: { out?: string; config?: string; script?: string }): Promise<number> {

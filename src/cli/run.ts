@@ -6,9 +6,10 @@ import { Repository } from '../hub/repository.js';
 import { needsPerson } from '../state/queries.js';
 import { parseDeadline } from './deadline.js';
 import { keepAwake } from './keep-awake.js';
-import { findRun, inRepository } from './locate.js';
+import { findRun } from './locate.js';
 import { thisMachine } from './machine.js';
 import { Notifier } from './notifier.js';
+import { inRepository } from './paths.js';
 import { describeEnd } from './views/outcome.js';
 import { Progress } from './views/progress.js';
 

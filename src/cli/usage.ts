@@ -9,9 +9,10 @@ import type { Runtime } from '../sandbox/sandbox.js';
 import { RUNS_DIR, usagePath } from '../state/places.js';
 import { PilotError } from '../support/errors.js';
 import { accountOf, Ledger } from '../usage/ledger.js';
-import { inRepository, latestRun } from './locate.js';
+import { latestRun } from './locate.js';
 import { createRuntime } from './machine.js';
 import { type Errand, inOwnRoom, SignInBusy } from './own-room.js';
+import { inRepository } from './paths.js';
 import { Progress } from './views/progress.js';
 import { type AccountUsage, describeUsage, usageOf, windowsOf } from './views/usage.js';
 

@@ -28,6 +28,8 @@ export interface Room {
   broker: Broker;
 }
 
+type Spare = Room & Pick<Snapshot, 'digest'>;
+
 /** One lane's sandboxes. It opens each role's once, and the gate's anew each time. */
 export class Sandboxes {
   readonly #options: SandboxesOptions;
@@ -35,6 +37,7 @@ export class Sandboxes {
   /** Shared by all lanes. */
   readonly #lanes: Map<number, Sandboxes>;
   readonly #rooms = new Map<string, Promise<Room>>();
+  #spare: Promise<Spare | null> | null = null;
 
   constructor(options: SandboxesOptions, lane = 0, lanes = new Map<number, Sandboxes>()) {
     this.#options = options;
@@ -62,24 +65,48 @@ export class Sandboxes {
     return signIn === undefined ? undefined : signInLock(this.#options.dataDir, signIn);
   }
 
-  /** A fresh sandbox with no sign-in, whose broker refuses every model's host even when `allow_hosts` covers it. */
-  async withGate<T>(snapshot: Snapshot | undefined, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {
-    const { config, repoRoot, env } = this.#options;
-    const broker = this.#broker('gate', modelHosts(Object.values(config.roles)));
-    let sandbox: Sandbox | undefined;
-    try {
-      sandbox =
-        config.gate.runner === null
-          ? await this.#runtime().openFresh(
-              { key: this.#key('gate'), onConnection: (each) => broker.accept(each) },
-              snapshot,
-            )
-          : await openRunnerSandbox({ prefix: config.gate.runner, repoRoot, env, cloneDir: null });
-      return await use(sandbox);
-    } finally {
-      await sandbox?.close();
-      broker.close();
-    }
+  /** Work that only saves time later. `forRole` waits for it, and meets by itself whatever went wrong in it. */
+  warm(role: RoleConfig, prepare: (room: Room) => Promise<unknown>): void {
+    const room = this.forRole(role);
+    this.#rooms.set(
+      role.name,
+      room.then((open) =>
+        prepare(open).then(
+          () => open,
+          () => open,
+        ),
+      ),
+    );
+    this.#rooms.get(role.name)?.catch(() => {});
+  }
+
+  /**
+   * A fresh sandbox with no sign-in, whose broker refuses every model's host even when `allow_hosts` covers it. The next
+   * one from the same snapshot is made ready meanwhile, by `warm`, which must run nothing of an agent's.
+   */
+  async withGate<T>(
+    snapshot: Snapshot | undefined,
+    use: (sandbox: Sandbox) => Promise<T>,
+    warm?: (sandbox: Sandbox) => Promise<unknown>,
+  ): Promise<T> {
+    const spare = await this.#takeSpare();
+    const fits = spare !== null && spare.digest === snapshot?.digest;
+    if (spare !== null && !fits) await closeRoom(spare);
+    const room = fits ? spare : await this.#openGate(snapshot);
+    const result = await use(room.sandbox).catch(async (error) => {
+      await closeRoom(room);
+      throw error;
+    });
+    const next = async (): Promise<Spare | null> => {
+      await closeRoom(room);
+      if (snapshot === undefined || warm === undefined || room.sandbox.kind === 'runner' || this.#spare === null)
+        return null;
+      const opened = await this.#openGate(snapshot);
+      await warm(opened.sandbox).catch(() => {});
+      return { ...opened, digest: snapshot.digest };
+    };
+    this.#spare = next().catch(() => null);
+    return result;
   }
 
   /** Closes those of every lane. */
@@ -93,7 +120,29 @@ export class Sandboxes {
     const rooms = (await Promise.allSettled(opening)).flatMap((each) =>
       each.status === 'fulfilled' ? each.value : [],
     );
-    await Promise.all(rooms.map(({ sandbox, broker }) => sandbox.close().finally(() => broker.close())));
+    await Promise.all([...rooms.map(closeRoom), this.#takeSpare().then((spare) => spare && closeRoom(spare))]);
+  }
+
+  async #takeSpare(): Promise<Spare | null> {
+    const spare = this.#spare;
+    this.#spare = null;
+    return spare;
+  }
+
+  async #openGate(snapshot: Snapshot | undefined): Promise<Room> {
+    const { config, repoRoot, env } = this.#options;
+    const broker = this.#broker('gate', modelHosts(Object.values(config.roles)));
+    const spec = { key: this.#key('gate'), onConnection: broker.accept.bind(broker) };
+    try {
+      const prefix = config.gate.runner;
+      const sandbox = await (prefix === null
+        ? this.#runtime().openFresh(spec, snapshot)
+        : openRunnerSandbox({ prefix, repoRoot, env, cloneDir: null }));
+      return { sandbox, broker };
+    } catch (error) {
+      broker.close();
+      throw error;
+    }
   }
 
   async #openForRole(role: RoleConfig, broker: Broker): Promise<Sandbox> {
@@ -130,6 +179,10 @@ export class Sandboxes {
       'Set gate.runner, and run again with -approve.',
     );
   }
+}
+
+function closeRoom({ sandbox, broker }: Room): Promise<void> {
+  return sandbox.close().finally(() => broker.close());
 }
 
 /** Sign-ins are shared by all of the user's projects, so their locks are too. */

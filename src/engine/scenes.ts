@@ -15,7 +15,7 @@ export function benchScene(logDir: string, context: Context): BenchScene {
     base: context.state().base,
     config: config.sandbox,
     runner: commandRunner(logDir, context),
-    withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),
+    withSandbox: (snapshot, use, warm) => sandboxes.withGate(snapshot, use, warm),
   };
 }
 

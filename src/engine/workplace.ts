@@ -2,7 +2,7 @@ import type { RoleConfig } from '../config/config.js';
 import { describeEnding } from '../gate/endings.js';
 import { runSetup, setupFor } from '../gate/setup.js';
 import { type Checkout, Clone } from '../hub/clone.js';
-import { newestCommit, startedTask, topOfStack } from '../state/queries.js';
+import { newestCommit, startedTask, tipOf, topOfStack } from '../state/queries.js';
 import type { RunState, TaskWork } from '../state/state.js';
 import type { Context } from './context.js';
 import type { Room } from './sandboxes.js';
@@ -16,25 +16,70 @@ export interface Workplace {
   planCopy: string;
 }
 
+/** The gate's pass, and the commit. */
+const ROUNDS_TO_REVIEW = 2;
+/** The rooms that were warmed, and have not been used since. */
+const ready = new WeakMap<Room, { ticket: string; planCopy: string }>();
+
 /** The role's sandbox, holding the task's newest tree, or the files of an earlier attempt at the same step. */
 export async function prepareWorkplace(task: string | null, role: RoleConfig, context: Context): Promise<Workplace> {
-  const { hub, config, observer } = context;
-  const state = context.state();
-  const checkout = { ...checkoutFor(task, role.name, state), base: state.base };
-  const { commit } = checkout;
-  observer.doing(`preparing the sandbox of ${role.name}`);
+  const checkout = checkoutFor(task, role.name, context.state());
+  context.observer.doing(`preparing the sandbox of ${role.name}`);
   const room = await context.sandboxes.forRole(role);
-  const clone = new Clone(hub, room.sandbox);
-  const [setupDone, setup] = await Promise.all([clone.checkOut(checkout), setupFor(hub, config.sandbox, commit)]);
+  const furnished = ready.get(room);
+  ready.delete(room);
+  const planCopy =
+    furnished?.ticket === checkout.ticket ? furnished.planCopy : await furnish(room, checkout, task, role, context);
+  return { room, clone: new Clone(context.hub, room.sandbox), commit: checkout.commit, planCopy };
+}
+
+/** Gets the reviewer's sandbox ready while the gate's commands run, in case they pass. */
+export function warmForReview(task: string, commit: string, role: RoleConfig, context: Context): void {
+  const { work } = startedTask(context.state(), task);
+  const ticket = ticketOf({ ...work, round: work.round + ROUNDS_TO_REVIEW, commits: [commit] }, role.name, false);
+  const quiet = { ...context, observer: { ...context.observer, doing(): void {} } };
+  context.sandboxes.warm(role, async (room) => {
+    ready.delete(room);
+    ready.set(room, {
+      ticket,
+      planCopy: await furnish(room, { commit, branch: work.branch, ticket }, task, role, quiet),
+    });
+  });
+}
+
+/** Returns the path, inside, of the plan's copy. */
+async function furnish(
+  { sandbox }: Room,
+  checkout: Checkout,
+  task: string | null,
+  role: RoleConfig,
+  context: Context,
+): Promise<string> {
+  const { hub, config, observer } = context;
+  const { base, inputs } = context.state();
+  const clone = new Clone(hub, sandbox);
+  const putCopies = async (): Promise<string> => {
+    for (const [index, { text }] of inputs.documents.entries())
+      await clone.putPrivateFile(`document-${index + 1}.md`, text);
+    return clone.putPrivateFile('plan.md', inputs.planText);
+  };
+  const [setupDone, setup, planCopy] = await Promise.all([
+    clone.checkOut({ ...checkout, base }),
+    setupFor(hub, config.sandbox, checkout.commit),
+    putCopies(),
+  ]);
   if (setupDone !== setup.digest) {
-    const failed = await runSetup(setup, room.sandbox, clone, commandRunner(nextLog(task, 'setup', context), context));
+    const failed = await runSetup(
+      setup,
+      sandbox,
+      clone,
+      commandRunner(nextLog(task, `setup-${role.name}`, context), context),
+    );
     // The gate decides what a failed setup means. The agent may be the one to mend it.
     if (failed !== null)
       observer.warn(`Setup for ${role.name}: \`${failed.command}\` ${describeEnding(failed)}. See ${failed.log}.`);
   }
-  for (const [index, { text }] of state.inputs.documents.entries())
-    await clone.putPrivateFile(`document-${index + 1}.md`, text);
-  return { room, clone, commit, planCopy: await clone.putPrivateFile('plan.md', state.inputs.planText) };
+  return planCopy;
 }
 
 /** A step about the whole plan reads the top of the stack, and keeps nothing. */
@@ -49,7 +94,8 @@ function checkoutFor(task: string | null, role: string, state: RunState): Checko
  * It changes with the round, and when another role has worked since this one did. `apart` gives the round a second
  * ticket, for a clone that must not keep what a reviewer left in it.
  */
-export function ticketOf({ branch, startedAt, round, attempts }: TaskWork, role: string, apart: boolean): string {
+export function ticketOf(work: TaskWork, role: string, apart: boolean): string {
+  const { branch, startedAt, round, attempts } = work;
   const others = attempts.filter((attempt) => attempt.round === round && attempt.role !== role).length;
-  return `${branch} ${startedAt} ${round} ${others}${apart ? ' apart' : ''}`;
+  return `${branch} ${startedAt} ${round} ${tipOf(work)} ${others}${apart ? ' apart' : ''}`;
 }

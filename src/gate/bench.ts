@@ -16,7 +16,13 @@ export interface BenchScene {
   base: RunBase;
   config: SandboxConfig;
   runner: CommandRunner;
-  withSandbox<T>(snapshot: Snapshot, use: (sandbox: Sandbox) => Promise<T>): Promise<T>;
+  withSandbox<T>(
+    snapshot: Snapshot,
+    use: (sandbox: Sandbox) => Promise<T>,
+    warm: (sandbox: Sandbox) => Promise<unknown>,
+  ): Promise<T>;
+  /** Called when the sandbox is ready, and pilot has nothing to do but wait for the commands. */
+  onWaiting?(): void;
 }
 
 export interface Programme {
@@ -44,12 +50,17 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
     if (failed !== null) throw new SetupFailed(failed);
   };
   try {
-    return await scene.withSandbox({ digest: setup.digest, prepare }, async (sandbox) => {
-      const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
-      if (sandbox.kind === 'runner') return behindRunner(commit, setup, scene, test);
-      await checkOut(sandbox);
-      return test();
-    });
+    return await scene.withSandbox(
+      { digest: setup.digest, prepare },
+      async (sandbox) => {
+        const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
+        if (sandbox.kind === 'runner') return behindRunner(commit, setup, scene, test);
+        await checkOut(sandbox);
+        scene.onWaiting?.();
+        return test();
+      },
+      checkOut,
+    );
   } catch (error) {
     if (error instanceof SetupFailed) return [{ ...error.run, excused: programme.excused.includes(error.run.command) }];
     throw error;

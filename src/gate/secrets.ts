@@ -47,11 +47,15 @@ async function scanChange({ change, secrets }: Subject): Promise<Leak[]> {
   return leaks;
 }
 
+/** It is slow to load, so that happens on first use, or while pilot waits for something else. */
+export function loadScanner(): Promise<
+  [typeof import('@secretlint/core'), typeof import('@secretlint/secretlint-rule-preset-recommend')]
+> {
+  return Promise.all([import('@secretlint/core'), import('@secretlint/secretlint-rule-preset-recommend')]);
+}
+
 async function lint(filePath: string, content: string): Promise<Pick<Leak, 'rule' | 'value'>[]> {
-  const [{ lintSource }, { creator }] = await Promise.all([
-    import('@secretlint/core'),
-    import('@secretlint/secretlint-rule-preset-recommend'),
-  ]);
+  const [{ lintSource }, { creator }] = await loadScanner();
   // Without the rule that obeys `secretlint-disable`, which an agent could write.
   const rules = creator.rules
     .filter(({ meta }) => !meta.id.endsWith('filter-comments'))

@@ -105,6 +105,7 @@ echo "$1" >"$private/setup"
 
 /** Takes a file name, and its content on stdin. */
 export const PUT_PRIVATE_FILE = `${PRELUDE}
+mkdir -p "$private"
 rm -f "$private/$1"
 cat >"$private/$1"
 `;

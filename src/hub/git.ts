@@ -8,10 +8,13 @@ export interface GitOptions {
   env?: Record<string, string>;
 }
 
+const ANSWERS_KEPT = 12;
+
 /** Git on one repository, deaf to the person's settings, so that no hook, filter or driver meets agent content. */
 export class Git {
   readonly dir: string;
   readonly #env: Record<string, string | undefined>;
+  readonly #answers = new Map<string, Promise<Buffer>>();
 
   constructor(dir: string, env: Environment) {
     this.dir = dir;
@@ -36,6 +39,17 @@ export class Git {
       ...(input === undefined ? { stdin: 'ignore' } : { input }),
     });
     return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength);
+  }
+
+  /** For a question about objects named by their ids, whose answer cannot change. A task asks the same few many times. */
+  remembered(args: readonly string[]): Promise<Buffer> {
+    const key = args.join('\0');
+    const answer = this.#answers.get(key) ?? this.bytes(args);
+    this.#answers.delete(key);
+    this.#answers.set(key, answer);
+    answer.catch(() => this.#answers.delete(key));
+    for (const oldest of [...this.#answers.keys()].slice(0, -ANSWERS_KEPT)) this.#answers.delete(oldest);
+    return answer;
   }
 
   /** The output without its final line break. */

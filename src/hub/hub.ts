@@ -67,15 +67,17 @@ export class Hub {
   /** A regular file's content. Null when there is no such file, or only a link. */
   async read(treeish: string, path: string): Promise<Buffer | null> {
     const entry = await this.#regularFile(treeish, path);
-    return entry === undefined ? null : this.git.bytes(['cat-file', 'blob', entry.id]);
+    return entry === undefined ? null : this.git.remembered(['cat-file', 'blob', entry.id]);
   }
 
   /** The tree with these files laid over it. */
   overlay(treeish: string, files: readonly Overlay[]): Promise<string> {
     return this.withScratchFile(async (index) => {
       const env = { GIT_INDEX_FILE: index };
-      const entries = await Promise.all(files.map((file) => this.#indexEntry(treeish, file)));
-      await this.git.text(['read-tree', treeish], { env });
+      const [entries] = await Promise.all([
+        Promise.all(files.map((file) => this.#indexEntry(treeish, file))),
+        this.git.text(['read-tree', treeish], { env }),
+      ]);
       await this.git.text(['update-index', '-z', '--index-info'], { env, input: entries.join('') });
       return this.git.text(['write-tree'], { env });
     });

@@ -17,7 +17,7 @@ export async function readInstructions(hub: Hub, commit: string): Promise<Instru
   const isTop = (path: string): boolean => NAMES.includes(path) || path === '.claude/CLAUDE.md';
   const texts = new Map<string, string>();
   for (const { path, id, mode } of entries.filter((entry) => isTop(entry.path))) {
-    const blob = await hub.git.text(['cat-file', 'blob', id]);
+    const blob = String(await hub.git.remembered(['cat-file', 'blob', id])).replace(/\n$/, '');
     const target = mode === LINK_MODE ? posix.join(posix.dirname(path), blob) : null;
     const text = target === null ? blob : await linkedText(hub, commit, target);
     if (text !== '' && !texts.has(text)) texts.set(text, path);

@@ -10,7 +10,8 @@ export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
 
 export async function listTree(git: Git, treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
-  const listing = await git.text(['ls-tree', '-r', '-z', treeish, '--', ...paths]);
+  const args = ['ls-tree', '-r', '-z', treeish, '--', ...paths];
+  const listing = String(await (/^[0-9a-f]{40}$/.test(treeish) ? git.remembered(args) : git.bytes(args)));
   return [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(([, mode = '', id = '', path = '']) => ({
     mode,
     id,

@@ -16,9 +16,9 @@ import { z } from 'zod';
 import { PilotError } from '../support/errors.js';
 import { type Entry, type Event, entrySchema, JOURNAL_FORMAT, type RunStarted } from './events.js';
 import { fold, initialState } from './fold.js';
+import { JOURNAL } from './places.js';
+import { SNAPSHOT, stampOf } from './snapshot.js';
 import type { RunState } from './state.js';
-
-export const JOURNAL = 'journal.jsonl';
 
 /** The run's only memory. Only the lock's holder may have one. */
 export class Journal {
@@ -71,11 +71,11 @@ export class Journal {
     return entry;
   }
 
-  /** Copies for people and their tools. pilot reads none of them back. */
+  /** Copies for people and their tools. No decision rests on them. */
   async writeSnapshots(): Promise<void> {
     const { planText, configText } = this.#state.inputs;
     const files = {
-      'state.json': `${JSON.stringify(this.#state, null, 2)}\n`,
+      [SNAPSHOT]: `${JSON.stringify({ ...this.#state, stamp: stampOf(this.#dir) }, null, 2)}\n`,
       'plan.md': planText,
       'config.toml': configText,
     };

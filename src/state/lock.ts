@@ -3,7 +3,6 @@ import { mkdir, rm } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { lock } from 'proper-lockfile';
 import { digest } from '../support/digest.js';
 
 export interface Lock {
@@ -17,6 +16,7 @@ export interface Lock {
 export async function tryLock(subject: string): Promise<Lock | null> {
   const path = socketPath(subject);
   await mkdir(socketDir(), { recursive: true, mode: 0o700 });
+  const { lock } = await import('proper-lockfile');
   // Replacing a dead holder's socket takes two steps, which two takers must not mix.
   const endTurn = await lock(path, {
     realpath: false,

@@ -15,6 +15,8 @@ export function usagePath(scriptedRunDir: string | null): string {
   return `${scriptedRunDir ?? RUNS_DIR}/usage.jsonl`;
 }
 
+export const JOURNAL = 'journal.jsonl';
+
 /** `pilot pause` leaves this file in the plan's folder. */
 export const PAUSE_FILE = 'pause';
 

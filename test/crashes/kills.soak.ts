@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../support/random.js';
 import { describeWithEngine } from '../support/sandboxes.js';
-import { calmNight, crashAtBoundaries, killAtRandom } from './night.js';
+import { calmNight, crashAtBoundaries, killAtRandom, killLanesAtRandom } from './night.js';
 
 const KILLS_PER_RUNTIME = 100;
 
@@ -24,6 +24,11 @@ function survivesKills(runtime: 'host' | 'docker', seed: number) {
     }
   });
 }
+
+it('gives one linear stack of gated branches after kills with four lanes', async () => {
+  const random = seededRandom(3);
+  for (let left = 50; left > 0; ) left -= await killLanesAtRandom(random, left);
+});
 
 describe('on the host', () => survivesKills('host', 1));
 describeWithEngine('in containers', () => survivesKills('docker', 2));

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { shippedPath } from '../../src/support/shipped.js';
 import { processesIn } from '../support/processes.js';
-import { exits, project } from '../support/project.js';
+import { exits, planOf, project } from '../support/project.js';
 import { containersOf } from '../support/sandboxes.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 
@@ -62,15 +62,44 @@ export function killAtRandom(runtime: Runtime, random: () => number, most: numbe
   });
 }
 
+/** Eight independent tasks in four lanes, which may end in any order. Returns the number of kills. */
+export async function killLanesAtRandom(random: () => number, most: number) {
+  const ids = Array.from({ length: 8 }, (_, index) => `1-${index + 1}`);
+  const shop = {
+    ...project({ plan: planOf(...ids.map((id) => `**${id}**: Write\n  - Depends on: none`)) }),
+    runtime: 'host' as const,
+  };
+  const kills = await untilItEnds(shop, (count) => {
+    const running = shop.run('--jobs', '4');
+    if (count < most) void sleep(300 + random() * 5000).then(() => running.kill('SIGKILL'));
+    return running;
+  });
+  const order = shop.events('task_finished').map(({ task }) => task);
+  const lastGated = order.map(
+    (task) => shop.events('gate_finished').findLast((event) => event.task === task && event.result.passed).result.tree,
+  );
+  expect(shop.git('log', '--reverse', '--format=%T', `main..plan-${order.at(-1)}`).split('\n')).toEqual(lastGated);
+  expect(shop.filesOn(`plan-${order.at(-1)}`).filter((path) => path.endsWith('.txt'))).toEqual(
+    ids.map((id) => `${id}.txt`),
+  );
+  expect(shop.events('attempt_finished').filter(({ outcome }) => outcome.kind !== 'failed')).toHaveLength(16);
+  return kills;
+}
+
 async function untilDone(shop: Demo, start: (kills: number) => ReturnType<Demo['pilot']>) {
+  const kills = await untilItEnds(shop, start);
+  checkHistory(shop);
+  return { kills, trees: treesOf(shop) };
+}
+
+async function untilItEnds(shop: Demo, start: (kills: number) => ReturnType<Demo['pilot']>) {
   for (let kills = 0; ; kills++) {
     const running = start(kills);
     const { signal } = await running;
     await expect.poll(() => leftRunning(shop), { timeout: 5000, interval: 50 }).toEqual([]);
     if (signal === 'SIGKILL') continue;
     await exits(0, running);
-    checkHistory(shop);
-    return { kills, trees: treesOf(shop) };
+    return kills;
   }
 }
 

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { approvedConfig } from '../../engine/inputs.js';
 import { checklistOf, unanswered } from '../../report/checklist.js';
 import { readVerification } from '../../report/stored.js';
-import { labelsOf, needsPerson, stackOf } from '../../state/queries.js';
+import { labelsOf, stackOf } from '../../state/queries.js';
 import type { RunState } from '../../state/state.js';
 import { currentVersion, isVerified, standingReport } from '../../state/versions.js';
 import { counted, oneLine, shellWord } from '../../support/text.js';
-import { fromHere } from '../locate.js';
-import { describeStop } from './stops.js';
+import { fromHere } from '../paths.js';
+import { describeHalts, describeRefusals } from './halts.js';
 import { table } from './table.js';
 
 const ITEMS_SHOWN = 10;
@@ -54,18 +54,4 @@ async function describeCheck(state: RunState, root: string): Promise<string> {
   const more = open.length > ITEMS_SHOWN ? `\n  and ${open.length - ITEMS_SHOWN} more` : '';
   const list = open.length === 0 ? '' : `${counted(open.length, 'item')} left to check:\n${table(rows)}${more}\n`;
   return `${list}Give your verdict in \`pilot report\`, then run again to close the plan or have it mended.`;
-}
-
-/** Each stop, or the pause, with the command that goes on. */
-export function describeHalts(state: RunState, root: string): string[] {
-  const resume = `Resume with:\n  pilot run ${shellWord(oneLine(fromHere(root, state.planPath)))}`;
-  // A stop of the whole run comes last, where the eye is, since its command is the one to give.
-  const stops = needsPerson(state).sort((a, b) => Number(a.task === null) - Number(b.task === null));
-  const pause = state.pause === null ? [] : [`Paused. ${state.pause}\n\n${resume}`];
-  return [...stops.map((stop) => describeStop(stop, state, root)), ...pause];
-}
-
-export function describeRefusals({ refusedHosts }: RunState): string[] {
-  const rows = refusedHosts.map(({ host, role, reason }) => [oneLine(host, 100), role, oneLine(reason)]);
-  return rows.length === 0 ? [] : [`Refused hosts (add those that are needed to sandbox.allow_hosts):\n${table(rows)}`];
 }

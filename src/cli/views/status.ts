@@ -13,8 +13,8 @@ import {
 import type { Phase, RunState, TaskState } from '../../state/state.js';
 import { counted, localTime, oneLine, shellWord } from '../../support/text.js';
 import { describeSpend, spendByTool } from '../../usage/spend.js';
-import { fromHere } from '../locate.js';
-import { describeHalts, describeRefusals } from './outcome.js';
+import { fromHere } from '../paths.js';
+import { describeHalts, describeRefusals } from './halts.js';
 import { isCarried, resumeCommand } from './stops.js';
 import { table } from './table.js';
 

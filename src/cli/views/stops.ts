@@ -2,7 +2,7 @@ import type { Stop } from '../../state/records.js';
 import type { RunState } from '../../state/state.js';
 import { clearingCommand, waysOut } from '../../state/ways-out.js';
 import { indent, plain } from '../../support/text.js';
-import { fromHere } from '../locate.js';
+import { fromHere } from '../paths.js';
 
 export function resumeCommand(stop: Stop, state: RunState, root: string): string {
   return clearingCommand(stop, fromHere(root, state.planPath), isCarried(stop, state));

@@ -10,6 +10,11 @@ const MAX_MESSAGE_LENGTH = 10_000;
 
 /** Puts the tree that passed the gate on the task's branch. The parent comes from the journal, so a redo cannot double it. */
 export async function commit(task: string, context: Context): Promise<Event[]> {
+  return [{ type: 'committed', task, commits: await draftCommits(task, context) }];
+}
+
+/** They are the task's only once the journal says so. */
+export async function draftCommits(task: string, context: Context): Promise<string[]> {
   const { hub, identity } = context;
   const state = context.state();
   const started = startedTask(state, task);
@@ -28,7 +33,7 @@ export async function commit(task: string, context: Context): Promise<Event[]> {
       ];
   const tip = commits.at(-1) ?? '';
   await hub.setRef(`refs/pilot/commits/${work.branch}/${tip.slice(0, 8)}`, tip);
-  return [{ type: 'committed', task, commits }];
+  return commits;
 }
 
 async function messageFor({ plan, work }: StartedTask, context: Context): Promise<string> {

@@ -1,11 +1,12 @@
 import { onBench } from '../../gate/bench.js';
 import { labelOf } from '../../gate/commands.js';
 import { hasFailed } from '../../gate/endings.js';
+import { loadScanner } from '../../gate/secrets.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import type { Event } from '../../state/events.js';
 import { isOpen } from '../../state/queries.js';
 import type { Context } from '../context.js';
-import { benchScene } from '../scenes.js';
+import { benchScene, roleNamed } from '../scenes.js';
 
 /** Runs every command that a task could meet on the base, before any quota is spent. */
 export async function gateBase(context: Context): Promise<Event[]> {
@@ -16,7 +17,10 @@ export async function gateBase(context: Context): Promise<Event[]> {
   const wanted = possibleCommands(config.gate, open).filter(({ final }) => !final);
   observer.doing('gating the base');
   const programme = { commands: wanted, excused: [], patient: true, exhaustive: true };
-  const commands = await onBench(base.commit, programme, benchScene(`${runDir}/logs/base`, context));
+  const onWaiting = (): void => {
+    context.sandboxes.warm(roleNamed('implementer', config), loadScanner);
+  };
+  const commands = await onBench(base.commit, programme, { ...benchScene(`${runDir}/logs/base`, context), onWaiting });
 
   const green = commands.filter((run) => !hasFailed(run)).map(({ command }) => command);
   const all = new Set([...commands.map(({ command }) => command), ...wanted.map(labelOf)]);

@@ -7,11 +7,14 @@ import { possibleCommands, selectedBy, uncovered } from '../../gate/select-comma
 import { blocking, casesOf, withStanding } from '../../gate/standing.js';
 import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
 import { type Change, readChange } from '../../hub/diff.js';
+import { reviewerFor } from '../../review/rotation.js';
 import type { Event } from '../../state/events.js';
 import { pinOf, type StartedTask, startedTask, workResults } from '../../state/queries.js';
 import type { GateResult } from '../../state/records.js';
 import type { Context } from '../context.js';
-import { benchScene, nextLog, secretsOf } from '../scenes.js';
+import { benchScene, nextLog, roleNamed, secretsOf } from '../scenes.js';
+import { warmForReview } from '../workplace.js';
+import { draftCommits } from './commit.js';
 
 /** Checks the task's whole diff, runs its commands on its newest tree, and gathers evidence for the reviewer. */
 export async function gate(task: string, context: Context): Promise<Event[]> {
@@ -45,7 +48,12 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
     (command) => !command.final && selectedBy(command, paths),
   );
   const excused = state.baseGate?.red ?? [];
-  const commands = await onBench(commit, { commands: selected, excused, patient: true, exhaustive: false }, scene);
+  let draft: Promise<string[] | null> | undefined;
+  const onWaiting = (): void => {
+    if (blocking(cases).length === 0) draft = lookAhead(started, context);
+  };
+  const programme = { commands: selected, excused, patient: true, exhaustive: false };
+  const commands = await onBench(commit, programme, { ...scene, onWaiting }).finally(() => draft);
   const passed = !commands.some(blocks) && blocking(cases).length === 0;
 
   // Only a command that passed here says anything, about a mixed tree or about the files that it covers.
@@ -57,7 +65,22 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
     ...(passed && config.gate.testEvidence ? await tryTests(checked, trialScene) : []),
   ];
   const unverified = uncovered(change, proven);
-  return [{ type: 'gate_finished', task, result: { ...result, commands, trials, unverified, passed } }];
+  const commits = passed ? await draft : null;
+  return [
+    { type: 'gate_finished', task, result: { ...result, commands, trials, unverified, passed } },
+    ...(commits ? [{ type: 'committed', task, commits } as const] : []),
+  ];
+}
+
+/** While the commands run, does what a pass will call for. If that fails, the steps that follow meet the cause. */
+async function lookAhead({ plan, work }: StartedTask, context: Context): Promise<string[] | null> {
+  const commits = await draftCommits(plan.id, context).catch(() => null);
+  const tip = commits?.at(-1);
+  const isReviewNext =
+    work.replay === null && (work.reviews.at(-1)?.result.verdict ?? 'request_changes') === 'request_changes';
+  const reviewer = roleNamed(reviewerFor(context.config.reviewers, work.reviews.length + 1), context.config);
+  if (tip !== undefined && isReviewNext) warmForReview(plan.id, tip, reviewer, context);
+  return commits;
 }
 
 function check(change: Change, { plan, work }: StartedTask, context: Context): Promise<CheckResults> {
