@@ -12,9 +12,10 @@ export function benchScene(logDir: string, context: Context): BenchScene {
   const { hub, config, sandboxes } = context;
   return {
     hub,
+    base: context.state().base,
     config: config.sandbox,
     runner: commandRunner(logDir, context),
-    withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),
+    withSandbox: (snapshot, use, warm) => sandboxes.withGate(snapshot, use, warm),
   };
 }
 

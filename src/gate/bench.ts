@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { SandboxConfig } from '../config/config.js';
 import { writeBundle } from '../hub/bundles.js';
-import { Clone } from '../hub/clone.js';
+import { baseRefs, Clone, type RunBase } from '../hub/clone.js';
+import { NAME_BASE } from '../hub/clone-scripts.js';
 import type { Hub } from '../hub/hub.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
@@ -12,9 +13,16 @@ import { runSetup, type Setup, setupFor } from './setup.js';
 
 export interface BenchScene {
   hub: Hub;
+  base: RunBase;
   config: SandboxConfig;
   runner: CommandRunner;
-  withSandbox<T>(snapshot: Snapshot, use: (sandbox: Sandbox) => Promise<T>): Promise<T>;
+  withSandbox<T>(
+    snapshot: Snapshot,
+    use: (sandbox: Sandbox) => Promise<T>,
+    warm: (sandbox: Sandbox) => Promise<unknown>,
+  ): Promise<T>;
+  /** Called when the sandbox is ready, and pilot has nothing to do but wait for the commands. */
+  onWaiting?(): void;
 }
 
 export interface Programme {
@@ -34,7 +42,7 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
   const setup = await setupFor(hub, scene.config, commit);
   const checkOut = async (sandbox: Sandbox): Promise<Clone> => {
     const clone = new Clone(hub, sandbox);
-    await clone.checkOut({ commit, branch: 'gate', ticket: randomUUID() });
+    await clone.checkOut({ commit, branch: 'gate', ticket: randomUUID(), base: scene.base });
     return clone;
   };
   const prepare = async (sandbox: Sandbox): Promise<void> => {
@@ -42,12 +50,17 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
     if (failed !== null) throw new SetupFailed(failed);
   };
   try {
-    return await scene.withSandbox({ digest: setup.digest, prepare }, async (sandbox) => {
-      const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
-      if (sandbox.kind === 'runner') return behindRunner(commit, setup, hub, test);
-      await checkOut(sandbox);
-      return test();
-    });
+    return await scene.withSandbox(
+      { digest: setup.digest, prepare },
+      async (sandbox) => {
+        const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
+        if (sandbox.kind === 'runner') return behindRunner(commit, setup, scene, test);
+        await checkOut(sandbox);
+        scene.onWaiting?.();
+        return test();
+      },
+      checkOut,
+    );
   } catch (error) {
     if (error instanceof SetupFailed) return [{ ...error.run, excused: programme.excused.includes(error.run.command) }];
     throw error;
@@ -81,8 +94,8 @@ class SetupFailed extends Error {
   }
 }
 
-/** Takes a commit and commands, and a bundle on stdin. */
-const IN_FRESH_CLONE = `
+/** Takes a commit, the words for `name_base` and commands, and a bundle on stdin. */
+const IN_FRESH_CLONE = `${NAME_BASE}
 set -e
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -92,7 +105,8 @@ git init --quiet --template= "$scratch/clone"
 cd "$scratch/clone"
 git bundle unbundle ../bundle >/dev/null
 git -c core.hooksPath=/dev/null checkout --quiet --detach "$1"
-shift
+name_base $2
+shift 2
 for command; do sh -c "$command"; done
 `;
 
@@ -100,13 +114,13 @@ for command; do sh -c "$command"; done
 function behindRunner(
   commit: string,
   setup: Setup,
-  hub: Hub,
+  { hub, base }: BenchScene,
   test: (launch: Launcher) => Promise<CommandRun[]>,
 ): Promise<CommandRun[]> {
   return hub.withScratchFile(async (bundle) => {
     await writeBundle(hub, bundle, commit, null);
     return test((script) => ({
-      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, ...setup.commands, script],
+      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, baseRefs(base).join(' '), ...setup.commands, script],
       stdin: createReadStream(bundle),
     }));
   });

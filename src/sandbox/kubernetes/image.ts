@@ -4,6 +4,7 @@ import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import { pinnedVersion } from '../agent-clis.js';
 import { shippedFiles } from '../docker/image.js';
+import { linterKit } from '../linter.js';
 import type { KubernetesOptions } from './options.js';
 
 /**
@@ -21,6 +22,7 @@ export async function registryImage(options: KubernetesOptions): Promise<{ repo:
   const { runtime, setup, setupInputs, allowHosts, env, services, memoryBytes, pids, ...contents } = config;
   const dockerfile = config.dockerfile === null ? null : await readText(join(repoRoot, config.dockerfile));
   const clis = [...new Set(tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
-  const inputs = [Object.entries(contents).sort(), dockerfile, await shippedFiles(), clis];
+  const { files: linter, versions } = await linterKit();
+  const inputs = [Object.entries(contents).sort(), dockerfile, await shippedFiles(), linter, versions, clis];
   return { repo: kubernetes.repository, tag: `${kubernetes.architecture}-${digest(inputs)}` };
 }
