@@ -1,8 +1,8 @@
 import { CONFIG_FILE, readConfig } from '../config/read.js';
 import { Repository } from '../hub/repository.js';
 import { buildForRegistry } from '../sandbox/kubernetes/push.js';
-import { inRepository } from './locate.js';
 import { runtimeOptions } from './machine.js';
+import { inRepository } from './paths.js';
 import { withProgress } from './run.js';
 
 export async function image({ config: path, push }: { config?: string; push: boolean }): Promise<number> {
