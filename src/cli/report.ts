@@ -4,6 +4,7 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
+import { readConfig } from '../config/read.js';
 import { addressSchema } from '../config/tables/report.js';
 import { approvedConfig } from '../engine/inputs.js';
 import { phaseOf } from '../engine/phase.js';
@@ -23,7 +24,12 @@ import { dataDir } from './machine.js';
 export async function report(plan: string | undefined, options: { addr?: string }): Promise<number> {
   const repository = await Repository.around(process.cwd());
   const { dir, state: first } = findRun(repository.root, plan);
-  const address = options.addr ?? approvedConfig(first).report.addr;
+  // Where the page is served decides nothing about the work, so a change to it needs no approval.
+  const { report: settings } = await readConfig(repository.root, first.inputs.configPath).then(
+    ({ config }) => config,
+    () => approvedConfig(first),
+  );
+  const address = options.addr ?? settings.addr;
   if (!addressSchema.safeParse(address).success) {
     throw new PilotError(`${address} is not an address.`, 'Write a host and a port, as in -addr=127.0.0.1:4190.');
   }
@@ -32,6 +38,7 @@ export async function report(plan: string | undefined, options: { addr?: string 
   const app = reportApp({
     reporter: new Reporter(repository, await openHub(first.project, { dataDir: dataDir(), env: process.env })),
     token,
+    hosts: settings.hosts,
     async look(): Promise<RunView | null> {
       const isRunning = await isLocked(dir);
       const state = readState(dir);

@@ -6,8 +6,10 @@ import { Journal } from '../state/journal.js';
 import { PAUSE_FILE } from '../state/places.js';
 import { openStops } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
+import { standingReport } from '../state/versions.js';
 import { PilotError } from '../support/errors.js';
 import { type Action, taskOf } from './actions.js';
+import { takeVerdict } from './answers.js';
 import { decide } from './decide.js';
 import { equip, type Machine } from './equipment.js';
 import { approvedConfig } from './inputs.js';
@@ -33,7 +35,8 @@ export function rearrange(
     const config = approvedConfig(journal.state);
     const hub = await openHub(project, machine);
     const record = recorder(journal, machine);
-    await grantWish(wishOf(journal.state), { journal, hub, config }, machine);
+    const before = journal.state;
+    await grantWish(wishOf(before), { journal, hub, config }, machine);
 
     const isReplaying = (task: string | null): boolean =>
       journal.state.tasks.some(
@@ -55,6 +58,9 @@ export function rearrange(
       await withContext({ journal, hub, config, equipment, dir, deadline: null }, machine, (context) =>
         runLoop(context, isWanted),
       );
+    }
+    if (standingReport(journal.state) === undefined) {
+      (await takeVerdict(machine.repository.root, config, before, journal.state)).forEach(record);
     }
     await refreshReport({ journal, hub, config }, machine);
     return journal.state;

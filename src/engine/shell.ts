@@ -48,7 +48,8 @@ export function openShell(
           : {
               branch: task.work.branch,
               commit: newestCommit(task.work),
-              ticket: ticketOf(task.work, role.name, stop?.step === 'review'),
+              // What a reviewer left in its clone must not pass for the person's edits.
+              ticket: `${ticketOf(task.plan.id, task.work, role.name, state)}${stop?.step === 'review' ? ' apart' : ''}`,
             };
       const setup = await setupFor(hub, config.sandbox, checkout.commit);
       if ((await clone.checkOut({ ...checkout, base: state.base })) !== setup.digest) {

@@ -2,11 +2,11 @@ import type { RoleConfig } from '../config/config.js';
 import { describeEnding } from '../gate/endings.js';
 import { runSetup, setupFor } from '../gate/setup.js';
 import { type Checkout, Clone } from '../hub/clone.js';
-import { newestCommit, startedTask, tipOf, topOfStack } from '../state/queries.js';
+import { newestCommit, type StartedTask, startedTask, topOfStack } from '../state/queries.js';
 import type { RunState, TaskWork } from '../state/state.js';
 import type { Context } from './context.js';
 import type { Room } from './sandboxes.js';
-import { commandRunner, nextLog } from './scenes.js';
+import { commandRunner, nextLog, roleNamed } from './scenes.js';
 
 export interface Workplace {
   room: Room;
@@ -34,16 +34,30 @@ export async function prepareWorkplace(task: string | null, role: RoleConfig, co
 }
 
 /** Gets the reviewer's sandbox ready while the gate's commands run, in case they pass. */
-export function warmForReview(task: string, commit: string, role: RoleConfig, context: Context): void {
-  const { work } = startedTask(context.state(), task);
-  const ticket = ticketOf({ ...work, round: work.round + ROUNDS_TO_REVIEW, commits: [commit] }, role.name, false);
+export function warmForReview({ plan, work }: StartedTask, commit: string, role: RoleConfig, context: Context): void {
+  const moment = { ...work, round: work.round + ROUNDS_TO_REVIEW, commits: [commit] };
+  warm(
+    role,
+    { commit, branch: work.branch, ticket: ticketOf(plan.id, moment, role.name, context.state()) },
+    plan.id,
+    context,
+  );
+}
+
+/** Likewise the implementer's, for the task that should start from `commit`. Its own tree is pinned by then. */
+export function warmForNext(next: string, commit: string, context: Context): void {
+  const state = context.state();
+  const branch = `${state.name}-${next}`;
+  const moment = { branch, round: 0, attempts: [], commits: [commit], start: state.base };
+  const role = roleNamed('implementer', context.config);
+  warm(role, { commit, branch, ticket: ticketOf(next, moment, role.name, state) }, null, context);
+}
+
+function warm(role: RoleConfig, checkout: Checkout, task: string | null, context: Context): void {
   const quiet = { ...context, observer: { ...context.observer, doing(): void {} } };
   context.sandboxes.warm(role, async (room) => {
     ready.delete(room);
-    ready.set(room, {
-      ticket,
-      planCopy: await furnish(room, { commit, branch: work.branch, ticket }, task, role, quiet),
-    });
+    ready.set(room, { ticket: checkout.ticket, planCopy: await furnish(room, checkout, task, role, quiet) });
   });
 }
 
@@ -87,15 +101,19 @@ function checkoutFor(task: string | null, role: string, state: RunState): Checko
   if (task === null)
     return { ...topOfStack(state), ticket: `${state.name} ${state.own.attempts.length} ${topOfStack(state).commit}` };
   const { work } = startedTask(state, task);
-  return { commit: newestCommit(work), branch: work.branch, ticket: ticketOf(work, role, false) };
+  return { commit: newestCommit(work), branch: work.branch, ticket: ticketOf(task, work, role, state) };
 }
 
-/**
- * It changes with the round, and when another role has worked since this one did. `apart` gives the round a second
- * ticket, for a clone that must not keep what a reviewer left in it.
- */
-export function ticketOf(work: TaskWork, role: string, apart: boolean): string {
-  const { branch, startedAt, round, attempts } = work;
+type Moment = Pick<TaskWork, 'branch' | 'round' | 'attempts' | 'commits' | 'start'>;
+
+/** It changes with the round, and when another role has worked since this one did. */
+export function ticketOf(
+  task: string,
+  { branch, round, attempts, commits, start }: Moment,
+  role: string,
+  state: RunState,
+): string {
+  const redone = state.tasks.find(({ plan }) => plan.id === task)?.earlier.length;
   const others = attempts.filter((attempt) => attempt.round === round && attempt.role !== role).length;
-  return `${branch} ${startedAt} ${round} ${tipOf(work)} ${others}${apart ? ' apart' : ''}`;
+  return [branch, state.startedAt, redone, round, commits.at(-1) ?? start.commit, others].join(' ');
 }

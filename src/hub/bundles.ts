@@ -1,7 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { ExecaError } from 'execa';
+import { isDiskFull } from '../support/errors.js';
 import type { Hub } from './hub.js';
 
 /** The sandbox gave no tree that pilot can accept. The message is for the agent and the person. */
@@ -9,13 +10,18 @@ export class UnusableTree extends Error {}
 
 /** Writes `commit` and its history to a bundle, less what a clone that holds `known` has already. */
 export async function writeBundle(hub: Hub, file: string, commit: string, known: string | null): Promise<void> {
-  const ref = `refs/pilot/outgoing/${randomUUID()}`;
-  const isKnown = known !== null && (await hub.resolve(`${known}^{commit}`)) !== null;
-  await hub.setRef(ref, commit);
+  // `git bundle create` needs a ref, which would take two more processes at every hand-over.
+  await writeFile(file, `# v2 git bundle\n${known === null ? '' : `-${known} \n`}${commit} refs/pilot/sent\n\n`);
+  const input = `${commit}\n${known === null ? '' : `^${known}\n`}`;
   try {
-    await hub.git.text(['bundle', 'create', '--quiet', file, ref, ...(isKnown ? [`^${known}`] : [])]);
-  } finally {
-    await hub.git.text(['update-ref', '-d', ref]);
+    await hub.git.bytes(['pack-objects', '--stdout', '--revs', '--thin', '--delta-base-offset', '--quiet'], {
+      input,
+      appendTo: file,
+    });
+  } catch (error) {
+    // The clone names `known`, and may name something that the hub has never held.
+    if (known === null) throw error;
+    await writeBundle(hub, file, commit, null);
   }
 }
 
@@ -36,7 +42,7 @@ export async function receiveBundle(hub: Hub, file: string): Promise<string> {
     await hub.git.text(['index-pack', '--stdin', '--strict', '--fix-thin'], { input });
   } catch (error) {
     const complaint = error instanceof ExecaError ? Buffer.from(error.stderr ?? '').toString() : '';
-    if (complaint === '' || /no space left/i.test(complaint)) throw error;
+    if (complaint === '' || isDiskFull(complaint)) throw error;
     throw new UnusableTree(`git refuses the files in the clone:\n${complaint}`);
   }
   const tree = await hub.resolve(`${commit}^{tree}`);

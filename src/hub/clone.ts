@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 import { type Command, type Sandbox, SandboxFault } from '../sandbox/sandbox.js';
+import { isDiskFull } from '../support/errors.js';
 import { Tail } from '../support/tail.js';
 import { receiveBundle, UnusableTree, writeBundle } from './bundles.js';
 import * as scripts from './clone-scripts.js';
@@ -89,6 +90,8 @@ export class Clone {
         this.#run(scripts.TAKE, [], { stdout }).finally(() => stdout.end()),
         finished(stdout),
       ]);
+      // A full disk is no fault of the agent's.
+      if (complaint !== null && isDiskFull(complaint)) throw new Error(complaint);
       if (complaint !== null) throw new UnusableTree(`git cannot record the files in the clone:\n${complaint}`);
       return receiveBundle(this.#hub, file);
     });

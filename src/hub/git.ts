@@ -6,6 +6,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface GitOptions {
   input?: string | Buffer | Readable;
   env?: Record<string, string>;
+  /** A file that takes the output, which may be too large to hold. */
+  appendTo?: string;
 }
 
 const ANSWERS_KEPT = 12;
@@ -30,15 +32,18 @@ export class Git {
     };
   }
 
-  async bytes(args: readonly string[], { input, env }: GitOptions = {}): Promise<Buffer> {
+  async bytes(args: readonly string[], { input, env, appendTo }: GitOptions = {}): Promise<Buffer> {
     const { stdout } = await execa('git', [...SETTINGS, ...args], {
       env: { ...this.#env, ...env },
       extendEnv: false,
       encoding: 'buffer',
       stripFinalNewline: false,
+      ...(appendTo === undefined ? {} : { stdout: { file: appendTo, append: true }, buffer: { stdout: false } }),
       ...(input === undefined ? { stdin: 'ignore' } : { input }),
     });
-    return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength);
+    return stdout instanceof Uint8Array
+      ? Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength)
+      : Buffer.alloc(0);
   }
 
   /** For a question about objects named by their ids, whose answer cannot change. A task asks the same few many times. */

@@ -25,7 +25,7 @@ export async function refusalOf(
     return 'Open the whole address that `pilot report` printed, with its token.';
   }
   const cure = (name: string): string =>
-    `If that is your dev site, add "${name}" to report.hosts in the config, and accept it with \`pilot run -approve\`.`;
+    `If that is your dev site, add "${name}" to report.hosts in the config, and start \`pilot report\` again.`;
   if (token === null && !isLoopback(hostname) && !isListed({ host, hostname })) {
     return `The report is not served as ${hostname}. ${cure(hostname)}`;
   }

@@ -15,6 +15,7 @@ export interface ServerScene {
   reporter: Reporter;
   /** Null on the loopback. */
   token: string | null;
+  hosts: readonly string[];
   /** The run as it stands now. */
   look(): Promise<RunView | null>;
   onError(error: unknown): void;
@@ -24,7 +25,7 @@ type Env = { Variables: { view: RunView } };
 
 const MAX_FORM_BYTES = 2 ** 20;
 
-export function reportApp({ reporter, token, look, onError }: ServerScene): Hono<Env> {
+export function reportApp({ reporter, token, hosts, look, onError }: ServerScene): Hono<Env> {
   const headers = {
     'Content-Security-Policy': policyOf(true),
     'X-Frame-Options': 'DENY',
@@ -43,9 +44,9 @@ export function reportApp({ reporter, token, look, onError }: ServerScene): Hono
       for (const [name, value] of Object.entries(headers)) context.header(name, value);
     })
     .use(async (context, next) => {
-      const view = await look();
-      const refusal = await refusalOf(context, view?.config.report.hosts ?? [], token);
+      const refusal = await refusalOf(context, hosts, token);
       if (refusal !== null) return context.text(refusal, 403);
+      const view = await look();
       if (view === null) return context.text('This plan has no run any more.', 404);
       if (token !== null)
         setCookie(context, TOKEN_COOKIE, token, { path: REPORT_ROUTE, httpOnly: true, sameSite: 'Lax' });

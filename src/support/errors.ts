@@ -36,6 +36,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** git names no cause when it cannot write a ref. */
+export function isDiskFull(message: string): boolean {
+  return /ENOSPC|no space left|quota exceeded|couldn't write '/i.test(message);
+}
+
 export function hasCode(error: unknown, code: string): boolean {
   return error instanceof Error && 'code' in error && error.code === code;
 }

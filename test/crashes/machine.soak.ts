@@ -26,7 +26,7 @@ describe.skipIf(process.getuid?.() !== 0)('as root', () => {
     await expect.poll(() => shop.events('conversation_known'), SOON).toHaveLength(3);
     await execa('dd', ['if=/dev/zero', `of=${disk}/filler`, 'bs=4k'], { reject: false });
 
-    expect(await exits(1, running)).toMatch(/disk/i);
+    expect(await exits(1, running)).toContain('The disk is full');
     rmSync(join(disk, 'filler'));
     await exits(0, shop.run());
     expect(shop.git('show', 'plan-1-2:1-2.txt').split('\n')).toHaveLength(9999);

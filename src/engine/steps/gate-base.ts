@@ -4,9 +4,10 @@ import { hasFailed } from '../../gate/endings.js';
 import { loadScanner } from '../../gate/secrets.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import type { Event } from '../../state/events.js';
-import { isOpen } from '../../state/queries.js';
+import { isOpen, isStarted } from '../../state/queries.js';
 import type { Context } from '../context.js';
-import { benchScene, roleNamed } from '../scenes.js';
+import { benchScene } from '../scenes.js';
+import { warmForNext } from '../workplace.js';
 
 /** Runs every command that a task could meet on the base, before any quota is spent. */
 export async function gateBase(context: Context): Promise<Event[]> {
@@ -18,7 +19,9 @@ export async function gateBase(context: Context): Promise<Event[]> {
   observer.doing('gating the base');
   const programme = { commands: wanted, excused: [], patient: true, exhaustive: true };
   const onWaiting = (): void => {
-    context.sandboxes.warm(roleNamed('implementer', config), loadScanner);
+    const first = tasks.find((task) => isOpen(task) && !task.plan.forPerson);
+    if (first !== undefined && !tasks.some(isStarted)) warmForNext(first.plan.id, base.commit, context);
+    loadScanner().catch(() => {});
   };
   const commands = await onBench(base.commit, programme, { ...benchScene(`${runDir}/logs/base`, context), onWaiting });
 

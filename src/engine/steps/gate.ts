@@ -9,11 +9,11 @@ import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
 import { type Change, readChange } from '../../hub/diff.js';
 import { reviewerFor } from '../../review/rotation.js';
 import type { Event } from '../../state/events.js';
-import { pinOf, type StartedTask, startedTask, workResults } from '../../state/queries.js';
+import { isOpen, pinOf, type StartedTask, startedTask, workResults } from '../../state/queries.js';
 import type { GateResult } from '../../state/records.js';
 import type { Context } from '../context.js';
 import { benchScene, nextLog, roleNamed, secretsOf } from '../scenes.js';
-import { warmForReview } from '../workplace.js';
+import { warmForNext, warmForReview } from '../workplace.js';
 import { draftCommits } from './commit.js';
 
 /** Checks the task's whole diff, runs its commands on its newest tree, and gathers evidence for the reviewer. */
@@ -73,13 +73,17 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
 }
 
 /** While the commands run, does what a pass will call for. If that fails, the steps that follow meet the cause. */
-async function lookAhead({ plan, work }: StartedTask, context: Context): Promise<string[] | null> {
+async function lookAhead(task: StartedTask, context: Context): Promise<string[] | null> {
+  const { plan, work } = task;
+  const { tasks, mode } = context.state();
   const commits = await draftCommits(plan.id, context).catch(() => null);
   const tip = commits?.at(-1);
   const isReviewNext =
     work.replay === null && (work.reviews.at(-1)?.result.verdict ?? 'request_changes') === 'request_changes';
   const reviewer = roleNamed(reviewerFor(context.config.reviewers, work.reviews.length + 1), context.config);
-  if (tip !== undefined && isReviewNext) warmForReview(plan.id, tip, reviewer, context);
+  if (tip !== undefined && isReviewNext) warmForReview(task, tip, reviewer, context);
+  const next = tasks.find((each) => isOpen(each) && each.work === null && !each.plan.forPerson);
+  if (tip !== undefined && next !== undefined && mode.jobs === 1) warmForNext(next.plan.id, tip, context);
   return commits;
 }
 
