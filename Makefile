@@ -1,10 +1,16 @@
-.PHONY: demo test soak lint typecheck build
+.PHONY: demo test test-engines soak schema lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
 
 test: build
 	npx vitest run
+
+test-engines: build
+	npx vitest run --config vitest.engines.config.ts
+
+schema: build
+	node -e "import('./dist/config/json-schema.js').then((m) => fs.writeFileSync('config/koryluspilot.schema.json', m.configJsonSchema()))"
 
 soak: build
 	npx vitest run --config vitest.soak.config.ts

@@ -23,7 +23,8 @@ COPY --from=node ${NODE_PROGRAM} /opt/pilot/node
 COPY profile.sh /etc/profile.d/pilot.sh
 COPY relay /opt/pilot/relay
 
-ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:${PATH}
+# `setup` is not root, so it installs tools such as pnpm and uv in ~/.local.
+ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:/pilot/home/.local/bin:${PATH}
 ENV PILOT_PATH=${PATH}
 LABEL koryluspilot.kind=sandbox-image
 USER 1000:1000

@@ -11,7 +11,8 @@ export interface AgentAdapter {
   /** The host's usual variables. A null token means that the CLI takes none. */
   variables: { key: string; token: string | null };
   home: AgentHome;
-  signIn: { argv: readonly string[]; env: Readonly<Record<string, string>> };
+  /** `status` exits 0 when there is a sign-in, and calls nobody. */
+  signIn: { argv: readonly string[]; status: readonly string[]; env: Readonly<Record<string, string>> };
   launch(request: LaunchRequest): Launch;
   /** A reader for one run's stdout, live or stored. */
   reader(): LineReader;
@@ -54,6 +55,8 @@ export interface LaunchRequest {
   paths: SandboxPaths;
   /** There, the CLI's home is its owner's, and pilot's sandbox does not stand in for the CLI's own checks. */
   behindRunner: boolean;
+  /** The prompt opens with the name of a skill. */
+  callsSkill: boolean;
   stepLimit: number;
   /** What this call may cost, for a CLI that can keep to that. */
   budgetUsd: number | null;

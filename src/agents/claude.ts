@@ -33,7 +33,8 @@ const OTHER_ROUTES = [
 
 const STREAMING = ['claude', '-p', '--output-format', 'stream-json', '--verbose'];
 /** Unlike --safe-mode, these also keep the repository's settings from changing the base URL. */
-const NO_REPOSITORY_SETTINGS = ['--setting-sources', 'user', '--strict-mcp-config', '--disable-slash-commands'];
+const NO_REPOSITORY_SETTINGS = ['--setting-sources', 'user', '--strict-mcp-config'];
+const NO_SKILLS = '--disable-slash-commands';
 
 export const claude: AgentAdapter = {
   vendorHosts: ['api.anthropic.com', 'platform.claude.com'],
@@ -44,12 +45,15 @@ export const claude: AgentAdapter = {
   },
   variables: { key: 'ANTHROPIC_API_KEY', token: 'CLAUDE_CODE_OAUTH_TOKEN' },
   home: { variable: 'CLAUDE_CONFIG_DIR', credentialFile: '.credentials.json', conversationsFolder: 'projects' },
-  signIn: { argv: ['claude', 'auth', 'login'], env: QUIET_ENV },
+  signIn: { argv: ['claude', 'auth', 'login'], status: ['claude', 'auth', 'status'], env: QUIET_ENV },
   launch,
   reader: claudeReader,
   causeOfEarlyExit: () => 'other',
   usageQuery: {
-    launch: { argv: [...STREAMING, '--input-format', 'stream-json', ...NO_REPOSITORY_SETTINGS], env: QUIET_ENV },
+    launch: {
+      argv: [...STREAMING, '--input-format', 'stream-json', ...NO_REPOSITORY_SETTINGS, NO_SKILLS],
+      env: QUIET_ENV,
+    },
     requests: CLAUDE_USAGE_REQUESTS,
     read: readClaudeUsage,
   },
@@ -63,6 +67,8 @@ function launch(request: LaunchRequest): Launch {
     ...STREAMING,
     ...(behindRunner ? runnerFlags(access) : ['--dangerously-skip-permissions']),
     ...NO_REPOSITORY_SETTINGS,
+    // Only those in the home of the runner's owner load, since the repository is no source of settings.
+    ...(behindRunner && request.callsSkill ? [] : [NO_SKILLS]),
     ...['--tools', TOOLS.join(',')],
     ...flag('--model', role.model),
     ...flag('--effort', request.effort),

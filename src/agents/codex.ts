@@ -61,7 +61,7 @@ export const codex: AgentAdapter = {
   api: { baseUrl: 'https://api.openai.com/v1', paths: ['/responses'], keyHeader: 'authorization' },
   variables: { key: 'OPENAI_API_KEY', token: null },
   home: { variable: 'CODEX_HOME', credentialFile: 'auth.json', conversationsFolder: 'sessions' },
-  signIn: { argv: ['codex', 'login', '--device-auth'], env: {} },
+  signIn: { argv: ['codex', 'login', '--device-auth'], status: ['codex', 'login', 'status'], env: {} },
   launch: (request) => (request.behindRunner ? launchBehindRunner(request) : launch(request)),
   reader: codexReader,
   causeOfEarlyExit,

@@ -7,6 +7,7 @@ import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 import type { AgentEvent, AgentFailure, Spend } from './events.js';
 import { modelAccess } from './model-access.js';
+import { callsSkill } from './skills.js';
 import { type CliExit, type FinalEvent, watchCli } from './watch-cli.js';
 import type { TimeLimits } from './watchdog.js';
 
@@ -101,6 +102,7 @@ async function prepare(attempt: Attempt, access: ModelAccess): Promise<Launch> {
     conversation,
     paths: sandbox.paths,
     behindRunner,
+    callsSkill: callsSkill(attempt.prompt),
     stepLimit: limits.step,
     budgetUsd: attempt.budgetUsd,
   });

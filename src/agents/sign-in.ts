@@ -32,3 +32,21 @@ export async function signIn({ sandbox, broker, role, terminal }: SignInOptions)
     );
   }
 }
+
+const STATUS_TIME_LIMIT = 60_000;
+
+/** Asks the CLI whether it holds a sign-in. Whether the vendor still accepts that shows only in a model call. */
+export async function isSignedIn(sandbox: Sandbox, role: RoleConfig): Promise<boolean> {
+  const { home, signIn: dialogue } = adapters[role.tool];
+  const env = { ...dialogue.env, ...(sandbox.kind === 'runner' ? {} : await resetAgentHome(sandbox, home)) };
+  const { code } = await sandbox.run({ argv: dialogue.status, env, signal: AbortSignal.timeout(STATUS_TIME_LIMIT) });
+  return code === 0;
+}
+
+export function notSignedIn(roles: readonly RoleConfig[]): PilotError {
+  const names = [...new Set(roles.map(({ signIn: name }) => name))];
+  return new PilotError(
+    `${names.join(' and ')} ${names.length === 1 ? 'is' : 'are'} not signed in.`,
+    `Run \`${names.map((name) => `pilot login ${name}`).join(' && ')}\`, or give a role auth = "api-key".`,
+  );
+}

@@ -1,13 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { Socket } from 'node:net';
 import { addAbortSignal, type Duplex } from 'node:stream';
 import { messageOf } from '../support/errors.js';
-import { dial, Forbidden, type Permit, type Resolver, systemResolver } from './dial.js';
+import { checkForProxy, dial, Forbidden, type Permit, type Resolver, systemResolver } from './dial.js';
 import { entryFor, isDenied, listingOf, type Target } from './host-rules.js';
 import { refuseModelCall } from './model-errors.js';
 import type { ModelRoute } from './model-route.js';
-import { forward, type Opener, tunnel } from './proxy.js';
+import { forward, type Link, type Opener, tunnel } from './proxy.js';
+import { DIRECT, proxyHeaders, type Uplink } from './uplink.js';
+import { connectToProxy, tunnelThrough } from './upstream.js';
 
 export interface Refusal extends Target {
   reason: string;
@@ -19,6 +20,7 @@ export interface BrokerOptions {
   denyHosts?: readonly string[];
   onRefused(refusal: Refusal): void;
   resolve?: Resolver;
+  uplink?: Uplink;
 }
 
 /** What one attempt may reach beyond `allowHosts`. */
@@ -40,7 +42,7 @@ export class Broker {
   constructor(options: BrokerOptions) {
     this.#options = options;
     this.#lifetime = this.#add({ hosts: options.allowHosts }).lifetime;
-    const open: Opener = (target) => this.#open(target);
+    const open: Opener = (target, use) => this.#open(target, use);
     this.#server.on('connect', (request, client, head) => {
       tunnel(request, client, head, open).catch(() => client.destroy());
     });
@@ -80,9 +82,17 @@ export class Broker {
     this.#grants.delete(grant);
   }
 
-  async #open(target: Target): Promise<Socket> {
+  async #open(target: Target, use: 'tunnel' | 'request'): Promise<Link> {
+    const { resolve = systemResolver, uplink = DIRECT } = this.#options;
     try {
-      return await dial(target, this.#permitFor(target), this.#options.resolve ?? systemResolver);
+      const permit = this.#permitFor(target);
+      const proxy = uplink.proxyFor(target, use === 'tunnel' ? 'https' : 'http');
+      if (proxy === null) return { socket: await dial(target, permit, resolve) };
+      await checkForProxy(target, permit, resolve);
+      const socket = await connectToProxy(proxy, uplink, permit.lifetime);
+      // Most proxies tunnel only to port 443, so plain HTTP goes to them as a request.
+      if (use === 'request') return { socket, proxyHeaders: proxyHeaders(proxy) };
+      return { socket: await tunnelThrough(socket, proxy, target) };
     } catch (error) {
       if (error instanceof Forbidden) this.#options.onRefused({ ...target, reason: error.message });
       throw error;
@@ -121,7 +131,7 @@ export class Broker {
     grant.lifetime.addEventListener('abort', cut);
     response.on('close', () => grant.lifetime.removeEventListener('abort', cut));
     try {
-      await grant.model.route(request, response);
+      await grant.model.route(request, response, this.#options.uplink);
     } catch (error) {
       refuseModelCall(request, response, `pilot could not answer the model call: ${messageOf(error)}`);
     }

@@ -38,6 +38,16 @@ export async function dial(target: Target, { listing, lifetime }: Permit, resolv
   return socket;
 }
 
+/** A proxy does its own lookup, so a name under a wildcard must be seen to be public before it is handed over. */
+export async function checkForProxy(target: Target, { listing }: Permit, resolve: Resolver): Promise<void> {
+  if (listing === 'by_name') return;
+  const found = await resolve(target.host).catch(() => []);
+  if (found.length > 0 && found.every(isPublicAddress)) return;
+  throw new Forbidden(
+    `pilot cannot tell that its address is public, so no wildcard covers it. Add "${entryFor(target)}" to sandbox.allow_hosts.`,
+  );
+}
+
 export async function systemResolver(host: string): Promise<string[]> {
   return (await lookup(host, { all: true })).map(({ address }) => address);
 }

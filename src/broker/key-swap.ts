@@ -7,6 +7,7 @@ import { endToEndHeaders } from './headers.js';
 import { modelCallUrl, refuseModelCall, sendModelError } from './model-errors.js';
 import type { ModelRoute } from './model-route.js';
 import { REDACTED, redacting } from './redact.js';
+import { DIRECT, dispatcherFor } from './uplink.js';
 
 export interface ModelApi {
   baseUrl: string;
@@ -20,15 +21,18 @@ const SHORTEST_REAL_KEY = 20;
 
 /** Passes model calls on to the real API, with the key in place of the sandbox's placeholder. */
 export function keySwap(api: ModelApi, key: string): ModelRoute {
-  return async (request, response) => {
+  return async (request, response, uplink = DIRECT) => {
     const { pathname, search } = modelCallUrl(request);
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
       return refuseModelCall(request, response, `pilot passes on only POST to ${api.paths.join(' or ')}.`);
     }
     const abandoned = new AbortController();
     response.on('close', () => abandoned.abort());
+    const url = upstreamUrl(api.baseUrl, pathname, search);
+    const dispatcher = dispatcherFor(url, uplink);
     try {
-      const answer = await send(upstreamUrl(api.baseUrl, pathname, search), {
+      const answer = await send(url, {
+        dispatcher,
         method: 'POST',
         headers: {
           ...endToEndHeaders(request.headers, ['host', 'x-api-key', 'authorization']),
@@ -47,6 +51,8 @@ export function keySwap(api: ModelApi, key: string): ModelRoute {
     } catch (error) {
       const message = `pilot could not reach the model: ${messageOf(error).replaceAll(key, REDACTED)}`;
       sendModelError(response, 502, { type: 'api_error', message });
+    } finally {
+      await dispatcher.destroy();
     }
   };
 }

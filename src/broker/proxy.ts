@@ -7,7 +7,13 @@ import { endToEndHeaders } from './headers.js';
 import { parseAuthority, type Target } from './host-rules.js';
 
 /** Rejects with `Forbidden` when the rules do not allow the target. */
-export type Opener = (target: Target) => Promise<Socket>;
+export type Opener = (target: Target, use: 'tunnel' | 'request') => Promise<Link>;
+
+export interface Link {
+  socket: Socket;
+  /** Set when the other end is a proxy, which takes a whole URL. */
+  proxyHeaders?: Record<string, string>;
+}
 
 interface Rejection {
   status: number;
@@ -16,13 +22,14 @@ interface Rejection {
 
 /** Serves CONNECT. The bytes pass unread. */
 export async function tunnel(request: IncomingMessage, client: Duplex, head: Buffer, open: Opener): Promise<void> {
-  const upstream = await reach(request.url ?? '', 443, open);
-  if ('status' in upstream) {
-    const { status, text } = upstream;
+  const link = await reach(request.url ?? '', 'tunnel', open);
+  if ('status' in link) {
+    const { status, text } = link;
     const headers = `content-type: text/plain\r\ncontent-length: ${Buffer.byteLength(text)}\r\nconnection: close`;
     client.resume().end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${text}`);
     return;
   }
+  const upstream = link.socket;
   if (client.destroyed) {
     upstream.destroy();
     return;
@@ -37,8 +44,9 @@ export async function tunnel(request: IncomingMessage, client: Duplex, head: Buf
 /** Serves a plain-HTTP proxy request. */
 export async function forward(request: IncomingMessage, response: ServerResponse, open: Opener): Promise<void> {
   const [, authority = '', path = ''] = /^http:\/\/([^/?]*)\/?(.*)$/i.exec(request.url ?? '') ?? [];
-  const upstream = await reach(authority, 80, open);
-  if ('status' in upstream) return reject(response, upstream);
+  const link = await reach(authority, 'request', open);
+  if ('status' in link) return reject(response, link);
+  const { socket: upstream, proxyHeaders } = link;
   if (response.destroyed) {
     upstream.destroy();
     return;
@@ -48,9 +56,9 @@ export async function forward(request: IncomingMessage, response: ServerResponse
   const outgoing = httpRequest({
     createConnection: () => upstream,
     method: request.method,
-    path: `/${path}`,
+    path: `${proxyHeaders ? `http://${authority}` : ''}/${path}`,
     // The checked name replaces the client's Host, which could name another site at the same address.
-    headers: { ...endToEndHeaders(request.headers), ...framing, host: authority },
+    headers: { ...endToEndHeaders(request.headers), ...framing, ...proxyHeaders, host: authority },
   });
   outgoing.on('response', (answer) => {
     const status = answer.statusCode ?? 0;
@@ -61,12 +69,12 @@ export async function forward(request: IncomingMessage, response: ServerResponse
   request.pipe(outgoing);
 }
 
-async function reach(authority: string, defaultPort: number, open: Opener): Promise<Socket | Rejection> {
+async function reach(authority: string, use: 'tunnel' | 'request', open: Opener): Promise<Link | Rejection> {
   const parsed = parseAuthority(authority);
   if (parsed === null)
     return { status: 400, text: 'pilot takes CONNECT host:port, or a request for an http:// URL.\n' };
   try {
-    return await open({ host: parsed.host, port: parsed.port ?? defaultPort });
+    return await open({ host: parsed.host, port: parsed.port ?? (use === 'tunnel' ? 443 : 80) }, use);
   } catch (error) {
     if (error instanceof Forbidden) return { status: 403, text: `pilot refused ${authority}. ${error.message}\n` };
     return unreachable(authority, error);

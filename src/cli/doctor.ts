@@ -1,49 +1,56 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { configJsonSchema, LOCAL_SCHEMA } from '../config/json-schema.js';
 import { CONFIG_FILE, readConfig } from '../config/read.js';
-import { replay } from '../gate/replay.js';
-import { placeOf } from '../gate/standing.js';
-import { Git } from '../hub/git.js';
 import { Repository } from '../hub/repository.js';
-import { counted, oneLine } from '../support/text.js';
+import { counted, indent, plain } from '../support/text.js';
+import { Chart, type Diagnosis } from './doctor-chart.js';
+import { examine } from './doctor-checks.js';
 import { inRepository } from './locate.js';
-import { table } from './views/table.js';
+import { thisMachine } from './machine.js';
+import { Progress } from './views/progress.js';
 
 export interface DoctorOptions {
-  replay: number;
+  replay?: number;
   json?: boolean;
   config?: string;
 }
 
-/** Shows what the diff checks would have said about the repository's own recent commits. */
-export async function doctor(options: DoctorOptions): Promise<number> {
+/** Tries all that a night needs, with no call to a model. */
+export async function doctor({ replay, ...options }: DoctorOptions): Promise<number> {
+  if (replay !== undefined) return (await import('./doctor-replay.js')).doctorReplay({ ...options, replay });
   const repository = await Repository.around(process.cwd());
-  const { root } = repository;
-  const file = options.config === undefined ? CONFIG_FILE : inRepository(root, options.config);
-  const hasConfig = options.config !== undefined || existsSync(join(root, file));
-  const config = hasConfig ? (await readConfig(root, file)).config : null;
-  const result = await replay(new Git(await repository.gitDir(), process.env), options.replay, config);
-  process.stdout.write(
-    `${options.json ? JSON.stringify(result, null, 2) : describe(result, hasConfig ? file : 'the defaults')}\n`,
+  const file = options.config === undefined ? CONFIG_FILE : inRepository(repository.root, options.config);
+  const { config } = await readConfig(repository.root, file);
+  await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
+
+  const progress = new Progress(process.stderr, process.stderr);
+  const chart = new Chart();
+  await examine({ config, configPath: file, chart, machine: thisMachine(repository, progress) }).finally(() =>
+    progress.close(),
   );
-  return 0;
+  const { diagnoses: checks } = chart;
+  const ok = checks.every(({ status }) => status !== 'failed');
+  process.stdout.write(`${options.json ? JSON.stringify({ ok, checks }, null, 2) : plain(describe(checks))}\n`);
+  return ok ? 0 : 1;
 }
 
-function describe(
-  { commits, stopped, to_justify, findings }: Awaited<ReturnType<typeof replay>>,
-  settings: string,
-): string {
-  const shown = findings.filter(({ weight, justification }) => weight !== 'report' && justification === null);
-  const sections = [...new Set(shown.map(({ commit }) => commit))].map((commit) => {
-    const own = shown.filter((finding) => finding.commit === commit);
-    const rows = own.map((finding) => [
-      finding.weight === 'review' ? 'justify' : 'stop',
-      finding.check,
-      oneLine(`${placeOf(finding)} ${finding.message}`, 200),
-    ]);
-    return `${commit.slice(0, 8)} ${oneLine(own[0]?.subject ?? '', 100)}\n${table(rows)}`;
+const MARKS: Record<Diagnosis['status'], string> = {
+  ok: 'ok',
+  warning: 'warning',
+  failed: 'FAILED',
+  skipped: 'skipped',
+};
+
+function describe(checks: readonly Diagnosis[]): string {
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  const entries = checks.map(({ status, name, detail, cure }) => {
+    const [first, ...rest] = [...detail.trimEnd().split('\n'), ...(cure === null ? [] : [cure])];
+    const line = `${MARKS[status].padEnd(7)}  ${name.padEnd(width)}  ${first}`;
+    return [line, ...rest.map((more) => indent(more, ' '.repeat(width + 11)))].join('\n');
   });
-  const total = `Of ${counted(commits, 'commit')}, with ${settings}: ${stopped} would have stopped, and ${to_justify} would have needed a justification.`;
-  const advice = sections.length === 0 ? [] : ["To change a check's weight, set it under [gate.policy]."];
-  return [...sections, [total, ...advice].join('\n')].join('\n\n');
+  const failed = checks.filter(({ status }) => status === 'failed').length;
+  const verdict =
+    failed === 0
+      ? 'Ready. Start with `pilot run plan.md`.'
+      : `${counted(failed, 'problem')} to mend. Then run \`pilot doctor\` again.`;
+  return `${entries.join('\n')}\n\n${verdict}`;
 }

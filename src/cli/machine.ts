@@ -1,9 +1,11 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { uplinkOf } from '../broker/uplink.js';
 import type { Config } from '../config/config.js';
 import type { Observer } from '../engine/context.js';
 import type { Machine } from '../engine/equipment.js';
 import type { Repository } from '../hub/repository.js';
+import { furnished } from '../sandbox/furnish.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import { systemClock } from '../support/clock.js';
 import { PilotError } from '../support/errors.js';
@@ -26,6 +28,11 @@ export function dataDir(): string {
 }
 
 export async function createRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
+  const uplink = uplinkOf(process.env, config.sandbox.caFile, repoRoot);
+  return furnished(await bareRuntime(config, repoRoot, observer), config.sandbox, uplink);
+}
+
+async function bareRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
   const sealedRoles = Object.values(config.roles).filter(({ runner }) => runner === null);
   const options = {
     dataDir: dataDir(),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Broker } from '../broker/broker.js';
+import { uplinkOf } from '../broker/uplink.js';
 import type { Config, RoleConfig } from '../config/config.js';
 import { projectOf } from '../config/read.js';
 import { type Room, signInLock } from '../engine/sandboxes.js';
@@ -25,12 +26,14 @@ export async function inOwnRoom<T>(
   use: (room: Room) => Promise<T>,
 ): Promise<T> {
   const { signIn: name, runner } = role;
+  const uplink = uplinkOf(process.env, config.sandbox.caFile, root);
   const lock = await tryLock(runner === null ? signInLock(dataDir(), name) : join(root, 'runners', name));
   if (lock === null) {
     throw new SignInBusy(`A run is using the sign-in of ${name}.`, 'Wait for its step to end, or end that run.');
   }
   const broker = new Broker({
     allowHosts: config.sandbox.allowHosts,
+    uplink,
     onRefused({ host }): void {
       process.stderr.write(`pilot refused a connection to ${oneLine(host)} (sandbox.allow_hosts).\r\n`);
     },
@@ -39,7 +42,12 @@ export async function inOwnRoom<T>(
     const key = { project: projectOf(config, root), plan: '-sign-in', lane: 0, role: name };
     const sandbox =
       runner === null
-        ? await (await runtime()).openFresh({ key, signIn: name, onConnection: (each) => broker.accept(each) })
+        ? await (await runtime()).openFresh({
+            key,
+            signIn: name,
+            withoutServices: true,
+            onConnection: (each) => broker.accept(each),
+          })
         : await openRunnerSandbox({ prefix: runner, repoRoot: root, env: process.env, cloneDir: null });
     return await use({ sandbox, broker }).finally(() => sandbox.close());
   } finally {

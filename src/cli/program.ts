@@ -4,6 +4,7 @@ import { shippedPath } from '../support/shipped.js';
 
 const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
 const CONFIG = ['--config <file>', 'the config (default: koryluspilot.toml at the top of the repository)'] as const;
+const TOOLS = ['claude', 'codex'];
 
 /** Each command's file is loaded only when it is called, so that pilot starts quickly. */
 export function createProgram(exit: (code: number) => void): Command {
@@ -20,6 +21,16 @@ export function createProgram(exit: (code: number) => void): Command {
     .description('run a small example plan with the scripted model; needs no account')
     .addOption(new Option('--image <image>', 'an image with git and Node 20 or later').env('PILOT_DEMO_IMAGE'))
     .action(async (options) => exit(await (await import('./demo.js')).demo(options)));
+
+  program
+    .command('init')
+    .description("write a config from what the repository's own files say")
+    .addOption(new Option('--image <image>', "an image with the project's tools and git").conflicts('dockerfile'))
+    .option('--dockerfile <file>', 'a Dockerfile that builds one')
+    .addOption(new Option('--implementer <tool>', 'who writes the code (default: claude)').choices(TOOLS))
+    .addOption(new Option('--reviewer <tool>', 'who reviews it (default: codex)').choices(TOOLS))
+    .option('-y, --yes', 'ask nothing')
+    .action(async (options) => exit(await (await import('./init.js')).init(options)));
 
   program
     .command('login')
@@ -85,11 +96,18 @@ export function createProgram(exit: (code: number) => void): Command {
 
   program
     .command('doctor')
-    .description("show what the gate's diff checks would have said about recent commits")
-    .requiredOption('--replay <n>', 'how many commits', commitCount)
+    .description('try all that a night needs, without spending quota; exits 1 when something fails')
+    .option('--replay <n>', "instead, show what the gate's diff checks would have said about n commits", commitCount)
     .option('--json', 'print JSON')
     .option(...CONFIG)
     .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));
+
+  program
+    .command('clean')
+    .description("remove a plan's containers, volumes and clones; branches, reports and sign-ins stay")
+    .argument(...PLAN)
+    .option('--all', 'those of every plan of this repository')
+    .action(async (plan, options) => exit(await (await import('./clean.js')).clean(plan, options)));
 
   return program;
 }

@@ -38,6 +38,12 @@ export interface SandboxConfig {
   /** Plain variables for every command. */
   env: Record<string, string>;
   services: ServiceConfig[];
+  /** System packages to add to the image. */
+  packages: string[];
+  /** A PEM file, absolute or relative to the repository. Null means those that the environment names. */
+  caFile: string | null;
+  /** What the repository may have although sandboxes get none of its content. */
+  without: ('submodules' | 'lfs')[];
   memoryBytes: number;
   pids: number;
 }
@@ -47,7 +53,7 @@ export interface ServiceConfig {
   name: string;
   image: string;
   env: Record<string, string>;
-  /** Replaces the image's own command. */
+  /** Replaces the image's own command. Its entrypoint stays. */
   command: string[] | null;
   /** A shell command in the service's container that succeeds once it is ready. */
   ready: string | null;

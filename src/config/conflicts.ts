@@ -13,6 +13,8 @@ export function findConflicts(document: unknown): KeyProblem[] {
     ...findRoleConflicts(asTable(config.roles), config.reviewers),
     ...twoImages(asTable(config.sandbox)),
     ...repeatedNames(asList(asTable(config.gate).watch).map(asTable), ['gate', 'watch']),
+    ...needContainers(asTable(config.sandbox)),
+    ...repeatedNames(asList(asTable(config.sandbox).services).map(asTable), ['sandbox', 'services']),
     ...repeatedNames(areas, ['protected']),
     ...areas.flatMap(emptyArea),
   ];
@@ -21,6 +23,12 @@ export function findConflicts(document: unknown): KeyProblem[] {
 function twoImages(sandbox: Table): KeyProblem[] {
   if (sandbox.image === undefined || sandbox.dockerfile === undefined) return [];
   return [{ path: ['sandbox', 'dockerfile'], message: 'There is an image as well.', fix: 'Keep one of the two.' }];
+}
+
+function needContainers(sandbox: Table): KeyProblem[] {
+  const keys = sandbox.runtime === 'host' ? ['services', 'packages'].filter((key) => asList(sandbox[key]).length) : [];
+  const fix = 'Remove this and provide them on your machine, or use runtime = "docker".';
+  return keys.map((key) => ({ path: ['sandbox', key], message: 'The host runtime has no containers.', fix }));
 }
 
 function repeatedNames(tables: Table[], path: KeyPath): KeyProblem[] {

@@ -2,7 +2,6 @@ import { basename, join } from 'node:path';
 import { digest } from '../support/digest.js';
 import { InputError } from '../support/errors.js';
 import { readText } from '../support/files.js';
-import { shippedPath } from '../support/shipped.js';
 import type { Config } from './config.js';
 import { parseConfig } from './parse.js';
 
@@ -12,7 +11,7 @@ export const CONFIG_FILE = 'koryluspilot.toml';
 export async function readConfig(root: string, file: string): Promise<{ config: Config; text: string }> {
   const text = await readText(join(root, file));
   if (text !== null) return { config: parseConfig(text, file), text };
-  const fix = `Copy ${shippedPath(`${CONFIG_FILE}.example`)} there and edit it, or name another with -config.`;
+  const fix = 'Write one with `pilot init`, or name another with -config.';
   throw new InputError([{ file, message: 'There is no such config.', fix }]);
 }
 

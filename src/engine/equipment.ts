@@ -10,6 +10,7 @@ import { PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { withFallbacks } from './admission.js';
 import type { Context, Observer } from './context.js';
+import { requireSignIns } from './quick-checks.js';
 
 /** What the CLI hands to the engine. */
 export interface Machine {
@@ -34,6 +35,7 @@ export async function equip(
   needsDesigner: boolean,
   machine: Machine,
 ): Promise<Equipment> {
+  for (const warning of await machine.repository.vet(config)) machine.observer.warn(warning);
   const identity = await machine.repository.identity();
   const roles = workingRoles(config, needsDesigner);
   const model =
@@ -48,7 +50,9 @@ export async function equip(
   }
   const hasGate = Object.values(config.gate.commands).flat().length > 0;
   const needsRuntime = roles.some(({ runner }) => runner === null) || (hasGate && config.gate.runner === null);
-  return { identity, model, runtime: needsRuntime ? await machine.createRuntime(config) : null };
+  const runtime = needsRuntime ? await machine.createRuntime(config) : null;
+  if (runtime !== null && script === null) await requireSignIns(roles, config, runtime, machine);
+  return { identity, model, runtime };
 }
 
 export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[] {

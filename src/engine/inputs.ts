@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { checkPrompt } from '../agents/prompts.js';
+import { withSkill } from '../agents/skills.js';
 import type { Config } from '../config/config.js';
 import { parseConfig } from '../config/parse.js';
 import { readConfig } from '../config/read.js';
@@ -58,7 +59,11 @@ async function readPlan(root: string, file: string): Promise<{ plan: Plan; text:
   throw new InputError([{ file, message: 'There is no such plan.', fix: 'Give the path of a Markdown plan.' }]);
 }
 
-async function readPrompts(root: string, { prompts }: Config, configPath: string): Promise<Record<string, string>> {
+async function readPrompts(
+  root: string,
+  { prompts, roles }: Config,
+  configPath: string,
+): Promise<Record<string, string>> {
   const read = async ([name, file]: [string, string]): Promise<[string, string]> => {
     const text = await readText(join(root, file));
     if (text === null) {
@@ -66,7 +71,8 @@ async function readPrompts(root: string, { prompts }: Config, configPath: string
       throw new InputError([{ file: configPath, key: `prompts.${name}`, message: `There is no file ${file}.`, fix }]);
     }
     checkPrompt(text, file);
-    return [name, text];
+    const hasRunners = Object.values(roles).some(({ runner }) => runner !== null);
+    return [name, await withSkill(text, { root, file, hasRunners })];
   };
   return Object.fromEntries(await allOrProblems(Object.entries(prompts).map(read)));
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { modelHosts } from '../agents/access.js';
 import { Broker } from '../broker/broker.js';
+import { uplinkOf } from '../broker/uplink.js';
 import type { Config, RoleConfig } from '../config/config.js';
 import type { Environment } from '../hub/git.js';
 import { openRunnerSandbox } from '../sandbox/runner.js';
@@ -93,6 +94,7 @@ export class Sandboxes {
     return new Broker({
       allowHosts: config.sandbox.allowHosts,
       denyHosts,
+      uplink: uplinkOf(this.#options.env, config.sandbox.caFile, this.#options.repoRoot),
       onRefused: ({ host, port, reason }): void => onRefused({ role, host: `${host}:${port}`, reason }),
     });
   }

@@ -3,9 +3,11 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { type SimpleGit, simpleGit } from 'simple-git';
 import writeFileAtomic from 'write-file-atomic';
+import type { Config } from '../config/config.js';
 import type { Point } from '../state/records.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import type { Hub, Identity } from './hub.js';
+import { noCommit, vetRepository } from './refusals.js';
 
 /** The person's own repository. pilot reads it, adds branches to it, and leaves its checkout alone. */
 export class Repository {
@@ -27,6 +29,19 @@ export class Repository {
         { cause },
       );
     }
+  }
+
+  /** Throws when pilot cannot work with this repository, and otherwise returns what to warn of. */
+  vet(config: Config): Promise<string[]> {
+    return vetRepository((args) => this.#git.raw(args), config);
+  }
+
+  /** The regular files of the last commit. */
+  async committedFiles(): Promise<string[]> {
+    const listing = await this.#git.raw(['ls-tree', '-r', '-z', 'HEAD']).catch(() => {
+      throw noCommit();
+    });
+    return [...listing.matchAll(/(?<=^|\0)100\d+ \w+ \w+\t([^\0]+)/g)].map(([, path = '']) => path);
   }
 
   gitDir(): Promise<string> {
@@ -62,9 +77,6 @@ export class Repository {
 
   /** Copies a branch into the hub, from here or from `upstream`, and returns its commit. */
   async sendToHub(hub: Hub, branch: string, hubRef: string, upstream: string | null = null): Promise<string> {
-    if (upstream === null && (await this.#git.revparse(['--is-shallow-repository'])) === 'true') {
-      throw new PilotError('This is a shallow clone, whose history cannot be bundled.', 'Run `git fetch --unshallow`.');
-    }
     const source = branch === 'HEAD' ? branch : `refs/heads/${branch}`;
     try {
       await this.#git.raw([`--git-dir=${hub.git.dir}`, ...FETCH, '--', upstream ?? this.root, `+${source}:${hubRef}`]);

@@ -8,36 +8,10 @@ import type { BrokerOptions } from '../../src/broker/broker.js';
 import type { Tool } from '../../src/config/config.js';
 import type { Terminal } from '../../src/sandbox/sandbox.js';
 import { webServer } from '../broker/servers.js';
+import { MADE_UP_LOGINS } from '../support/logins.js';
 import { containersOf, describeWithEngine, dockerRuntime, sh, testEngine, textSink } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
 import { agentScene, modelPlaying, roleOf } from './scene.js';
-
-const FAR_FUTURE = 4_102_444_800;
-
-const unsignedToken = [
-  { alg: 'none' },
-  { exp: FAR_FUTURE, 'https://api.openai.com/auth': { chatgpt_account_id: 'nobody', chatgpt_plan_type: 'plus' } },
-  'unsigned',
-]
-  .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
-  .join('.');
-
-const MADE_UP_LOGINS = {
-  claude: {
-    claudeAiOauth: {
-      accessToken: 'x',
-      refreshToken: 'x',
-      expiresAt: FAR_FUTURE * 1000,
-      scopes: ['user:inference', 'user:profile'],
-      subscriptionType: 'max',
-    },
-  },
-  codex: {
-    auth_mode: 'chatgpt',
-    tokens: { id_token: unsignedToken, access_token: unsignedToken, refresh_token: 'x', account_id: 'nobody' },
-    last_refresh: new Date().toISOString(),
-  },
-};
 
 /** Prints the answer to a CONNECT, and to a GET through it. */
 const THROUGH_PROXY = `

@@ -25,6 +25,9 @@ export const sandboxConfig: SandboxConfig = {
   allowHosts: [],
   env: {},
   services: [],
+  packages: [],
+  caFile: null,
+  without: [],
   memoryBytes: 2 * 1024 ** 3,
   pids: 512,
 };

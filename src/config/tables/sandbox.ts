@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { SandboxConfig } from '../config.js';
 import { complaint } from '../issues.js';
-import { argumentText, globList, repositoryPath, textList } from '../values.js';
+import { argumentText, filledText, globList, repositoryPath, textList } from '../values.js';
 import { serviceTable, variables } from './service.js';
 
 const DEPENDENCY_FILES = {
@@ -36,6 +36,25 @@ const memory = z
   .meta({ examples: ['8g'] })
   .transform(toBytes);
 
+const packageName = z
+  .string()
+  .refine(
+    (text) => /^[a-z0-9][\w.+:=~-]*$/i.test(text),
+    complaint('This is not the name of a package.', 'Write one name in each text, as in ["libvips", "imagemagick"].'),
+  );
+
+/** These would cut a sandbox off from the broker or from pilot's tools, or change who pays. */
+export function isReservedVariable(name: string): boolean {
+  return /^(HOME|PATH|(https?|no|all)_proxy|(PILOT|ANTHROPIC|CLAUDE|CODEX)_\w*)$/i.test(name);
+}
+
+const sandboxVariables = variables.superRefine((env, context) => {
+  for (const name of Object.keys(env).filter(isReservedVariable)) {
+    const fix = "Set it in a gate command's own `env`, or in the image.";
+    context.addIssue({ code: 'custom', path: [name], ...complaint('pilot or an agent CLI depends on this one.', fix) });
+  }
+});
+
 export const sandboxTable = z
   .strictObject({
     runtime: z.enum(['docker', 'host']).default('docker').describe('Where agents run. "host" isolates nothing.'),
@@ -48,18 +67,25 @@ export const sandboxTable = z
       .array(allowedHost)
       .default([])
       .meta({ description: 'What a sandbox may reach besides its model.', examples: [['packages.example.com']] }),
-    env: variables.default({}).describe('Plain variables for agents, setup and the gate.'),
+    env: sandboxVariables.default({}).describe('Plain variables for agents, setup and the gate.'),
     services: z.array(serviceTable).default([]).describe('Side containers, such as a database.'),
+    packages: z.array(packageName).default([]).describe('System packages to add to the image, with apt-get or apk.'),
+    ca_file: filledText.optional().describe('A PEM file with private certificate authorities to trust.'),
+    without: z
+      .array(z.enum(['submodules', 'lfs']))
+      .default([])
+      .describe('What the repository has, and the work can do without.'),
     memory: memory.prefault('8g').describe('The memory limit of each sandbox.'),
     pids: z.int().min(1).default(4096).describe('The most processes and threads in each sandbox.'),
   })
   .transform(
-    ({ dockerfile, node_image, setup_inputs, allow_hosts, memory, ...same }): SandboxConfig => ({
+    ({ dockerfile, node_image, setup_inputs, allow_hosts, ca_file, memory, ...same }): SandboxConfig => ({
       ...same,
       dockerfile: dockerfile ?? null,
       nodeImage: node_image,
       setupInputs: setup_inputs,
       allowHosts: allow_hosts,
+      caFile: ca_file ?? null,
       memoryBytes: memory,
     }),
   );

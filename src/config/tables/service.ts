@@ -1,12 +1,20 @@
 import { z } from 'zod';
 import type { ServiceConfig } from '../config.js';
-import { argumentText, filledText, runner, slug } from '../values.js';
+import { complaint } from '../issues.js';
+import { argumentText, filledText, runner } from '../values.js';
 
-export const variables = z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string());
+export const variables = z.record(z.string().regex(/^[A-Za-z_][\w.]*$/, "This is not a variable's name"), z.string());
+
+const hostName = z
+  .string()
+  .refine(
+    (text) => /^[a-z0-9][a-z0-9_-]*$/.test(text),
+    complaint('This is not a usable host name.', 'Use lower-case letters, digits, "-" and "_", as in "db".'),
+  );
 
 export const serviceTable = z
   .strictObject({
-    name: slug.describe('The host name by which sandboxes reach it, besides localhost.'),
+    name: hostName.describe('The host name by which sandboxes reach it, besides localhost.'),
     image: argumentText.describe('Its image.'),
     env: variables.default({}).describe('Its variables.'),
     command: runner.optional().describe("A program and its arguments, in place of the image's command."),

@@ -1,15 +1,18 @@
 import type Docker from 'dockerode';
-import type { SandboxConfig } from '../../config/config.js';
+import type { SandboxConfig, ServiceConfig } from '../../config/config.js';
 import { digest } from '../../support/digest.js';
 import type { SandboxPaths, SandboxSpec } from '../sandbox.js';
 import { ifPresent } from './errors.js';
-import { labelName, labels } from './labels.js';
+import { labelled, labelName, labels } from './labels.js';
 
 export interface Blueprint extends Pick<SandboxSpec, 'key' | 'signIn'> {
   kind: 'lasting' | 'fresh';
   owner: string;
   image: string;
   limits: Pick<SandboxConfig, 'memoryBytes' | 'pids'>;
+  services: readonly ServiceConfig[];
+  /** Only to install packages, with nothing of an agent's inside. */
+  asRoot?: boolean;
 }
 
 /** Made by images/Dockerfile. */
@@ -25,6 +28,8 @@ export async function stoppedContainer(docker: Docker, blueprint: Blueprint): Pr
   const settings = containerSettings(blueprint);
   const fingerprint = labels({ settings: digest(settings) });
 
+  const serving = labelled({ ...keyLabels(blueprint), serves: kind });
+  await removeContainers(docker, await docker.listContainers({ all: true, filters: serving }));
   const found = await ifPresent(docker.getContainer(name).inspect());
   if (found) {
     const container = docker.getContainer(found.Id);
@@ -51,20 +56,34 @@ export async function removeContainer(container: Docker.Container): Promise<void
   await ifPresent(container.remove({ force: true, v: true }));
 }
 
-function containerSettings({ kind, owner, key, signIn, image, limits }: Blueprint): Docker.ContainerCreateOptions {
+/** Services go first: Podman keeps a container while another shares its network. */
+export async function removeContainers(docker: Docker, found: readonly Docker.ContainerInfo[]): Promise<void> {
+  for (const services of [true, false]) {
+    const batch = found.filter(({ Labels }) => (Labels[labelName('kind')] === 'service') === services);
+    await Promise.all(batch.map(({ Id }) => removeContainer(docker.getContainer(Id))));
+  }
+}
+
+export function keyLabels({ owner, key }: Blueprint): Record<string, string> {
+  return { owner, project: key.project, plan: key.plan, lane: String(key.lane), role: key.role };
+}
+
+function containerSettings(blueprint: Blueprint): Docker.ContainerCreateOptions {
+  const { kind, owner, signIn, image, limits, services, asRoot } = blueprint;
   return {
     Image: image,
     Entrypoint: KEEP_ALIVE,
     Cmd: [],
     Healthcheck: { Test: ['NONE'] },
-    User: '1000:1000',
+    User: asRoot ? '0:0' : '1000:1000',
     OpenStdin: true,
     StdinOnce: true,
-    Labels: labels({ owner, kind, project: key.project, plan: key.plan, lane: key.lane, role: key.role }),
+    Labels: labels({ ...keyLabels(blueprint), kind }),
     HostConfig: {
       Init: true,
       NetworkMode: 'none',
-      CapDrop: ['ALL'],
+      ExtraHosts: services.map(({ name }) => `${name}:127.0.0.1`),
+      CapDrop: asRoot ? ['NET_RAW'] : ['ALL'],
       SecurityOpt: ['no-new-privileges'],
       Memory: limits.memoryBytes,
       MemorySwap: limits.memoryBytes,

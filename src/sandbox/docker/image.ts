@@ -11,6 +11,7 @@ import { fetchAgentCli, pinnedVersion } from '../agent-clis.js';
 import type { Platform } from '../platform.js';
 import { ImageUnavailable, ifPresent } from './errors.js';
 import type { DockerRuntimeOptions } from './options.js';
+import { withPackages } from './packages.js';
 import { probeImage } from './probe.js';
 import { followProgress } from './progress.js';
 import { projectImage, pulledImage } from './project-image.js';
@@ -32,11 +33,12 @@ export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions
   const base = await projectImage(docker, options);
   const files = await shippedFiles();
   const clis = [...new Set(options.tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
-  const tag = `koryluspilot-sandbox:${digest([base.Id, options.config.nodeImage, files, clis])}`;
-  if (await ifPresent(docker.getImage(tag).inspect())) return tag;
-
-  await build(docker, { tag, files, ...(await fitTo(docker, base, options)) }, options);
-  return tag;
+  const { nodeImage, packages } = options.config;
+  const tag = `koryluspilot-sandbox:${digest([base.Id, nodeImage, files, clis, packages.includes('git')])}`;
+  if (!(await ifPresent(docker.getImage(tag).inspect()))) {
+    await build(docker, { tag, files, ...(await fitTo(docker, base, options)) }, options);
+  }
+  return withPackages(docker, tag, options);
 }
 
 async function shippedFiles(): Promise<Record<string, string>> {
@@ -67,10 +69,10 @@ async function fitTo(
     );
   }
   const facts = await probeImage(docker, { id: base.Id, name });
-  if (!facts.hasGit) {
+  if (!facts.hasGit && !config.packages.includes('git')) {
     throw new ImageUnavailable(
       `The image ${name} has no git.`,
-      'Set sandbox.image to one that has git, or install git in a Dockerfile and set sandbox.dockerfile.',
+      'Add "git" to sandbox.packages, or set sandbox.image or sandbox.dockerfile to one that has git.',
     );
   }
   const donor = facts.node === null ? await pulledImage(docker, config.nodeImage, onProgress) : base;

@@ -60,9 +60,15 @@ async function builtImage(docker: Docker, dockerfile: string, options: DockerRun
   if (present) return present;
 
   onProgress?.(`Building ${dockerfile}`);
+  // The builder knows these names, and keeps their values out of the image.
+  const buildargs = Object.fromEntries(
+    Object.entries(options.env).flatMap(([name, value]) =>
+      value && /^(https?|no)_proxy$/i.test(name) ? [[name, value]] : [],
+    ),
+  );
   const archive = pack(repoRoot, { entries: [...context.keys()] });
   await followProgress(
-    await docker.buildImage(Readable.from(archive), { t: tag, dockerfile, forcerm: true }),
+    await docker.buildImage(Readable.from(archive), { t: tag, dockerfile, buildargs, forcerm: true }),
     onProgress,
   );
   const built = await docker.getImage(tag).inspect();

@@ -2,14 +2,24 @@ import type Docker from 'dockerode';
 import { OWN_CONTAINER_FLAG } from '../relay/protocol.js';
 import { openRelaySandbox } from '../relay-client/sandbox.js';
 import type { Sandbox, SandboxSpec } from '../sandbox.js';
-import { PATHS, stopContainer } from './container.js';
+import { type Blueprint, PATHS, stopContainer } from './container.js';
 import { withEngine } from './errors.js';
+import { withServices } from './services.js';
 import { execLink } from './streams.js';
 import { runOnContainerTerminal } from './terminal.js';
 
 type Disposal = (container: Docker.Container) => Promise<void>;
 
 const RELAY = ['/opt/pilot/node', '/opt/pilot/relay/main.js', PATHS.clone, OWN_CONTAINER_FLAG];
+
+/** Starts the blueprint's container, and its services beside it. */
+export async function launchSandbox(
+  docker: Docker,
+  { container, blueprint, spec }: { container: Docker.Container; blueprint: Blueprint; spec: SandboxSpec },
+  dispose?: Disposal,
+): Promise<Sandbox> {
+  return withServices(await startSandbox(container, spec, dispose), { docker, blueprint, main: container });
+}
 
 /** Starts a stopped container and a relay in it. Closing the sandbox stops the container, then disposes of it. */
 export function startSandbox(container: Docker.Container, spec: SandboxSpec, dispose?: Disposal): Promise<Sandbox> {

@@ -4,7 +4,7 @@ import { KEPT_SNAPSHOTS, type SandboxSpec, type Snapshot } from '../sandbox.js';
 import { type Blueprint, removeContainer, stoppedContainer } from './container.js';
 import { ifPresent, ifUnused, withEngine } from './errors.js';
 import { labelled, labelName, labels } from './labels.js';
-import { startSandbox } from './sandbox.js';
+import { launchSandbox } from './sandbox.js';
 
 const REPOSITORY = 'koryluspilot-snapshot';
 
@@ -20,7 +20,7 @@ export async function snapshotImage(
 
   const container = await withEngine('create a sandbox', () => stoppedContainer(docker, blueprint));
   try {
-    const sandbox = await startSandbox(container, spec);
+    const sandbox = await launchSandbox(docker, { container, blueprint, spec });
     try {
       await snapshot.prepare(sandbox);
     } finally {

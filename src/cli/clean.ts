@@ -1,0 +1,59 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../config/config.js';
+import { CONFIG_FILE, projectOf, readConfig } from '../config/read.js';
+import { approvedConfig } from '../engine/inputs.js';
+import { Repository } from '../hub/repository.js';
+import { cleanEngine } from '../sandbox/docker/clean.js';
+import { cleanFolders } from '../sandbox/host/clean.js';
+import { isLocked, type Lock, tryLock } from '../state/lock.js';
+import { RUNS_DIR } from '../state/places.js';
+import { PilotError } from '../support/errors.js';
+import { counted } from '../support/text.js';
+import { findRun, latestRun } from './locate.js';
+import { dataDir } from './machine.js';
+
+/** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */
+export async function clean(plan: string | undefined, { all = false }: { all?: boolean }): Promise<number> {
+  const { root } = await Repository.around(process.cwd());
+  if (all && plan !== undefined) throw new PilotError('--all means every plan.', 'Leave out the plan, or --all.');
+  const run = plan === undefined ? latestRun(root) : findRun(root, plan);
+  const config = run === null ? (await readConfig(root, CONFIG_FILE)).config : approvedConfig(run.state);
+  const project = run?.state.project ?? projectOf(config, root);
+  const runsDir = join(root, RUNS_DIR);
+  const dirs = existsSync(runsDir) ? readdirSync(runsDir).map((name) => join(runsDir, name)) : [];
+  const one = all ? null : run;
+  const own = one === null ? dirs : [one.dir];
+
+  const locks: Lock[] = [];
+  try {
+    for (const dir of own) locks.push((await tryLock(dir)) ?? refuseWhileRunning());
+    const others = await Promise.all(dirs.filter((dir) => !own.includes(dir)).map(isLocked));
+    const target = { dataDir: dataDir(), project, plan: one?.state.name ?? null };
+    const shared = !others.includes(true);
+    const removed = hasContainers(config)
+      ? await cleanEngine({ ...target, env: process.env, snapshots: shared })
+      : { containers: 0, snapshots: 0 };
+    const clones = await cleanFolders({ ...target, runnerClones: shared });
+    const counts = [counted(removed.containers, 'container'), counted(removed.snapshots, 'snapshot')];
+    process.stdout.write(
+      `Removed ${counts.join(', ')} and ${counted(clones, 'clone')} outside containers. Branches, reports and sign-ins stay.\n`,
+    );
+    return 0;
+  } finally {
+    await Promise.all(locks.map((lock) => lock.release()));
+  }
+}
+
+function refuseWhileRunning(): never {
+  throw new PilotError(
+    'Another pilot is working in these sandboxes.',
+    'Run `pilot pause`, and clean when it has ended.',
+  );
+}
+
+function hasContainers({ sandbox, roles, gate }: Config): boolean {
+  const hasGate = Object.values(gate.commands).flat().length > 0;
+  const isSealed = Object.values(roles).some(({ runner }) => runner === null) || (hasGate && gate.runner === null);
+  return sandbox.runtime === 'docker' && isSealed;
+}

@@ -1,0 +1,82 @@
+import { entryFor } from '../broker/host-rules.js';
+import { plainCommand } from '../config/gate-commands.js';
+import { commandRunner } from '../engine/scenes.js';
+import { onBench } from '../gate/bench.js';
+import { describeEnding, hasFailed } from '../gate/endings.js';
+import { possibleCommands } from '../gate/select-commands.js';
+import type { Hub } from '../hub/hub.js';
+import type { CommandRun } from '../state/records.js';
+import { formatDuration, indent } from '../support/text.js';
+import type { Ward } from './doctor-checks.js';
+import { fromHere } from './locate.js';
+
+const LINES_SHOWN = 8;
+
+/** Runs the setup and every platform's commands on the base, as the first gate of a night does. */
+export async function examineGate(ward: Ward, { hub, commit }: { hub: Hub; commit: string }): Promise<void> {
+  const { config, chart, machine, sandboxes, logDir, refused } = ward;
+  const { setup, services } = config.sandbox;
+  const platforms = Object.keys(config.gate.commands).map((platform) => ({ platform, verify: [] }));
+  const commands = possibleCommands(config.gate, platforms).filter(({ final }) => !final);
+  const programme = {
+    // Setup runs only for the sake of some command.
+    commands: commands.length > 0 ? commands : [plainCommand('true')],
+    excused: [],
+    patient: true,
+    exhaustive: true,
+  };
+  const runs = await chart.attempt('sandbox', () =>
+    onBench(commit, programme, {
+      hub,
+      config: config.sandbox,
+      runner: commandRunner(logDir, { ...machine, config }),
+      withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),
+    }),
+  );
+  if (runs === undefined) return;
+  if (services.length > 0 && config.gate.runner === null) {
+    chart.note('services', 'ok', `Ready: ${services.map(({ name }) => name).join(', ')}.`);
+  }
+  const failedSetup = runs.find(({ isSetup }) => isSetup);
+  if (failedSetup !== undefined) {
+    noteRun('setup', failedSetup, ward);
+    chart.note('gate', 'skipped', 'It needs the setup.');
+    return;
+  }
+  if (config.gate.runner === null) chart.note('setup', 'ok', setup.join('\n') || 'There is none.');
+  if (commands.length > 0) for (const run of runs) noteRun('gate', run, ward);
+  else chart.note('gate', 'warning', 'It has no commands, so no test checks the work.', 'Put yours in gate.commands.');
+  if (refused.size > 0 && !runs.some(hasFailed)) {
+    chart.note('hosts', 'warning', 'Everything passed, although some hosts were refused.', hostsCure(refused));
+  }
+}
+
+function noteRun(name: string, run: CommandRun, { chart, machine, refused }: Ward): void {
+  const summary = `\`${run.command}\` ${describeEnding(run)}`;
+  if (!hasFailed(run)) {
+    chart.note(name, run.flaky ? 'warning' : 'ok', `${summary} (${formatDuration(run.durationMs)}).`);
+    return;
+  }
+  const ending = indent(run.output.trimEnd().split('\n').slice(-LINES_SHOWN).join('\n'), '  ');
+  const detail = `${summary}. Its log is ${fromHere(machine.repository.root, run.log)}\n${ending}`;
+  chart.note(name, 'failed', detail, refused.size > 0 ? hostsCure(refused) : cureFor(run));
+}
+
+function hostsCure(refused: ReadonlySet<string>): string {
+  const entries = [...refused].map((authority) => {
+    const cut = authority.lastIndexOf(':');
+    return JSON.stringify(entryFor({ host: authority.slice(0, cut), port: Number(authority.slice(cut + 1)) }));
+  });
+  return `pilot refused ${entries.join(', ')}. Add to sandbox.allow_hosts what the project needs.`;
+}
+
+function cureFor({ exitCode, timedOut, output, isSetup }: CommandRun): string {
+  if (timedOut) return 'See that it does not wait for input or watch files, or raise limits.gate.';
+  if (exitCode === 127) return 'A program is missing. Add it to sandbox.packages, or choose another sandbox.image.';
+  if (/self.signed certificate|unknown authority|local issuer|verify failed/i.test(output)) {
+    return "If your network has a certificate authority of its own, name that one's file in sandbox.ca_file.";
+  }
+  return isSetup
+    ? 'Mend sandbox.setup. It runs as user 1000, on committed files only; system libraries go in sandbox.packages.'
+    : 'Make it pass on committed files and commit that, or mend gate.commands, sandbox.env or sandbox.services.';
+}

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE, readConfig } from '../config/read.js';
+import { replay } from '../gate/replay.js';
+import { placeOf } from '../gate/standing.js';
+import { Git } from '../hub/git.js';
+import { Repository } from '../hub/repository.js';
+import { counted, oneLine } from '../support/text.js';
+import { inRepository } from './locate.js';
+import { table } from './views/table.js';
+
+export interface ReplayOptions {
+  replay: number;
+  json?: boolean;
+  config?: string;
+}
+
+/** Shows what the diff checks would have said about the repository's own recent commits. */
+export async function doctorReplay(options: ReplayOptions): Promise<number> {
+  const repository = await Repository.around(process.cwd());
+  const { root } = repository;
+  const file = options.config === undefined ? CONFIG_FILE : inRepository(root, options.config);
+  const hasConfig = options.config !== undefined || existsSync(join(root, file));
+  const config = hasConfig ? (await readConfig(root, file)).config : null;
+  const result = await replay(new Git(await repository.gitDir(), process.env), options.replay, config);
+  process.stdout.write(
+    `${options.json ? JSON.stringify(result, null, 2) : describe(result, hasConfig ? file : 'the defaults')}\n`,
+  );
+  return 0;
+}
+
+function describe(
+  { commits, stopped, to_justify, findings }: Awaited<ReturnType<typeof replay>>,
+  settings: string,
+): string {
+  const shown = findings.filter(({ weight, justification }) => weight !== 'report' && justification === null);
+  const sections = [...new Set(shown.map(({ commit }) => commit))].map((commit) => {
+    const own = shown.filter((finding) => finding.commit === commit);
+    const rows = own.map((finding) => [
+      finding.weight === 'review' ? 'justify' : 'stop',
+      finding.check,
+      oneLine(`${placeOf(finding)} ${finding.message}`, 200),
+    ]);
+    return `${commit.slice(0, 8)} ${oneLine(own[0]?.subject ?? '', 100)}\n${table(rows)}`;
+  });
+  const total = `Of ${counted(commits, 'commit')}, with ${settings}: ${stopped} would have stopped, and ${to_justify} would have needed a justification.`;
+  const advice = sections.length === 0 ? [] : ["To change a check's weight, set it under [gate.policy]."];
+  return [...sections, [total, ...advice].join('\n')].join('\n\n');
+}

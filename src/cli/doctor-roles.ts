@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { credentialFor } from '../agents/access.js';
+import { defaultWorkResult, resultJsonSchema, workResultSchema } from '../agents/results.js';
+import { runAgent } from '../agents/run-agent.js';
+import { isSignedIn, notSignedIn } from '../agents/sign-in.js';
+import type { RoleConfig } from '../config/config.js';
+import type { Runtime } from '../sandbox/sandbox.js';
+import { scriptedModel } from '../script/model.js';
+import { PilotError } from '../support/errors.js';
+import type { Ward } from './doctor-checks.js';
+import { inOwnRoom, SignInBusy } from './own-room.js';
+
+const TIME_LIMIT = 180_000;
+
+export async function examineRole(role: RoleConfig, ward: Ward): Promise<void> {
+  const { chart, machine, runtime } = ward;
+  const canOpen = role.runner !== null || runtime !== null;
+  machine.observer.doing(`trying ${role.name}`);
+  if (canOpen || role.auth !== 'login') await chart.check(`sign-in ${role.name}`, () => examineSignIn(role, ward));
+  if (!canOpen) {
+    chart.note(`agent ${role.name}`, 'skipped', 'It needs what failed above.');
+  } else if (role.runner !== null) {
+    // A call without the script would spend quota, and a runner may have no route to the script.
+    await chart.check(`agent ${role.name}`, () => examineRunner(role, ward));
+  } else {
+    await chart.check(`agent ${role.name}`, () => examineAgent(role, ward).finally(() => ward.sandboxes.close()));
+  }
+}
+
+async function examineSignIn(role: RoleConfig, { config, machine, runtime }: Ward): Promise<string> {
+  const { kind } = credentialFor(role, machine.env);
+  if (kind === 'api-key' || kind === 'token') return `Its ${kind === 'token' ? 'token' : 'key'} is set.`;
+  const getRuntime = async (): Promise<Runtime> => runtime ?? machine.createRuntime(config);
+  try {
+    const errand = { role, config, root: machine.repository.root, runtime: getRuntime };
+    if (await inOwnRoom(errand, ({ sandbox }) => isSignedIn(sandbox, role))) return `${role.tool} holds a sign-in.`;
+  } catch (error) {
+    if (error instanceof SignInBusy) return 'A run is working with it.';
+    throw error;
+  }
+  if (role.runner === null) throw notSignedIn([role]);
+  throw new PilotError(
+    `${role.tool} reports no sign-in behind the runner.`,
+    `Sign it in through \`${role.runner.join(' ')}\`.`,
+  );
+}
+
+async function examineRunner(role: RoleConfig, { sandboxes }: Ward): Promise<string> {
+  const { sandbox } = await sandboxes.forRole(role);
+  const { code } = await sandbox.run({ argv: [role.tool, '--version'], signal: AbortSignal.timeout(TIME_LIMIT) });
+  if (code === 0) return `The runner starts in the role's clone, and has ${role.tool}.`;
+  throw new PilotError(
+    `\`${role.tool} --version\` exited with code ${code}.`,
+    `Install ${role.tool} behind the runner.`,
+  );
+}
+
+/** The real CLI, in the role's kind of sandbox, is told by the scripted model to write a file. */
+async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Ward): Promise<string> {
+  const room = await sandboxes.forRole(role);
+  const proof = randomUUID();
+  const route = scriptedModel(
+    { turns: [{ step: 'implement', shell: `touch ${proof}` }] },
+    { tool: role.tool, task: 'doctor', step: 'implement', playedBefore: 0, defaultResult: defaultWorkResult() },
+  );
+  const log = `${logDir}/${role.name}.jsonl`;
+  const { ending } = await runAgent({
+    ...room,
+    role,
+    credential: { kind: 'scripted', route },
+    effort: role.effort,
+    prompt: 'Run a command.',
+    resultSchema: resultJsonSchema(workResultSchema),
+    conversation: null,
+    env: {},
+    logFile: join(machine.repository.root, log),
+    limits: { step: TIME_LIMIT, idle: TIME_LIMIT },
+    budgetUsd: null,
+    signal: machine.signal,
+    onEvent: () => {},
+  });
+  const { code } = await room.sandbox.run({ argv: ['sh', '-c', `test -e ${proof}`] });
+  if (code === 0 && ending.type === 'result') return `${role.tool} ran a command in its sandbox.`;
+  throw new PilotError(
+    `${role.tool} could not run a command in its sandbox. ${ending.type === 'failed' ? ending.failure.message : ''}`,
+    `See ${log}. The agent CLIs need bash, which sandbox.packages can add, and some 500 MB of sandbox.memory.`,
+  );
+}

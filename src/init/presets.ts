@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'smol-toml';
+import { z } from 'zod';
+import { shippedPath } from '../support/shipped.js';
+
+/** `^` and `$` match at each line. */
+const pattern = z.string().transform((source) => new RegExp(source, 'gm'));
+const texts = z.array(z.string()).default([]);
+
+/** A value in a file: the pattern's first group. `file` is a glob from the project's folder. */
+const source = z.strictObject({ file: z.string(), pattern });
+
+/** All that is given must hold: such a file exists, it holds the pattern, and package.json has the script. */
+const condition = z.strictObject({
+  file: z.string().optional(),
+  holds: pattern.optional(),
+  script: z.string().optional(),
+});
+const command = condition.extend({ run: z.string() });
+const commands = z.array(z.union([command, z.strictObject({ first: z.array(command) })]));
+
+const versioned = z.strictObject({
+  /** For a project that states none. */
+  version: z.string(),
+  /** Its names in mise.toml and .tool-versions, which outrank `versions`. */
+  aliases: texts,
+  versions: z.array(source).default([]),
+});
+
+const toolchain = versioned.extend({
+  image: z.string(),
+  /** The folders and variables that make it work in another toolchain's image. */
+  copy: texts,
+  image_env: texts,
+  /** The files that select its commands, where toolchains share the top folder. */
+  paths: texts,
+});
+
+const manager = z.strictObject({
+  name: z.string(),
+  toolchain: z.string(),
+  /** One of these makes a folder a project. */
+  manifests: texts,
+  /** Without one of these, a project below another of its toolchain is taken for a member of that one's workspace. */
+  locks: texts,
+  /** One must hold, if there are any. */
+  when: z.array(condition).default([]),
+  /** For a manager that the toolchain's image lacks. */
+  tool: versioned.extend({ install: z.string() }).optional(),
+  setup: commands,
+  gate: commands,
+  registries: texts,
+});
+
+const registry = z.strictObject({
+  /** Commands on the person's machine that print its address. */
+  ask: z.array(z.strictObject({ argv: z.tuple([z.string()], z.string()), pattern })).default([]),
+  /** Hands that answer to the manager in a sandbox, which has none of the person's settings. */
+  variable: z.string().optional(),
+  read: z.array(source).default([]),
+});
+
+const presetsSchema = z.strictObject({
+  toolchains: z.record(z.string(), toolchain),
+  managers: z.array(manager),
+  registries: z.record(z.string(), registry),
+  services: z.array(z.strictObject({ image: pattern, ready: z.string().optional(), port: z.int().optional() })),
+});
+
+export type Presets = z.infer<typeof presetsSchema>;
+export type Source = z.infer<typeof source>;
+export type Condition = z.infer<typeof condition>;
+export type Commands = z.infer<typeof commands>;
+export type Versioned = z.infer<typeof versioned>;
+export type Toolchain = z.infer<typeof toolchain>;
+export type Manager = z.infer<typeof manager>;
+
+export function loadPresets(): Presets {
+  return presetsSchema.parse(parse(readFileSync(shippedPath('config/presets.toml'), 'utf8')));
+}

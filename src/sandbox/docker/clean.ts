@@ -1,0 +1,39 @@
+import type Docker from 'dockerode';
+import { removeContainers } from './container.js';
+import { connectToEngine } from './engine.js';
+import { ifUnused, withEngine } from './errors.js';
+import { labelled, labelName, ownerOf } from './labels.js';
+import { INSTALLERS } from './packages.js';
+
+export interface Cleaning {
+  env: NodeJS.ProcessEnv;
+  dataDir: string;
+  project: string;
+  /** Null for every plan. */
+  plan: string | null;
+  /** Whether the snapshots, which the project's plans share, go too. */
+  snapshots: boolean;
+}
+
+/** Removes containers with their unnamed volumes. Unlike a runtime, it needs no image. Sign-ins have names, and stay. */
+export async function cleanEngine(cleaning: Cleaning): Promise<{ containers: number; snapshots: number }> {
+  const { project, plan } = cleaning;
+  const docker = await connectToEngine(cleaning.env);
+  const owner = ownerOf(cleaning.dataDir);
+  const list = (values: Record<string, string>): Promise<Docker.ContainerInfo[]> =>
+    docker.listContainers({ all: true, filters: labelled({ owner, ...values }) });
+
+  return withEngine('clean up', async () => {
+    // A running container of no plan belongs to a `login` or an install that is going on.
+    const isIdle = ({ State, Labels }: Docker.ContainerInfo): boolean =>
+      State !== 'running' || !Labels[labelName('plan')]?.startsWith('-');
+    const abandoned = (await list({ project: INSTALLERS })).filter(({ Created }) => Date.now() / 1000 - Created > 3600);
+    const found = [...(await list({ project, ...(plan === null ? {} : { plan }) })).filter(isIdle), ...abandoned];
+    await removeContainers(docker, found);
+
+    const filters = labelled({ owner, project, kind: 'snapshot' });
+    const images = cleaning.snapshots ? await docker.listImages({ filters }) : [];
+    const removed = await Promise.all(images.map(({ Id }) => ifUnused(docker.getImage(Id).remove())));
+    return { containers: found.length, snapshots: removed.filter(Boolean).length };
+  });
+}

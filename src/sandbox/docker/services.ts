@@ -1,0 +1,142 @@
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type Docker from 'dockerode';
+import type { ServiceConfig } from '../../config/config.js';
+import { PilotError } from '../../support/errors.js';
+import { indent, plain } from '../../support/text.js';
+import { lastWords } from '../relay-client/last-words.js';
+import type { Sandbox } from '../sandbox.js';
+import { type Blueprint, keyLabels, removeContainer } from './container.js';
+import { withEngine } from './errors.js';
+import { labels } from './labels.js';
+import { stdoutOf } from './streams.js';
+
+interface Scene {
+  docker: Docker;
+  blueprint: Blueprint;
+  /** The sandbox's container, whose loopback the services share. */
+  main: Docker.Container;
+}
+
+interface Running {
+  container: Docker.Container;
+  /** The end of its output, once it has ended. */
+  ended: Promise<string>;
+  output(): string;
+}
+
+const READY_DEADLINE_MS = 120_000;
+const POLL_MS = 250;
+
+/** A side container would outlive the sandbox, so it too ends when pilot lets go of its stdin or dies. */
+const WITH_SWITCH = `
+exec 3<&0
+( { while read -r line; do :; done; kill -KILL $$; } <&3 & )
+exec "$@" </dev/null 3<&-`;
+
+const CONNECTS = "require('net').connect(process.argv[1], 'localhost', () => process.exit(0))";
+
+/** Starts the services beside a sandbox, with no data from before, and waits for them. Closing it removes them. */
+export async function withServices(sandbox: Sandbox, scene: Scene): Promise<Sandbox> {
+  const made: Docker.Container[] = [];
+  let closing: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    // Podman keeps a container while another shares its network. The next open removes what could not be removed now.
+    await Promise.allSettled(made.map(removeContainer));
+    await sandbox.close();
+  };
+  try {
+    // In order, so that a service can count on those above it.
+    for (const service of scene.blueprint.services) {
+      await withEngine(`start the service ${service.name}`, async () => {
+        const running = await start(service, scene, made, true).catch(() => start(service, scene, made, false));
+        await untilReady(service, running, scene.main);
+      });
+    }
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { ...sandbox, close: () => (closing ??= close()) };
+}
+
+/** An image without sh cannot have the switch. */
+async function start(
+  service: ServiceConfig,
+  { docker, blueprint, main }: Scene,
+  made: Docker.Container[],
+  hasSwitch: boolean,
+): Promise<Running> {
+  const { Config: image } = await docker.getImage(service.image).inspect();
+  const argv = [...[image.Entrypoint ?? []].flat(), ...(service.command ?? image.Cmd ?? [])];
+  if (argv.length === 0) {
+    throw new PilotError(`The image of the service ${service.name} has no command.`, 'Give the service a `command`.');
+  }
+  const { memoryBytes, pids } = blueprint.limits;
+  const container = await docker.createContainer({
+    Image: service.image,
+    Entrypoint: hasSwitch ? ['sh', '-c', WITH_SWITCH, 'sh', ...argv] : argv,
+    Cmd: [],
+    Env: Object.entries(service.env).map(([name, value]) => `${name}=${value}`),
+    Healthcheck: { Test: ['NONE'] },
+    OpenStdin: true,
+    StdinOnce: true,
+    Labels: labels({ ...keyLabels(blueprint), kind: 'service', serves: blueprint.kind, service: service.name }),
+    HostConfig: {
+      // Under an init, a missing sh would show only after the start. Without one, the switch could not kill process 1.
+      Init: hasSwitch,
+      NetworkMode: `container:${main.id}`,
+      // Database images start as root, and need the usual capabilities to become their own user.
+      CapDrop: ['NET_RAW', 'MKNOD'],
+      SecurityOpt: ['no-new-privileges'],
+      Memory: memoryBytes,
+      MemorySwap: memoryBytes,
+      PidsLimit: pids,
+      ShmSize: 256 * 2 ** 20,
+    },
+  });
+  made.push(container);
+  if (hasSwitch) await container.infoArchive({ path: '/bin/sh' });
+  const lifeline = await container.attach({ stream: true, stdin: true, stdout: true, stderr: true, hijack: true });
+  const words = lastWords();
+  const stdout: Readable = stdoutOf(lifeline, words.add).on('data', words.add);
+  const ended = new Promise<string>((resolve) => stdout.once('close', () => resolve(words.text())));
+  await container.start();
+  return { container, ended, output: words.text };
+}
+
+async function untilReady(service: ServiceConfig, running: Running, main: Docker.Container): Promise<void> {
+  const { name, ready, port } = service;
+  if (ready === null && port === null) return;
+  const over = new AbortController();
+  const poll = async (): Promise<null> => {
+    const [place, argv] =
+      ready === null
+        ? [main, ['/opt/pilot/node', '-e', CONNECTS, `${port}`]]
+        : [running.container, ['sh', '-c', ready]];
+    while (!(await succeeds(place, argv))) await sleep(POLL_MS, undefined, { signal: over.signal });
+    return null;
+  };
+  const failure = await Promise.race([
+    poll(),
+    running.ended.then(() => 'ended before it was ready'),
+    sleep(READY_DEADLINE_MS, `was not ready after ${READY_DEADLINE_MS / 1000}s`, { signal: over.signal }),
+  ]).finally(() => over.abort());
+  if (failure === null) return;
+  throw new PilotError(
+    `The service ${name} ${failure}. Its last output:\n${indent(plain(running.output()) || '(none)', '  ')}`,
+    `Check its env, command and ${ready === null ? 'port' : 'ready'} under [[sandbox.services]], then run \`pilot doctor\`.`,
+  );
+}
+
+async function succeeds(container: Docker.Container, argv: string[]): Promise<boolean> {
+  try {
+    const exec = await container.exec({ Cmd: argv, AttachStdout: true, AttachStderr: true });
+    await text(await exec.start({}));
+    return (await exec.inspect()).ExitCode === 0;
+  } catch {
+    // The container has ended, which its output stream tells.
+    return false;
+  }
+}

@@ -1,0 +1,57 @@
+import { expect, test, vi } from 'vitest';
+import type { ServiceConfig } from '../../src/config/config.js';
+import { parseConfig } from '../../src/config/parse.js';
+import { project, SOON } from '../support/project.js';
+import { containersOf, describeWithEngine, dockerRuntime, sandboxSpec, sh, testImage } from '../support/sandboxes.js';
+import { scratchDir } from '../support/scratch.js';
+
+const COUNTER = `let n = 0;
+setTimeout(() => http.createServer((_, r) => r.end(process.env.WORD + ++n)).listen(7000), 500)`;
+const counter = { name: 'db', image: testImage, env: { WORD: 'visit ' }, command: ['node', '-e', COUNTER], port: 7000 };
+const service = (more: Partial<ServiceConfig> = {}) => ({ ...counter, ready: null, ...more });
+const visit = (host: string) => `node -e "fetch('http://${host}:7000').then((r) => r.text()).then(console.log)"`;
+
+describeWithEngine('a service', () => {
+  test('answers on localhost and by name, adds no network, and is new for each sandbox', async () => {
+    const dataDir = scratchDir();
+    const runtime = await dockerRuntime({ dataDir, config: { services: [service()] } });
+    const first = await runtime.openFresh(sandboxSpec());
+    const seen = await sh(first, `${visit('localhost')}; ${visit('db')}; ls /sys/class/net`);
+    expect(seen.stdout).toBe('visit 1\nvisit 2\nlo\n');
+    await first.close();
+    expect(await containersOf(dataDir)).toEqual([]);
+    expect((await sh(await runtime.openFresh(sandboxSpec()), visit('db'))).stdout).toBe('visit 1\n');
+  });
+
+  test('that ends early shows its last words, and leaves nothing', async () => {
+    const dataDir = scratchDir();
+    const services = [service({ command: ['sh', '-c', 'echo no password >&2'], ready: 'false' })];
+    const opening = (await dockerRuntime({ dataDir, config: { services } })).openFresh(sandboxSpec());
+    await expect(opening).rejects.toThrow(/db ended before it was ready.+no password/s);
+    expect(await containersOf(dataDir)).toEqual([]);
+  });
+
+  test('stops by itself when pilot is killed', async () => {
+    const gate = { commands: ['echo begun; sleep 600'] };
+    const shop = project({ runtime: 'docker', config: { gate, sandbox: { services: [counter] } } });
+    const running = shop.run();
+    let output = '';
+    running.stdout.on('data', (chunk) => {
+      output += chunk;
+    });
+    const states = async () => (await containersOf(shop.dataDir)).map(({ State }) => State);
+    await vi.waitFor(() => expect(output).toContain('sleep 600'), SOON);
+    expect(await states()).toEqual(['running', 'running']);
+    running.kill('SIGKILL');
+    await vi.waitFor(async () => expect(await states()).toEqual(['exited', 'exited']), SOON);
+  });
+});
+
+test.each([
+  ['runtime = "host"\nservices = [{ name = "db", image = "a" }]', 'has no containers'],
+  ['services = [{ name = "db", image = "a" }, { name = "db", image = "b" }]', 'is taken'],
+  ['packages = ["a b"]', 'one name in each'],
+  ['env = { ANTHROPIC_API_KEY = "x" }', 'sandbox.env.ANTHROPIC_API_KEY'],
+])('the config refuses %s', (text, phrase) => {
+  expect(() => parseConfig(`[sandbox]\n${text}`, 'config')).toThrow(phrase);
+});
