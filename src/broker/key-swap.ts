@@ -21,6 +21,7 @@ const SHORTEST_REAL_KEY = 20;
 
 /** Passes model calls on to the real API, with the key in place of the sandbox's placeholder. */
 export function keySwap(api: ModelApi, key: string): ModelRoute {
+  let dispatcher: Dispatcher | undefined;
   return async (request, response, uplink = DIRECT) => {
     const { pathname, search } = modelCallUrl(request);
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
@@ -29,7 +30,7 @@ export function keySwap(api: ModelApi, key: string): ModelRoute {
     const abandoned = new AbortController();
     response.on('close', () => abandoned.abort());
     const url = upstreamUrl(api.baseUrl, pathname, search);
-    const dispatcher = dispatcherFor(url, uplink);
+    dispatcher ??= dispatcherFor(url, uplink);
     try {
       const answer = await send(url, {
         dispatcher,
@@ -51,8 +52,6 @@ export function keySwap(api: ModelApi, key: string): ModelRoute {
     } catch (error) {
       const message = `pilot could not reach the model: ${messageOf(error).replaceAll(key, REDACTED)}`;
       sendModelError(response, 502, { type: 'api_error', message });
-    } finally {
-      await dispatcher.destroy();
     }
   };
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import querystring from 'node:querystring';
 import { rootCertificates } from 'node:tls';
 import ipaddr from 'ipaddr.js';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
@@ -35,11 +36,11 @@ export function trustedBy({ certificates }: Uplink): string[] | undefined {
 
 export function proxyHeaders({ username, password }: URL): Record<string, string> {
   if (username === '') return {};
-  const login = new URLSearchParams(`login=${`${username}:${password}`.replace(/[+&]/g, encodeURIComponent)}`);
-  return { 'proxy-authorization': `Basic ${Buffer.from(login.get('login') ?? '').toString('base64')}` };
+  const login = Buffer.from(querystring.unescape(`${username}:${password}`));
+  return { 'proxy-authorization': `Basic ${login.toString('base64')}` };
 }
 
-/** For a request that pilot makes itself. The caller destroys it. */
+/** For the requests that pilot itself makes to one server. */
 export function dispatcherFor(url: URL, uplink: Uplink): Dispatcher {
   const scheme = url.protocol === 'https:' ? 'https' : 'http';
   const target = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port) || DEFAULT_PORTS[scheme] };

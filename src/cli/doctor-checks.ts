@@ -1,6 +1,5 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { uplinkOf } from '../broker/uplink.js';
 import type { Config } from '../config/config.js';
 import { projectOf } from '../config/read.js';
 import { type Machine, workingRoles } from '../engine/equipment.js';
@@ -35,7 +34,7 @@ export interface Ward extends Visit {
 
 /** No plan has such a name. */
 const PLAN = '-doctor';
-export const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
+const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
 
 export async function examine(visit: Visit): Promise<void> {
   const path = join(visit.machine.repository.root, DOCTOR_DIR);
@@ -53,10 +52,8 @@ async function examineAll(visit: Visit): Promise<void> {
   const { config, chart, machine } = visit;
   const { repository, dataDir, env, signal } = machine;
   const project = projectOf(config, repository.root);
-  // Nothing below could start, so a bad proxy or authority is a fault of its own.
-  uplinkOf(env, config.sandbox.caFile, repository.root);
   const base = await chart.attempt('git', () => examineGit(visit, project));
-  const roles = workingRoles(config, false);
+  const roles = workingRoles(config, config.roles.designer?.signIn === 'designer');
   const needsRuntime = roles.some(({ runner }) => runner === null) || config.gate.runner === null;
   const runtime = needsRuntime ? await examineRuntime(visit) : null;
   const refused = new Set<string>();

@@ -26,7 +26,7 @@ export async function inOwnRoom<T>(
   use: (room: Room) => Promise<T>,
 ): Promise<T> {
   const { signIn: name, runner } = role;
-  const uplink = uplinkOf(process.env, config.sandbox.caFile, root);
+  const uplink = runner === null ? uplinkOf(process.env, config.sandbox.caFile, root) : undefined;
   const lock = await tryLock(runner === null ? signInLock(dataDir(), name) : join(root, 'runners', name));
   if (lock === null) {
     throw new SignInBusy(`A run is using the sign-in of ${name}.`, 'Wait for its step to end, or end that run.');

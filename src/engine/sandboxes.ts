@@ -90,11 +90,11 @@ export class Sandboxes {
   }
 
   #broker(role: string, denyHosts: readonly string[]): Broker {
-    const { config, onRefused } = this.#options;
+    const { config, onRefused, runtime, env, repoRoot } = this.#options;
     return new Broker({
       allowHosts: config.sandbox.allowHosts,
       denyHosts,
-      uplink: uplinkOf(this.#options.env, config.sandbox.caFile, this.#options.repoRoot),
+      uplink: runtime === null ? undefined : uplinkOf(env, config.sandbox.caFile, repoRoot),
       onRefused: ({ host, port, reason }): void => onRefused({ role, host: `${host}:${port}`, reason }),
     });
   }

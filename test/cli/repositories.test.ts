@@ -1,13 +1,14 @@
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { expect, it } from 'vitest';
-import { expectClearError } from '../support/newcomer.js';
+import { expectClearError, verdicts } from '../support/newcomer.js';
 import { exits, project } from '../support/project.js';
 import { writeFiles } from '../support/scratch.js';
 
 it.each([
   ['a shallow clone', '--depth=1', 'git fetch --unshallow'],
-  ['a partial clone', '--filter=blob:none', '--refetch'],
-])('refuses %s at the start', async (_, flag, cure) => {
+  ['a partial clone', '--filter=blob:none', 'git fetch --refetch --no-filter'],
+])('refuses %s at the start, with a cure that works', async (_, flag, cure) => {
   const shop = project();
   shop.write({ 'README.md': 'Changed' });
   shop.git('commit', '--quiet', '--all', '--message', 'Change it');
@@ -15,6 +16,10 @@ it.each([
   const copy = join(shop.dir, 'copy');
   shop.git('clone', '--quiet', flag, `file://${shop.root}`, copy);
   expectClearError(await shop.start(['run', 'plan.md', '--script', shop.script], copy), cure);
+
+  execaSync('sh', ['-c', cure], { cwd: copy, env: shop.env, extendEnv: false });
+  writeFiles(copy, { 'koryluspilot.toml': shop.read('koryluspilot.toml').replace('"host"', '"docker"') });
+  expect(verdicts(await shop.start(['doctor', '--json'], copy))[0]).toBe('ok git');
 });
 
 it('refuses submodules and Git LFS until the config does without them, and then leaves them as they are', async () => {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { execaSync } from 'execa';
 import { stringify } from 'smol-toml';
@@ -13,6 +14,8 @@ import { scratchDir, writeFiles } from '../support/scratch.js';
 /** What a scratch user needs to install packages as this machine does, and made-up keys. */
 export const INSTALLING = {
   npm_config_registry: execaSync('npm', ['config', 'get', 'registry']).stdout,
+  // An optional addon's build would otherwise download Node's headers.
+  npm_config_nodedir: resolve(process.execPath, '../..'),
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i.test(name)),
   ),

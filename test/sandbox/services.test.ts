@@ -1,8 +1,16 @@
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { ServiceConfig } from '../../src/config/config.js';
 import { parseConfig } from '../../src/config/parse.js';
 import { project, SOON } from '../support/project.js';
-import { containersOf, describeWithEngine, dockerRuntime, sandboxSpec, sh, testImage } from '../support/sandboxes.js';
+import {
+  containersOf,
+  describeWithEngine,
+  dockerRuntime,
+  sandboxSpec,
+  sh,
+  testEngine,
+  testImage,
+} from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
 
 const COUNTER = `let n = 0;
@@ -29,6 +37,21 @@ describeWithEngine('a service', () => {
     const opening = (await dockerRuntime({ dataDir, config: { services } })).openFresh(sandboxSpec());
     await expect(opening).rejects.toThrow(/db ended before it was ready.+no password/s);
     expect(await containersOf(dataDir)).toEqual([]);
+  });
+
+  test('needs no sh in its image', async () => {
+    const docker = await testEngine();
+    const { id } = await docker.createContainer({
+      Image: testImage,
+      Cmd: ['rm', '/bin/sh'],
+      HostConfig: { NetworkMode: 'none' },
+    });
+    const container = docker.getContainer(id);
+    await container.start().then(() => container.wait());
+    const { Id: image } = await container.commit().finally(() => container.remove());
+    onTestFinished(async () => void (await docker.getImage(image).remove()));
+    const runtime = await dockerRuntime({ config: { services: [service({ image })] } });
+    expect((await sh(await runtime.openFresh(sandboxSpec()), visit('db'))).stdout).toBe('visit 1\n');
   });
 
   test('stops by itself when pilot is killed', async () => {

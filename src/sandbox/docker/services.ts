@@ -1,4 +1,3 @@
-import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
@@ -8,7 +7,7 @@ import { indent, plain } from '../../support/text.js';
 import { lastWords } from '../relay-client/last-words.js';
 import type { Sandbox } from '../sandbox.js';
 import { type Blueprint, keyLabels, removeContainer } from './container.js';
-import { withEngine } from './errors.js';
+import { ifPresent, withEngine } from './errors.js';
 import { labels } from './labels.js';
 import { stdoutOf } from './streams.js';
 
@@ -21,8 +20,7 @@ interface Scene {
 
 interface Running {
   container: Docker.Container;
-  /** The end of its output, once it has ended. */
-  ended: Promise<string>;
+  ended: Promise<void>;
   output(): string;
 }
 
@@ -50,8 +48,9 @@ export async function withServices(sandbox: Sandbox, scene: Scene): Promise<Sand
     // In order, so that a service can count on those above it.
     for (const service of scene.blueprint.services) {
       await withEngine(`start the service ${service.name}`, async () => {
-        const running = await start(service, scene, made, true).catch(() => start(service, scene, made, false));
-        await untilReady(service, running, scene.main);
+        const container = await create(service, scene);
+        made.push(container);
+        await untilReady(service, await start(container), scene.main);
       });
     }
   } catch (error) {
@@ -61,22 +60,16 @@ export async function withServices(sandbox: Sandbox, scene: Scene): Promise<Sand
   return { ...sandbox, close: () => (closing ??= close()) };
 }
 
-/** An image without sh cannot have the switch. */
-async function start(
-  service: ServiceConfig,
-  { docker, blueprint, main }: Scene,
-  made: Docker.Container[],
-  hasSwitch: boolean,
-): Promise<Running> {
+async function create(service: ServiceConfig, { docker, blueprint, main }: Scene): Promise<Docker.Container> {
   const { Config: image } = await docker.getImage(service.image).inspect();
   const argv = [...[image.Entrypoint ?? []].flat(), ...(service.command ?? image.Cmd ?? [])];
   if (argv.length === 0) {
     throw new PilotError(`The image of the service ${service.name} has no command.`, 'Give the service a `command`.');
   }
   const { memoryBytes, pids } = blueprint.limits;
-  const container = await docker.createContainer({
+  const settings: Docker.ContainerCreateOptions = {
     Image: service.image,
-    Entrypoint: hasSwitch ? ['sh', '-c', WITH_SWITCH, 'sh', ...argv] : argv,
+    Entrypoint: ['/bin/sh', '-c', WITH_SWITCH, 'sh', ...argv],
     Cmd: [],
     Env: Object.entries(service.env).map(([name, value]) => `${name}=${value}`),
     Healthcheck: { Test: ['NONE'] },
@@ -84,8 +77,8 @@ async function start(
     StdinOnce: true,
     Labels: labels({ ...keyLabels(blueprint), kind: 'service', serves: blueprint.kind, service: service.name }),
     HostConfig: {
-      // Under an init, a missing sh would show only after the start. Without one, the switch could not kill process 1.
-      Init: hasSwitch,
+      // The switch could not kill process 1.
+      Init: true,
       NetworkMode: `container:${main.id}`,
       // Database images start as root, and need the usual capabilities to become their own user.
       CapDrop: ['NET_RAW', 'MKNOD'],
@@ -95,13 +88,19 @@ async function start(
       PidsLimit: pids,
       ShmSize: 256 * 2 ** 20,
     },
-  });
-  made.push(container);
-  if (hasSwitch) await container.infoArchive({ path: '/bin/sh' });
+  };
+  const container = await docker.createContainer(settings);
+  if (await ifPresent(container.infoArchive({ path: '/bin/sh' }))) return container;
+  // An image without sh cannot have the switch.
+  await removeContainer(container);
+  return docker.createContainer({ ...settings, Entrypoint: argv });
+}
+
+async function start(container: Docker.Container): Promise<Running> {
   const lifeline = await container.attach({ stream: true, stdin: true, stdout: true, stderr: true, hijack: true });
   const words = lastWords();
-  const stdout: Readable = stdoutOf(lifeline, words.add).on('data', words.add);
-  const ended = new Promise<string>((resolve) => stdout.once('close', () => resolve(words.text())));
+  const stdout = stdoutOf(lifeline, words.add).on('data', words.add);
+  const ended = new Promise<void>((resolve) => stdout.once('close', resolve));
   await container.start();
   return { container, ended, output: words.text };
 }
