@@ -81,9 +81,11 @@ test('a copy of pilot itself, which installs its dependencies through the broker
 
   // The whole suite would run pilot inside pilot for many minutes, and fetch both agent CLIs again.
   const someTests =
-    'echo export default {} > /tmp/plain.mjs && npx vitest run -c /tmp/plain.mjs -r . test/plan test/config';
+    'echo export default {} > /tmp/plain.mjs && node_modules/.bin/vitest run -c /tmp/plain.mjs -r . test/plan test/config';
   shop.write({ 'koryluspilot.toml': shop.read('koryluspilot.toml').replace('npm test', someTests) });
-  const doctor = await firstNight(shop, [{ step: 'implement', shell: 'npx tsc --version > docs/compiler.txt' }]);
+  const doctor = await firstNight(shop, [
+    { step: 'implement', shell: 'node_modules/.bin/tsc --version > docs/compiler.txt' },
+  ]);
 
   expect(doctor).toContain('`npm run lint` passed');
   expect(shop.git('show', 'plan-1-1:docs/compiler.txt')).toMatch(/^Version \d/);

@@ -19,7 +19,8 @@ test.each(['npm pack', 'a git URL'])('installed from %s, pilot runs the demo and
     await run(checkout, 'sh', '-c', 'npm ci --ignore-scripts && npm pack --pack-destination ..');
     spec = join(shop.dir, readdirSync(shop.dir).find((name) => name.endsWith('.tgz')) ?? '');
   }
-  await run(shop.dir, 'npm', 'install', '--global', '--prefix', prefix, spec);
+  // Without --install-links, npm links a global git package to a clone that it then deletes.
+  await run(shop.dir, 'npm', 'install', '--global', '--install-links', '--loglevel=error', '--prefix', prefix, spec);
   await run(shop.dir, 'rm', '-rf', checkout);
 
   const demo = await run(shop.dir, join(prefix, 'bin/pilot'), 'demo', '--image', testImage);

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
@@ -90,7 +91,10 @@ async function create(service: ServiceConfig, { docker, blueprint, main }: Scene
     },
   };
   const container = await docker.createContainer(settings);
-  if (await ifPresent(container.infoArchive({ path: '/bin/sh' }))) return container;
+  const sh: Readable | null = await ifPresent(container.infoArchive({ path: '/bin/sh' }));
+  // An answer that is never read keeps its connection open, and pilot alive.
+  sh?.resume();
+  if (sh !== null) return container;
   // An image without sh cannot have the switch.
   await removeContainer(container);
   return docker.createContainer({ ...settings, Entrypoint: argv });
