@@ -81,7 +81,7 @@ test('a copy of pilot itself, which installs its dependencies through the broker
 
   // The whole suite would run pilot inside pilot for many minutes, and fetch both agent CLIs again.
   const someTests =
-    'echo export default {} > /tmp/plain.mjs && node_modules/.bin/vitest run -c /tmp/plain.mjs -r . test/plan test/config';
+    'echo export default {} > /tmp/plain.mjs && node_modules/.bin/vitest run -c /tmp/plain.mjs --testTimeout 180000 -r . test/plan test/config';
   shop.write({ 'koryluspilot.toml': shop.read('koryluspilot.toml').replace('npm test', someTests) });
   const doctor = await firstNight(shop, [
     { step: 'implement', shell: 'node_modules/.bin/tsc --version > docs/compiler.txt' },
