@@ -1,4 +1,4 @@
-.PHONY: demo test test-engines soak schema lint typecheck build
+.PHONY: demo test test-engines soak schema check-plans lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
@@ -14,6 +14,9 @@ schema: build
 
 soak: build
 	npx vitest run --config vitest.soak.config.ts
+
+check-plans: build
+	node test/plan/real-plans.mjs "$(DIR)"
 
 lint: node_modules/.package-lock.json
 	npx biome check --error-on-warnings .

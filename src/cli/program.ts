@@ -40,6 +40,23 @@ export function createProgram(exit: (code: number) => void): Command {
     .action(async (role, options) => exit(await (await import('./login.js')).login(role, options)));
 
   program
+    .command('plan')
+    .description('have the designer read the repository and write a plan for you to edit')
+    .argument('<goal>', 'what you want, in your own words')
+    .option('--out <file>', 'where to write it (default: plan.md, or the next free name)')
+    .option(...CONFIG)
+    .option('--script <file>', 'replace the model with a script')
+    .action(async (goal, options) => exit(await (await import('./plan.js')).plan(goal, options)));
+
+  program
+    .command('check')
+    .description('show how a plan is read, before any quota is spent')
+    .argument('<plan>', "the plan's file")
+    .option('--json', 'print JSON')
+    .option(...CONFIG)
+    .action(async (plan, options) => exit(await (await import('./check.js')).check(plan, options)));
+
+  program
     .command('run')
     .description('start or resume a plan; exits 0 when finished, 2 when stopped or paused, 1 on an error')
     .argument(...PLAN)
@@ -48,6 +65,8 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--allow <id>', 'waive one finding of the gate; may be repeated', (id, ids: string[] = []) => [...ids, id])
     .option('--restart', 'archive the run so far and start again under new branch names')
     .option(...CONFIG)
+    .option('--jobs <n>', 'how many independent tasks run side by side (default: 1)', wholeNumber(64))
+    .option('--keep-going', 'go on past what needs only your yes, and list it at the end')
     .option('--until <time>', 'pause at the first step boundary after this time, such as 07:00')
     .option('--script <file>', 'replace the model with a script; remembered until -restart')
     .action(async (plan, options) => exit(await (await import('./run.js')).run(plan, options)));
@@ -65,6 +84,36 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument(...PLAN)
     .option('--addr <host:port>', 'where to listen (default: report.addr, 127.0.0.1:4190)')
     .action(async (plan, options) => exit(await (await import('./report.js')).report(plan, options)));
+
+  program
+    .command('redo')
+    .description('have the next run do a task again; later tasks are replayed')
+    .argument('<id>', "the task's id")
+    .argument(...PLAN)
+    .option('--note <text>', 'what to do differently')
+    .action(async (id, plan, options) => exit(await (await import('./restack.js')).redo(id, plan, options)));
+
+  program
+    .command('drop')
+    .description('take a task out of the stack, and replay and gate those after it')
+    .argument('<id>', "the task's id")
+    .argument(...PLAN)
+    .action(async (id, plan) => exit(await (await import('./restack.js')).drop(id, plan)));
+
+  program
+    .command('sync')
+    .description('move the stack onto the current base, less the tasks that are merged')
+    .argument(...PLAN)
+    .action(async (plan) => exit(await (await import('./restack.js')).sync(plan)));
+
+  program
+    .command('publish')
+    .description('push the stack, and open or update a pull request for each task through gh')
+    .argument(...PLAN)
+    .option('--single', 'one pull request for the whole plan')
+    .option('--dry-run', 'only show what would be done')
+    .option('-y, --yes', 'do not ask first')
+    .action(async (plan, options) => exit(await (await import('./publish.js')).publish(plan, options)));
 
   program
     .command('pause')
@@ -91,13 +140,18 @@ export function createProgram(exit: (code: number) => void): Command {
     .command('shell')
     .description("open a shell in a role's sandbox; edits to a stopped task go through the gate on resume")
     .argument(...PLAN)
+    .option('--task <id>', 'which task, when several have stopped')
     .option('--role <role>', 'whose sandbox (default: the role that the stop names)')
     .action(async (plan, options) => exit(await (await import('./shell.js')).shell(plan, options)));
 
   program
     .command('doctor')
     .description('try all that a night needs, without spending quota; exits 1 when something fails')
-    .option('--replay <n>', "instead, show what the gate's diff checks would have said about n commits", commitCount)
+    .option(
+      '--replay <n>',
+      "instead, show what the gate's diff checks would have said about n commits",
+      wholeNumber(9999),
+    )
     .option('--json', 'print JSON')
     .option(...CONFIG)
     .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));
@@ -109,10 +163,25 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--all', 'those of every plan of this repository')
     .action(async (plan, options) => exit(await (await import('./clean.js')).clean(plan, options)));
 
+  handOver(program, 'flow', 'pass a plan between interactive agents that you keep open').action(async (args) =>
+    exit(await (await import('./flow.js')).flow('pilot flow', args)),
+  );
+
+  handOver(program, 'lint', 'check the style of Japanese text in comments and Markdown').action(async (args) =>
+    exit(await (await import('./lint.js')).lint('pilot lint', args)),
+  );
+
   return program;
 }
 
-function commitCount(text: string): number {
-  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
+/** A command that is also a program of its own, and so reads its arguments itself. */
+function handOver(program: Command, name: string, description: string): Command {
+  return program.command(name).description(description).argument('[args...]').allowUnknownOption().helpOption(false);
+}
+
+function wholeNumber(most: number): (text: string) => number {
+  return (text) => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+  };
 }

@@ -10,9 +10,10 @@ import type { RoleConfig } from '../config/config.js';
 import type { Clone } from '../hub/clone.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { scriptedModel } from '../script/model.js';
-import { effortOf } from '../state/queries.js';
+import { allAttempts, effortOf } from '../state/queries.js';
+import type { Attempt, RunState } from '../state/state.js';
 import { accountOf } from '../usage/ledger.js';
-import { budgetLeft } from '../usage/spend.js';
+import { budgetToSpend } from '../usage/spend.js';
 import type { Turn } from './actions.js';
 import type { Context } from './context.js';
 import { conversationFor } from './next-attempt.js';
@@ -62,11 +63,11 @@ export async function attempt<Result extends WorkResult>(
       prompt,
       resultSchema: resultJsonSchema(schema),
       conversation: conversationFor(effortOf(state, task), turn),
-      env: { PILOT_TASK: task ?? '', PILOT_STEP: step },
+      env: { PILOT_TASK: subjectOf(turn, state), PILOT_STEP: step },
       logFile,
       limits: config.limits,
       // A script's turn that was cut short would count as played.
-      budgetUsd: isScripted ? null : budgetLeft(state),
+      budgetUsd: isScripted ? null : budgetToSpend(state, meter.stepsUnderWay - 1),
       signal,
       onEvent(event): void {
         if (event.type === 'conversation') context.record({ type: 'conversation_known', task, conversation: event.id });
@@ -98,8 +99,17 @@ function credentialOf(role: RoleConfig, turn: Turn, scripted: WorkResult, contex
   const { model } = context;
   if ('credentials' in model) return model.credentials.get(role.name) ?? { kind: 'login' };
   const { task, step } = turn;
-  const { attempts } = effortOf(context.state(), task);
-  const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null).length;
-  const cue = { tool: role.tool, task: task ?? '', step, playedBefore, defaultResult: scripted };
+  const { round } = effortOf(context.state(), task);
+  const attempts = allAttempts(context.state()).filter((each) => each.task === task);
+  const subject = subjectOf(turn, context.state());
+  const counts = (each: Attempt): boolean => subject === (task ?? '') || each.round === round;
+  const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null && counts(each)).length;
+  const cue = { tool: role.tool, task: subject, step, playedBefore, defaultResult: scripted };
   return { kind: 'scripted', route: scriptedModel(model.script, cue) };
+}
+
+/** The task whose work this is. To implement a task that another has joined is to implement the newcomer. */
+function subjectOf({ task, step }: Turn, { tasks }: RunState): string {
+  const newcomer = step === 'implement' ? tasks.findLast(({ joinedTo }) => joinedTo === task) : undefined;
+  return newcomer?.plan.id ?? task ?? '';
 }

@@ -5,7 +5,7 @@ import type { Hub } from '../hub/hub.js';
 import type { Repository } from '../hub/repository.js';
 import { JOURNAL_FORMAT, type RunStarted } from '../state/events.js';
 import { ARCHIVE_DIR, planNameOf, runDir } from '../state/places.js';
-import type { Inputs } from '../state/records.js';
+import type { Inputs, Mode } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
@@ -20,6 +20,7 @@ export interface Beginning {
   planPath: string;
   script: string | null;
   restart: boolean;
+  mode: Mode;
 }
 
 /** Names the run and pins its base in the hub. */
@@ -39,6 +40,7 @@ export async function firstEvent(beginning: Beginning): Promise<RunStarted> {
     script,
     base: { branch, commit, source },
     inputs,
+    mode: beginning.mode,
   };
 }
 
@@ -56,7 +58,7 @@ export async function withTickPlace(
 
 /** For `-restart`. The branches stay. Scripted ticks go, since they stand for no real work. */
 export async function archive(root: string, planPath: string, state: RunState): Promise<void> {
-  if (state.script !== null && ticksInPlace(state)) await tickInPlace(root, planPath, state.stack, false);
+  if (state.script !== null && ticksInPlace(state)) await tickInPlace(root, { ...state, planPath }, state.stack, false);
   await mkdir(join(root, ARCHIVE_DIR), { recursive: true });
   await rename(join(root, runDir(planNameOf(planPath))), join(root, ARCHIVE_DIR, state.name));
 }

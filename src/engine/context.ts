@@ -18,6 +18,7 @@ export interface Context {
   repository: Repository;
   /** The person's own, for the commands that run on their machine. */
   env: Environment;
+  cacheDir: string;
   identity: Identity;
   hub: Hub;
   sandboxes: Sandboxes;
@@ -42,6 +43,8 @@ export interface Observer {
   agentActed(event: AgentEvent): void;
   /** What pilot itself is busy with. */
   doing(activity: string): void;
+  /** The same observer, for which `doing` and `agentActed` are about this task. */
+  about(task: string | null): Observer;
   tell(message: string): void;
   warn(message: string): void;
 }

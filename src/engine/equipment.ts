@@ -16,6 +16,7 @@ import { requireSignIns } from './quick-checks.js';
 export interface Machine {
   repository: Repository;
   dataDir: string;
+  cacheDir: string;
   env: Environment;
   clock: Clock;
   signal: AbortSignal;

@@ -2,7 +2,7 @@ import type { Config, RoleConfig } from '../config/config.js';
 import type { BenchScene } from '../gate/bench.js';
 import { CommandRunner } from '../gate/commands.js';
 import { logPath } from '../state/places.js';
-import { effortOf, startedTask } from '../state/queries.js';
+import { allWork, startedTask } from '../state/queries.js';
 import { PilotError } from '../support/errors.js';
 import type { Context } from './context.js';
 
@@ -12,6 +12,7 @@ export function benchScene(logDir: string, context: Context): BenchScene {
   const { hub, config, sandboxes } = context;
   return {
     hub,
+    base: context.state().base,
     config: config.sandbox,
     runner: commandRunner(logDir, context),
     withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),
@@ -41,8 +42,9 @@ export function commandRunner(
 
 export function nextLog(task: string | null, name: string, context: Context): string {
   const state = context.state();
-  const gates = task === null ? 0 : startedTask(state, task).work.gates.length;
-  return logPath(context.runDir, task ?? '_plan', effortOf(state, task).attempts.length + gates + 1, name);
+  const works = task === null ? [{ ...state.own, gates: [] }] : allWork(startedTask(state, task));
+  const steps = works.reduce((count, { attempts, gates }) => count + attempts.length + gates.length, 0);
+  return logPath(context.runDir, task ?? '_plan', steps + 1, name);
 }
 
 export function roleNamed(name: string, { roles }: Config): RoleConfig {
@@ -52,4 +54,10 @@ export function roleNamed(name: string, { roles }: Config): RoleConfig {
     `The config has no role ${name}.`,
     `Define [roles.${name}], or name one of: ${Object.keys(roles).join(', ')}.`,
   );
+}
+
+/** The keys and tokens that pilot holds for its roles. */
+export function secretsOf({ model }: Context): string[] {
+  const credentials = 'credentials' in model ? [...model.credentials.values()] : [];
+  return credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : []));
 }

@@ -2,11 +2,13 @@ import type { Config } from '../config/config.js';
 import { describeEnding, verdictOf } from '../gate/endings.js';
 import { type Case, casesOf, placeOf, withStanding } from '../gate/standing.js';
 import { answeredFindings } from '../review/findings.js';
-import { labelsOf, lastOwnGate, type StartedTask, stackOf, workResults } from '../state/queries.js';
+import { finalFindings } from '../review/stack-criteria.js';
+import { finishedTasks, labelsOf, lastOwnGate, openCarried, type StartedTask, workResults } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 
 /** In the order in which the report shows them. */
 export const DOUBT_TITLES = {
+  final: 'Found by the final review',
   justified: 'Justified, and accepted by a reviewer',
   waived: 'Waived by you',
   unapproved: 'Finished without approval',
@@ -19,6 +21,7 @@ export const DOUBT_TITLES = {
   flaky: 'Flaky commands',
   deferred: 'Deferred findings',
   noted: 'Noted by the gate',
+  openspec: 'OpenSpec objects',
   refused: 'Refused hosts',
   stop: 'Earlier stops',
 };
@@ -36,14 +39,37 @@ export interface Doubt {
 }
 
 export function doubtsOf(state: RunState, config: Config): Doubt[] {
+  // These lead the page, and nobody has waived them yet.
+  const carried = openCarried(state).flatMap(({ findings }) => findings.map(({ id }) => id));
+  const { problems, archive } = state.spec;
+  const objections = archive === null ? (problems ?? []) : archive.problems;
   const all: Doubt[] = [
-    ...stackOf(state).flatMap((task) =>
-      [...aboutFindings(task, config), ...aboutCommands(task), ...aboutReviews(task), ...aboutFallbacks(task)].map(
-        (doubt) => ({
-          ...doubt,
-          task: task.plan.id,
-        }),
-      ),
+    ...finalFindings(state).map(
+      (finding): Doubt => ({
+        kind: 'final',
+        task: null,
+        text: `${finding.title} ${placeOf(finding)}`.trim(),
+        details: [finding.detail].filter(Boolean),
+      }),
+    ),
+    ...objections.map(
+      (problem): Doubt => ({
+        kind: 'openspec',
+        task: null,
+        text: archive === null ? problem : `Not archived: ${problem}`,
+        details: [],
+      }),
+    ),
+    ...finishedTasks(state).flatMap((task) =>
+      [
+        ...aboutFindings(task, config).filter(({ text }) => !carried.some((id) => text.includes(`(${id})`))),
+        ...aboutCommands(task),
+        ...aboutReviews(task),
+        ...aboutFallbacks(task),
+      ].map((doubt) => ({
+        ...doubt,
+        task: task.plan.id,
+      })),
     ),
     ...state.refusedHosts.map(
       ({ host, role }): Doubt => ({

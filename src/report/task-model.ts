@@ -11,6 +11,11 @@ export interface ReportTask {
   platform: string;
   title: string;
   state: TaskStatus;
+  /** The task that it was done with. */
+  joined_to: string | null;
+  merged: boolean;
+  /** How often it has been done again. */
+  redone: number;
   new_in_version: boolean;
   /** These three are null for a task that pilot has not started. */
   branch: string | null;
@@ -56,6 +61,9 @@ export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNe
     platform: plan.platform,
     title: plan.title,
     state: taskStatus(state, task),
+    joined_to: task.joinedTo,
+    merged: state.merged.includes(plan.id),
+    redone: task.earlier.length,
     new_in_version: isNew,
     branch: work?.branch ?? null,
     start: work?.start.branch ?? null,
@@ -86,7 +94,7 @@ function gateOf({ passed, isFinal, findings, commands, trials }: GateResult): Re
   };
 }
 
-function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
+export function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
   const { number, role, document, result } = review;
   return {
     number,

@@ -1,23 +1,30 @@
 import { hasFailed } from '../gate/endings.js';
 import type { AttemptEvent, Entry, RunEvent, RunStarted, TaskEvent } from './events.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
-import { foldTask, withFreshCounters } from './fold-task.js';
-import { isFinished, isStarted, openStop, topOfStack } from './queries.js';
-import type { Inputs, Stop } from './records.js';
+import { matchTasks, withJoined } from './fold-plan.js';
+import { foldRestack } from './fold-restack.js';
+import { foldTask, withCarried, withFreshCounters } from './fold-task.js';
+import { isStarted, openStop } from './queries.js';
+import type { Stop } from './records.js';
 import type { RunState, TaskState } from './state.js';
+import { stackSubject } from './versions.js';
 
-export function initialState({ at, name, project, planPath, script, base, inputs }: Entry<RunStarted>): RunState {
+export function initialState({ at, name, project, planPath, script, base, inputs, mode }: Entry<RunStarted>): RunState {
   return {
     name,
     project,
     planPath,
     script,
-    base: { ...base, planPath },
+    base: { ...base, planPath, tips: [] },
+    mode,
     inputs,
     baseGate: null,
-    tasks: matchTasks([], inputs),
+    tasks: matchTasks([], inputs.tasks),
     stack: [],
+    queue: [],
+    merged: [],
     stops: [],
+    carried: [],
     own: { round: 0, attempts: [], countFrom: { attempts: 0, reviews: 0 } },
     notes: [],
     pause: null,
@@ -25,6 +32,8 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     quota: [],
     budgetFromUsd: 0,
     refusedHosts: [],
+    stackReview: null,
+    spec: { tips: [], problems: null, archive: null },
     reports: [],
     verdicts: [],
     phases: [],
@@ -47,6 +56,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       return {
         planPath: entry.planPath,
         script: entry.script,
+        mode: entry.mode,
         resumedAt: entry.at,
         pause: null,
         waits: endWaits(state, entry.at),
@@ -54,16 +64,51 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'inputs_approved':
       return {
         inputs: entry.inputs,
+        spec: { ...state.spec, problems: null, archive: state.spec.archive?.branch ? state.spec.archive : null },
         budgetFromUsd: entry.inputs.rules.budgetUsd === state.inputs.rules.budgetUsd ? state.budgetFromUsd : 0,
-        tasks: matchTasks(state.tasks, entry.inputs),
+        tasks: matchTasks(state.tasks, entry.inputs.tasks),
         baseGate: state.tasks.some(isStarted) ? state.baseGate : null,
       };
     case 'base_moved':
       return { base: { ...state.base, commit: entry.commit }, baseGate: null };
     case 'base_gated':
       return { baseGate: { commands: entry.commands, red: entry.red, approved: false } };
-    case 'ticks_seen':
-      return { tasks: state.tasks.map((task) => withTick(task, entry.ticked.includes(task.plan.id))) };
+    case 'ticks_seen': {
+      const seen = new Map(entry.tasks.map((task) => [task.id, task]));
+      const tasks = state.inputs.tasks.map((task) => seen.get(task.id) ?? task);
+      return { inputs: { ...state.inputs, tasks }, tasks: matchTasks(state.tasks, tasks) };
+    }
+    case 'stack_reviewed':
+      return { stackReview: entry.review, own: { ...state.own, round: state.own.round + 1 } };
+    case 'spec_validated':
+      return { spec: { ...state.spec, problems: entry.problems } };
+    case 'spec_archived':
+      return {
+        spec: {
+          ...state.spec,
+          tips: [...state.spec.tips, ...(entry.branch ? [entry.branch.commit] : [])],
+          archive: { on: entry.on, branch: entry.branch, problems: entry.problems },
+        },
+      };
+    case 'task_joined':
+      return {
+        tasks: withJoined(
+          updateTask(state, entry.task, (task) => foldTask(task, entry)),
+          entry.task,
+          entry.next,
+        ),
+      };
+    case 'restacked':
+      return foldRestack(state, entry.restack, entry.at);
+    case 'carried':
+      return {
+        carried: [...state.carried, { ...entry.stop, at: entry.at, clearedAt: null }],
+        tasks: updateTask(state, entry.stop.task, (task) => withCarried(task, entry.stop)),
+      };
+    case 'carried_cleared':
+      return {
+        carried: state.carried.map((stop, index) => (index === entry.index ? { ...stop, clearedAt: entry.at } : stop)),
+      };
     case 'note_left':
       return { notes: [...state.notes, { task: entry.task, text: entry.note }] };
     case 'stopped':
@@ -84,7 +129,14 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       return { pause: entry.reason, waits: endWaits(state, entry.at) };
     case 'report_written': {
       const { version, path, isFinal, at } = entry;
-      const record = { version, path, isFinal, stack: state.stack, commit: topOfStack(state).commit, at };
+      const record = {
+        version,
+        path,
+        isFinal,
+        stack: [...state.merged, ...state.stack],
+        subject: stackSubject(state),
+        at,
+      };
       return { reports: [...state.reports.filter((each) => each.isFinal), record] };
     }
     case 'verdict_taken':
@@ -92,7 +144,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'phase_added':
       return {
         inputs: entry.inputs,
-        tasks: matchTasks(state.tasks, entry.inputs),
+        tasks: matchTasks(state.tasks, entry.inputs.tasks),
         phases: [...state.phases, { ...entry.phase, isWritten: false, needsApproval: entry.needsApproval }],
         own: { ...state.own, round: state.own.round + 1 },
       };
@@ -108,7 +160,13 @@ function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Pa
   const { baseGate } = state;
   switch (entry.type) {
     case 'task_finished':
-      return { stack: [...state.stack, entry.task] };
+      return {
+        stack: [...state.stack, entry.task],
+        queue: state.queue.filter((id) => id !== entry.task),
+        notes: state.notes.map((note) => (note.task === entry.task ? { ...note, task: null } : note)),
+      };
+    case 'task_delivered':
+      return { base: { ...state.base, tips: [...new Set([...state.base.tips, state.base.commit])] } };
     case 'attempt_started':
     case 'conversation_known':
     case 'attempt_finished': {
@@ -161,21 +219,6 @@ function clearStop(state: RunState, entry: Entry<RunEvent & { type: 'stop_cleare
     stops: state.stops.map((other) => (other === stop ? { ...stop, clearedAt: entry.at } : other)),
     tasks: updateTask(state, entry.task, (task) => withFreshCounters(task, stop, entry.approved)),
   };
-}
-
-/** Tasks keep their history by id. One that left the plan stays if pilot worked on it. */
-function matchTasks(before: readonly TaskState[], { tasks }: Inputs): TaskState[] {
-  const known = new Map(before.map((task) => [task.plan.id, task]));
-  const ids = new Set(tasks.map(({ id }) => id));
-  const gone = before.filter((task) => task.work !== null && !ids.has(task.plan.id));
-  return [
-    ...gone.map((task) => ({ ...task, dropped: !isFinished(task) })),
-    ...tasks.map((plan) => ({ plan, work: known.get(plan.id)?.work ?? null, dropped: false })),
-  ];
-}
-
-function withTick(task: TaskState, done: boolean): TaskState {
-  return { ...task, plan: { ...task.plan, done } };
 }
 
 function updateTask(state: RunState, id: string | null, update: (task: TaskState) => TaskState): TaskState[] {

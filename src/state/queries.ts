@@ -1,4 +1,5 @@
 import type { WorkResult } from '../agents/results.js';
+import type { PlanTask } from '../plan/plan.js';
 import type { GateResult, Pin, Point } from './records.js';
 import type { Attempt, Effort, RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
 
@@ -9,9 +10,10 @@ export interface StartedTask extends TaskState {
 }
 
 export function taskStatus(state: RunState, task: TaskState): TaskStatus {
+  if (task.joinedTo !== null) return taskStatus(state, startedTask(state, task.joinedTo));
   if (task.dropped) return 'dropped';
   if (openStop(state, task.plan.id) !== undefined) return 'stopped';
-  if (isFinished(task) || task.plan.done) return 'done';
+  if (!isOpen(task)) return 'done';
   return task.work === null ? 'pending' : 'running';
 }
 
@@ -34,23 +36,54 @@ export function effortOf(state: RunState, task: string | null): Effort {
   return task === null ? state.own : startedTask(state, task).work;
 }
 
+export function allWork({ earlier, work }: TaskState): TaskWork[] {
+  return work === null ? earlier : [...earlier, work];
+}
+
 /** Every attempt of the run, in the order in which they began. */
 export function allAttempts({ tasks, own }: RunState): (Attempt & { task: string | null })[] {
   return [
-    ...tasks.flatMap(({ plan, work }) => work?.attempts.map((attempt) => ({ ...attempt, task: plan.id })) ?? []),
+    ...tasks.flatMap((task) =>
+      allWork(task).flatMap(({ attempts }) => attempts.map((attempt) => ({ ...attempt, task: task.plan.id }))),
+    ),
     ...own.attempts.map((attempt) => ({ ...attempt, task: null })),
   ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
 }
 
-/** Neither done nor dropped. */
+/** As the plan has them, and those that pilot worked on before they left it. */
+export function knownTasks({ inputs, tasks }: RunState): PlanTask[] {
+  const ids = new Set(inputs.tasks.map(({ id }) => id));
+  return [...inputs.tasks, ...tasks.map(({ plan }) => plan).filter(({ id }) => !ids.has(id))];
+}
+
+/** Neither done, dropped nor part of another. */
 export function isOpen(task: TaskState): boolean {
-  return !task.dropped && !task.plan.done && !isFinished(task);
+  return task.joinedTo === null && !task.dropped && (!task.plan.done || task.isReopened) && !isFinished(task);
 }
 
 /** The finished tasks, from the bottom of the stack up. */
 export function stackOf(state: RunState): StartedTask[] {
   const byId = new Map(state.tasks.filter(isStarted).map((task) => [task.plan.id, task]));
   return state.stack.flatMap((id) => byId.get(id) ?? []);
+}
+
+/** The stack, after the tasks that have been merged. */
+export function finishedTasks(state: RunState): StartedTask[] {
+  return stackOf({ ...state, stack: [...state.merged, ...state.stack] });
+}
+
+/** The open stops, then what `--keep-going` went past. */
+export function needsPerson(state: RunState): StopRecord[] {
+  return [...openStops(state), ...openCarried(state)];
+}
+
+/** One whose finding a later change has undone needs nobody. */
+export function openCarried(state: RunState): StopRecord[] {
+  return state.carried.filter(({ clearedAt, task, findings }) => {
+    const { work, dropped } = state.tasks.find(({ plan }) => plan.id === task) ?? {};
+    const standing = work ? lastOwnGate(work)?.findings : undefined;
+    return clearedAt === null && !dropped && findings.every(({ id }) => standing?.some((finding) => finding.id === id));
+  });
 }
 
 /** Where the next task starts. */
@@ -101,6 +134,10 @@ export function lastOwnGate(work: TaskWork): GateResult | undefined {
 /** The results of the task's completed implement, rework and fix steps, oldest first. */
 export function workResults(work: TaskWork): WorkResult[] {
   return work.attempts.flatMap(({ outcome }) => (outcome?.kind === 'worked' ? outcome.result : []));
+}
+
+export function leftForPerson(work: TaskWork): string[] {
+  return workResults(work).flatMap((result) => result.left_for_person);
 }
 
 /** The implementer's last word on the task. A fix's summary tells only of that fix. */

@@ -1,4 +1,5 @@
-import { isOpen, topOfStack } from './queries.js';
+import { digest } from '../support/digest.js';
+import { finishedTasks, isOpen } from './queries.js';
 import type { Verdict } from './records.js';
 import type { ReportRecord, RunState } from './state.js';
 
@@ -6,8 +7,10 @@ import type { ReportRecord, RunState } from './state.js';
 export function standingReport(state: RunState): ReportRecord | undefined {
   const report = state.reports.findLast(({ isFinal }) => isFinal);
   if (report === undefined || state.tasks.some(isOpen)) return undefined;
-  const isSame = report.commit === topOfStack(state).commit && report.stack.length === state.stack.length;
-  return isSame && (verdictOn(state, report.version)?.outcome ?? 'verified') === 'verified' ? report : undefined;
+  return report.subject === stackSubject(state) &&
+    (verdictOn(state, report.version)?.outcome ?? 'verified') === 'verified'
+    ? report
+    : undefined;
 }
 
 /** The version that describes the run as it is now. */
@@ -22,6 +25,15 @@ export function isVerified(state: RunState): boolean {
 
 export function verdictOn({ verdicts }: RunState, version: number): Verdict | undefined {
   return verdicts.find((verdict) => verdict.version === version);
+}
+
+/** Changes when an agent or the person changes what is on the stack, and not when that is only replayed. */
+export function stackSubject(state: RunState): string {
+  return digest(
+    finishedTasks(state)
+      .map(({ plan, work }) => [plan.id, work.startedAt, work.attempts.length, work.personEdits].join())
+      .sort(),
+  );
 }
 
 /** A verdict that the designer has yet to turn into tasks. */

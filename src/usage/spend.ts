@@ -42,12 +42,19 @@ export function budgetLeft(state: RunState): number | null {
   return budgetUsd === null ? null : state.budgetFromUsd + budgetUsd - spentUsd(state);
 }
 
+/** What is left once each of the other steps under way has cost what a step has so far. */
+export function budgetToSpend(state: RunState, others: number): number | null {
+  const left = budgetLeft(state);
+  const priced = allAttempts(state).filter(({ spend }) => spend?.costUsd).length;
+  return left === null ? null : left - (priced === 0 ? 0 : (others * spentUsd(state)) / priced);
+}
+
 export function describeSpend({ tool, costUsd, tokens }: ToolSpend): string {
   return `${tool}: ${costUsd === null ? `${tokens.toLocaleString('en')} tokens (it reports no price)` : dollars(costUsd)}`;
 }
 
 export function dollars(amount: number): string {
-  return `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+  return `$${amount > 0 && amount < 0.1 ? amount.toPrecision(2) : amount.toFixed(2)}`;
 }
 
 function tokensOf({ inputTokens, outputTokens }: Spend): number {

@@ -26,7 +26,11 @@ ${FIRST_TASK}
 - [ ] **1-2**: Announce it
   - **Assignee**: human
 `;
-const withoutText = (plan) => ({ ...plan, tasks: plan.tasks.map((task) => ({ ...task, text: '', line: 0 })) });
+const withoutText = (plan) => ({
+  ...plan,
+  items: plan.items.map((item) => ({ ...item, line: 0 })),
+  tasks: plan.tasks.map((task) => ({ ...task, text: '', line: 0 })),
+});
 
 describe('reading a plan', () => {
   test('gives its title, design, constraints and tasks', () => {
@@ -37,8 +41,15 @@ describe('reading a plan', () => {
       design: '### Storage\nOne table. `<!-- kept -->`',
       constraints: 'No new packages.',
       warnings: [],
+      items: [
+        expect.objectContaining({ id: '1-1', line: 13, done: true }),
+        expect.objectContaining({ id: '1-2', done: false }),
+      ],
       tasks: [
         {
+          files: [],
+          items: ['1-1'],
+          cites: [],
           id: '1-1',
           title: 'Store `tags`',
           platform: 'Web',
@@ -149,7 +160,7 @@ describe('a warning', () => {
 
 describe('an error', () => {
   test('for a plan without tasks shows a task line and points at near misses', () => {
-    expect(problemsWith('- [ ] 1-1: Almost')).toMatchObject([
+    expect(problemsWith('- [] **1-1**: Almost')).toMatchObject([
       { line: 1, message: 'This plan has no tasks.', fix: expect.stringContaining('- [ ] **1-1**: Title') },
       { line: 2, message: expect.stringContaining('looks like a task') },
     ]);

@@ -5,12 +5,14 @@ import { fetchAgentCli } from '../../src/sandbox/agent-clis.js';
 import { connectToEngine } from '../../src/sandbox/docker/engine.js';
 import { ifPresent } from '../../src/sandbox/docker/errors.js';
 import { createDockerRuntime } from '../../src/sandbox/docker/runtime.js';
+import { fetchOpenSpec } from '../../src/sandbox/openspec-cli.js';
 import { hostPlatform } from '../../src/sandbox/platform.js';
 import { cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } from './test-machine.js';
 
 declare module 'vitest' {
   interface ProvidedContext {
     hasEngine: boolean;
+    hasGh: boolean;
     browser: string | null;
   }
 }
@@ -20,10 +22,15 @@ export default async function setup(project: TestProject) {
   const options = { cacheDir, env: process.env, onProgress: console.log };
   await Promise.all(TOOLS.map((tool) => fetchAgentCli(tool, hostPlatform(), options)));
 
+  await fetchOpenSpec(options);
+
   const browser = process.env.PILOT_TEST_BROWSER || onPath('chromium', 'chromium-browser', 'google-chrome');
   project.provide('browser', browser);
   if (browser === null)
     console.log('Skipping the tests that need a browser: no chromium on PATH or in PILOT_TEST_BROWSER.');
+
+  project.provide('hasGh', onPath('gh') !== null);
+  if (onPath('gh') === null) console.log("Skipping the test against gh's manual: no gh on PATH.");
 
   const obstacle = await engineObstacle();
   project.provide('hasEngine', obstacle === null);

@@ -24,7 +24,12 @@ export async function work(turn: Turn<string>, context: Context): Promise<Event[
   try {
     if (outcome.kind === 'worked') await format(task, attempted, context);
     context.observer.doing('taking the files');
-    pin = await pinTree(task, await clone.takeTree(commit), context);
+    pin = await pinTree(
+      task,
+      await clone.takeTree(commit),
+      context,
+      outcome.kind === 'worked' ? outcome.result.left_for_person : [],
+    );
   } catch (error) {
     if (!(error instanceof UnusableTree)) throw error;
     if (outcome.kind === 'worked') outcome = { kind: 'failed', failure: { cause: 'other', message: error.message } };
@@ -37,9 +42,8 @@ async function format(task: string, { sandbox, clone, commit }: Attempted<unknow
   const { hub, config, observer } = context;
   const started = startedTask(context.state(), task);
   const isSelective = config.gate.format.some(({ paths }) => paths.length > 0);
-  const changed = isSelective ? await hub.changedFiles(started.work.start.commit, await clone.takeTree(commit)) : [];
+  const paths = isSelective ? await hub.changedPaths(started.work.start.commit, await clone.takeTree(commit)) : [];
   const runner = commandRunner(nextLog(task, 'format', context), context);
-  const paths = changed.map(({ path }) => path);
   for (const command of config.gate.format.filter((each) => selectedBy(each, paths))) {
     const run = await runner.run(sandbox, command);
     if (hasFailed(run)) observer.warn(`The formatter \`${run.command}\` ${describeEnding(run)}. See ${run.log}.`);

@@ -4,7 +4,7 @@ import type { Page } from '../page.js';
 import type { ReportTask } from '../task-model.js';
 import { Counts, FileView } from './diff.js';
 import { Gate, Review } from './evidence.js';
-import { Badge, List, Prose, type Tone } from './parts.js';
+import { Badge, Choice, List, Prose, TextField, type Tone } from './parts.js';
 
 const SHOWN_UNFOLDED = 10;
 const TONES: Record<ReportTask['state'], Tone> = {
@@ -16,7 +16,7 @@ const TONES: Record<ReportTask['state'], Tone> = {
 };
 
 export function Tasks({ page }: { page: Page }): JSX.Element {
-  const { tasks } = page.report;
+  const { tasks, final_review } = page.report;
   const areFew = tasks.filter((task) => task.new_in_version).length <= SHOWN_UNFOLDED;
   return (
     <section id="tasks">
@@ -32,8 +32,17 @@ export function Tasks({ page }: { page: Page }): JSX.Element {
               <Title task={task} />
             </summary>
             <Work task={task} />
+            {page.isServed && task.state === 'done' && !task.merged && page.report.state !== 'verified' && (
+              <Fate task={task} page={page} />
+            )}
           </details>
         ),
+      )}
+      {final_review !== null && (
+        <div class="card task">
+          <h3>All of them together</h3>
+          <Review review={final_review} />
+        </div>
       )}
     </section>
   );
@@ -46,8 +55,13 @@ function Title({ task }: { task: ReportTask }): JSX.Element {
         <span class="id">{task.id}</span> <Prose text={task.title} />
       </h3>{' '}
       <Badge tone={TONES[task.state]}>
-        {task.state === 'done' && task.branch === null ? 'ticked in the plan' : task.state}
+        {task.joined_to !== null
+          ? `with ${task.joined_to}`
+          : task.state === 'done' && task.branch === null
+            ? 'ticked in the plan'
+            : task.state}
       </Badge>{' '}
+      {task.merged && <Badge tone="plain">merged</Badge>}
       {task.labels.map((label) => (
         <Badge tone="warn">{label}</Badge>
       ))}
@@ -66,6 +80,11 @@ function Work({ task }: { task: ReportTask }): JSX.Element {
         <code>{task.branch}</code> on <code>{task.start}</code> · {counted(task.impl_lines, 'line')} of implementation
         {estimate}
       </p>
+      {task.gates
+        .findLast(({ final }) => !final)
+        ?.evidence.map((text) => (
+          <p class="quiet">{text}</p>
+        ))}
       {task.decisions.length > 0 && <h4>Decisions and assumptions</h4>}
       <List texts={task.decisions} />
       <details>
@@ -84,5 +103,29 @@ function Work({ task }: { task: ReportTask }): JSX.Element {
         <Review review={review} />
       ))}
     </>
+  );
+}
+
+const FATES = { keep: 'Keep it', redo: 'Do it again', drop: 'Take it out' };
+
+function Fate({ task, page: { replies } }: { task: ReportTask; page: Page }): JSX.Element {
+  const key = `${task.id}:${task.redone}`;
+  const chosen = replies[`fate:${key}`];
+  return (
+    <details open={chosen !== undefined && chosen !== 'keep'}>
+      <summary>Redo or drop</summary>
+      <fieldset class="question">
+        <legend class="quiet">The next run does this to {task.id}, and replays the tasks after it.</legend>
+        {Object.entries(FATES).map(([fate, label]) => (
+          <Choice name={`fate:${key}`} value={fate} label={label} checked={chosen === fate} disabled={false} />
+        ))}
+        <TextField
+          name={`why:${key}`}
+          label="What to do differently"
+          value={replies[`why:${key}`] ?? ''}
+          disabled={false}
+        />
+      </fieldset>
+    </details>
   );
 }
