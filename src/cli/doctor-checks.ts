@@ -5,6 +5,7 @@ import { projectOf } from '../config/read.js';
 import { type Machine, workingRoles } from '../engine/equipment.js';
 import { Sandboxes } from '../engine/sandboxes.js';
 import { openHub } from '../engine/session.js';
+import type { RunBase } from '../hub/clone.js';
 import type { Hub } from '../hub/hub.js';
 import { EngineUnavailable } from '../sandbox/docker/errors.js';
 import type { Runtime } from '../sandbox/sandbox.js';
@@ -83,7 +84,7 @@ async function examineAll(visit: Visit): Promise<void> {
   }
 }
 
-async function examineGit(visit: Visit, project: string): Promise<{ hub: Hub; commit: string }> {
+async function examineGit(visit: Visit, project: string): Promise<{ hub: Hub; base: RunBase }> {
   const { config, configPath, chart, machine } = visit;
   const { repository } = machine;
   const warnings = await repository.vet(config);
@@ -98,7 +99,7 @@ async function examineGit(visit: Visit, project: string): Promise<{ hub: Hub; co
     const detail = `Agents will not see your uncommitted changes to ${counted(unseen.length, 'file')}, such as ${unseen[0]}.`;
     chart.note('git', 'warning', detail, 'Commit those that they need.');
   }
-  return { hub, commit };
+  return { hub, base: { commit, branch: 'doctor-base', source: branch } };
 }
 
 async function examineRuntime({ config, chart, machine }: Visit): Promise<Runtime | null> {

@@ -4,6 +4,7 @@ import { commandRunner } from '../engine/scenes.js';
 import { onBench } from '../gate/bench.js';
 import { describeEnding, hasFailed } from '../gate/endings.js';
 import { possibleCommands } from '../gate/select-commands.js';
+import type { RunBase } from '../hub/clone.js';
 import type { Hub } from '../hub/hub.js';
 import type { CommandRun } from '../state/records.js';
 import { formatDuration, indent } from '../support/text.js';
@@ -13,7 +14,7 @@ import { fromHere } from './locate.js';
 const LINES_SHOWN = 8;
 
 /** Runs the setup and every platform's commands on the base, as the first gate of a night does. */
-export async function examineGate(ward: Ward, { hub, commit }: { hub: Hub; commit: string }): Promise<void> {
+export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: RunBase }): Promise<void> {
   const { config, chart, machine, sandboxes, logDir, refused } = ward;
   const { setup, services } = config.sandbox;
   const platforms = Object.keys(config.gate.commands).map((platform) => ({ platform, verify: [] }));
@@ -26,8 +27,9 @@ export async function examineGate(ward: Ward, { hub, commit }: { hub: Hub; commi
     exhaustive: true,
   };
   const runs = await chart.attempt('sandbox', () =>
-    onBench(commit, programme, {
+    onBench(base.commit, programme, {
       hub,
+      base,
       config: config.sandbox,
       runner: commandRunner(logDir, { ...machine, config }),
       withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),

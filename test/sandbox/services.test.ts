@@ -58,12 +58,10 @@ describeWithEngine('a service', () => {
     const gate = { commands: ['echo begun; sleep 600'] };
     const shop = project({ runtime: 'docker', config: { gate, sandbox: { services: [counter] } } });
     const running = shop.run();
-    let output = '';
-    running.stdout.on('data', (chunk) => {
-      output += chunk;
-    });
+    await new Promise((begun) =>
+      running.stdout.on('data', (chunk) => String(chunk).includes('sleep 600') && begun(null)),
+    );
     const states = async () => (await containersOf(shop.dataDir)).map(({ State }) => State);
-    await vi.waitFor(() => expect(output).toContain('sleep 600'), SOON);
     expect(await states()).toEqual(['running', 'running']);
     running.kill('SIGKILL');
     await vi.waitFor(async () => expect(await states()).toEqual(['exited', 'exited']), SOON);
