@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { checkPrompt } from '../agents/prompts.js';
+import { withSkill } from '../agents/skills.js';
 import type { Config } from '../config/config.js';
 import { parseConfig } from '../config/parse.js';
 import { readConfig } from '../config/read.js';
@@ -76,7 +77,11 @@ export function approvedConfig({ inputs }: RunState): Config {
   return parseConfig(inputs.configText, inputs.configPath);
 }
 
-async function readPrompts(root: string, { prompts }: Config, configPath: string): Promise<Record<string, string>> {
+async function readPrompts(
+  root: string,
+  { prompts, roles }: Config,
+  configPath: string,
+): Promise<Record<string, string>> {
   const read = async ([name, file]: [string, string]): Promise<[string, string]> => {
     const text = await readText(join(root, file));
     if (text === null) {
@@ -84,7 +89,8 @@ async function readPrompts(root: string, { prompts }: Config, configPath: string
       throw new InputError([{ file: configPath, key: `prompts.${name}`, message: `There is no file ${file}.`, fix }]);
     }
     checkPrompt(text, file);
-    return [name, text];
+    const hasRunners = Object.values(roles).some(({ runner }) => runner !== null);
+    return [name, await withSkill(text, { root, file, hasRunners })];
   };
   return Object.fromEntries(await allOrProblems(Object.entries(prompts).map(read)));
 }

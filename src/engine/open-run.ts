@@ -13,7 +13,7 @@ import { counted } from '../support/text.js';
 import { chosenFates, repliedNotes, takeVerdict } from './answers.js';
 import { archive, firstEvent, withTickPlace } from './begin.js';
 import { decide } from './decide.js';
-import { type Equipment, equip, type Machine } from './equipment.js';
+import { type Equipment, equip, type Machine, workingRoles } from './equipment.js';
 import { approvedConfig, type LiveInputs, readInputs } from './inputs.js';
 import { modeFor } from './mode.js';
 import { untickedIn } from './plan-edits.js';
@@ -55,7 +55,7 @@ export async function begin(
   const { config } = live;
   await warnAbout(live, planPath, machine);
   // Before anything is recorded, so that mending the config takes no approval.
-  const equipment = await equip(config, script, false, machine);
+  const equipment = await equip(config, script, machine);
   if (earlier !== null) {
     await archive(repository.root, planPath, earlier);
     await equipment.runtime?.discard(earlier.project, earlier.name);
@@ -129,8 +129,8 @@ export async function reopen(request: RunRequest, journal: Journal, machine: Mac
     );
   }
   const config = approvedConfig(journal.state);
-  const needsDesigner = openFeedback(journal.state) !== undefined;
-  return { journal, hub, config, equipment: hasWork ? await equip(config, script, needsDesigner, machine) : null };
+  const roles = workingRoles(config, openFeedback(journal.state) !== undefined);
+  return { journal, hub, config, equipment: hasWork ? await equip(config, script, machine, roles) : null };
 }
 
 /** Until an agent has worked the base may still move, so that the person can mend a broken one and run again. */

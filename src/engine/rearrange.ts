@@ -54,7 +54,7 @@ export function rearrange(
       }
     }
     if (replays && decide(journal.state).some(isWanted)) {
-      const equipment = await equip(config, script, false, machine);
+      const equipment = await equip(config, script, machine);
       await withContext({ journal, hub, config, equipment, dir, deadline: null }, machine, (context) =>
         runLoop(context, isWanted),
       );

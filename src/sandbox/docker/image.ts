@@ -12,6 +12,7 @@ import { linterKit } from '../linter.js';
 import type { Platform } from '../platform.js';
 import { ImageUnavailable, ifPresent } from './errors.js';
 import type { DockerRuntimeOptions } from './options.js';
+import { withPackages } from './packages.js';
 import { probeImage } from './probe.js';
 import { followProgress } from './progress.js';
 import { projectImage, pulledImage } from './project-image.js';
@@ -35,11 +36,12 @@ export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions
   const { links, versions, ...linter } = await linterKit();
   const files = { ...(await shippedFiles()), ...linter.files };
   const clis = [...new Set(options.tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
-  const tag = `koryluspilot-sandbox:${digest([base.Id, options.config.nodeImage, files, clis, versions])}`;
-  if (await ifPresent(docker.getImage(tag).inspect())) return tag;
-
-  await build(docker, { tag, files, links, ...(await fitTo(docker, base, options)) }, options);
-  return tag;
+  const { nodeImage, packages } = options.config;
+  const tag = `koryluspilot-sandbox:${digest([base.Id, nodeImage, files, clis, versions, packages.includes('git')])}`;
+  if (!(await ifPresent(docker.getImage(tag).inspect()))) {
+    await build(docker, { tag, files, links, ...(await fitTo(docker, base, options)) }, options);
+  }
+  return withPackages(docker, tag, options);
 }
 
 async function shippedFiles(): Promise<Record<string, string>> {
@@ -70,10 +72,10 @@ async function fitTo(
     );
   }
   const facts = await probeImage(docker, { id: base.Id, name });
-  if (!facts.hasGit) {
+  if (!facts.hasGit && !config.packages.includes('git')) {
     throw new ImageUnavailable(
       `The image ${name} has no git.`,
-      'Set sandbox.image to one that has git, or install git in a Dockerfile and set sandbox.dockerfile.',
+      'Add "git" to sandbox.packages, or set sandbox.image or sandbox.dockerfile to one that has git.',
     );
   }
   const donor = facts.node === null ? await pulledImage(docker, config.nodeImage, onProgress) : base;

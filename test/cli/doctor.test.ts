@@ -1,0 +1,36 @@
+import { expect, it } from 'vitest';
+import { expectClearError, verdicts } from '../support/newcomer.js';
+import { project } from '../support/project.js';
+import { describeWithEngine } from '../support/sandboxes.js';
+
+it('goes on past each failure, and gives its cure', async () => {
+  const roles = { implementer: { tool: 'claude' }, reviewer: { tool: 'codex', auth: 'api-key' } };
+  const shop = project({ config: { roles, gate: { commands: ['true', 'no-such-linter'] } } });
+  shop.write({ 'README.md': 'Edited' });
+  const result = await shop.pilot('doctor');
+  expectClearError(
+    result,
+    'uncommitted changes to 1 file',
+    'sandbox.packages',
+    'pilot login implementer',
+    '3 problems',
+  );
+  expect(result.stdout).toMatch(/FAILED +sign-in reviewer .+OPENAI_API_KEY is not set/);
+  expect(result.stdout).toMatch(/ok +agent implementer +claude ran a command.+ok +agent reviewer +codex ran/s);
+  expect(shop.branches()).toEqual(['main']);
+});
+
+it('says what to do with no engine', async () => {
+  const shop = project({ config: { sandbox: { runtime: 'docker' } } });
+  const result = await shop.pilot('doctor', '--json');
+  expectClearError(result, 'Start Docker');
+  expect(verdicts(result).slice(0, 3)).toEqual(['ok git', 'failed engine', 'skipped gate']);
+});
+
+describeWithEngine('with an engine', () => {
+  it('says what to do with no image', async () => {
+    // The engine rejects a name with capitals by itself, and so asks no registry.
+    const shop = project({ runtime: 'docker', config: { sandbox: { image: 'no/Such' } } });
+    expectClearError(await shop.pilot('doctor'), 'FAILED   image', 'docker pull no/Such');
+  });
+});
