@@ -25,7 +25,8 @@ COPY relay /opt/pilot/relay
 COPY lint /opt/pilot/lint
 COPY bin /opt/pilot/bin
 
-ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:/opt/pilot/bin:${PATH}
+# `setup` is not root, so it installs tools such as pnpm and uv in ~/.local.
+ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:/opt/pilot/bin:/pilot/home/.local/bin:${PATH}
 ENV PILOT_PATH=${PATH}
 LABEL koryluspilot.kind=sandbox-image
 USER 1000:1000

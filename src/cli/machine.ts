@@ -1,10 +1,12 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { uplinkOf } from '../broker/uplink.js';
 import type { Config } from '../config/config.js';
 import type { Observer } from '../engine/context.js';
 import type { Machine } from '../engine/equipment.js';
 import type { Repository } from '../hub/repository.js';
 import type { DockerRuntimeOptions } from '../sandbox/docker/options.js';
+import { furnished } from '../sandbox/furnish.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import { systemClock } from '../support/clock.js';
 import { PilotError } from '../support/errors.js';
@@ -27,6 +29,11 @@ export function dataDir(): string {
   return userDir('XDG_DATA_HOME', '.local/share');
 }
 
+export async function createRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
+  const uplink = uplinkOf(process.env, config.sandbox.caFile, repoRoot);
+  return furnished(await bareRuntime(config, repoRoot, observer), config.sandbox, uplink);
+}
+
 export function runtimeOptions(config: Config, observer: Observer): Omit<DockerRuntimeOptions, 'config' | 'repoRoot'> {
   const sealedRoles = Object.values(config.roles).filter(({ runner }) => runner === null);
   return {
@@ -38,7 +45,7 @@ export function runtimeOptions(config: Config, observer: Observer): Omit<DockerR
   };
 }
 
-export async function createRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
+async function bareRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
   const options = runtimeOptions(config, observer);
   if (config.sandbox.runtime === 'kubernetes') {
     const { createKubernetesRuntime } = await import('../sandbox/kubernetes/runtime.js');

@@ -5,7 +5,7 @@ import { fold, initialState } from '../state/fold.js';
 import { RUNS_DIR, runDir } from '../state/places.js';
 import { PilotError } from '../support/errors.js';
 import type { Turn } from './actions.js';
-import { admit } from './admission.js';
+import { admit, withFallbacks } from './admission.js';
 import { attempt } from './attempt.js';
 import type { Context } from './context.js';
 import { equip, type Machine } from './equipment.js';
@@ -29,7 +29,7 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
   return holdingRun(dir, machine, async () => {
     const settings = await readSettings(repository.root, configPath);
     const { config } = settings;
-    const equipment = await equip(config, script, true, machine);
+    const equipment = await equip(config, script, machine, withFallbacks('designer', config));
     const project = projectOf(config, repository.root);
     const hub = await openHub(project, machine);
     const source = config.baseBranch ?? (await repository.currentBranch());

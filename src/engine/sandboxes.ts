@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { modelHosts } from '../agents/access.js';
 import { Broker } from '../broker/broker.js';
+import { uplinkOf } from '../broker/uplink.js';
 import type { Config, RoleConfig } from '../config/config.js';
 import type { Environment } from '../hub/git.js';
 import { openRunnerSandbox } from '../sandbox/runner.js';
@@ -156,10 +157,11 @@ export class Sandboxes {
   }
 
   #broker(role: string, denyHosts: readonly string[]): Broker {
-    const { config, onRefused } = this.#options;
+    const { config, onRefused, runtime, env, repoRoot } = this.#options;
     return new Broker({
       allowHosts: config.sandbox.allowHosts,
       denyHosts,
+      uplink: runtime === null ? undefined : uplinkOf(env, config.sandbox.caFile, repoRoot),
       onRefused: ({ host, port, reason }): void => onRefused({ role, host: `${host}:${port}`, reason }),
     });
   }

@@ -19,7 +19,8 @@ export async function registryImage(options: KubernetesOptions): Promise<{ repo:
       'Add [kubernetes] with repository = "REGISTRY/NAME".',
     );
   }
-  const { runtime, setup, setupInputs, allowHosts, env, services, memoryBytes, pids, ...contents } = config;
+  const { runtime, setup, setupInputs, allowHosts, env, services, memoryBytes, pids, caFile, without, ...contents } =
+    config;
   const dockerfile = config.dockerfile === null ? null : await readText(join(repoRoot, config.dockerfile));
   const clis = [...new Set(tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
   const { files: linter, versions } = await linterKit();

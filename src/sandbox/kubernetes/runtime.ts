@@ -31,7 +31,8 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
     if (spec.signIn !== undefined) {
       throw new PilotError('A sign-in cannot be kept on Kubernetes.', `Give ${spec.key.role} another \`auth\`.`);
     }
-    const blueprint = { ...base, kind, key: spec.key, sealed: true };
+    const services = spec.withoutServices ? [] : config.services;
+    const blueprint = { ...base, config: { ...config, services }, kind, key: spec.key, sealed: true };
     return sandboxIn(await startPod(cluster, blueprint, onProgress), blueprint, spec);
   };
   const archiveOf = async (spec: SandboxSpec, snapshot: Snapshot): Promise<string> => {
