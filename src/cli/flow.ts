@@ -17,9 +17,12 @@ const PLAN = ['<plan>', "the plan's file"] as const;
 /** `name` is what the person typed: `pilot flow` or `korylusflow`. */
 export function flow(name: string, args: readonly string[]): Promise<number> {
   const role = new Option('--role <role>', 'who is calling').choices(ROLES).makeOptionMandatory();
-  const readerOf = async (plan: string, role: string): Promise<Reader> => ({
+  const timeout = (meaning: string): Option =>
+    new Option('--timeout <duration>', meaning).argParser(duration).default(0);
+  const readerOf = async (plan: string, options: { role: string; timeout: number }): Promise<Reader> => ({
     project: await projectOf(resolve(plan)),
-    role,
+    role: options.role,
+    timeoutMs: options.timeout,
     program: name,
   });
   return runTool({ name, args, faultCode: 1 }, (program, exit) => {
@@ -29,19 +32,15 @@ export function flow(name: string, args: readonly string[]): Promise<number> {
       .description("wait for a role's turn, and print its instruction")
       .argument(...PLAN)
       .addOption(role)
-      .option(
-        '--timeout <duration>',
-        'print "action: wait" after this long, such as 90s; 0 waits for ever',
-        duration,
-        0,
-      )
-      .action(async (plan, options) => wait(await readerOf(plan, options.role), options.timeout));
+      .addOption(timeout('print "action: wait" after this long, such as 90s; 0 waits for ever'))
+      .action(async (plan, options) => wait(await readerOf(plan, options)));
     program
       .command('done')
       .description('end a step; exits 0 when it is recorded, 2 when it is rejected, 1 on an error')
       .argument(...PLAN)
       .addOption(role)
-      .action(async (plan, options) => exit(await done(await readerOf(plan, options.role))));
+      .addOption(timeout('goes into the wait command that it prints'))
+      .action(async (plan, options) => exit(await done(await readerOf(plan, options))));
     program
       .command('status')
       .description('show where the plan stands')
@@ -55,8 +54,8 @@ export function flow(name: string, args: readonly string[]): Promise<number> {
   });
 }
 
-async function wait(reader: Reader, timeout: number): Promise<void> {
-  print(await instructionFor(await waitForTurn(reader.project, reader.role, timeout), reader));
+async function wait(reader: Reader): Promise<void> {
+  print(await instructionFor(await waitForTurn(reader.project, reader.role, reader.timeoutMs), reader));
 }
 
 async function done(reader: Reader): Promise<number> {

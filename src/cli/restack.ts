@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { rearrange } from '../engine/rearrange.js';
+import { REARRANGED, rearrange } from '../engine/rearrange.js';
 import { taskNamed, type Wish } from '../engine/restack.js';
 import { Repository } from '../hub/repository.js';
 import { allWork, needsPerson } from '../state/queries.js';
@@ -45,5 +45,5 @@ async function restack(plan: string | undefined, wishOf: (state: RunState) => Wi
   );
   const isSame = JSON.stringify([before.tasks, before.base]) === JSON.stringify([state.tasks, state.base]);
   process.stdout.write(`\n${isSame ? 'The stack is as it was.\n\n' : ''}${await describeEnd(state, root)}\n`);
-  return replays && (needsPerson(state).length > 0 || state.pause !== null) ? 2 : 0;
+  return replays && (needsPerson(state).length > 0 || (state.pause ?? REARRANGED) !== REARRANGED) ? 2 : 0;
 }

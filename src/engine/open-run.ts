@@ -21,6 +21,7 @@ import { grantWish } from './rearrange.js';
 import { changesIn, type Reply, resumeEvents, unknownFinding } from './resume.js';
 import { openHub, recorder } from './session.js';
 import { writePhase } from './steps/feedback.js';
+import { catchUpTicks } from './ticks.js';
 
 /** Paths are relative to the repository. A null one is remembered from the last run. */
 export interface RunRequest extends Reply {
@@ -119,8 +120,9 @@ export async function reopen(request: RunRequest, journal: Journal, machine: Mac
     const wish = { dropped, redone: [...redone, ...again.map((task) => ({ task, note: '' }))] };
     if (wish.dropped.length + wish.redone.length > 0)
       await grantWish(wish, { journal, hub, config: live.config }, machine);
+    await catchUpTicks(repository.root, journal.state);
+    (await takeVerdict(repository.root, approvedConfig(before), before, journal.state)).forEach(record);
   }
-  if (goesOn) (await takeVerdict(repository.root, approvedConfig(before), before, journal.state)).forEach(record);
   const hasWork = decide(journal.state).length > 0;
   if (hasWork && (await hub.resolve(`${base.commit}^{commit}`)) === null) {
     throw new PilotError(

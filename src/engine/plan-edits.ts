@@ -1,6 +1,6 @@
 import { isFinished, isStarted } from '../state/queries.js';
 import type { Inputs } from '../state/records.js';
-import type { RunState } from '../state/state.js';
+import type { RunState, TaskState } from '../state/state.js';
 import { withTicks } from './ticks.js';
 
 type Live = Pick<Inputs, 'planText' | 'tasks'>;
@@ -22,11 +22,7 @@ export function untickedIn(state: RunState, live: Live): string[] {
 export function effectsOf(state: RunState, live: Live): string[] {
   const before = new Map(state.inputs.tasks.map((task) => [task.id, task]));
   const after = new Map(live.tasks.map((task) => [task.id, task]));
-  const progress = new Map(
-    state.tasks.map(
-      (task) => [task.plan.id, isFinished(task) ? 'finished' : isStarted(task) ? 'started' : 'pending'] as const,
-    ),
-  );
+  const progress = new Map(state.tasks.map((task) => [task.plan.id, progressOf(task)]));
   const words = (text: string): string => text.replace(/\[.\]/g, '').replace(/\s+/g, ' ');
   const kept = (ids: Iterable<string>): string[] => [...ids].filter((id) => before.has(id) && after.has(id));
   const order = kept(before.keys());
@@ -53,13 +49,21 @@ export function effectsOf(state: RunState, live: Live): string[] {
   ];
 }
 
+function progressOf(task: TaskState): keyof typeof DELETED {
+  if (task.dropped === 'by_command') return 'dropped';
+  if (isFinished(task)) return 'finished';
+  return isStarted(task) ? 'started' : 'pending';
+}
+
 const DELETED = {
+  dropped: 'It was dropped already.',
   pending: 'It will not run.',
   started: 'Its unfinished work is dropped.',
   finished: 'Its work stays in the stack; `pilot drop ID` takes that out.',
 };
 
 const REWORDED = {
+  dropped: 'It stays dropped; `pilot redo ID` brings it back.',
   pending: 'It will run as it now reads.',
   started: 'It goes on from its files, and is reviewed as it now reads.',
   finished: 'Its work stays as it is; `pilot redo ID` does it again.',

@@ -4,7 +4,7 @@ import type { Config } from '../config/config.js';
 import type { Hub } from '../hub/hub.js';
 import { Journal } from '../state/journal.js';
 import { PAUSE_FILE } from '../state/places.js';
-import { openStops } from '../state/queries.js';
+import { dependentsOf, openStop, openStops } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { standingReport } from '../state/versions.js';
 import { PilotError } from '../support/errors.js';
@@ -17,8 +17,10 @@ import { runLoop } from './loop.js';
 import { restackFor, type Wish } from './restack.js';
 import { holdingRun, openHub, recorder, withContext } from './session.js';
 import { wayBack } from './steps/deliver.js';
-import { refreshReport } from './steps/report.js';
+import { refreshReport, report } from './steps/report.js';
 import { tickInPlace, ticksInPlace } from './ticks.js';
+
+export const REARRANGED = 'The stack has changed, and the next run has work to do.';
 
 /** `sync`, `drop` and `redo`. With `replays`, the tasks that leave the stack go back on it now, and no other work is done. */
 export function rearrange(
@@ -31,6 +33,7 @@ export function rearrange(
   return holdingRun(dir, machine, async () => {
     const journal = Journal.open(path, machine.clock.now);
     if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
+    if (replays) refuseUnapproved(journal.state);
     const { project, planPath, script } = journal.state;
     const config = approvedConfig(journal.state);
     const hub = await openHub(project, machine);
@@ -62,9 +65,23 @@ export function rearrange(
     if (standingReport(journal.state) === undefined) {
       (await takeVerdict(machine.repository.root, config, before, journal.state)).forEach(record);
     }
+    if (decide(journal.state)[0]?.kind === 'report')
+      (await report({ ...machine, hub, config, state: () => journal.state })).forEach(record);
+    if (decide(journal.state).length > 0 && openStops(journal.state).length === 0)
+      record({ type: 'paused', reason: REARRANGED });
     await refreshReport({ journal, hub, config }, machine);
     return journal.state;
   });
+}
+
+/** Nothing is replayed while such a stop is open, so the change would be left half made. */
+function refuseUnapproved(state: RunState): void {
+  const { reason } = openStop(state, null) ?? {};
+  if (reason !== 'plan_changed' && reason !== 'config_changed') return;
+  throw new PilotError(
+    `A change to the ${reason === 'plan_changed' ? 'plan' : 'config'} waits for you, so the stack is left as it is.`,
+    'Accept it with `pilot run -approve`, or undo it and `pilot run`. Then give this command again.',
+  );
 }
 
 /** Records the wish. The tips that it gives up are kept first, and the boxes follow. */
@@ -87,5 +104,9 @@ export async function grantWish(
   }
   recorder(journal, machine)({ type: 'restacked', restack });
   for (const way of ways) observer.tell(way);
+  for (const id of restack.dropped) {
+    const left = dependentsOf(journal.state, id).map(({ plan }) => plan.id);
+    if (left.length > 0) observer.warn(`The plan puts ${left.join(', ')} after ${id}. That work goes on without it.`);
+  }
   if (ticksInPlace(before)) await tickInPlace(repository.root, before, givenUp, false);
 }

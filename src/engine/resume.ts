@@ -3,7 +3,7 @@ import { createTwoFilesPatch } from 'diff';
 import { casesOf, refersTo, withStanding } from '../gate/standing.js';
 import { withoutTicks } from '../plan/tick.js';
 import type { Event } from '../state/events.js';
-import { isStarted, openStop, openStops } from '../state/queries.js';
+import { isStarted, openCarried, openStop, openStops } from '../state/queries.js';
 import type { Inputs, Stop } from '../state/records.js';
 import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
@@ -118,7 +118,9 @@ function waiver(state: RunState, id: string): Event[] {
   if (tasks.some(({ work }) => work.waived.some((finding) => refersTo({ finding: id }, finding)))) return [];
   throw unknownFinding(
     id,
-    standing.map(({ finding }) => finding.id),
+    [...standing.map(({ finding }) => finding), ...openCarried(state).flatMap(({ findings }) => findings)].map(
+      (finding) => finding.id,
+    ),
   );
 }
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { setTicks } from '../plan/tick.js';
-import { leftForPerson } from '../state/queries.js';
+import { leftForPerson, stackOf } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { hasCode } from '../support/errors.js';
 
@@ -18,6 +18,18 @@ export function tickInPlace(
 
 export function ticksInPlace({ inputs, phases }: RunState): boolean {
   return inputs.ticks === 'in_place' || phases.length > 0;
+}
+
+/** Once the person's copy is no longer the committed one, it also shows the ticks that went into commits. */
+export async function catchUpTicks(root: string, state: RunState): Promise<void> {
+  const behind = stackOf(state).filter(({ plan, work }) => !plan.done && !work.isTickedInPlace);
+  if (ticksInPlace(state) && behind.length > 0)
+    await tickInPlace(
+      root,
+      state,
+      behind.map(({ plan }) => plan.id),
+      true,
+    );
 }
 
 export async function editPlan(root: string, planPath: string, edit: (plan: Buffer) => Buffer): Promise<boolean> {

@@ -14,6 +14,8 @@ export interface Reader {
   role: string;
   /** How the reader calls this program: `pilot flow` or `korylusflow`. */
   program: string;
+  /** The reader's `-timeout`, which each command that it is given carries on. */
+  timeoutMs: number;
 }
 
 const PARTS = ['task', 'closing'];
@@ -32,9 +34,10 @@ export async function instructionFor(state: FlowState | null, reader: Reader): P
 }
 
 /** A command that works from any folder. */
-export function commandLine(command: 'wait' | 'done', { project, role, program }: Reader): string {
+export function commandLine(command: 'wait' | 'done', { project, role, program, timeoutMs }: Reader): string {
   const plan = shellWord(project.planPath.replace(/^-/, './-'));
-  return `cd ${shellWord(project.root)} && ${program} ${command} ${plan} -role=${role}`;
+  const timeout = timeoutMs === 0 ? '' : ` -timeout=${Math.ceil(timeoutMs / 1000)}s`;
+  return `cd ${shellWord(project.root)} && ${program} ${command} ${plan} -role=${role}${timeout}`;
 }
 
 async function turnInstruction(turn: Turn, state: FlowState, reader: Reader): Promise<string> {

@@ -16,12 +16,14 @@ const SKIPPED_FOLDERS = ['.git', 'node_modules', 'vendor', 'bin', 'tmp', 'static
 /** Checks the source files at or below `paths`. With a base, only the lines that were committed since it count. */
 export async function lintComments(cwd: string, paths: readonly string[], base: string | null): Promise<CommentResult> {
   const files = new Set<string>();
+  const result: CommentResult = { hits: [], skipped: [] };
   for (const path of paths) {
     const found = await filesAt(resolve(cwd, path), SKIPPED_FOLDERS);
     for (const file of found) files.add(isAbsolute(path) ? file : relative(cwd, file));
+    if (found[0] === resolve(cwd, path) && !SOURCE_EXTENSIONS.includes(extname(path)))
+      result.skipped.push({ path, reason: `Only ${SOURCE_EXTENSIONS.join(', ')} files are checked.` });
   }
   const added = base === null ? null : await addedLines(cwd, base, SOURCE_EXTENSIONS);
-  const result: CommentResult = { hits: [], skipped: [] };
   for (const path of [...files].filter((file) => SOURCE_EXTENSIONS.includes(extname(file))).sort()) {
     const file = resolve(cwd, path);
     const lines = added?.get(await realpath(file));

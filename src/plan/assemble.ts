@@ -29,6 +29,7 @@ export function assemble(markdown: Markdown, parts: Parts, notes: Notes): Readin
     taskOf({ ...batch, id: unusedId(batch.id, taken) }, parts.verify ?? [], keyOf, notes),
   );
   const dependencies = dependenciesOf(drafts, parts, notes);
+  warnOfUnknownItems(units, notes);
   const start = units[0]?.line ?? Number.POSITIVE_INFINITY;
   const before = markdown.tree.children.filter((node) => spanOf(node).last < start);
   const words = units.map(({ title }) => title).join('');
@@ -70,6 +71,21 @@ function keysOf(units: readonly Unit[], notes: Notes): Map<Unit, string> {
       return [unit, `${name} #${seen.get(name)}`];
     }),
   );
+}
+
+/** These are notes in another tool's words, which that tool does not check either. The plan's order still holds. */
+function warnOfUnknownItems(units: readonly Unit[], notes: Notes): void {
+  const known = new Set(units.flatMap(({ id }) => withParents(id)));
+  for (const { line, after } of units.filter(({ done }) => !done)) {
+    for (const id of after.filter((each) => !known.has(toAscii(each).toLowerCase())))
+      notes.warn(line, `There is no item ${id} to depend on, so this is ignored.`, 'Name an item of this plan.');
+  }
+}
+
+/** 2.1.3 is part of 2.1 and of 2. */
+function withParents(id: string): string[] {
+  const parts = id.toLowerCase().split('.');
+  return parts.map((_, index) => parts.slice(0, index + 1).join('.'));
 }
 
 function taskOf(
@@ -132,7 +148,7 @@ function dependenciesOf(
         .slice(0, index)
         .flatMap((task, other) => (Math.min(...wavesOf(other)) >= lastWave ? [] : task.id));
     const named = units.flatMap(({ after }) => after.flatMap((item) => owners.get(toAscii(item).toLowerCase()) ?? []));
-    for (const unit of units) owners.set(unit.id.toLowerCase(), id);
+    for (const item of units.flatMap((unit) => withParents(unit.id))) owners.set(item, id);
     const own = units.some((unit) => dependsFields(unit).length > 0) ? (stated[index] ?? []) : [];
     const replacesOrder = units[0] !== undefined && dependsFields(units[0]).length > 0;
     return [...new Set([...(replacesOrder ? [] : inOrder), ...own, ...named])].filter(

@@ -5,6 +5,7 @@ import { isTaskGraph, readTaskGraph } from './dialects/ospec.js';
 import { dialectOf, readAs } from './dialects.js';
 import { checkIds } from './ids.js';
 import { headingText, type Markdown, readMarkdown } from './markdown.js';
+import { warnOfMisspeltFields, warnOfMisspeltHeadings } from './misspellings.js';
 import { byLine, Notes } from './notes.js';
 import { warnOfBrokenBoxes, warnOfOpenBlocks } from './open-blocks.js';
 import { DEFAULT_GROUPING, type Grouping, type Plan, type PlanTask } from './plan.js';
@@ -39,7 +40,7 @@ function readPlan(text: string, file: string, grouping: Grouping): Plan {
   return {
     ...plan,
     tasks: plan.tasks.map(withFewCriteria),
-    title: plan.title || parsePath(file).name,
+    title: plan.title || nameOf(file),
     warnings: byLine(notes.warnings),
   };
 }
@@ -52,6 +53,8 @@ function readMarkdownPlan(markdown: Markdown, file: string, grouping: Grouping, 
   const { boxes, parents, ...plan } = readAs(dialect, markdown, grouping, notes);
   rememberBoxes(markdown.lines.join('\n'), dialect, { boxes, parents });
   warnOfOpenBlocks(markdown, notes);
+  warnOfMisspeltFields(markdown, plan.tasks, notes);
+  if (dialect === 'ralphex' || dialect === 'superpowers') warnOfMisspeltHeadings(markdown, notes);
   if (dialect !== 'korylus') warnOfBrokenBoxes(markdown, notes);
   if (ARCHIVED.test(file) && plan.tasks.some(({ done }) => !done)) {
     notes.warn(
@@ -78,6 +81,11 @@ function refuseOtherFiles(text: string, file: string): void {
   if (text.includes('\0')) {
     throw new InputError([{ file, message: 'This is not UTF-8 text.', fix: 'Save the plan as Markdown in UTF-8.' }]);
   }
+}
+
+function nameOf(file: string): string {
+  const { name, dir } = parsePath(file);
+  return (['tasks', 'task-graph'].includes(name) && parsePath(dir).base) || name;
 }
 
 function titleOf({ tree }: Markdown): string {

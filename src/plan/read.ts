@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, type Problem } from '../support/errors.js';
 import { readText } from '../support/files.js';
@@ -14,6 +15,9 @@ export interface PlanOnDisk {
 
 /** The plan at `file`, with the criteria that its neighbouring documents add. */
 export async function readPlanFile(root: string, file: string, grouping?: Grouping): Promise<PlanOnDisk> {
+  const inFolder = join(file, 'tasks.md');
+  if (existsSync(join(root, inFolder)))
+    throw new InputError([{ file, message: 'This is a folder.', fix: `Name the plan in it: ${inFolder}.` }]);
   const text = await readText(join(root, file));
   if (text === null)
     throw new InputError([{ file, message: 'There is no such plan.', fix: 'Give the path of a Markdown plan.' }]);

@@ -24,7 +24,7 @@ export function bodyOf(report: Report, ids: readonly string[]): string {
     ...tasks.flatMap(taskBlocks),
     ...section(
       'Try by hand',
-      items.map(({ title, expected }) => `${asText(title)}: ${asText(expected)}`),
+      items.map(({ title, expected }) => [title, expected].filter(Boolean).map(asText).join(': ')),
     ),
     `Made with pilot from ${asText(report.title)}.`,
   ];

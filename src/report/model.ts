@@ -48,8 +48,11 @@ export interface Report {
     base: string;
     branch: string | null;
     setup: string[];
-    /** The person's copy of a tracked plan has edits that the top branch holds too. */
-    restore_plan: boolean;
+    /**
+     * Set when both the stack and the person's copy have changed a tracked plan, so that git would refuse to switch or
+     * merge: which of the two is whole.
+     */
+    whole_plan: 'branch' | 'yours' | null;
   };
 }
 
@@ -131,7 +134,12 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
       base: state.base.source,
       branch: branches.at(-1)?.branch ?? null,
       setup: config.report.setup,
-      restore_plan: state.inputs.ticks === 'in_commits' && state.phases.length > 0,
+      whole_plan: wholePlan(state),
     },
   };
+}
+
+function wholePlan(state: RunState): Report['preparation']['whole_plan'] {
+  if (state.inputs.ticks === 'in_commits') return state.phases.length > 0 ? 'branch' : null;
+  return stackOf(state).some(({ work }) => !work.isTickedInPlace) ? 'yours' : null;
 }

@@ -12,6 +12,13 @@ export function hasBadStatus(form: URLSearchParams): boolean {
   return [...form].some(([name, value]) => name.startsWith('status:') && !statusSchema.safeParse(value).success);
 }
 
+export function unknownItem({ state, config }: RunView, form: URLSearchParams): string | undefined {
+  const known = checklistOf(state, config, currentVersion(state)).map(({ id }) => id);
+  return [...form.keys()]
+    .flatMap((name) => /^(?:status|comment):(.*)$/.exec(name)?.[1] ?? [])
+    .find((id) => !known.includes(id));
+}
+
 /** A form with `partial` changes only the fields that it has, so that two tabs do not undo each other. */
 export async function saveForm(repository: Repository, view: RunView, form: URLSearchParams): Promise<void> {
   const { state } = view;

@@ -7,7 +7,7 @@ import { refusalOf, TOKEN_COOKIE } from './guard.js';
 import { isLive, type RunView } from './model.js';
 import { policyOf, renderLivePart, renderPage, renderStale } from './page.js';
 import type { Reporter } from './reporter.js';
-import { hasBadStatus, saveForm } from './save.js';
+import { hasBadStatus, saveForm, unknownItem } from './save.js';
 
 export const REPORT_ROUTE = '/_koryluspilot/';
 
@@ -69,6 +69,8 @@ export function reportApp({ reporter, token, hosts, look, onError }: ServerScene
       if (Number(form.get('version')) !== currentVersion(view.state) || isVerified(view.state)) {
         return context.html(renderStale(form), 409);
       }
+      const unknown = form.has('partial') ? unknownItem(view, form) : undefined;
+      if (unknown !== undefined) return context.text(`This report has no item ${unknown}. Reload it.`, 400);
       await saves.add(async () => {
         await saveForm(reporter.repository, view, form);
         if (!isLive(view.phase) && view.phase !== 'interrupted') await reporter.write(view);

@@ -1,4 +1,5 @@
 import { withLift } from './fold-task.js';
+import { dependentsOf } from './queries.js';
 import type { Restack } from './records.js';
 import type { RunState, TaskState } from './state.js';
 
@@ -6,12 +7,23 @@ import type { RunState, TaskState } from './state.js';
 export function foldRestack(state: RunState, restack: Restack, at: string): Partial<RunState> {
   const { merged, dropped } = restack;
   const redone = restack.redone.map(({ task }) => task);
-  const affected = new Set([...merged, ...dropped, ...redone, ...restack.adopted.map(({ task }) => task)]);
+  const returning = state.tasks.flatMap(({ plan, dropped }) => (dropped && redone.includes(plan.id) ? plan.id : []));
+  const needing = (id: string): string[] => dependentsOf(state, id).map(({ plan }) => plan.id);
+  const affected = new Set([
+    ...merged,
+    ...dropped,
+    ...redone,
+    ...restack.adopted.map(({ task }) => task),
+    ...returning.flatMap(needing),
+  ]);
   const lowest = restack.base === null ? state.stack.findIndex((id) => affected.has(id)) : 0;
   const [stack, lifted] = lowest === -1 ? [state.stack, []] : [state.stack.slice(0, lowest), state.stack.slice(lowest)];
-  const queue = [...new Set([...lifted, ...state.queue, ...redone])].filter(
-    (id) => ![...merged, ...dropped].includes(id),
-  );
+  // A dropped task comes back below those that depend on it.
+  const inOrder = [...lifted, ...state.queue, ...redone].flatMap((id) => [
+    ...returning.filter((each) => needing(each).includes(id)),
+    id,
+  ]);
+  const queue = [...new Set(inOrder)].filter((id) => ![...merged, ...dropped].includes(id));
   const isOver = (task: string | null): boolean => task !== null && [...merged, ...dropped, ...redone].includes(task);
   const close = (stops: RunState['stops']): RunState['stops'] =>
     stops.map((stop) => (stop.clearedAt === null && isOver(stop.task) ? { ...stop, clearedAt: at } : stop));

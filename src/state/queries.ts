@@ -61,6 +61,10 @@ export function isOpen(task: TaskState): boolean {
   return task.joinedTo === null && !task.dropped && (!task.plan.done || task.isReopened) && !isFinished(task);
 }
 
+export function dependentsOf({ tasks }: RunState, id: string): TaskState[] {
+  return tasks.filter(({ plan, dropped }) => !dropped && plan.dependsOn.includes(id));
+}
+
 /** The finished tasks, from the bottom of the stack up. */
 export function stackOf(state: RunState): StartedTask[] {
   const byId = new Map(state.tasks.filter(isStarted).map((task) => [task.plan.id, task]));

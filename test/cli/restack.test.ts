@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { execa } from 'execa';
 import { request } from 'undici';
 import { expect, it } from 'vitest';
 import { serve } from '../report/served.js';
@@ -88,6 +90,32 @@ it('shows what each edit of the plan will do, and does it on approval', async ()
   expect(notesOn(shop, 'plan-1-0')).toHaveLength(4);
   expect(shop.read('plan.md')).not.toContain('[ ]');
   await exits(0, shop.run());
+});
+
+it('brings a dropped task back below those that depend on it', async () => {
+  const shop = project({ plan: TWO_TASKS });
+  await exits(0, shop.run());
+  expect(await exits(0, shop.pilot('drop', '1-1'))).toContain('The plan puts 1-2 after 1-1');
+  expect((await shop.status()).state).toBe('awaiting_check');
+  await exits(0, shop.pilot('redo', '1-1'));
+  expect((await shop.status()).state).toBe('paused');
+  await exits(0, shop.run());
+  expect([notesOn(shop, 'plan-1-1'), notesOn(shop, 'plan-1-2')]).toEqual([['1-1.txt'], ['1-1.txt', '1-2.txt']]);
+});
+
+it("merges by the report's commands after an edit of a tracked plan, and keeps that edit", async () => {
+  const shop = project();
+  await exits(0, shop.run());
+  shop.write({ 'plan.md': TWO_TASKS });
+  await exits(2, shop.run());
+  expect(await exits(1, shop.pilot('drop', '1-1'))).toContain('A change to the plan waits for you');
+  await exits(0, shop.resume());
+
+  const page = readFileSync((await shop.status()).report, 'utf8');
+  const [, commands = ''] = /To take all of it:<\/p><pre class="command">([^<]+)/.exec(page) ?? [];
+  await execa('sh', ['-ec', commands], { cwd: shop.root, env: shop.env, extendEnv: false });
+  expect(notesOn(shop, 'main')).toEqual(['1-1.txt', '1-2.txt']);
+  expect(shop.read('plan.md')).toBe(TWO_TASKS.replaceAll('[ ]', '[x]'));
 });
 
 it('drops a task that is chosen in the report', async () => {

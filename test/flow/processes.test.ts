@@ -72,6 +72,7 @@ describe('a done that is killed', () => {
     const shop = await crashed(at, review('Approve'));
     const waits = await Promise.all(ROLES.map((role) => shop.cli('wait', PLAN, `-role=${role}`, '-timeout=1ms')));
     expect(waits.map(({ stdout, stderr }) => headerOf(stdout).action ?? stderr)).toEqual(['implement', 'wait', 'wait']);
+    expect(waits[0].stdout).toMatch(/ done .+ -timeout=1s.+ wait .+ -timeout=1s/s);
     expect(shop.timeline().map(({ step }) => step)).toEqual(['implement', 'review']);
     expect(shop.state()).toMatchObject({ task: '1-2', tasks: [{ reviews: [{ number: 1 }] }, { base: 'tags-1-1' }] });
     expect(shop.state().pending).toBeUndefined();

@@ -105,6 +105,7 @@ it.each([
   ['comment -base=nowhere', '', 2, 'nothing was checked'],
   ['md -base=--stat', '', 2, 'nothing was checked'],
   ['md', '../home', 2, 'not a git repository'],
+  ['comment .git/HEAD', '', 0, 'HEAD: Skipped. Only'],
   ['md nowhere.md', '', 1, 'nowhere.md: Skipped'],
   ['md .', '', 1, 'not a file'],
 ])('"koryluslint %s" in "%s" exits %i', async (line, folder, code, words) => {

@@ -167,6 +167,11 @@ it.each([
   ['a malformed box', '- [ ] One\n- [] Two\n', 'looks like an item'],
   ['an open fence', '- [ ] One\n\n```\n- [ ] Two\n', 'not closed'],
   ['a repeated id', '- [ ] T001 One\n- [ ] T001 Two\n', 'also used on line 1'],
+  ['a misspelt field', '## Tasks\n\n- [ ] **1**: One\n  - **Verfy**: `make`\n', '"Verfy" is not read as a field'],
+  ['a misspelt heading', '### Task 1: One\n- [ ] a\n### Taks 2: Two\n- [ ] b\n', 'looks like a task'],
+  ['a bare validation command', '## Validation Commands\n- make\n### Task 1: One\n- [ ] a\n', 'does not run'],
+  ['a bare Run line', '### Task 1: One\n- [ ] **Step 1: Try**\n\nRun: make\nExpected: PASS\n', 'does not run'],
+  ['an unknown item', '- [ ] T001 One\n- [ ] T002 Two (depends on T099)\n', 'no item T099'],
   ['optional items', '- [ ] One\n## Optional\n- [ ] Two\n', 'are not run'],
 ])('warns of %s', (_, text, message) => {
   expect(parsePlan(text, 'plan.md').warnings).toMatchObject([{ message: expect.stringContaining(message) }]);

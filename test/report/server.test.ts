@@ -30,9 +30,10 @@ it('serves the loopback and listed hosts alone, takes a plain form, and wants a 
     post({}, { 'sec-fetch-site': 'cross-site' }),
     post({ version: 'one' }),
     post({ 'status:task/1-1/1': 'fine' }),
+    post({ 'status:1': 'ok', partial: '1' }),
     post({ overall: 'x'.repeat(2 ** 20) }),
   ]);
-  expect(refused.map(({ status }) => status)).toEqual([403, 403, 400, 400, 413]);
+  expect(refused.map(({ status }) => status)).toEqual([403, 403, 400, 400, 400, 413]);
   expect(await post({ version: '7', overall: '<b>Keep me' })).toMatchObject({
     status: 409,
     text: expect.stringContaining('&lt;b&gt;Keep me'),

@@ -50,7 +50,9 @@ async function describeCheck(state: RunState, root: string): Promise<string> {
   }
   const [config, version] = [approvedConfig(state), currentVersion(state)];
   const open = unanswered(checklistOf(state, config, version), await readVerification(root, config, state, version));
-  const rows = open.slice(0, ITEMS_SHOWN).map(({ number, title }) => [`${number}.`, oneLine(title, 100)]);
+  const rows = open
+    .slice(0, ITEMS_SHOWN)
+    .map(({ number, tasks, title }) => [`${number}.`, tasks.join(', '), oneLine(title, 100)]);
   const more = open.length > ITEMS_SHOWN ? `\n  and ${open.length - ITEMS_SHOWN} more` : '';
   const list = open.length === 0 ? '' : `${counted(open.length, 'item')} left to check:\n${table(rows)}${more}\n`;
   return `${list}Give your verdict in \`pilot report\`, then run again to close the plan or have it mended.`;

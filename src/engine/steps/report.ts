@@ -11,7 +11,7 @@ import { recorder } from '../session.js';
 
 type ReportPlace = Pick<Context, 'repository' | 'hub' | 'config'>;
 
-export function report(context: Context): Promise<Event[]> {
+export function report(context: ReportPlace & Pick<Context, 'state'>): Promise<Event[]> {
   const state = context.state();
   return reportOn(state, openCarried(state).length > 0 ? 'stopped' : 'awaiting_check', true, context);
 }

@@ -2,7 +2,8 @@ import { assemble } from '../assemble.js';
 import type { Dialect, Reading } from '../dialect.js';
 import { batchesOf } from '../grouping.js';
 import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../heading-units.js';
-import { descendantsOf, type Markdown, sectionsOf } from '../markdown.js';
+import { descendantsOf, type Markdown, sectionsOf, spanOf } from '../markdown.js';
+import type { Notes } from '../notes.js';
 
 /** `### Task N:` headings with plain boxes, and commands for the whole plan. */
 export const ralphex: Dialect = {
@@ -11,11 +12,11 @@ export const ralphex: Dialect = {
   read(markdown, grouping, notes): Reading {
     const units = headingUnits(markdown, TASK_HEADING).map(({ unit }) => unit);
     const batches = batchesOf(asOneSection(units), grouping, 'item');
-    return assemble(markdown, { units, batches, verify: validationCommands(markdown) }, notes);
+    return assemble(markdown, { units, batches, verify: validationCommands(markdown, notes) }, notes);
   },
 };
 
-function validationCommands(markdown: Markdown): string[] {
+function validationCommands(markdown: Markdown, notes: Notes): string[] {
   const nodes = sectionsOf(markdown).flatMap((section) =>
     section.name === 'validation commands' ? section.nodes : [],
   );
@@ -32,6 +33,8 @@ function validationCommands(markdown: Markdown): string[] {
     const [paragraph] = node.type === 'listItem' ? node.children : [];
     const spans =
       paragraph?.type === 'paragraph' ? paragraph.children.filter((each) => each.type === 'inlineCode') : [];
+    if (paragraph !== undefined && spans.length === 0)
+      notes.warn(spanOf(node).first, 'The gate does not run this line.', 'Put the command in backticks.');
     return spans[0]?.value ?? [];
   });
 }

@@ -5,6 +5,7 @@ import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../headin
 
 const RUN =
   /^[ \t]*(?:[-*+] )?\**Run\**:\**\s*(?:`([^`\n]+)`|```\w*\n([^`]+)```)[ \t]*\n\s*(?:[-*+] )?\**Expected\**:\**\s*(.*)$/gim;
+const BARE_RUN = /^Run: [^`\n]+\n+Expected: (.*)$/gim;
 const MUST_PASS =
   /^(?:all\b[^.]{0,30})?(?:\w+ )?(?:tests? )?(?:pass|succe|green|exits? (?:code )?0|no (?:errors|warnings)|clean)/i;
 
@@ -20,6 +21,13 @@ export const superpowers: Dialect = {
       ...unit,
       verify: commandsThatMustPass(unit.text),
     }));
+    for (const { line, text } of units.filter(({ done }) => !done)) {
+      for (const { index, 1: outcome = '' } of text.matchAll(BARE_RUN)) {
+        const place = line + text.slice(0, index).split('\n').length - 1;
+        if (MUST_PASS.test(outcome))
+          notes.warn(place, 'The gate does not run this line.', 'Put the command in backticks.');
+      }
+    }
     return assemble(markdown, { units, batches: batchesOf(asOneSection(units), grouping, 'item') }, notes);
   },
 };

@@ -6,7 +6,9 @@ import { Prose } from './parts.js';
 export function Branches({ report: { branches, preparation, plan } }: { report: Report }): JSX.Element | null {
   if (preparation.branch === null) return null;
   const top = shellWord(preparation.branch);
-  const restore = preparation.restore_plan ? [`git restore ${shellWord(plan)}  # the branch holds the same edits`] : [];
+  const file = shellWord(plan.replace(/^-/, './-'));
+  const aside = preparation.whole_plan === null ? [] : [`git stash push ${file}  # sets your copy of the plan aside`];
+  const back = preparation.whole_plan === 'yours' ? [`git restore --source=stash ${file}  # brings it back`] : [];
   const toBase = preparation.base === 'HEAD' ? [] : [`git switch ${shellWord(preparation.base)}`];
   return (
     <section id="branches">
@@ -21,9 +23,9 @@ export function Branches({ report: { branches, preparation, plan } }: { report: 
           ))}
         </ol>
         <p>Each holds those before it. To try all of the work:</p>
-        <pre class="command">{[...restore, `git switch ${top}`, ...preparation.setup].join('\n')}</pre>
+        <pre class="command">{[...aside, `git switch ${top}`, ...preparation.setup].join('\n')}</pre>
         <p>To take all of it:</p>
-        <pre class="command">{[...restore, ...toBase, `git merge ${top}`].join('\n')}</pre>
+        <pre class="command">{[...aside, ...toBase, `git merge ${top}`, ...back].join('\n')}</pre>
       </div>
     </section>
   );

@@ -87,9 +87,11 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
         </pre>
       )}
       <List texts={item.steps} />
-      <p>
-        <b>Expect:</b> <Prose text={item.expected} />
-      </p>
+      {item.expected !== '' && (
+        <p>
+          <b>Expect:</b> <Prose text={item.expected} />
+        </p>
+      )}
       <div class="verdict">
         {['ok', 'ng'].map((status) => (
           <Choice
