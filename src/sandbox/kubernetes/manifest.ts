@@ -7,7 +7,7 @@ export interface Blueprint extends Identity {
   image: string;
   /** False only for the pod from which the network policy is checked. */
   sealed: boolean;
-  config: Pick<SandboxConfig, 'env' | 'services' | 'memoryBytes'>;
+  config: Pick<SandboxConfig, 'services' | 'memoryBytes'>;
   kubernetes: KubernetesConfig;
 }
 

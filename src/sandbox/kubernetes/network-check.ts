@@ -49,7 +49,7 @@ export async function sealNetwork(cluster: Cluster, base: Base, onProgress?: (me
   for (const left of (await listPods(cluster, selector({ owner: base.owner, kind: 'check' }))).filter(hasEnded)) {
     await abandonPod({ cluster, name: left.metadata?.name ?? '' });
   }
-  const config = { ...base.config, env: {}, services: [] };
+  const config = { ...base.config, services: [] };
   const open = (role: string, sealed: boolean): Promise<Post> =>
     openPost(cluster, { ...base, config, kind: 'check', key: { ...key, role }, sealed }, onProgress);
   const opening = [open('sealed', true), open('outside', false)] as const;

@@ -36,7 +36,7 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
     return sandboxIn(await startPod(cluster, blueprint, onProgress), blueprint, spec);
   };
   const archiveOf = async (spec: SandboxSpec, snapshot: Snapshot): Promise<string> => {
-    const name = digest([base.image, config.env, snapshot.digest]) + ARCHIVE_SUFFIX;
+    const name = digest([base.image, snapshot.digest]) + ARCHIVE_SUFFIX;
     const path = join(dataDir, spec.key.project, 'pod-snapshots', name);
     if (existsSync(path)) return path;
     const sandbox = await launch('fresh', spec);

@@ -36,16 +36,5 @@ export async function sandboxIn(pod: Pod, blueprint: Blueprint, spec: SandboxSpe
     await sandbox.close();
     throw error;
   }
-  return withVariables(sandbox, config);
-}
-
-/** They go with each command and not in the pod's spec, where NODE_OPTIONS would reach the relay too. */
-function withVariables(sandbox: Sandbox, { env, services }: Blueprint['config']): Sandbox {
-  const direct = ['localhost', '127.0.0.1', '::1', ...services.map(({ name }) => name)].join(',');
-  const always = { NO_PROXY: direct, no_proxy: direct, ...env };
-  return {
-    ...sandbox,
-    run: (command) => sandbox.run({ ...command, env: { ...always, ...command.env } }),
-    interact: (command, terminal) => sandbox.interact({ ...command, env: { ...always, ...command.env } }, terminal),
-  };
+  return sandbox;
 }

@@ -4,7 +4,9 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { execa } from 'execa';
 import { stringify } from 'smol-toml';
 import { onTestFinished } from 'vitest';
+import { uplinkOf } from '../../../src/broker/uplink.js';
 import { parseConfig } from '../../../src/config/parse.js';
+import { furnished } from '../../../src/sandbox/furnish.js';
 import { createKubernetesRuntime } from '../../../src/sandbox/kubernetes/runtime.js';
 import { shippedPath } from '../../../src/support/shipped.js';
 import { closingAfterTest } from '../../support/sandboxes.js';
@@ -80,7 +82,9 @@ export async function startCluster(dockerHost: string) {
     async runtime(tables?: Tables, more: { env?: NodeJS.ProcessEnv; dataDir?: string } = {}) {
       const dataDir = more.dataDir ?? scratchDir();
       const options = { dataDir, repoRoot: dataDir, cacheDir, tools: TOOLS, env, ...settings(tables), ...more };
-      return closingAfterTest(await createKubernetesRuntime(options));
+      return closingAfterTest(
+        furnished(await createKubernetesRuntime(options), options.config, uplinkOf({}, null, dataDir)),
+      );
     },
     emptyAfterTest() {
       onTestFinished(async () => void (await kubectl(['-n', 'pilot', 'delete', 'pods,pvc', '--all'])));
