@@ -2,8 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
 import { CONFIG_FILE, projectOf, readConfig } from '../config/read.js';
+import { needsRuntime } from '../engine/equipment.js';
 import { approvedConfig } from '../engine/inputs.js';
 import { Repository } from '../hub/repository.js';
+import type { Cleaned, Cleaning } from '../sandbox/cleaning.js';
 import { cleanEngine } from '../sandbox/docker/clean.js';
 import { cleanFolders } from '../sandbox/host/clean.js';
 import { isLocked, type Lock, tryLock } from '../state/lock.js';
@@ -31,11 +33,12 @@ export async function clean(plan: string | undefined, { all = false }: { all?: b
     const others = await Promise.all(dirs.filter((dir) => !own.includes(dir)).map(isLocked));
     const target = { dataDir: dataDir(), project, plan: one?.state.name ?? null };
     const shared = !others.includes(true);
-    const removed = hasContainers(config)
-      ? await cleanEngine({ ...target, env: process.env, snapshots: shared })
-      : { containers: 0, snapshots: 0 };
+    const removed = await cleanRuntime({ ...target, env: process.env, snapshots: shared }, config);
     const clones = await cleanFolders({ ...target, runnerClones: shared });
-    const counts = [counted(removed.containers, 'container'), counted(removed.snapshots, 'snapshot')];
+    const counts = [
+      counted(removed.sandboxes, config.sandbox.runtime === 'kubernetes' ? 'volume' : 'container'),
+      counted(removed.snapshots, 'snapshot'),
+    ];
     process.stdout.write(
       `Removed ${counts.join(', ')} and ${counted(clones, 'clone')} outside containers. Branches, reports and sign-ins stay.\n`,
     );
@@ -52,8 +55,9 @@ function refuseWhileRunning(): never {
   );
 }
 
-function hasContainers({ sandbox, roles, gate }: Config): boolean {
-  const hasGate = Object.values(gate.commands).flat().length > 0;
-  const isSealed = Object.values(roles).some(({ runner }) => runner === null) || (hasGate && gate.runner === null);
-  return sandbox.runtime === 'docker' && isSealed;
+async function cleanRuntime(cleaning: Cleaning, config: Config): Promise<Cleaned> {
+  const { runtime } = config.sandbox;
+  if (runtime === 'host' || !needsRuntime(config, Object.values(config.roles))) return { sandboxes: 0, snapshots: 0 };
+  if (runtime === 'docker') return cleanEngine(cleaning);
+  return (await import('../sandbox/kubernetes/clean.js')).cleanCluster(cleaning, config.kubernetes);
 }

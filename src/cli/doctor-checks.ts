@@ -115,7 +115,12 @@ async function examineRuntime({ config, chart, machine }: Visit): Promise<Runtim
     return runtime;
   } catch (error) {
     if (!(error instanceof PilotError)) throw error;
-    chart.note(error instanceof EngineUnavailable ? 'engine' : 'image', 'failed', error.message, error.cure);
+    chart.note(
+      kind === 'kubernetes' || error instanceof EngineUnavailable ? 'engine' : 'image',
+      'failed',
+      error.message,
+      error.cure,
+    );
     return null;
   }
 }

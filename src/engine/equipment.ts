@@ -48,11 +48,15 @@ export async function equip(
       `codex reports no price, so limits.budget_usd leaves out ${unpriced.join(' and ')}. pilot counts its tokens instead.`,
     );
   }
-  const hasGate = Object.values(config.gate.commands).flat().length > 0;
-  const needsRuntime = roles.some(({ runner }) => runner === null) || (hasGate && config.gate.runner === null);
-  const runtime = needsRuntime ? await machine.createRuntime(config) : null;
+  const runtime = needsRuntime(config, roles) ? await machine.createRuntime(config) : null;
   if (runtime !== null && script === null) await requireSignIns(roles, config, runtime, machine);
   return { identity, model, runtime };
+}
+
+/** False for a config of runners alone. */
+export function needsRuntime({ gate }: Config, roles: readonly RoleConfig[]): boolean {
+  const hasGate = Object.values(gate.commands).flat().length > 0;
+  return roles.some(({ runner }) => runner === null) || (hasGate && gate.runner === null);
 }
 
 export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[] {

@@ -30,6 +30,19 @@ it('loses only the step in progress when the connection drops', async () => {
   await survivesDrop(shop, cluster.link, async () => (await podsWith('/pilot/clone/first.txt')).length > 0);
 });
 
+it('passes the doctor, and cleans up its volumes and archives', async () => {
+  const shop = onCluster({});
+  const { checks } = JSON.parse((await shop.pilot('doctor', '--json')).stdout);
+  const tried = checks.filter(({ name }) => /^(engine|gate|agent)/.test(name));
+  expect(
+    tried.map(({ status }) => status),
+    JSON.stringify(checks),
+  ).toEqual(['ok', 'ok', 'ok', 'ok']);
+  await exits(0, shop.run());
+  expect(await exits(0, shop.pilot('clean', '--all'))).toContain('Removed 2 volumes, 1 snapshot');
+  await expect.poll(() => cluster.kubectl(['-n', 'pilot', 'get', 'pods,pvc', '-o', 'name']), PATIENTLY).toBe('');
+});
+
 it('refuses to build an image that the nodes could not run', async () => {
   const shop = project({ runtime: 'docker', config: cluster.config({ kubernetes: { architecture: 'arm64' } }) });
   expect(await exits(1, shop.pilot('image'))).toContain('built the image for amd64');

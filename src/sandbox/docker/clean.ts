@@ -1,22 +1,13 @@
 import type Docker from 'dockerode';
+import type { Cleaned, Cleaning } from '../cleaning.js';
 import { removeContainers } from './container.js';
 import { connectToEngine } from './engine.js';
 import { ifUnused, withEngine } from './errors.js';
 import { labelled, labelName, ownerOf } from './labels.js';
 import { INSTALLERS } from './packages.js';
 
-export interface Cleaning {
-  env: NodeJS.ProcessEnv;
-  dataDir: string;
-  project: string;
-  /** Null for every plan. */
-  plan: string | null;
-  /** Whether the snapshots, which the project's plans share, go too. */
-  snapshots: boolean;
-}
-
 /** Removes containers with their unnamed volumes. Unlike a runtime, it needs no image. Sign-ins have names, and stay. */
-export async function cleanEngine(cleaning: Cleaning): Promise<{ containers: number; snapshots: number }> {
+export async function cleanEngine(cleaning: Cleaning): Promise<Cleaned> {
   const { project, plan } = cleaning;
   const docker = await connectToEngine(cleaning.env);
   const owner = ownerOf(cleaning.dataDir);
@@ -34,6 +25,6 @@ export async function cleanEngine(cleaning: Cleaning): Promise<{ containers: num
     const filters = labelled({ owner, project, kind: 'snapshot' });
     const images = cleaning.snapshots ? await docker.listImages({ filters }) : [];
     const removed = await Promise.all(images.map(({ Id }) => ifUnused(docker.getImage(Id).remove())));
-    return { containers: found.length, snapshots: removed.filter(Boolean).length };
+    return { sandboxes: found.length, snapshots: removed.filter(Boolean).length };
   });
 }

@@ -21,7 +21,13 @@ export const SEALED = labels({ network: 'none' });
 export function metadataOf(identity: Identity): V1ObjectMeta {
   const { owner, kind, key } = identity;
   return {
-    labels: labels({ owner, kind, plan: digest([key.project, key.plan]), key: keyOf(identity) }),
+    labels: labels({
+      owner,
+      kind,
+      project: digest(key.project),
+      plan: digest([key.project, key.plan]),
+      key: keyOf(identity),
+    }),
     annotations: labels({ ...key }),
   };
 }
@@ -37,6 +43,10 @@ export function ofKey(identity: Identity): string {
 
 export function ofPlan(owner: string, project: string, plan: string): string {
   return selector({ owner, plan: digest([project, plan]) });
+}
+
+export function ofProject(owner: string, project: string): string {
+  return selector({ owner, project: digest(project) });
 }
 
 export function selector(values: Record<string, string>): string {

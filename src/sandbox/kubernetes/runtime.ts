@@ -11,7 +11,7 @@ import { sealNetwork } from './network-check.js';
 import type { KubernetesOptions } from './options.js';
 import { removePods, startPod } from './pods.js';
 import { sandboxIn } from './sandbox.js';
-import { ARCHIVE_SUFFIX, restoreSnapshot, saveSnapshot } from './snapshots.js';
+import { ARCHIVE_SUFFIX, archivesOf, restoreSnapshot, saveSnapshot } from './snapshots.js';
 import { removeVolumes } from './volumes.js';
 
 /** Sandboxes as sealed pods. It throws when the cluster cannot seal them, unless the config accepts that. */
@@ -37,7 +37,7 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
   };
   const archiveOf = async (spec: SandboxSpec, snapshot: Snapshot): Promise<string> => {
     const name = digest([base.image, snapshot.digest]) + ARCHIVE_SUFFIX;
-    const path = join(dataDir, spec.key.project, 'pod-snapshots', name);
+    const path = join(archivesOf(dataDir, spec.key.project), name);
     if (existsSync(path)) return path;
     const sandbox = await launch('fresh', spec);
     try {

@@ -10,6 +10,10 @@ import { FILES } from './manifest.js';
 
 export const ARCHIVE_SUFFIX = '.tgz';
 
+export function archivesOf(dataDir: string, project: string): string {
+  return join(dataDir, project, 'pod-snapshots');
+}
+
 export async function saveSnapshot(sandbox: Sandbox, path: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${process.pid}`;

@@ -31,10 +31,12 @@ export async function ensureVolume(cluster: Cluster, blueprint: Blueprint): Prom
   await ask('claim a volume', core.createNamespacedPersistentVolumeClaim({ namespace, body: claim(blueprint) }));
 }
 
-export async function removeVolumes(cluster: Cluster, labelSelector: string): Promise<void> {
+/** Returns how many there were. */
+export async function removeVolumes(cluster: Cluster, labelSelector: string): Promise<number> {
   const { core, namespace } = cluster;
   const { items } = await ask('list volumes', core.listNamespacedPersistentVolumeClaim({ namespace, labelSelector }));
   await Promise.all(items.map(({ metadata }) => deleteClaim(cluster, metadata?.name ?? '')));
+  return items.length;
 }
 
 async function deleteClaim({ core, namespace }: Cluster, name: string): Promise<void> {

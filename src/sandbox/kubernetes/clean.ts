@@ -1,0 +1,22 @@
+import { readdir, rm } from 'node:fs/promises';
+import type { KubernetesConfig } from '../../config/config.js';
+import type { Cleaned, Cleaning } from '../cleaning.js';
+import { clusterOf } from './cluster.js';
+import { ofPlan, ofProject, ownerOf } from './labels.js';
+import { removePods } from './pods.js';
+import { archivesOf } from './snapshots.js';
+import { removeVolumes } from './volumes.js';
+
+/** Removes pods, the volumes that outlast them, and the archives of what `setup` made. It starts no pod. */
+export async function cleanCluster(cleaning: Cleaning, kubernetes: KubernetesConfig): Promise<Cleaned> {
+  const { dataDir, project, plan } = cleaning;
+  const cluster = clusterOf(kubernetes, cleaning.env);
+  const owner = await ownerOf(dataDir);
+  const selector = plan === null ? ofProject(owner, project) : ofPlan(owner, project, plan);
+  await removePods(cluster, selector, kubernetes.startTimeout);
+  const sandboxes = await removeVolumes(cluster, selector);
+  if (!cleaning.snapshots) return { sandboxes, snapshots: 0 };
+  const archives = await readdir(archivesOf(dataDir, project)).catch(() => []);
+  await rm(archivesOf(dataDir, project), { recursive: true, force: true });
+  return { sandboxes, snapshots: archives.length };
+}
