@@ -1,5 +1,5 @@
 import { readdir, rm } from 'node:fs/promises';
-import type { KubernetesConfig } from '../../config/config.js';
+import type { Config } from '../../config/config.js';
 import type { Cleaned, Cleaning } from '../cleaning.js';
 import { clusterOf } from './cluster.js';
 import { ofPlan, ofProject, ownerOf } from './labels.js';
@@ -8,7 +8,7 @@ import { archivesOf } from './snapshots.js';
 import { removeVolumes } from './volumes.js';
 
 /** Removes pods, the volumes that outlast them, and the archives of what `setup` made. It starts no pod. */
-export async function cleanCluster(cleaning: Cleaning, kubernetes: KubernetesConfig): Promise<Cleaned> {
+export async function cleanCluster(cleaning: Cleaning, kubernetes: Config['kubernetes']): Promise<Cleaned> {
   const { dataDir, project, plan } = cleaning;
   const cluster = clusterOf(kubernetes, cleaning.env);
   const owner = await ownerOf(dataDir);
