@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { type Dispatcher, request as send } from 'undici';
+import type { Dispatcher } from 'undici';
 import { messageOf } from '../support/errors.js';
 import { endToEndHeaders } from './headers.js';
 import { modelCallUrl, refuseModelCall, sendModelError } from './model-errors.js';
@@ -21,7 +21,7 @@ const SHORTEST_REAL_KEY = 20;
 
 /** Passes model calls on to the real API, with the key in place of the sandbox's placeholder. */
 export function keySwap(api: ModelApi, key: string): ModelRoute {
-  let dispatcher: Dispatcher | undefined;
+  let dispatcher: Promise<Dispatcher> | undefined;
   return async (request, response, uplink = DIRECT) => {
     const { pathname, search } = modelCallUrl(request);
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
@@ -32,8 +32,9 @@ export function keySwap(api: ModelApi, key: string): ModelRoute {
     const url = upstreamUrl(api.baseUrl, pathname, search);
     dispatcher ??= dispatcherFor(url, uplink);
     try {
-      const answer = await send(url, {
-        dispatcher,
+      const answer = await (await dispatcher).request({
+        origin: url.origin,
+        path: url.pathname + url.search,
         method: 'POST',
         headers: {
           ...endToEndHeaders(request.headers, ['host', 'x-api-key', 'authorization']),

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import querystring from 'node:querystring';
 import { rootCertificates } from 'node:tls';
 import ipaddr from 'ipaddr.js';
-import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { messageOf, PilotError } from '../support/errors.js';
 import { parseAuthority, type Target } from './host-rules.js';
 
@@ -41,7 +41,9 @@ export function proxyHeaders({ username, password }: URL): Record<string, string
 }
 
 /** For the requests that pilot itself makes to one server. */
-export function dispatcherFor(url: URL, uplink: Uplink): Dispatcher {
+export async function dispatcherFor(url: URL, uplink: Uplink): Promise<Dispatcher> {
+  // It is slow to load, and only a role with an API key needs it.
+  const { Agent, ProxyAgent } = await import('undici');
   const scheme = url.protocol === 'https:' ? 'https' : 'http';
   const target = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port) || DEFAULT_PORTS[scheme] };
   const proxy = uplink.proxyFor(target, scheme);

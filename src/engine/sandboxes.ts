@@ -110,6 +110,14 @@ export class Sandboxes {
     return result;
   }
 
+  /** More work on the sandbox that is ready for the next gate, if one is. */
+  warmGate(prepare: (sandbox: Sandbox) => Promise<unknown>): void {
+    this.#spare &&= this.#spare.then(async (spare) => {
+      if (spare !== null) await prepare(spare.sandbox).catch(() => {});
+      return spare;
+    });
+  }
+
   /** Closes those of every lane. */
   async close(): Promise<void> {
     await Promise.all([...this.#lanes.values()].map((lane) => lane.closeLane()));

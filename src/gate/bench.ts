@@ -40,13 +40,9 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
   if (programme.commands.length === 0) return [];
   const { hub, runner } = scene;
   const setup = await setupFor(hub, scene.config, commit);
-  const checkOut = async (sandbox: Sandbox): Promise<Clone> => {
-    const clone = new Clone(hub, sandbox);
-    await clone.checkOut({ commit, branch: 'gate', ticket: randomUUID(), base: scene.base });
-    return clone;
-  };
   const prepare = async (sandbox: Sandbox): Promise<void> => {
-    const failed = await runSetup(setup, sandbox, await checkOut(sandbox), runner);
+    await lay(commit, sandbox, scene);
+    const failed = await runSetup(setup, sandbox, new Clone(hub, sandbox), runner);
     if (failed !== null) throw new SetupFailed(failed);
   };
   try {
@@ -55,16 +51,27 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
       async (sandbox) => {
         const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
         if (sandbox.kind === 'runner') return behindRunner(commit, setup, scene, test);
-        await checkOut(sandbox);
+        await lay(commit, sandbox, scene);
         scene.onWaiting?.();
         return test();
       },
-      checkOut,
+      (sandbox) => lay(commit, sandbox, scene),
     );
   } catch (error) {
     if (error instanceof SetupFailed) return [{ ...error.run, excused: programme.excused.includes(error.run.command) }];
     throw error;
   }
+}
+
+/** Kept here and not in a ticket, which an agent's setup script could have left in the snapshot. */
+const laid = new WeakMap<Sandbox, string>();
+
+/** Checks `commit` out in a fresh sandbox in which no command has run yet. */
+export async function lay(commit: string, sandbox: Sandbox, { hub, base }: BenchScene): Promise<void> {
+  if (laid.get(sandbox) === commit) return;
+  laid.delete(sandbox);
+  await new Clone(hub, sandbox).checkOut({ commit, branch: 'gate', ticket: randomUUID(), base });
+  laid.set(sandbox, commit);
 }
 
 async function runAll(

@@ -1,5 +1,4 @@
 import { execa } from 'execa';
-import { EnvHttpProxyAgent, request } from 'undici';
 import type { NotifyConfig } from '../config/config.js';
 import { isWebhookUrl } from '../config/tables/notify.js';
 import type { Environment } from '../hub/git.js';
@@ -53,6 +52,7 @@ async function post(address: string, notice: Notice, { config }: Sender): Promis
   const url = new URL(address);
   const isNtfy = (config.format ?? (url.hostname.startsWith('ntfy.') ? 'ntfy' : 'json')) === 'ntfy';
   const login = btoa(`${unescape(url.username)}:${unescape(url.password)}`);
+  const { EnvHttpProxyAgent, request } = await import('undici');
   const dispatcher = new EnvHttpProxyAgent();
   try {
     const { statusCode, body } = await request(url, {

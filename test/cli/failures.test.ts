@@ -120,7 +120,9 @@ it('asks once when the usage query fails, warns, and goes on', async () => {
 
 it('gives a sign-in to one CLI at a time, across plans', async () => {
   const shop = project();
-  const held = await tryLock(join(shop.dataDir, 'sign-ins/implementer'));
+  const held = await Promise.all(
+    ['implementer', 'reviewer'].map((role) => tryLock(join(shop.dataDir, 'sign-ins', role))),
+  );
   const running = shop.pilot('run', 'plan.md');
   let output = '';
   running.all.on('data', (chunk) => {
@@ -129,7 +131,7 @@ it('gives a sign-in to one CLI at a time, across plans', async () => {
   await expect.poll(() => output, SOON).toContain('waiting for the sign-in of implementer');
   running.kill('SIGINT');
   await running;
-  await held?.release();
+  for (const lock of held) await lock.release();
   expect(stepsOf(shop)).toEqual([]);
 });
 

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import type { ServiceConfig } from '../../src/config/config.js';
 import { parseConfig } from '../../src/config/parse.js';
 import { project, SOON } from '../support/project.js';
@@ -62,9 +62,10 @@ describeWithEngine('a service', () => {
       running.stdout.on('data', (chunk) => String(chunk).includes('sleep 600') && begun(null)),
     );
     const states = async () => (await containersOf(shop.dataDir)).map(({ State }) => State);
-    expect(await states()).toEqual(['running', 'running']);
+    // The gate's sandbox and the implementer's, each with its service.
+    await expect.poll(states, SOON).toEqual(Array(4).fill('running'));
     running.kill('SIGKILL');
-    await vi.waitFor(async () => expect(await states()).toEqual(['exited', 'exited']), SOON);
+    await expect.poll(states, SOON).toEqual(Array(4).fill('exited'));
   });
 });
 

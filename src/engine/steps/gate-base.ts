@@ -21,7 +21,8 @@ export async function gateBase(context: Context): Promise<Event[]> {
   const onWaiting = (): void => {
     const first = tasks.find((task) => isOpen(task) && !task.plan.forPerson);
     if (first !== undefined && !tasks.some(isStarted)) warmForNext(first.plan.id, base.commit, context);
-    loadScanner().catch(() => {});
+    // Both are slow to load, and every run needs them later.
+    void Promise.allSettled([loadScanner(), import('../../report/reporter.js')]);
   };
   const commands = await onBench(base.commit, programme, { ...benchScene(`${runDir}/logs/base`, context), onWaiting });
 

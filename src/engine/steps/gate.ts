@@ -1,5 +1,5 @@
 import { CONFIG_FILE } from '../../config/read.js';
-import { onBench } from '../../gate/bench.js';
+import { lay, onBench } from '../../gate/bench.js';
 import { labelOf } from '../../gate/commands.js';
 import { blocks, hasFailed } from '../../gate/endings.js';
 import { type CheckResults, runChecks } from '../../gate/run-checks.js';
@@ -26,6 +26,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const scene = benchScene(nextLog(task, 'gate', context), context);
   context.record({ type: 'gate_started', task });
 
+  context.sandboxes.warmGate((sandbox) => lay(commit, sandbox, scene));
   observer.doing('checking the diff');
   const change = await readChange(hub.git, work.start.commit, commit, { ignore: [state.base.planPath] });
   const checked = await check(change, started, context);

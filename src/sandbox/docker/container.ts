@@ -1,6 +1,7 @@
 import type Docker from 'dockerode';
 import type { SandboxConfig, ServiceConfig } from '../../config/config.js';
 import { digest } from '../../support/digest.js';
+import { messageOf } from '../../support/errors.js';
 import type { SandboxPaths, SandboxSpec } from '../sandbox.js';
 import { ifPresent } from './errors.js';
 import { labelled, labelName, labels } from './labels.js';
@@ -53,7 +54,13 @@ export async function stopContainer(container: Docker.Container): Promise<void> 
 
 /** Its unnamed volumes go with it. A sign-in has a name, and stays. */
 export async function removeContainer(container: Docker.Container): Promise<void> {
-  await ifPresent(container.remove({ force: true, v: true }));
+  try {
+    await ifPresent(container.remove({ force: true, v: true }));
+  } catch (error) {
+    if (!messageOf(error).includes('already in progress')) throw error;
+    // Its name stays taken until the other removal has ended.
+    await ifPresent(container.wait({ condition: 'removed' }));
+  }
 }
 
 /** Services go first: Podman keeps a container while another shares its network. */
