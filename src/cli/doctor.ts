@@ -1,11 +1,11 @@
 import { configJsonSchema, LOCAL_SCHEMA } from '../config/json-schema.js';
-import { CONFIG_FILE, readConfig } from '../config/read.js';
+import { readConfig } from '../config/read.js';
 import { Repository } from '../hub/repository.js';
 import { counted, indent, plain } from '../support/text.js';
-import { Chart, type Diagnosis } from './doctor-chart.js';
-import { examine } from './doctor-checks.js';
+import { Chart, type Diagnosis } from './doctor/chart.js';
+import { examine } from './doctor/checks.js';
+import { configFile } from './locate.js';
 import { thisMachine } from './machine.js';
-import { inRepository } from './paths.js';
 import { Progress } from './views/progress.js';
 
 export interface DoctorOptions {
@@ -16,9 +16,9 @@ export interface DoctorOptions {
 
 /** Tries all that a night needs, with no call to a model. */
 export async function doctor({ replay, ...options }: DoctorOptions): Promise<number> {
-  if (replay !== undefined) return (await import('./doctor-replay.js')).doctorReplay({ ...options, replay });
+  if (replay !== undefined) return (await import('./doctor/replay.js')).doctorReplay({ ...options, replay });
   const repository = await Repository.around(process.cwd());
-  const file = options.config === undefined ? CONFIG_FILE : inRepository(repository.root, options.config);
+  const file = configFile(repository.root, options.config);
   const { config } = await readConfig(repository.root, file);
   await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
 

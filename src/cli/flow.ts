@@ -9,8 +9,8 @@ import { ROLES } from '../flow/state.js';
 import { readFlow, readTimeline } from '../flow/store.js';
 import { oneLine, plain } from '../support/text.js';
 import { describeFault } from './faults.js';
-import { describeFlow, describeNext } from './flow-view.js';
 import { runTool } from './tool.js';
+import { describeFlow, describeNext } from './views/flow.js';
 
 const PLAN = ['<plan>', "the plan's file"] as const;
 

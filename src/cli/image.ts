@@ -1,13 +1,13 @@
-import { CONFIG_FILE, readConfig } from '../config/read.js';
+import { readConfig } from '../config/read.js';
 import { Repository } from '../hub/repository.js';
 import { buildForRegistry } from '../sandbox/kubernetes/push.js';
+import { configFile } from './locate.js';
 import { runtimeOptions } from './machine.js';
-import { inRepository } from './paths.js';
 import { withProgress } from './run.js';
 
 export async function image({ config: path, push }: { config?: string; push: boolean }): Promise<number> {
   const { root } = await Repository.around(process.cwd());
-  const { config } = await readConfig(root, path === undefined ? CONFIG_FILE : inRepository(root, path));
+  const { config } = await readConfig(root, configFile(root, path));
   const settings = { config: config.sandbox, kubernetes: config.kubernetes, repoRoot: root };
   const name = await withProgress((progress) =>
     buildForRegistry({ ...runtimeOptions(config, progress), ...settings }, { push }),

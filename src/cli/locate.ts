@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { CONFIG_FILE } from '../config/read.js';
 import { readState } from '../state/journal.js';
 import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
@@ -9,6 +10,10 @@ import { inRepository, runDirOf } from './paths.js';
 export interface FoundRun {
   dir: string;
   state: RunState;
+}
+
+export function configFile(root: string, typed: string | undefined): string {
+  return typed === undefined ? CONFIG_FILE : inRepository(root, typed);
 }
 
 /** The run of the named plan, or else the one that moved last. */

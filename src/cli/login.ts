@@ -1,21 +1,18 @@
 import { signIn } from '../agents/sign-in.js';
 import type { Config, RoleConfig } from '../config/config.js';
-import { CONFIG_FILE, readConfig } from '../config/read.js';
+import { readConfig } from '../config/read.js';
 import { roleNamed } from '../engine/scenes.js';
 import { Repository } from '../hub/repository.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import { PilotError } from '../support/errors.js';
+import { configFile } from './locate.js';
 import { createRuntime } from './machine.js';
 import { inOwnRoom } from './own-room.js';
-import { inRepository } from './paths.js';
 import { withProgress } from './run.js';
 
 export async function login(name: string, options: { config?: string }): Promise<number> {
   const { root } = await Repository.around(process.cwd());
-  const { config } = await readConfig(
-    root,
-    options.config === undefined ? CONFIG_FILE : inRepository(root, options.config),
-  );
+  const { config } = await readConfig(root, configFile(root, options.config));
   const role = roleThatSignsIn(config, name);
   const runtime = (): Promise<Runtime> => withProgress((progress) => createRuntime(config, root, progress));
   await inOwnRoom({ role, config, root, runtime }, (room) => signIn({ ...room, role, terminal: process }));

@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { CONFIG_FILE } from '../config/read.js';
 import { draftPlan } from '../engine/draft-plan.js';
 import { Repository } from '../hub/repository.js';
 import { writeDraft } from '../plan/draft.js';
 import { PilotError } from '../support/errors.js';
 import { counted, shellWord } from '../support/text.js';
+import { configFile } from './locate.js';
 import { thisMachine } from './machine.js';
-import { inRepository } from './paths.js';
 import { withProgress } from './run.js';
 
 export async function plan(goal: string, options: { out?: string; config?: string; script?: string }): Promise<number> {
@@ -19,7 +18,7 @@ export async function plan(goal: string, options: { out?: string; config?: strin
   const repository = await Repository.around(process.cwd());
   const request = {
     goal: goal.trim(),
-    configPath: options.config === undefined ? CONFIG_FILE : inRepository(repository.root, options.config),
+    configPath: configFile(repository.root, options.config),
     script: options.script === undefined ? null : resolve(options.script),
   };
   const result = await withProgress((progress) => draftPlan(request, thisMachine(repository, progress)));

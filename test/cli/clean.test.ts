@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { labelled } from '../../src/sandbox/docker/labels.js';
-import { ownerOf } from '../../src/sandbox/docker/runtime.js';
+import { labelled, ownerOf } from '../../src/sandbox/docker/labels.js';
 import { tryLock } from '../../src/state/lock.js';
 import { expectClearError } from '../support/newcomer.js';
 import { exits, project } from '../support/project.js';

@@ -83,7 +83,7 @@ it("leaves a person's item unticked and in the checklist, and goes on", async ()
     plan,
     turns: [{ step: 'implement', shell: 'echo note > note.txt', result: { left_for_person: ['1.2 Sign it in ink'] } }],
   });
-  expect(await exits(0, shop.run())).toMatch(/1 item left to check:\s+1\. +1.2 Sign it in ink/);
+  expect(await exits(0, shop.run())).toMatch(/1 item left to check:\s+1\. +1 +1.2 Sign it in ink/);
   expect(shop.git('show', 'plan-1:plan.md')).toMatch(/\[x\] 1.1.+\[ \] 1.2/s);
 });
 

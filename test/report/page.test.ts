@@ -29,7 +29,7 @@ describeWithBrowser('the report in a browser', () => {
     await expect
       .poll(() => shop.has(`${VERIFICATION}-1.json`) && shop.read(`${VERIFICATION}-1.json`), SOON)
       .toContain('green');
-    expect(await exits(0, shop.run())).toMatch(/1 item left to check:\s+1\. +Read the note/);
+    expect(await exits(0, shop.run())).toMatch(/1 item left to check:\s+1\. +1-1 +Read the note/);
     await item('Read the note', stale).getByLabel('OK').press('Space');
     await saved(stale);
 

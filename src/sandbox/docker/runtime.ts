@@ -65,5 +65,3 @@ export async function createDockerRuntime(options: DockerRuntimeOptions): Promis
       }),
   };
 }
-
-export { ownerOf };

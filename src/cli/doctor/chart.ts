@@ -1,4 +1,4 @@
-import { PilotError } from '../support/errors.js';
+import { PilotError } from '../../support/errors.js';
 
 export interface Diagnosis {
   name: string;

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { credentialFor } from '../agents/access.js';
-import { defaultWorkResult, resultJsonSchema, workResultSchema } from '../agents/results.js';
-import { runAgent } from '../agents/run-agent.js';
-import { isSignedIn, notSignedIn } from '../agents/sign-in.js';
-import type { RoleConfig } from '../config/config.js';
-import type { Runtime } from '../sandbox/sandbox.js';
-import { scriptedModel } from '../script/model.js';
-import { PilotError } from '../support/errors.js';
-import type { Ward } from './doctor-checks.js';
-import { inOwnRoom, SignInBusy } from './own-room.js';
+import { credentialFor } from '../../agents/access.js';
+import { defaultWorkResult, resultJsonSchema, workResultSchema } from '../../agents/results.js';
+import { runAgent } from '../../agents/run-agent.js';
+import { isSignedIn, notSignedIn } from '../../agents/sign-in.js';
+import type { RoleConfig } from '../../config/config.js';
+import type { Runtime } from '../../sandbox/sandbox.js';
+import { scriptedModel } from '../../script/model.js';
+import { PilotError } from '../../support/errors.js';
+import { inOwnRoom, SignInBusy } from '../own-room.js';
+import type { Ward } from './checks.js';
 
 const TIME_LIMIT = 180_000;
 

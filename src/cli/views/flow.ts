@@ -1,9 +1,9 @@
-import type { Project } from '../flow/project.js';
-import { reportPath } from '../flow/report/build.js';
-import { type FlowEvent, type FlowState, findRecord, type Turn, timeByRole, turnOf } from '../flow/state.js';
-import type { Plan } from '../plan/plan.js';
-import { formatDuration, oneLine } from '../support/text.js';
-import { table } from './views/table.js';
+import type { Project } from '../../flow/project.js';
+import { reportPath } from '../../flow/report/build.js';
+import { type FlowEvent, type FlowState, findRecord, type Turn, timeByRole, turnOf } from '../../flow/state.js';
+import type { Plan } from '../../plan/plan.js';
+import { formatDuration, oneLine } from '../../support/text.js';
+import { table } from './table.js';
 
 export function describeNext(state: FlowState): string {
   const turn = turnOf(state);

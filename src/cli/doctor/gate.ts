@@ -1,15 +1,15 @@
-import { entryFor } from '../broker/host-rules.js';
-import { plainCommand } from '../config/gate-commands.js';
-import { commandRunner } from '../engine/scenes.js';
-import { onBench } from '../gate/bench.js';
-import { describeEnding, hasFailed } from '../gate/endings.js';
-import { possibleCommands } from '../gate/select-commands.js';
-import type { RunBase } from '../hub/clone.js';
-import type { Hub } from '../hub/hub.js';
-import type { CommandRun } from '../state/records.js';
-import { formatDuration, indent } from '../support/text.js';
-import type { Ward } from './doctor-checks.js';
-import { fromHere } from './paths.js';
+import { entryFor } from '../../broker/host-rules.js';
+import { plainCommand } from '../../config/gate-commands.js';
+import { commandRunner } from '../../engine/scenes.js';
+import { onBench } from '../../gate/bench.js';
+import { describeEnding, hasFailed } from '../../gate/endings.js';
+import { possibleCommands } from '../../gate/select-commands.js';
+import type { RunBase } from '../../hub/clone.js';
+import type { Hub } from '../../hub/hub.js';
+import type { CommandRun } from '../../state/records.js';
+import { formatDuration, indent } from '../../support/text.js';
+import { fromHere } from '../paths.js';
+import type { Ward } from './checks.js';
 
 const LINES_SHOWN = 8;
 

@@ -1,21 +1,21 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Config } from '../config/config.js';
-import { projectOf } from '../config/read.js';
-import { type Machine, workingRoles } from '../engine/equipment.js';
-import { Sandboxes } from '../engine/sandboxes.js';
-import { openHub } from '../engine/session.js';
-import type { RunBase } from '../hub/clone.js';
-import type { Hub } from '../hub/hub.js';
-import { EngineUnavailable } from '../sandbox/docker/errors.js';
-import type { Runtime } from '../sandbox/sandbox.js';
-import { tryLock } from '../state/lock.js';
-import { RUNS_DIR } from '../state/places.js';
-import { PilotError } from '../support/errors.js';
-import { counted } from '../support/text.js';
-import type { Chart } from './doctor-chart.js';
-import { examineGate } from './doctor-gate.js';
-import { examineRole } from './doctor-roles.js';
+import type { Config } from '../../config/config.js';
+import { projectOf } from '../../config/read.js';
+import { type Machine, workingRoles } from '../../engine/equipment.js';
+import { Sandboxes } from '../../engine/sandboxes.js';
+import { openHub } from '../../engine/session.js';
+import type { RunBase } from '../../hub/clone.js';
+import type { Hub } from '../../hub/hub.js';
+import { EngineUnavailable } from '../../sandbox/docker/errors.js';
+import type { Runtime } from '../../sandbox/sandbox.js';
+import { tryLock } from '../../state/lock.js';
+import { RUNS_DIR } from '../../state/places.js';
+import { PilotError } from '../../support/errors.js';
+import { counted } from '../../support/text.js';
+import type { Chart } from './chart.js';
+import { examineGate } from './gate.js';
+import { examineRole } from './roles.js';
 
 export interface Visit {
   config: Config;

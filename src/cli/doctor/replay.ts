@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONFIG_FILE, readConfig } from '../config/read.js';
-import { replay } from '../gate/replay.js';
-import { placeOf } from '../gate/standing.js';
-import { Git } from '../hub/git.js';
-import { Repository } from '../hub/repository.js';
-import { counted, oneLine } from '../support/text.js';
-import { inRepository } from './paths.js';
-import { table } from './views/table.js';
+import { readConfig } from '../../config/read.js';
+import { replay } from '../../gate/replay.js';
+import { placeOf } from '../../gate/standing.js';
+import { Git } from '../../hub/git.js';
+import { Repository } from '../../hub/repository.js';
+import { counted, oneLine } from '../../support/text.js';
+import { configFile } from '../locate.js';
+import { table } from '../views/table.js';
 
 export interface ReplayOptions {
   replay: number;
@@ -19,7 +19,7 @@ export interface ReplayOptions {
 export async function doctorReplay(options: ReplayOptions): Promise<number> {
   const repository = await Repository.around(process.cwd());
   const { root } = repository;
-  const file = options.config === undefined ? CONFIG_FILE : inRepository(root, options.config);
+  const file = configFile(root, options.config);
   const hasConfig = options.config !== undefined || existsSync(join(root, file));
   const config = hasConfig ? (await readConfig(root, file)).config : null;
   const result = await replay(new Git(await repository.gitDir(), process.env), options.replay, config);
