@@ -1,22 +1,10 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
-import { describeFault } from './faults.js';
-import { withTwoDashes } from './flags.js';
-import { createProgram } from './program.js';
+import { ownVersion } from '../support/shipped.js';
 
 // `pilot status | head` closes the pipe, and a closed terminal must not end a run in mid-step.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
-try {
-  const program = createProgram((code) => {
-    process.exitCode = code;
-  });
-  await program.parseAsync(withTwoDashes(process.argv.slice(2), program), { from: 'user' });
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 1;
-  } else {
-    process.stderr.write(`${describeFault(error)}\n`);
-    process.exitCode = 1;
-  }
-}
+const args = process.argv.slice(2);
+// Loading the parser of the command line takes as long as starting Node.
+if (args.join() === '--version') process.stdout.write(`${ownVersion()}\n`);
+else process.exitCode = await (await import('./execute.js')).execute(args);

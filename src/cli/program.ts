@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { shippedPath } from '../support/shipped.js';
+import { ownVersion } from '../support/shipped.js';
 
 const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
 const CONFIG = ['--config <file>', 'the config (default: koryluspilot.toml at the top of the repository)'] as const;
@@ -8,10 +7,9 @@ const TOOLS = ['claude', 'codex'];
 
 /** Each command's file is loaded only when it is called, so that pilot starts quickly. */
 export function createProgram(exit: (code: number) => void): Command {
-  const { version } = JSON.parse(readFileSync(shippedPath('package.json'), 'utf8')) as { version: string };
   const program = new Command('pilot')
     .description('Works through a plan with coding agents, and leaves a stack of reviewed branches and a report.')
-    .version(version)
+    .version(ownVersion())
     .exitOverride()
     .showHelpAfterError('Add --help to see what this command takes.')
     .addHelpText('after', '\nLong flags take one dash or two.');

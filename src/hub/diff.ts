@@ -1,5 +1,5 @@
 import type { Git } from './git.js';
-import { blobSizes, blobTexts, listTree, SUBMODULE_MODE, type TreeEntry } from './objects.js';
+import { blobTexts, listTree, objectSizes, SUBMODULE_MODE, type TreeEntry } from './objects.js';
 
 export const MAX_FILE_BYTES = 10 * 2 ** 20;
 export const MAX_CHANGE_BYTES = 40 * 2 ** 20;
@@ -51,7 +51,7 @@ export async function readChange(
   const versions = files
     .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
     .filter(({ mode }) => mode !== SUBMODULE_MODE);
-  const sizes = await blobSizes(
+  const sizes = await objectSizes(
     git,
     versions.map(({ id }) => id),
   );
@@ -85,7 +85,7 @@ export async function readChange(
       return listings[side];
     },
     async read(entries): Promise<Map<string, string>> {
-      const sizes = await blobSizes(
+      const sizes = await objectSizes(
         git,
         entries.map(({ id }) => id),
       );

@@ -19,7 +19,7 @@ export async function listTree(git: Git, treeish: string, paths: readonly string
   }));
 }
 
-export async function blobSizes(git: Git, ids: readonly string[]): Promise<Map<string, number>> {
+export async function objectSizes(git: Git, ids: readonly string[]): Promise<Map<string, number>> {
   if (ids.length === 0) return new Map();
   const listing = await git.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], {
     input: `${ids.join('\n')}\n`,

@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { readChange } from '../hub/diff.js';
 import type { Hub } from '../hub/hub.js';
+import { objectSizes } from '../hub/objects.js';
 import type { Repository } from '../hub/repository.js';
 import { reportPath } from '../state/places.js';
 import { isStarted, newestCommit } from '../state/queries.js';
@@ -58,16 +59,23 @@ export class Reporter {
 
   async #diffsOf({ state, config }: RunView): Promise<Map<string, FileDiff[]>> {
     const budget = Math.min(ROWS_PER_TASK, Math.ceil(ROWS_PER_PAGE / state.tasks.length));
-    const read = async (from: string, to: string): Promise<FileDiff[]> => {
-      // The journal alone still makes a report, when the hub has been deleted.
-      if ((await this.#hub.resolve(`${to}^{commit}`)) === null) return [];
-      return diffOf(await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] }), config.gate, budget);
-    };
-    const entries = state.tasks.filter(isStarted).map(async ({ plan, work }) => {
-      const [from, to] = [work.start.commit, newestCommit(work)];
+    const tasks = state.tasks
+      .filter(isStarted)
+      .map(({ plan, work }) => ({ id: plan.id, from: work.start.commit, to: newestCommit(work) }));
+    const unread = tasks.filter(({ from, to }) => !this.#diffs.has(from + to));
+    // The journal alone still makes a report, when the hub has been deleted.
+    const inHub = await objectSizes(
+      this.#hub.git,
+      unread.map(({ to }) => to),
+    );
+    const read = async (from: string, to: string): Promise<FileDiff[]> =>
+      inHub.has(to)
+        ? diffOf(await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] }), config.gate, budget)
+        : [];
+    const entries = tasks.map(async ({ id, from, to }) => {
       const diff = this.#diffs.get(from + to) ?? this.#readers.add(() => read(from, to));
       this.#diffs.set(from + to, diff);
-      return [plan.id, await diff] as const;
+      return [id, await diff] as const;
     });
     return new Map(await Promise.all(entries));
   }
