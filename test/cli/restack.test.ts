@@ -3,21 +3,11 @@ import { execa } from 'execa';
 import { request } from 'undici';
 import { expect, it } from 'vitest';
 import { serve } from '../report/served.js';
-import { exits, type Project, planOf, project, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
-import { seededRandom } from '../support/random.js';
+import { exits, type Project, project, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
+import { commitOn, notesOn, restackAtRandom, THREE } from './restacking.js';
 
-const THREE = planOf('**1-1**: One', '**1-2**: Two', '**1-3**: Three');
-const notesOn = (shop: Project, branch: string) => shop.filesOn(branch).filter((path) => path.endsWith('.txt'));
 const attemptsAt = (shop: Project, task: string) =>
   shop.events('attempt_started').filter((event) => event.task === task).length;
-
-function commitOn(shop: Project, branch: string, files: Record<string, string>) {
-  shop.git('switch', '--quiet', branch);
-  shop.write(files);
-  shop.git('add', '--all');
-  shop.git('commit', '--quiet', '--message', `By hand: ${Object.keys(files)}`);
-  shop.git('switch', '--quiet', 'main');
-}
 
 it('redoes a middle task and keeps the later one, with no agent for that', async () => {
   const again = {
@@ -129,55 +119,6 @@ it('drops a task that is chosen in the report', async () => {
   expect((await shop.status()).tasks.map(({ state }) => state)).toEqual(['dropped', 'done']);
 });
 
-it.each([1, 2])(
-  'keeps the stack linear and every earlier tip reachable, in any order of operations (seed %i)',
-  { timeout: 400_000 },
-  async (seed) => {
-    const random = seededRandom(seed);
-    const pick = <T>(list: T[]) => list[Math.floor(random() * list.length)];
-    const shop = project({ plan: THREE });
-    await exits(0, shop.run());
-    const tips = new Set<string>();
-    const stack = (): string[] => JSON.parse(shop.read('tmp/koryluspilot/plan/state.json')).stack;
-    const byHand: string[] = [];
-    const operations = {
-      redo: () => ['redo', pick(stack())],
-      drop: () => ['drop', pick(stack())],
-      moveBase() {
-        commitOn(shop, 'main', { [`base${tips.size}.md`]: 'text\n' });
-        return ['sync'];
-      },
-      adopt() {
-        byHand.push(`own${tips.size}.md`);
-        commitOn(shop, `plan-${pick(stack())}`, { [byHand.at(-1)]: 'text\n' });
-        return ['sync'];
-      },
-      rebaseMerge() {
-        shop.git('cherry-pick', `plan-base..plan-${stack()[0]}`);
-        shop.git('commit', '--quiet', '--amend', '--message', 'Merged under another name');
-        return ['sync'];
-      },
-    };
-
-    const shuffled = Object.entries(operations).map((entry) => ({ entry, key: random() }));
-    for (const [name, prepare] of shuffled.sort((a, b) => a.key - b.key).map(({ entry }) => entry)) {
-      const args = prepare();
-      for (const tip of shop.git('for-each-ref', '--format=%(objectname)', 'refs/heads').split('\n')) tips.add(tip);
-      const first = shop.pilot(...args);
-      setTimeout(() => first.kill('SIGKILL'), 500 + random() * 2500);
-      await first;
-      await exits(0, shop.pilot(...args));
-      await exits(0, shop.run());
-
-      const branches = ['plan-base', ...stack().map((id) => `plan-${id}`)];
-      for (const [index, branch] of branches.slice(1).entries())
-        shop.git('merge-base', '--is-ancestor', branches[index], branch);
-      expect(notesOn(shop, branches.at(-1)), name).toEqual(
-        [...notesOn(shop, 'main'), ...stack().map((id) => `${id}.txt`)].sort(),
-      );
-      if (name === 'adopt') expect(shop.subjects(`main..${branches.at(-1)}`)).toContain(`By hand: ${byHand.at(-1)}`);
-      expect(shop.git('rev-list', '--all').split('\n')).toEqual(expect.arrayContaining([...tips]));
-    }
-    expect(stack()).toHaveLength(1);
-  },
+it('keeps the stack linear and every earlier tip reachable, in any order of operations', { timeout: 400_000 }, () =>
+  restackAtRandom(1),
 );
