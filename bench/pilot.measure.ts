@@ -57,6 +57,8 @@ it('host: ten tasks against the floor and the peer', async () => {
 
 describeWithEngine('docker', () => {
   it('ten tasks against the floor', async () => {
+    // The first run after a build makes the image.
+    await night(shopOf({ runtime: 'docker', plan: tasks(1) }, 'true'));
     const [bare, own] = [await floor(10), await night(shopOf({ runtime: 'docker', plan: tasks(10) }))];
     note('10 tasks in Docker, x the floor', own / bare, 1.35, `${seconds(own)} / ${seconds(bare)}`);
   });
