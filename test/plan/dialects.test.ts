@@ -182,3 +182,8 @@ it('reads a long text in pieces as it would whole', () => {
     `## Part\n\n${'Words. '.repeat(900)}\n\n\`\`\`sh\n${'# a comment\n- [ ] quoted\n'.repeat(400)}\`\`\`\n\n`.repeat(4);
   expect(parseInPieces(text).children).toEqual(fromMarkdown(text).children);
 });
+
+it('takes no validation command from the tasks that follow them', () => {
+  const text = '## Validation Commands\n- `make`\n### Task 1: One\n- [ ] delete `old.txt`\n\n```\nrm old.txt\n```\n';
+  expect(parsePlan(text, 'plan.md').tasks.map(({ verify }) => verify)).toEqual([['make']]);
+});

@@ -2,7 +2,7 @@ import { assemble } from '../assemble.js';
 import type { Dialect, Reading } from '../dialect.js';
 import { batchesOf } from '../grouping.js';
 import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../heading-units.js';
-import { descendantsOf, type Markdown, sectionsOf, spanOf } from '../markdown.js';
+import { descendantsOf, headingText, type Markdown, sectionsOf, spanOf } from '../markdown.js';
 import type { Notes } from '../notes.js';
 
 /** `### Task N:` headings with plain boxes, and commands for the whole plan. */
@@ -17,9 +17,13 @@ export const ralphex: Dialect = {
 };
 
 function validationCommands(markdown: Markdown, notes: Notes): string[] {
-  const nodes = sectionsOf(markdown).flatMap((section) =>
-    section.name === 'validation commands' ? section.nodes : [],
-  );
+  const nodes = sectionsOf(markdown)
+    .filter(({ name }) => name === 'validation commands')
+    .flatMap(({ nodes }) => {
+      // The tasks often follow with no `##` heading of their own.
+      const firstTask = nodes.findIndex((node) => node.type === 'heading' && TASK_HEADING.test(headingText(node)));
+      return firstTask < 0 ? nodes : nodes.slice(0, firstTask);
+    });
   return nodes.flatMap(descendantsOf).flatMap((node) => {
     if (node.type === 'code') {
       const lines = node.value
