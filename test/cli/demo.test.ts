@@ -27,6 +27,7 @@ describeWithEngine('the demo with an engine', () => {
     const output = await runDemo(user);
     expect(output).toContain('Using Docker');
     expect(output).not.toContain('host runtime');
+    expect(output).not.toContain('Refused hosts');
     expect(await containersOf(user.dataDir)).toEqual([]);
   });
 });

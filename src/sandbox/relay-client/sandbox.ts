@@ -41,12 +41,12 @@ export async function openRelaySandbox(home: RelayHome, spec: SandboxSpec): Prom
   acceptConnections(session, (connection) => spec.onConnection(connection));
 
   const run = (command: Command): Promise<Exit> =>
-    runThroughRelay(session, nextMark(), { ...command, env: { ...proxyEnv(gateway), ...command.env } });
+    runThroughRelay(session, nextMark(), { ...command, env: { ...networkEnv(gateway), ...command.env } });
 
   const interact = (command: Interactive, terminal: Terminal): Promise<Exit> => {
     if (!isTerminal(terminal)) return interactOnPipes(run, command, terminal);
     const mark = nextMark();
-    const env = { ...proxyEnv(gateway), ...command.env, [MARK_VARIABLE]: mark };
+    const env = { ...networkEnv(gateway), ...command.env, [MARK_VARIABLE]: mark };
     return whileHeld(session, mark, () => home.runOnTerminal({ argv: command.argv, env }, terminal));
   };
 
@@ -82,7 +82,7 @@ async function shutDown(session: RelaySession, home: RelayHome, markPrefix: stri
   await home.tearDown(markPrefix);
 }
 
-function proxyEnv(gateway: string): Record<string, string> {
+function networkEnv(gateway: string): Record<string, string> {
   const direct = 'localhost,127.0.0.1,::1';
   return {
     HTTPS_PROXY: gateway,
@@ -91,5 +91,8 @@ function proxyEnv(gateway: string): Record<string, string> {
     http_proxy: gateway,
     NO_PROXY: direct,
     no_proxy: direct,
+    // These look for a newer self unasked, which the report would list as a refused host.
+    npm_config_update_notifier: 'false',
+    PIP_DISABLE_PIP_VERSION_CHECK: '1',
   };
 }
