@@ -35,7 +35,10 @@ export interface Programme {
   exhaustive: boolean;
 }
 
-/** Runs commands on exactly `commit`, set up in a fresh sandbox. When setup fails, that is the whole result. */
+/**
+ * Runs commands on exactly `commit`, set up in a fresh sandbox. When setup fails, that is the whole result, and it is
+ * never excused: the gate would pass with no command run.
+ */
 export async function onBench(commit: string, programme: Programme, scene: BenchScene): Promise<CommandRun[]> {
   if (programme.commands.length === 0) return [];
   const { hub, runner } = scene;
@@ -58,7 +61,7 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
       (sandbox) => lay(commit, sandbox, scene),
     );
   } catch (error) {
-    if (error instanceof SetupFailed) return [{ ...error.run, excused: programme.excused.includes(error.run.command) }];
+    if (error instanceof SetupFailed) return [error.run];
     throw error;
   }
 }

@@ -179,13 +179,9 @@ function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Pa
     }
     case 'gate_finished': {
       const passed = entry.result.commands.filter((run) => !hasFailed(run)).map(({ command }) => command);
-      // Commands run only after setup has succeeded.
-      const isSetUp = entry.result.commands.some(({ isSetup }) => !isSetup);
-      const setup = isSetUp
-        ? (baseGate?.commands.filter((run) => run.isSetup).map(({ command }) => command) ?? [])
-        : [];
-      const isGreen = (command: string): boolean => passed.includes(command) || setup.includes(command);
-      return { baseGate: baseGate && { ...baseGate, red: baseGate.red.filter((command) => !isGreen(command)) } };
+      return {
+        baseGate: baseGate && { ...baseGate, red: baseGate.red.filter((command) => !passed.includes(command)) },
+      };
     }
     case 'edits_clashed':
       return withStop(state, entry.stop, entry.at);

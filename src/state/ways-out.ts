@@ -32,8 +32,9 @@ export function waysOut({ task, reason, role, step, findings }: Stop, isCarried 
       return ['Accept the change with the command below.', 'Or undo it, and leave out -approve.'];
     case 'base_broken':
       return [
-        'Commit a fix on that branch, and resume without -approve. A fix to the config needs it.',
-        'Or go on with the command below: what is red now will not block until it has passed once.',
+        'Commit a fix on that branch, and resume without -approve. If you mend the config instead, keep -approve.',
+        'Or go on with the command below: a gate command that is red now will not block until it has passed once.',
+        'A failing setup always blocks, so the first task would have to mend that.',
       ];
     case 'protected_area':
       return [

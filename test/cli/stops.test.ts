@@ -77,6 +77,16 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.events('gate_finished').map(({ result }) => result.passed)).toEqual([true, true, false, true]);
   });
 
+  it('base_broken, for a setup, which passes no gate until a task has mended it', async () => {
+    const shop = project({
+      config: { sandbox: { runtime: 'host', setup: ['test -e manifest'], setup_inputs: ['manifest'] } },
+      turns: [WRITE_NOTE, { step: 'rework', shell: 'echo one > manifest' }],
+    });
+    await stopsAs('base_broken', shop);
+    await finishes(shop.resume());
+    expect(shop.events('gate_finished').map(({ result }) => result.passed)).toEqual([false, true]);
+  });
+
   it('base_broken, by a commit that mends the base', async () => {
     const shop = project({ files: { broken: '' } });
     await stopsAs('base_broken', shop);
