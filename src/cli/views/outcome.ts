@@ -25,15 +25,16 @@ export async function describeEnd(state: RunState, root: string): Promise<string
   ]);
   const scripted = state.script === null ? '' : ' with the scripted model';
   const branches = stack.length === 0 ? [] : [`Finished ${counted(stack.length, 'task')}${scripted}:\n${table(rows)}`];
+  const rehearsal =
+    state.script === null ? [] : [`This was a rehearsal. For the real model: ${runCommand(state, root)} -restart`];
   const report = state.reports.at(-1);
   const path = report === undefined ? [] : [`Report: ${join(root, report.path)}`];
   const ending = stops.length > 0 ? [...path, ...stops] : [await describeCheck(state, root), ...path];
-  return [...branches, ...describeRefusals(state), ...ending].join('\n\n');
+  return [...branches, ...rehearsal, ...describeRefusals(state), ...ending].join('\n\n');
 }
 
 async function describeCheck(state: RunState, root: string): Promise<string> {
-  if (standingReport(state) === undefined)
-    return `Go on with:\n  pilot run ${shellWord(oneLine(fromHere(root, state.planPath)))}`;
+  if (standingReport(state) === undefined) return `Go on with:\n  ${runCommand(state, root)}`;
   if (isVerified(state)) {
     const { branch, problems = [] } = state.spec.archive ?? {};
     const refusal =
@@ -56,4 +57,8 @@ async function describeCheck(state: RunState, root: string): Promise<string> {
   const more = open.length > ITEMS_SHOWN ? `\n  and ${open.length - ITEMS_SHOWN} more` : '';
   const list = open.length === 0 ? '' : `${counted(open.length, 'item')} left to check:\n${table(rows)}${more}\n`;
   return `${list}Give your verdict in \`pilot report\`, then run again to close the plan or have it mended.`;
+}
+
+function runCommand({ planPath }: RunState, root: string): string {
+  return `pilot run ${shellWord(oneLine(fromHere(root, planPath)))}`;
 }
