@@ -11,7 +11,7 @@ import { devDockerfiles, type ImageChoice } from '../init/image.js';
 import { type Draft, renderConfig } from '../init/render.js';
 import { survey } from '../init/survey.js';
 import { PilotError } from '../support/errors.js';
-import { plain } from '../support/text.js';
+import { counted, plain } from '../support/text.js';
 import { askWhatIsUnknown } from './init-questions.js';
 import { fromHere, inRepository } from './paths.js';
 import { table } from './views/table.js';
@@ -39,6 +39,9 @@ export async function init(options: InitOptions): Promise<number> {
 
   const text = renderConfig(draft);
   const config = parseConfig(text, `${CONFIG_FILE} (not written)`);
+  const unseen = await repository.uncommittedPaths();
+  // First, so that a failure here leaves no config in the way of another try.
+  await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
   const written = [CONFIG_FILE];
   if (draft.image !== null && 'text' in draft.image && draft.image.text !== undefined) {
     const { dockerfile } = draft.image;
@@ -51,10 +54,14 @@ export async function init(options: InitOptions): Promise<number> {
     written.push(dockerfile);
   }
   await writeFile(join(root, CONFIG_FILE), text, { flag: 'wx' });
-  await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
 
   const notes = [
     ...draft.notes,
+    ...(unseen.length === 0
+      ? []
+      : [
+          `Commit what agents need: ${counted(unseen.length, 'file')}, such as ${unseen[0]}, would not reach them. init reads only files that git tracks.`,
+        ]),
     ...(asks ? [] : offers.map((path) => `To work in ${path} instead, name it in sandbox.dockerfile.`)),
     ...(draft.image === null ? ["Set sandbox.image to one with your project's tools."] : []),
     ...(draft.gate.length === 0 ? ['No test command was found. Put yours in gate.commands.'] : []),

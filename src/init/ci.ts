@@ -1,4 +1,4 @@
-import { asList, asTable } from '../config/unchecked.js';
+import { asList, asTable, type Table } from '../config/unchecked.js';
 import type { Files } from './files.js';
 import type { Presets } from './presets.js';
 import { plainVariables, readService, type Surroundings } from './surroundings.js';
@@ -19,13 +19,21 @@ function gitHubJobs(file: string, files: Files, presets: Presets): Surroundings[
     const job = asTable(entry);
     const steps = asList(job.steps).map(asTable);
     const testing = steps.filter(({ run }) => typeof run === 'string' && RUNS_TESTS.test(run));
-    const services = Object.entries(asTable(job.services)).flatMap(
-      ([name, service]) => readService(name, service, presets) ?? [],
-    );
-    if (testing.length === 0 && services.length === 0) return [];
+    const given = Object.entries(asTable(job.services)).map(([name, entry]) => {
+      const image = fromMatrix(String(asTable(entry).image ?? entry), asTable(asTable(job.strategy).matrix));
+      return { name, service: readService(name, { ...asTable(entry), image }, presets) };
+    });
+    if (testing.length === 0 && given.length === 0) return [];
+    const services = given.flatMap(({ service }) => service ?? []);
+    const unread = given.flatMap(({ name, service }) => (service === null ? name : []));
     const env = Object.assign({}, ...[workflow, job, ...testing].map((scope) => plainVariables(scope.env)));
-    return { file, services, env, packages: installedBy(steps.map(({ run }) => run)) };
+    return { file, services, unread, env, packages: installedBy(steps.map(({ run }) => run)) };
   });
+}
+
+/** The last value of a matrix is usually the newest. */
+function fromMatrix(text: string, matrix: Table): string {
+  return text.replace(/\$\{\{\s*matrix\.([\w-]+)\s*\}\}/g, (whole, key) => String(asList(matrix[key]).at(-1) ?? whole));
 }
 
 function gitLabJobs(file: string, files: Files, presets: Presets): Surroundings[] {

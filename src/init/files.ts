@@ -12,7 +12,7 @@ import type { Source } from './presets.js';
 const FOREIGN =
   /(^|\/)(examples?|samples?|fixtures?|__fixtures__|testdata|tests?|templates?|vendor|third_party|node_modules)\//;
 
-/** A repository's committed files. Others are never read: agents will not see them, and they may hold secrets. */
+/** The files that git tracks. Others are never read: agents will not see them, and they may hold secrets. */
 export class Files {
   readonly root: string;
   readonly paths: readonly string[];

@@ -25,6 +25,8 @@ const versioned = z.strictObject({
   /** Its names in mise.toml and .tool-versions, which outrank `versions`. */
   aliases: texts,
   versions: z.array(source).default([]),
+  /** Words that stand for a version. */
+  code_names: z.record(z.string(), z.string()).default({}),
 });
 
 const toolchain = versioned.extend({
@@ -50,6 +52,8 @@ const manager = z.strictObject({
   setup: commands,
   gate: commands,
   registries: texts,
+  /** What the person is left to do. */
+  notes: z.array(condition.extend({ text: z.string() })).default([]),
 });
 
 const registry = z.strictObject({

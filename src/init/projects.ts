@@ -38,6 +38,10 @@ export function suitable(commands: Commands, files: Files, dir: string): string[
   });
 }
 
+export function notesOn({ dir, manager }: Project, files: Files): string[] {
+  return manager.notes.filter((note) => holds(note, files, dir)).map(({ text }) => text);
+}
+
 function holds({ file, holds: pattern, script }: Condition, files: Files, dir: string): boolean {
   if (script !== undefined) {
     const body = asTable(files.table(posix.join(dir, 'package.json')).scripts)[script];

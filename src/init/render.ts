@@ -30,7 +30,7 @@ export function renderConfig(draft: Draft): string {
     Object.keys(env).length === 0
       ? []
       : ['# Agents can read these, so add no secret.', '[sandbox.env]', ...settings(env)],
-    ...services.map(({ published: _, env: variables, ...service }, index) => [
+    ...services.map(({ published: _, omitted, env: variables, ...service }, index) => [
       ...(index === 0 ? ['# Each role and each gate gets its own, empty, on localhost and by this name.'] : []),
       '[[sandbox.services]]',
       ...settings({ ...service, env: Object.keys(variables).length === 0 ? undefined : variables }),

@@ -11,12 +11,16 @@ export interface Surroundings {
   services: FoundService[];
   env: Record<string, string>;
   packages: string[];
+  /** Services whose image only CI knows. */
+  unread?: string[];
 }
 
 export interface FoundService {
   name: string;
   image: string;
   env: Record<string, string>;
+  /** Variables, and files of them, that were left out because the values are not in the repository. */
+  omitted: string[];
   command?: string[];
   ready?: string;
   port?: number;
@@ -36,13 +40,19 @@ export function readService(name: string, entry: unknown, { services }: Presets)
   const ready = known === undefined ? healthCheck(table) : known.ready;
   const port = known?.port ?? (Number(ports[0]?.[1]) || undefined);
   const command = typeof table.command === 'string' ? wordsOf(table.command) : asList(table.command).map(String);
+  const variables = table.environment ?? table.env ?? table.variables;
+  const env = plainVariables(variables);
+  const names = Array.isArray(variables)
+    ? variables.map((each) => String(each).replace(/=.*/s, ''))
+    : Object.keys(asTable(variables));
   return {
     name: name
       .toLowerCase()
       .replace(/[^a-z0-9_-]+/g, '-')
       .replace(/^[_-]*$|^[_-]+/, 's'),
     image,
-    env: plainVariables(table.environment ?? table.env ?? table.variables),
+    env,
+    omitted: [...names.filter((each) => !(each in env)), ...(table.env_file === undefined ? [] : ['its env_file'])],
     command:
       command.length > 0 && command.every((word) => plainValue(word)?.trim()) ? command.map(withDefaults) : undefined,
     ...(ready === undefined ? { port } : { ready }),

@@ -5,7 +5,7 @@ import { fromComposeFiles } from './compose.js';
 import type { Files } from './files.js';
 import { type ImageChoice, imageFor } from './image.js';
 import { loadPresets, type Presets } from './presets.js';
-import { findProjects, type Project, suitable } from './projects.js';
+import { findProjects, notesOn, type Project, suitable } from './projects.js';
 import { findRegistries } from './registries.js';
 import { type FoundService, type Surroundings, withInnerPorts } from './surroundings.js';
 import { versionOf } from './versions.js';
@@ -51,6 +51,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
   };
   const notes = [
     ...[...files.unreadable].map(([path, reason]) => `${path} could not be read, and was passed over: ${reason}`),
+    ...new Set([...projects.flatMap((project) => notesOn(project, files)), ...serviceNotes(around, services)]),
     ...[...new Set(registries.unknown)].map(
       (name) => `Nothing here says where ${name} gets its packages. \`pilot doctor\` names the hosts that it asks for.`,
     ),
@@ -89,6 +90,23 @@ function distinct(services: FoundService[]): FoundService[] {
   return services.filter(
     (service) => services.find((other) => other.name === service.name || kindOf(other) === kindOf(service)) === service,
   );
+}
+
+function serviceNotes(around: Surroundings[], kept: FoundService[]): string[] {
+  const isKept = (name: string): boolean => kept.some((service) => service.name === name);
+  return [
+    ...around.flatMap(({ file, services, unread = [] }) => [
+      ...unread
+        .filter((name) => !isKept(name))
+        .map((name) => `${file} does not say which image the service ${name} has. Add it to sandbox.services.`),
+      ...services
+        .filter(({ name }) => !isKept(name))
+        .map(({ name }) => `The service ${name} of ${file} was left out: it would share a port with another.`),
+    ]),
+    ...kept
+      .filter(({ omitted }) => omitted.length > 0)
+      .map(({ name, omitted }) => `The service ${name} lacks ${omitted.join(', ')}. Put throwaway values in its env.`),
+  ];
 }
 
 const MIGRATIONS = /^((?:.*?\/)??(?:migrations|db\/migrate|alembic\/versions|db\/changelog))\//;

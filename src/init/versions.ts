@@ -12,7 +12,11 @@ export function versionOf(tool: Versioned, files: Files, dir: string): string {
     ...folders.flatMap((folder) => fromVersionManagers(tool.aliases, files, folder)),
     ...tool.versions.flatMap((source) => folders.flatMap((folder) => files.values(folder, source))),
   ];
-  return stated.flatMap((text) => choose(text, tool.version) ?? [])[0] ?? tool.version;
+  return (
+    stated.flatMap(
+      (text) => choose(new Map(Object.entries(tool.code_names)).get(text.toLowerCase()) ?? text, tool.version) ?? [],
+    )[0] ?? tool.version
+  );
 }
 
 export function newest(versions: readonly string[]): string {

@@ -193,6 +193,24 @@ jobs:
     expect(packages).toEqual(['libvips', 'libpq-dev']);
   });
 
+  test('take a version from the matrix, and what is left out is named', async () => {
+    const workflow = `jobs:
+  test:
+    strategy: { matrix: { pg: [15, 17] } }
+    services:
+      pg: { image: "postgres:\${{ matrix.pg }}", env: { POSTGRES_PASSWORD: "\${{ secrets.PW }}" } }
+      other: { image: postgres:16 }
+      queue: { image: "\${{ vars.QUEUE }}" }`;
+    const { services, found } = await configFor({ '.github/workflows/ci.yml': workflow });
+    expect(services).toMatchObject([{ name: 'pg', image: 'postgres:17' }]);
+    expect(found.notes.join('\n')).toMatch(/service queue has.+service other .+left out.+pg lacks POSTGRES_PASSWORD/s);
+  });
+
+  test('are known by the whole name of their image', async () => {
+    const text = 'services: { ui: { image: rediscommander/redis-commander }, cache: { image: redis:7 } }';
+    expect((await configFor({ 'compose.yaml': text })).services).toMatchObject([{ name: 'cache' }]);
+  });
+
   test("come from GitLab's jobs, which share their variables with them", async () => {
     const pipeline = 'variables: { POSTGRES_DB: t }\nspec: { services: [postgres:17, docker:dind], script: [rspec] }';
     const { services } = await configFor({ '.gitlab-ci.yml': pipeline });
@@ -204,4 +222,15 @@ test('a file that does not parse is named, and the rest is still used', async ()
   const { found, runs } = await configFor({ 'package.json': manifest(), 'compose.yml': 'services: [' });
   expect(runs).toEqual(['npm test']);
   expect(found.notes[0]).toContain('compose.yml could not be read');
+});
+
+test("Node's code names are versions", async () => {
+  expect((await configFor({ 'package.json': manifest(), '.nvmrc': 'lts/iron\n' })).image).toBe('node:20-bookworm');
+});
+
+test("pip installs a dependency group, and Poetry's draw a note", async () => {
+  const groups = '[dependency-groups]\nlint = ["ruff"]\ndev = ["pytest"]\n[tool.other]\ntest = 1\n';
+  expect((await configFor({ 'pyproject.toml': groups })).setup).toEqual([expect.stringMatching(/--group dev$/)]);
+  const { found } = await configFor({ 'pyproject.toml': '[tool.poetry.group.dev.dependencies]\npytest = "8"\n' });
+  expect(found.notes[0]).toContain("Poetry's groups");
 });
