@@ -7,6 +7,8 @@ import { EngineUnavailable } from './errors.js';
 /** Where an engine may be. */
 export interface Endpoint {
   address: string;
+  /** The Docker context that names it. */
+  context?: string;
   /** `dir` holds those of ca.pem, cert.pem and key.pem that are needed. */
   tls: { dir: string; verify: boolean } | null;
 }
@@ -63,7 +65,11 @@ function contextEndpoint(name: string, configDir: string): Endpoint {
   }
   const { Host, SkipTLSVerify } = readDockerFile(path, Context).Endpoints.docker;
   const dir = join(configDir, 'contexts/tls', id, 'docker');
-  return { address: Host, tls: SkipTLSVerify || existsSync(dir) ? { dir, verify: !SkipTLSVerify } : null };
+  return {
+    address: Host,
+    context: name,
+    tls: SkipTLSVerify || existsSync(dir) ? { dir, verify: !SkipTLSVerify } : null,
+  };
 }
 
 function readDockerFile<T>(path: string, schema: z.ZodType<T>): T {

@@ -69,7 +69,7 @@ export function connectionOptions({ address, tls }: Endpoint, env: NodeJS.Proces
   return { protocol: 'https', host, port: port || 2376, agent };
 }
 
-function cureFor({ address, tls }: Endpoint, error: unknown): string | null {
+function cureFor({ address, context, tls }: Endpoint, error: unknown): string | null {
   if (address.startsWith('ssh://')) {
     return 'Check that `ssh HOST docker version` works with no prompt: the host must be known, and your key unlocked.';
   }
@@ -78,6 +78,8 @@ function cureFor({ address, tls }: Endpoint, error: unknown): string | null {
       ? 'Give your user access to the socket, usually by joining the `docker` group, or use rootless Docker.'
       : null;
   }
+  if (context !== undefined)
+    return `Check the Docker context "${context}", or choose another with \`docker context use\`.`;
   return tls === null
     ? 'Check the address. If the engine wants TLS, set DOCKER_TLS_VERIFY=1 and DOCKER_CERT_PATH.'
     : `Check the address, and that ${tls.dir} holds this engine's ca.pem and your cert.pem and key.pem.`;

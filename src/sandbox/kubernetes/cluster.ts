@@ -30,7 +30,9 @@ export function clusterOf(config: KubernetesConfig, env: NodeJS.ProcessEnv): Clu
   const context = kubeconfig.getContextObject(kubeconfig.currentContext);
   if (context === null || kubeconfig.getCurrentCluster() === null) {
     throw new PilotError(
-      `The kubeconfig has no context "${kubeconfig.currentContext}" with a cluster.`,
+      kubeconfig.currentContext === ''
+        ? 'The kubeconfig chooses no context.'
+        : `The kubeconfig has no context "${kubeconfig.currentContext}" with a cluster.`,
       'Set kubernetes.context to one from `kubectl config get-contexts`.',
     );
   }
@@ -49,7 +51,7 @@ function load(path: string): KubeConfig {
     return file;
   } catch (cause) {
     // Further lines quote the file, which holds credentials.
-    const [reason] = messageOf(cause).split('\n');
+    const [reason] = cause instanceof TypeError ? ['it is empty, or has another shape'] : messageOf(cause).split('\n');
     throw new PilotError(`${path} is not a kubeconfig: ${reason}`, 'Mend it, or set KUBECONFIG to another.', { cause });
   }
 }

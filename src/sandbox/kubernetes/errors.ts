@@ -61,7 +61,7 @@ function faultOf(purpose: string, cause: unknown): PilotError {
   }
   const isCutOff = cause instanceof Error && 'code' in cause && NETWORK_ERROR.test(String(cause.code));
   return new (isCutOff || BUSY.includes(status) ? SandboxOutage : SandboxFault)(
-    message,
+    isCutOff ? `pilot could not reach the cluster to ${purpose}: ${wordsOf(cause)}` : message,
     'Check the settings under [kubernetes] and that `kubectl get pods` works, then run the command again.',
     { cause },
   );
