@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
-import { CONFIG_FILE, projectOf, readConfig } from '../config/read.js';
+import { projectOf, readConfig } from '../config/read.js';
 import { needsRuntime } from '../engine/equipment.js';
 import { approvedConfig } from '../engine/inputs.js';
 import { Repository } from '../hub/repository.js';
@@ -12,15 +12,19 @@ import { isLocked, type Lock, tryLock } from '../state/lock.js';
 import { RUNS_DIR } from '../state/places.js';
 import { PilotError } from '../support/errors.js';
 import { counted } from '../support/text.js';
-import { findRun, latestRun } from './locate.js';
+import { configFile, findRun, latestRun } from './locate.js';
 import { dataDir } from './machine.js';
 
 /** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */
-export async function clean(plan: string | undefined, { all = false }: { all?: boolean }): Promise<number> {
+export async function clean(plan: string | undefined, options: { all?: boolean; config?: string }): Promise<number> {
+  const { all = false } = options;
   const { root } = await Repository.around(process.cwd());
   if (all && plan !== undefined) throw new PilotError('--all means every plan.', 'Leave out the plan, or --all.');
   const run = plan === undefined ? latestRun(root) : findRun(root, plan);
-  const config = run === null ? (await readConfig(root, CONFIG_FILE)).config : approvedConfig(run.state);
+  const config =
+    run === null || options.config !== undefined
+      ? (await readConfig(root, configFile(root, options.config))).config
+      : approvedConfig(run.state);
   const project = run?.state.project ?? projectOf(config, root);
   const runsDir = join(root, RUNS_DIR);
   const dirs = existsSync(runsDir) ? readdirSync(runsDir).map((name) => join(runsDir, name)) : [];

@@ -19,14 +19,15 @@ export async function doctor({ replay, ...options }: DoctorOptions): Promise<num
   if (replay !== undefined) return (await import('./doctor/replay.js')).doctorReplay({ ...options, replay });
   const repository = await Repository.around(process.cwd());
   const file = configFile(repository.root, options.config);
-  const { config } = await readConfig(repository.root, file);
-  await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
-
-  const progress = new Progress(process.stderr, process.stderr);
   const chart = new Chart();
-  await examine({ config, configPath: file, chart, machine: thisMachine(repository, progress) }).finally(() =>
-    progress.close(),
-  );
+  const read = (): ReturnType<typeof readConfig> => readConfig(repository.root, file);
+  const loaded = await (options.json ? chart.attempt('config', read) : read());
+  if (loaded !== undefined) {
+    await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
+    const progress = new Progress(process.stderr, process.stderr);
+    const machine = thisMachine(repository, progress);
+    await examine({ config: loaded.config, configPath: file, chart, machine }).finally(() => progress.close());
+  }
   const { diagnoses: checks } = chart;
   const ok = checks.every(({ status }) => status !== 'failed');
   process.stdout.write(`${options.json ? JSON.stringify({ ok, checks }, null, 2) : plain(describe(checks))}\n`);

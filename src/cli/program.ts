@@ -166,6 +166,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .description("remove a plan's containers, volumes and clones; branches, reports and sign-ins stay")
     .argument(...PLAN)
     .option('--all', 'those of every plan of this repository')
+    .option(...CONFIG)
     .action(async (plan, options) => exit(await (await import('./clean.js')).clean(plan, options)));
 
   handOver(program, 'flow', 'pass a plan between interactive agents that you keep open').action(async (args) =>

@@ -2,6 +2,7 @@ import { stringify } from 'smol-toml';
 import type { z } from 'zod';
 import type { KeyPath } from './key-lines.js';
 import { keysAt, nearest, type Outline, outlineOf, outlinesAt } from './outline.js';
+import { asTable } from './unchecked.js';
 
 export interface Advice {
   message: string;
@@ -46,6 +47,10 @@ function explain(issue: Issue, path: KeyPath, outline: Outline): KeyProblem[] {
   if (issue.code === 'invalid_union') {
     const attempted = issue.errors.find((form) => !form.some(isWrongType));
     if (attempted) return explainAll(attempted);
+  }
+  if (issue.code === 'invalid_type' && issue.expected === 'array' && Object.keys(asTable(issue.input)).length > 0) {
+    const fix = `Write a list. For a list of tables, double the brackets: [[${path.filter((key) => typeof key === 'string').join('.')}]].`;
+    return [{ path, message: 'This is a single table.', fix }];
   }
   return [{ path, ...adviceFor(issue, exampleAt(outline, path)) }];
 }

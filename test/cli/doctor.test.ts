@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { expectClearError, verdicts } from '../support/newcomer.js';
 import { project } from '../support/project.js';
-import { describeWithEngine } from '../support/sandboxes.js';
+import { describeWithEngine, testImage } from '../support/sandboxes.js';
 
 it('goes on past each failure, and gives its cure', async () => {
   const roles = { implementer: { tool: 'claude' }, reviewer: { tool: 'codex', auth: 'api-key' } };
@@ -27,7 +27,24 @@ it('says what to do with no engine', async () => {
   expect(verdicts(result).slice(0, 3)).toEqual(['ok git', 'failed engine', 'skipped gate']);
 });
 
+it('answers in JSON when the config has a mistake', async () => {
+  const result = await project({ config: { sandbox: { services: { name: 'db' } } } }).pilot('doctor', '--json');
+  expectClearError(result, '[[sandbox.services]]');
+  expect(verdicts(result)).toEqual(['failed config']);
+});
+
 describeWithEngine('with an engine', () => {
+  it('counts a broken service once', async () => {
+    const services = [{ name: 'db', image: testImage, port: 5432, command: ['sh', '-c', 'echo no password; exit 1'] }];
+    const result = await project({ runtime: 'docker', config: { sandbox: { services } } }).pilot('doctor', '--json');
+    expectClearError(result, 'no password');
+    expect(
+      verdicts(result)
+        .filter((each) => !each.includes('sign-in'))
+        .slice(3),
+    ).toEqual(['failed sandbox', 'skipped gate', 'skipped agent implementer', 'skipped agent reviewer']);
+  });
+
   it('says what to do with no image', async () => {
     // The engine rejects a name with capitals by itself, and so asks no registry.
     const shop = project({ runtime: 'docker', config: { sandbox: { image: 'no/Such' } } });

@@ -1,4 +1,4 @@
-import { PilotError } from '../../support/errors.js';
+import { InputError, PilotError } from '../../support/errors.js';
 
 export interface Diagnosis {
   name: string;
@@ -20,8 +20,9 @@ export class Chart {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof PilotError)) throw error;
-      this.note(name, 'failed', error.message, error.cure);
+      if (error instanceof InputError) this.note(name, 'failed', error.message, 'Mend each of these.');
+      else if (error instanceof PilotError) this.note(name, 'failed', error.message, error.cure);
+      else throw error;
       return undefined;
     }
   }

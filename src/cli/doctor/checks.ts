@@ -71,11 +71,12 @@ async function examineAll(visit: Visit): Promise<void> {
   });
   const ward = { ...visit, runtime, sandboxes, logDir: DOCTOR_DIR, refused };
   try {
-    if (base !== undefined && (runtime !== null || config.gate.runner !== null)) await examineGate(ward, base);
-    else chart.note('gate', 'skipped', 'It needs what failed above.');
+    const canGate = base !== undefined && (runtime !== null || config.gate.runner !== null);
+    if (!canGate) chart.note('gate', 'skipped', 'It needs what failed above.');
+    const hasFailedToOpen = canGate && !(await examineGate(ward, base)) && config.gate.runner === null;
     for (const role of roles) {
       signal.throwIfAborted();
-      await examineRole(role, ward);
+      await examineRole(role, ward, hasFailedToOpen);
     }
     signal.throwIfAborted();
   } finally {

@@ -13,8 +13,8 @@ import type { Ward } from './checks.js';
 
 const LINES_SHOWN = 8;
 
-/** Runs the setup and every platform's commands on the base, as the first gate of a night does. */
-export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: RunBase }): Promise<void> {
+/** Runs the setup and every platform's commands on the base, as the first gate of a night does. False if its sandbox did not open. */
+export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: RunBase }): Promise<boolean> {
   const { config, chart, machine, sandboxes, logDir, refused } = ward;
   const { setup, services } = config.sandbox;
   const platforms = Object.keys(config.gate.commands).map((platform) => ({ platform, verify: [] }));
@@ -35,7 +35,10 @@ export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: R
       withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),
     }),
   );
-  if (runs === undefined) return;
+  if (runs === undefined) {
+    chart.note('gate', 'skipped', 'It needs what failed above.');
+    return false;
+  }
   if (services.length > 0 && config.gate.runner === null) {
     chart.note('services', 'ok', `Ready: ${services.map(({ name }) => name).join(', ')}.`);
   }
@@ -43,7 +46,7 @@ export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: R
   if (failedSetup !== undefined) {
     noteRun('setup', failedSetup, ward);
     chart.note('gate', 'skipped', 'It needs the setup.');
-    return;
+    return true;
   }
   if (config.gate.runner === null) chart.note('setup', 'ok', setup.join('\n') || 'There is none.');
   if (commands.length > 0) for (const run of runs) noteRun('gate', run, ward);
@@ -51,6 +54,7 @@ export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: R
   if (refused.size > 0 && !runs.some(hasFailed)) {
     chart.note('hosts', 'warning', 'Everything passed, although some hosts were refused.', hostsCure(refused));
   }
+  return true;
 }
 
 function noteRun(name: string, run: CommandRun, { chart, machine, refused }: Ward): void {

@@ -13,12 +13,13 @@ import type { Ward } from './checks.js';
 
 const TIME_LIMIT = 180_000;
 
-export async function examineRole(role: RoleConfig, ward: Ward): Promise<void> {
+/** What kept the gate's sandbox from opening, such as a service, would stop a role's too. */
+export async function examineRole(role: RoleConfig, ward: Ward, hasFailedToOpen: boolean): Promise<void> {
   const { chart, machine, runtime } = ward;
   const canOpen = role.runner !== null || runtime !== null;
   machine.observer.doing(`trying ${role.name}`);
   if (canOpen || role.auth !== 'login') await chart.check(`sign-in ${role.name}`, () => examineSignIn(role, ward));
-  if (!canOpen) {
+  if (!canOpen || (hasFailedToOpen && role.runner === null)) {
     chart.note(`agent ${role.name}`, 'skipped', 'It needs what failed above.');
   } else if (role.runner !== null) {
     // A call without the script would spend quota, and a runner may have no route to the script.
