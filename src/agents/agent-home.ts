@@ -22,17 +22,19 @@ done`;
 
 /**
  * Empties the CLI's home but for the sign-in, and returns the environment that points the CLI at it. Projects share
- * a sign-in, so neither settings that an agent left there nor its conversations may stay.
+ * a sign-in, so neither settings that an agent left there nor its conversations may stay. The CLI is shown only the
+ * conversations on `topic`, since Codex indexes all that it finds at each start.
  */
 export async function resetAgentHome(
   sandbox: Sandbox,
   home: AgentHome,
   { files, script = '' }: HomeSetup = { files: {} },
+  topic: string | null = null,
 ): Promise<Record<string, string>> {
   const { agentHome } = sandbox.paths;
   // Another project may give the same role another CLI.
   const keep = Object.values(adapters).map((adapter) => adapter.home.credentialFile);
-  const conversations = posix.join(sandbox.paths.private, 'conversations', home.conversationsFolder);
+  const conversations = posix.join(sandbox.paths.private, 'conversations', home.conversationsFolder, topic ?? '_');
   const args = [agentHome, keep.join('/'), home.conversationsFolder, conversations, ...Object.entries(files).flat()];
   let complaint = '';
   const stderr = lineSink({

@@ -20,6 +20,8 @@ export interface Attempt {
   prompt: string;
   /** A JSON Schema. */
   resultSchema: object;
+  /** The task's id, or null for work on no one task. A conversation can be resumed only under the same topic. */
+  topic: string | null;
   /** The conversation to resume. */
   conversation: string | null;
   env: Record<string, string>;
@@ -106,7 +108,7 @@ async function prepare(attempt: Attempt, access: ModelAccess): Promise<Launch> {
     stepLimit: limits.step,
     budgetUsd: attempt.budgetUsd,
   });
-  const homeEnv = behindRunner ? {} : await resetAgentHome(sandbox, adapter.home, home);
+  const homeEnv = behindRunner ? {} : await resetAgentHome(sandbox, adapter.home, home, attempt.topic);
   return { argv, env: { ...attempt.env, ...env, ...homeEnv } };
 }
 

@@ -62,6 +62,7 @@ export async function attempt<Result extends WorkResult>(
       effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
       prompt,
       resultSchema: resultJsonSchema(schema),
+      topic: task,
       conversation: conversationFor(effortOf(state, task), turn),
       env: { PILOT_TASK: subjectOf(turn, state), PILOT_STEP: step },
       logFile,

@@ -70,6 +70,13 @@ describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
     expect(third.failure).toMatchObject({ cause: 'other', message: expect.stringContaining('"Store tags"') });
   });
 
+  test("sees only its own task's conversations", async () => {
+    const { play } = await agentScene(tool);
+    const { conversation } = await play();
+    expect((await play({}, { conversation, topic: '1-2' })).failure?.cause).toBe('lost_conversation');
+    expect((await play({}, { conversation })).ending.type).toBe('result');
+  });
+
   test('ends with the reason of an abort, and remembers the conversation', async () => {
     const { play } = await agentScene(tool);
     const pause = new AbortController();

@@ -56,6 +56,7 @@ export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Pa
       effort: 'high',
       prompt: 'Store tags',
       resultSchema: RESULT_SCHEMA,
+      topic: '1-1',
       conversation: null,
       env: { PILOT_TASK: '1-1', PILOT_STEP: 'implement' },
       logFile,

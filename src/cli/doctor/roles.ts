@@ -73,6 +73,7 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Wa
     effort: role.effort,
     prompt: 'Run a command.',
     resultSchema: resultJsonSchema(workResultSchema),
+    topic: null,
     conversation: null,
     env: {},
     logFile: join(machine.repository.root, log),
