@@ -48,9 +48,11 @@ async function scanChange({ change, secrets }: Subject): Promise<Leak[]> {
 }
 
 /** It is slow to load, so that happens on first use, or while pilot waits for something else. */
-export function loadScanner(): Promise<
+export async function loadScanner(): Promise<
   [typeof import('@secretlint/core'), typeof import('@secretlint/secretlint-rule-preset-recommend')]
 > {
+  // secretlint's profiler has no switch. It keeps a mark per rule and file for ever, and searches them all at each new one.
+  (await import('@secretlint/profiler')).secretLintProfiler.mark = (): void => {};
   return Promise.all([import('@secretlint/core'), import('@secretlint/secretlint-rule-preset-recommend')]);
 }
 

@@ -101,6 +101,11 @@ it("finds pilot's own keys, and shows no secret in any finding", async () => {
   expect(JSON.stringify(findings)).not.toMatch(/ghp_|our-own-key/);
 });
 
+it('keeps nothing in memory of a scan for secrets', async () => {
+  expect(await weights(append('src/cart.js', `use('${TOKEN}');\n`))).toEqual(['secret rework']);
+  expect(performance.getEntriesByType('mark')).toEqual([]);
+});
+
 it('reports size against the estimate, tests and generated files aside, and stops at a stated factor', async () => {
   const task = 'Small\n  - **Expected lines**: 10';
   const lines = 'x\n'.repeat(25);
