@@ -1,5 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
+// Nothing here uses Intl, which takes as long to start as Node itself.
+
 /** Text from a person or an agent, without what could drive a terminal or reorder what it shows. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text)
@@ -41,5 +43,11 @@ export function formatDuration(milliseconds: number): string {
 
 /** Such as `2030-01-31 07:00:00`, in this machine's time zone. */
 export function localTime(time: number | string): string {
-  return new Date(time).toLocaleString('sv');
+  const date = new Date(time);
+  const day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
+  return `${day.join('-')} ${date.toTimeString().slice(0, 8)}`;
+}
+
+export function withCommas(whole: number): string {
+  return String(whole).replace(/\B(?=(\d{3})+$)/g, ',');
 }

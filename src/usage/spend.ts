@@ -2,6 +2,7 @@ import type { Spend } from '../agents/events.js';
 import type { Tool } from '../config/config.js';
 import { allAttempts } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
+import { withCommas } from '../support/text.js';
 
 export interface ToolSpend {
   tool: Tool;
@@ -50,7 +51,7 @@ export function budgetToSpend(state: RunState, others: number): number | null {
 }
 
 export function describeSpend({ tool, costUsd, tokens }: ToolSpend): string {
-  return `${tool}: ${costUsd === null ? `${tokens.toLocaleString('en')} tokens (it reports no price)` : dollars(costUsd)}`;
+  return `${tool}: ${costUsd === null ? `${withCommas(tokens)} tokens (it reports no price)` : dollars(costUsd)}`;
 }
 
 export function dollars(amount: number): string {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { AgentEvent } from '../../agents/events.js';
 import type { Attempt } from '../../state/state.js';
-import { counted, indent, plain } from '../../support/text.js';
+import { counted, indent, localTime, plain } from '../../support/text.js';
 
 const LINES_SHOWN = 12;
 const WIDTH_SHOWN = 300;
@@ -14,7 +14,7 @@ const resultSchema = z.object({
 });
 
 export function describeAttempt(task: string, { step, role, tool, startedAt, log }: Attempt): string {
-  return plain(`\n== ${task} ${step}: ${role} (${tool}), ${new Date(startedAt).toLocaleString('sv')}\n   ${log}\n`);
+  return plain(`\n== ${task} ${step}: ${role} (${tool}), ${localTime(startedAt)}\n   ${log}\n`);
 }
 
 /** Null for what is only bookkeeping. */

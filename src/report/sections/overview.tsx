@@ -1,5 +1,5 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
-import { counted, formatDuration, localTime, shellWord } from '../../support/text.js';
+import { counted, formatDuration, localTime, shellWord, withCommas } from '../../support/text.js';
 import { percent, WINDOW_NAMES } from '../../usage/allowance.js';
 import { dollars } from '../../usage/spend.js';
 import { unanswered } from '../checklist.js';
@@ -159,7 +159,7 @@ function costOf({ costs }: Report): FigureText {
   return {
     value: prices.length === 0 ? 'unknown' : dollars(prices.reduce((sum, price) => sum + price, 0)),
     notes: costs.map(({ tool, tokens, cost_usd }) =>
-      cost_usd === null ? `${tool}: ${tokens.toLocaleString('en')} tokens` : `${tool}: at list price`,
+      cost_usd === null ? `${tool}: ${withCommas(tokens)} tokens` : `${tool}: at list price`,
     ),
   };
 }
