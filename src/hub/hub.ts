@@ -18,6 +18,8 @@ export interface Overlay {
 
 export const PILOT_IDENTITY: Identity = { name: 'pilot', email: 'pilot@localhost' };
 
+const MOST_PACKS = 20;
+
 /** pilot's bare repository. Everything that an agent made is held here before anything else happens to it. */
 export class Hub {
   readonly git: Git;
@@ -120,6 +122,14 @@ export class Hub {
       if (pid !== undefined && !isAlive(Number(pid)))
         await rm(join(this.git.dir, name), { recursive: true, force: true });
     }
+  }
+
+  /** Each tree arrives as a pack, and every git call opens them all. This merges the small ones, and drops no object. */
+  async compact(): Promise<void> {
+    const packs = (await readdir(join(this.git.dir, 'objects/pack'))).filter((name) => name.endsWith('.pack'));
+    if (packs.length <= MOST_PACKS) return;
+    // It fails when another plan has just done it, and only speed depends on it.
+    await this.git.text(['repack', '-d', '-n', '-q', '--geometric=2']).catch(() => undefined);
   }
 
   async #regularFile(treeish: string, path: string): Promise<TreeEntry | undefined> {

@@ -71,3 +71,15 @@ it('reads guidance once when one file links to the other, and only names nested 
     nested: ['web/CLAUDE.md'],
   });
 });
+
+it("merges the hub's packs, twice at once, and keeps trees that no ref holds yet", async () => {
+  const { hub, sandbox, clone, commit } = await scene();
+  const trees = [];
+  for (let count = 0; count < 25; count++) {
+    await sh(sandbox, `echo ${count} > a.txt`);
+    trees.push(await clone.takeTree(commit));
+  }
+  await Promise.all([hub.compact(), hub.compact()]);
+  expect(await hub.git.text(['count-objects', '-v'])).toMatch(/^packs: [12]$/m);
+  for (const [count, tree] of trees.entries()) expect(String(await hub.read(tree, 'a.txt'))).toBe(`${count}\n`);
+});

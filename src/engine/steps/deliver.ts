@@ -22,6 +22,7 @@ export async function deliver(task: string, context: Context): Promise<Event[]> 
   if (ticksInPlace(state) && !(await tickInPlace(repository.root, state, [task], true))) {
     observer.warn(`${state.planPath} is gone, so ${task} is not ticked there.`);
   }
+  await hub.compact();
   return [{ type: 'task_delivered', task, isTickedInPlace: ticksInPlace(state) }];
 }
 
