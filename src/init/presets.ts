@@ -76,7 +76,6 @@ export type Source = z.infer<typeof source>;
 export type Condition = z.infer<typeof condition>;
 export type Commands = z.infer<typeof commands>;
 export type Versioned = z.infer<typeof versioned>;
-export type Toolchain = z.infer<typeof toolchain>;
 export type Manager = z.infer<typeof manager>;
 
 export function loadPresets(): Presets {
