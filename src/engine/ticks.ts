@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -6,7 +7,7 @@ import { leftForPerson, stackOf } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import { hasCode } from '../support/errors.js';
 
-/** Changes these tasks' boxes in the person's own copy of the plan. False when that file is gone. */
+/** Changes these tasks' boxes in the person's own copy of the plan. False when that file is gone, or no longer UTF-8. */
 export function tickInPlace(
   root: string,
   state: RunState,
@@ -36,6 +37,7 @@ export async function editPlan(root: string, planPath: string, edit: (plan: Buff
   const path = join(root, planPath);
   try {
     const before = await readFile(path);
+    if (!isUtf8(before)) return false;
     const after = edit(before);
     if (!after.equals(before)) await writeFileAtomic(path, after);
     return true;
@@ -45,7 +47,6 @@ export async function editPlan(root: string, planPath: string, edit: (plan: Buff
   }
 }
 
-/** Only the lines that change are encoded again, so that bytes elsewhere which are not UTF-8 stay as they are. */
 export function withTicks(
   plan: Buffer,
   { tasks, inputs }: RunState,
@@ -53,18 +54,11 @@ export function withTicks(
   ticked: boolean,
   left?: readonly string[],
 ): Buffer {
-  const text = plan.toString();
   const edited = tasks
     .filter((task) => ids.includes(task.plan.id))
     .reduce((each, { plan: { items }, work }) => {
       const except = ticked && work !== null ? (left ?? leftForPerson(work)) : [];
       return setTicks(each, items, ticked, { dialect: inputs.dialect, except });
-    }, text);
-  if (inputs.dialect === 'ospec') return Buffer.from(edited);
-  const [before, after] = [text.split('\n'), edited.split('\n')];
-  const lines = plan
-    .toString('latin1')
-    .split('\n')
-    .map((line, index) => (before[index] === after[index] ? line : Buffer.from(after[index] ?? '').toString('latin1')));
-  return Buffer.from(lines.join('\n'), 'latin1');
+    }, plan.toString());
+  return Buffer.from(edited);
 }

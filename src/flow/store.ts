@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
@@ -37,7 +37,9 @@ export async function changeFlow<T>(project: Project, work: (state: FlowState, s
 }
 
 export async function readTimeline(project: Project): Promise<FlowEvent[]> {
-  const lines = withPlainLineEnds((await readText(fileOf(project, 'timeline.jsonl'))) ?? '').split('\n');
+  const path = fileOf(project, 'timeline.jsonl');
+  // Not `readText`, which would refuse a line that a crash cut in mid-character.
+  const lines = existsSync(path) ? withPlainLineEnds(await readFile(path, 'utf8')).split('\n') : [];
   const events = lines.flatMap((line) => {
     try {
       return eventSchema.parse(JSON.parse(line));

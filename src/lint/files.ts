@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, PilotError } from '../support/errors.js';
@@ -17,9 +18,8 @@ export async function filesAt(path: string, skipped: readonly string[]): Promise
 export async function readUtf8(path: string): Promise<string> {
   if (!(await stat(path)).isFile()) throw new Error('It is not a file. Name files, or use --all.');
   const bytes = await readFile(path);
-  const text = bytes.toString();
-  if (!Buffer.from(text).equals(bytes)) throw new Error('It is not UTF-8 text. Save it as UTF-8.');
-  return text;
+  if (!isUtf8(bytes)) throw new Error('It is not UTF-8 text. Save it as UTF-8.');
+  return bytes.toString();
 }
 
 async function walk(folder: string, skipped: readonly string[]): Promise<string[]> {

@@ -1,7 +1,7 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { newUser, planOf, project } from '../support/project.js';
+import { exits, newUser, ONE_TASK, planOf, project } from '../support/project.js';
 
 function expectClearError({ exitCode, stderr }: { exitCode?: number; stderr: string }, ...phrases: string[]) {
   expect(exitCode, stderr).toBe(1);
@@ -20,6 +20,21 @@ it('refuses a plan with no tasks, and one that is not there', async () => {
   expectClearError(await shop.run(), 'no tasks');
   expectClearError(await shop.pilot('run', 'nope.md'), 'nope.md: There is no such plan.');
   expectClearError(await shop.pilot('status'), 'No plan has been run');
+});
+
+it('refuses a plan in another encoding, and does not tick one that becomes so during a run', async () => {
+  const shell = `printf '## Tasks\\n- [ ] **1-1**: Caf\\351\\n' > "$(cat path)"`;
+  const shop = project({ trackPlan: false, turns: [{ step: 'implement', shell: `${shell}; echo note > note` }] });
+  const [path, latin1] = [join(shop.root, 'plan.md'), Buffer.from('## Tasks\n- [ ] **1-1**: Café\n', 'latin1')];
+  writeFileSync(join(shop.root, 'path'), path);
+  shop.git('add', 'path');
+  shop.git('commit', '--quiet', '-m', 'Name the plan');
+
+  writeFileSync(path, latin1);
+  expectClearError(await shop.run(), 'plan.md is not UTF-8 text.', 'Save it as UTF-8.');
+  writeFileSync(path, ONE_TASK);
+  expect(await exits(0, shop.run())).toContain('no longer UTF-8, so 1-1 is not ticked');
+  expect(readFileSync(path)).toEqual(latin1);
 });
 
 it('says so outside a repository, and before the first commit', async () => {

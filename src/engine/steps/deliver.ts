@@ -20,7 +20,7 @@ export async function deliver(task: string, context: Context): Promise<Event[]> 
     if ((await hub.resolve(`refs/heads/${wip.branch}`)) === wip.commit) await repository.removeBranch(wip);
   }
   if (ticksInPlace(state) && !(await tickInPlace(repository.root, state, [task], true))) {
-    observer.warn(`${state.planPath} is gone, so ${task} is not ticked there.`);
+    observer.warn(`${state.planPath} is gone or no longer UTF-8, so ${task} is not ticked there.`);
   }
   await hub.compact();
   return [{ type: 'task_delivered', task, isTickedInPlace: ticksInPlace(state) }];
