@@ -10,6 +10,8 @@ export function parseDeadline(typed: string, now: number): number {
   const span = durationSchema.safeParse(text).data;
   if (span !== undefined) return now + span;
   const time = DATE_AND_TIME.test(text) ? Date.parse(text) : nextOccurrence(text, now);
+  if (time < now)
+    throw new PilotError(`--until ${typed} has passed.`, 'Check the date, or give only a time, like 07:00.');
   if (!Number.isNaN(time)) return time;
   throw new PilotError(`--until ${typed} is not a time.`, 'Write it like 07:00, 7am, "2030-01-31 07:00" or 8h.');
 }

@@ -17,3 +17,7 @@ it.each([
 it.each(['7', '24:00', '7:60', '13pm', 'morning', '2030-13-01 06:00'])('--until %s is refused', (text) => {
   expect(() => parseDeadline(text, evening)).toThrow('is not a time');
 });
+
+it('refuses a date that has passed', () => {
+  expect(() => parseDeadline('2029-02-01 07:00', evening)).toThrow('has passed');
+});
