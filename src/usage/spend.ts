@@ -27,7 +27,7 @@ export function spendByTool(state: RunState): ToolSpend[] {
     return {
       tool,
       runs: own.length,
-      costUsd: prices.length === 0 ? null : sum(prices),
+      costUsd: prices.length === 0 ? null : Number(sum(prices).toFixed(6)),
       tokens: sum([...totals.values()].map(tokensOf)),
     };
   });
