@@ -59,6 +59,10 @@ export async function begin(
   const equipment = await equip(config, script, machine);
   if (earlier !== null) {
     await archive(repository.root, planPath, earlier);
+    if (earlier.script !== null && earlier.phases.length > 0)
+      machine.observer.warn(
+        `The rehearsal added feedback phases to ${planPath}, which would now run too. Delete those that you do not want.`,
+      );
     await equipment.runtime?.discard(earlier.project, earlier.name);
     live = await readInputs(repository.root, planPath, configPath);
   }

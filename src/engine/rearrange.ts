@@ -20,7 +20,7 @@ import { wayBack } from './steps/deliver.js';
 import { refreshReport, report } from './steps/report.js';
 import { tickInPlace, ticksInPlace } from './ticks.js';
 
-export const REARRANGED = 'The stack has changed, and the next run has work to do.';
+export const REARRANGED = 'The stack has changed. Open tasks and the final review are left to the next run.';
 
 /** `sync`, `drop` and `redo`. With `replays`, the tasks that leave the stack go back on it now, and no other work is done. */
 export function rearrange(

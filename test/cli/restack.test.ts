@@ -18,8 +18,11 @@ it('redoes a middle task and keeps the later one, with no agent for that', async
   };
   const shop = project({ plan: THREE, turns: [{ task: '1-2', ...WRITE_NOTE }, again] });
   await exits(0, shop.run());
+  commitOn(shop, 'plan-1-2', { 'mine.txt': 'mine\n' });
   const before = shop.git('rev-parse', 'plan-1-2');
-  const [, wayBack = ''] = /git (branch .+)/.exec(await exits(0, shop.pilot('redo', '1-2', '-note=In verse'))) ?? [];
+  const told = await exits(0, shop.pilot('redo', '1-2', '-note=In verse'));
+  expect(told).toContain('Your commits leave the stack with: 1-2.');
+  const [, wayBack = ''] = /git (branch .+)/.exec(told) ?? [];
   await exits(0, shop.run());
 
   expect(notesOn(shop, 'plan-1-3')).toEqual(['1-1.txt', '1-3.txt', 'poem.txt']);
@@ -44,7 +47,9 @@ it('hands a conflict to the implementer once, has the result reviewed, and moves
   expect(shop.git('show', 'plan-1-1:1-1.txt')).toBe('note');
 
   shop.git('switch', '--quiet', 'plan-1-1');
-  expect(await exits(2, shop.resume())).toContain('plan-1-1 is checked out');
+  const held = await exits(2, shop.resume());
+  expect(held).toContain('plan-1-1 is checked out');
+  expect(held).not.toContain('Finished 1 task');
   shop.git('switch', '--quiet', 'main');
   await exits(0, shop.resume());
   expect(stepsOf(shop).slice(2)).toEqual(['rework implementer', 'rework implementer', 'review reviewer']);

@@ -80,13 +80,16 @@ export function positionOf(task: string | null, { tasks }: RunState): string {
 }
 
 function describeRestack({ base, merged, dropped, redone, adopted }: Restack, state: RunState): string {
+  const isGivenUp = (id: string): boolean => dropped.includes(id) || redone.some(({ task }) => task === id);
+  const withCommits = adopted.map(({ task }) => task);
   const parts = {
     [`The base follows ${state.base.source} to`]: base === null ? [] : [base.slice(0, 8)],
     'Merged:': merged,
     'Dropped:': dropped,
     'To be done again:': redone.map(({ task }) => task),
-    'Your commits are adopted on:': adopted.map(({ task }) => task),
-    'To be replayed:': state.queue.filter((id) => !redone.some(({ task }) => task === id)),
+    'Your commits are adopted on:': withCommits.filter((id) => !isGivenUp(id)),
+    'Your commits leave the stack with:': withCommits.filter(isGivenUp),
+    'To be replayed:': state.queue.filter((id) => !isGivenUp(id)),
   };
   return Object.entries(parts)
     .flatMap(([words, ids]) => (ids.length === 0 ? [] : `${words} ${ids.join(', ')}.`))

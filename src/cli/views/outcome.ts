@@ -14,7 +14,7 @@ const ITEMS_SHOWN = 10;
 
 /** The last words of a run: its branches, its report, and what the person is to do next. */
 export async function describeEnd(state: RunState, root: string): Promise<string> {
-  const stack = stackOf(state);
+  const stack = stackOf(state).filter(({ work }) => work.milestone === 'delivered');
   const stops = describeHalts(state, root);
   if (stack.length + stops.length + state.merged.length === 0)
     return 'Every task in the plan is ticked, so there is nothing to do.';
