@@ -25,7 +25,7 @@ export async function survivesDrop(shop: Project, link: Forwarder, hasWritten: (
   await expect.poll(hasWritten, PATIENTLY).toBe(true);
   link.cut();
   try {
-    await expect.poll(() => output, PATIENTLY).toMatch(/The (container engine|cluster) could not/);
+    await expect.poll(() => output, PATIENTLY).toMatch(/The container engine could not|could not reach the cluster/);
   } finally {
     link.mend();
   }
