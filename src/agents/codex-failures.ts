@@ -55,8 +55,7 @@ export function causeOfErrorInfo(info: z.infer<typeof errorInfoSchema>): Cause |
   return detail?.http_status_code ? causeOfStatus(detail.http_status_code) : CAUSES.get(name);
 }
 
-/** Codex reports these two on stderr alone. */
+/** Codex reports this on stderr alone. */
 export function causeOfEarlyExit(stderr: string): Cause {
-  if (/^Error: Not logged in/m.test(stderr)) return 'auth';
-  return /^Error: .*no rollout found/m.test(stderr) ? 'lost_conversation' : 'other';
+  return /^Error: Not logged in/m.test(stderr) ? 'auth' : 'other';
 }

@@ -84,10 +84,15 @@ export async function runAgent(attempt: Attempt): Promise<AttemptOutcome> {
   signal.throwIfAborted();
   debrief?.events.forEach(onEvent);
 
-  const ending: FinalEvent =
+  const failed = (failure: AgentFailure): FinalEvent => {
+    // A kill can leave a conversation's file empty or torn, and no later try would open it either.
+    const isLost = failure.cause === 'other' && attempt.conversation !== null && tally.conversation === null;
+    return { type: 'failed', failure: isLost ? { ...failure, cause: 'lost_conversation' } : failure };
+  };
+  const ending =
     exit.final?.type === 'result'
       ? exit.final
-      : { type: 'failed', failure: debrief?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt) };
+      : failed(debrief?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt));
   onEvent(ending);
   return { ending, spend: tally.spend, toolCalls: tally.toolCalls };
 }

@@ -6,6 +6,7 @@ import { adapters } from '../../src/agents/adapters.js';
 import type { AgentEvent } from '../../src/agents/events.js';
 import type { ModelRoute } from '../../src/broker/model-route.js';
 import { webServer } from '../broker/servers.js';
+import { sh } from '../support/sandboxes.js';
 import { writeFiles } from '../support/scratch.js';
 import { agentScene, modelPlaying, roleOf } from './scene.js';
 
@@ -90,6 +91,13 @@ describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
     const { heard, credential } = overheard();
     expect((await play({}, { conversation, credential, prompt: 'Go on' })).ending.type).toBe('result');
     expect(heard.text).toContain('Store tags');
+  });
+
+  test.each([0, 40])('has lost a conversation whose file a kill cut to %d bytes', async (bytes) => {
+    const { play, sandbox } = await agentScene(tool);
+    const { conversation } = await play();
+    await sh(sandbox, `find '${sandbox.paths.private}/conversations' -name '*.jsonl' -exec truncate -s ${bytes} {} +`);
+    expect((await play({}, { conversation })).failure?.cause).toBe('lost_conversation');
   });
 
   test('has lost a conversation that it never had', async () => {

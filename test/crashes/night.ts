@@ -97,6 +97,8 @@ async function untilItEnds(shop: Demo, start: (kills: number) => ReturnType<Demo
     const running = start(kills);
     const { signal } = await running;
     await expect.poll(() => leftRunning(shop), { timeout: 5000, interval: 50 }).toEqual([]);
+    // The next run would clear a stop, and so hide it or go round for ever.
+    expect(shop.events('stopped')).toEqual([]);
     if (signal === 'SIGKILL') continue;
     await exits(0, running);
     return kills;
