@@ -6,7 +6,8 @@ import { syncBuiltinESMExports } from 'node:module';
 
 const { CRASH_NOTES: notes, CRASH_ONE_IN: oneIn } = process.env;
 const { appendFileSync } = fs;
-const PROGRESS = /"type":"(attempt_finished|gate_finished)"/g;
+// A kill can itself cost an attempt its conversation. Were that progress, the same kill would come again without end.
+const PROGRESS = /"type":"(attempt_finished(?!.*"cause":"lost_conversation")|gate_finished)"/g;
 
 function crashOnce(boundary) {
   const isChosen = createHash('sha256').update(boundary).digest().readUInt32BE() % Number(oneIn) === 0;
