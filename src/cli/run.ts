@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { Observer } from '../engine/context.js';
 import type { RunRequest } from '../engine/open-run.js';
 import { runPlan } from '../engine/run-plan.js';
@@ -26,6 +27,8 @@ export interface RunOptions {
 }
 
 export async function run(plan: string | undefined, options: RunOptions): Promise<number> {
+  // On a large machine V8 lets the heap grow fourfold between collections, which takes a long plan past 250 MB.
+  setFlagsFromString('--heap-growing-percent=30');
   const repository = await Repository.around(process.cwd());
   const { root } = repository;
   return runAndTell(repository, {
