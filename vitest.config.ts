@@ -1,7 +1,16 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const outputFile = process.env.PILOT_TEST_RESULTS;
+
+/** Whole runs take long however short their files are, and one that starts last leaves the other workers idle. */
+class WholeRunsFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isSlow = ({ moduleId }: TestSpecification) => Number(/test\/(cli\/|crashes\/|lint\/in-gate)/.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -9,6 +18,7 @@ export default defineConfig({
     globalSetup: ['test/support/global-setup.ts'],
     // Tests start real agent CLIs and containers. They mostly wait for those, which crawl on a busy machine.
     maxWorkers: Math.min(availableParallelism() + 1, 8),
+    sequence: { sequencer: WholeRunsFirst },
     testTimeout: 180_000,
     hookTimeout: 300_000,
     ...(outputFile ? { reporters: ['default', 'json'], outputFile } : {}),
