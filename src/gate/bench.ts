@@ -1,15 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import type { SandboxConfig } from '../config/config.js';
-import { writeBundle } from '../hub/bundles.js';
-import { baseRefs, Clone, type RunBase } from '../hub/clone.js';
-import { NAME_BASE } from '../hub/clone-scripts.js';
+import { Clone, type RunBase } from '../hub/clone.js';
 import type { Hub } from '../hub/hub.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
+import { behindRunner } from './behind-runner.js';
 import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
 import { blocks, hasFailed } from './endings.js';
-import { runSetup, type Setup, setupFor } from './setup.js';
+import { runSetup, setupFor } from './setup.js';
 
 export interface BenchScene {
   hub: Hub;
@@ -53,7 +51,7 @@ export async function onBench(commit: string, programme: Programme, scene: Bench
       { digest: setup.digest, prepare },
       async (sandbox) => {
         const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
-        if (sandbox.kind === 'runner') return behindRunner(commit, setup, scene, test);
+        if (sandbox.kind === 'runner') return behindRunner(commit, setup.commands, scene, test);
         await lay(commit, sandbox, scene);
         scene.onWaiting?.();
         return test();
@@ -102,36 +100,4 @@ class SetupFailed extends Error {
     super(run.command);
     this.run = run;
   }
-}
-
-/** Takes a commit, the words for `name_base` and commands, and a bundle on stdin. */
-const IN_FRESH_CLONE = `${NAME_BASE}
-set -e
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cat >"$scratch/bundle"
-unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
-git init --quiet --template= "$scratch/clone"
-cd "$scratch/clone"
-git bundle unbundle ../bundle >/dev/null
-git -c core.hooksPath=/dev/null checkout --quiet --detach "$1"
-name_base $2
-shift 2
-for command; do sh -c "$command"; done
-`;
-
-/** Nothing lasts between a gate runner's calls, so each brings its own clone and setup. */
-function behindRunner(
-  commit: string,
-  setup: Setup,
-  { hub, base }: BenchScene,
-  test: (launch: Launcher) => Promise<CommandRun[]>,
-): Promise<CommandRun[]> {
-  return hub.withScratchFile(async (bundle) => {
-    await writeBundle(hub, bundle, commit, null);
-    return test((script) => ({
-      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, baseRefs(base).join(' '), ...setup.commands, script],
-      stdin: createReadStream(bundle),
-    }));
-  });
 }

@@ -4,11 +4,11 @@ import { z } from 'zod';
 import { shippedPath } from '../support/shipped.js';
 
 /** `^` and `$` match at each line. */
-const pattern = z.string().transform((source) => new RegExp(source, 'gm'));
+export const pattern = z.string().transform((source) => new RegExp(source, 'gm'));
 const texts = z.array(z.string()).default([]);
 
 /** A value in a file: the pattern's first group. `file` is a glob from the project's folder. */
-const source = z.strictObject({ file: z.string(), pattern });
+export const source = z.strictObject({ file: z.string(), pattern });
 
 /** All that is given must hold: such a file exists, it holds the pattern, and package.json has the script. */
 const condition = z.strictObject({
@@ -56,18 +56,9 @@ const manager = z.strictObject({
   notes: z.array(condition.extend({ text: z.string() })).default([]),
 });
 
-const registry = z.strictObject({
-  /** Commands on the person's machine that print its address. */
-  ask: z.array(z.strictObject({ argv: z.tuple([z.string()], z.string()), pattern })).default([]),
-  /** Hands that answer to the manager in a sandbox, which has none of the person's settings. */
-  variable: z.string().optional(),
-  read: z.array(source).default([]),
-});
-
 const presetsSchema = z.strictObject({
   toolchains: z.record(z.string(), toolchain),
   managers: z.array(manager),
-  registries: z.record(z.string(), registry),
   services: z.array(z.strictObject({ image: pattern, ready: z.string().optional(), port: z.int().optional() })),
 });
 

@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import type { Environment } from '../hub/git.js';
 import { type Files, upwardsFrom } from './files.js';
-import type { Presets } from './presets.js';
 import type { Project } from './projects.js';
+import { loadRegistries } from './registry-presets.js';
 
 export interface Registries {
   hosts: string[];
@@ -19,9 +19,9 @@ const ANSWER_DEADLINE_MS = 20_000;
 export async function findRegistries(
   projects: readonly Project[],
   files: Files,
-  { registries }: Presets,
   env: Environment,
 ): Promise<Registries> {
+  const registries = loadRegistries();
   const found: Registries = { hosts: [], env: {}, unknown: [], withLogin: [] };
   const answers = new Map<string, Promise<string>>();
   for (const { dir, manager } of projects) {

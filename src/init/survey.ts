@@ -31,7 +31,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
   const projects = findProjects(files, presets);
   const setup = [...new Set(projects.flatMap((project) => setupOf(project, files)))];
   const installing = projects.filter((project) => setupOf(project, files).length > 0);
-  const registries = await findRegistries(installing, files, presets, env);
+  const registries = await findRegistries(installing, files, env);
   const around = surroundingsOf(files, presets);
   const services = distinct(around.flatMap((each) => each.services));
   const variables = Object.assign({}, ...around.toReversed().map((each) => each.env));
