@@ -33,7 +33,12 @@ const toolchain = versioned.extend({
   image: z.string(),
   /** The folders and variables that make it work in another toolchain's image. */
   copy: texts,
+  /** Folders to copy that the sandbox's user writes to. */
+  copy_writable: texts,
   image_env: texts,
+  /** Dockerfile lines and system packages for what its image lacks. */
+  image_lines: texts,
+  packages: texts,
   /** The files that select its commands, where toolchains share the top folder. */
   paths: texts,
 });
@@ -47,6 +52,8 @@ const manager = z.strictObject({
   locks: texts,
   /** One must hold, if there are any. */
   when: z.array(condition).default([]),
+  /** An image that has the manager too, in place of the toolchain's, and the folders that the manager adds. */
+  image: z.strictObject({ name: z.string(), copy: texts, env: texts }).optional(),
   /** For a manager that the toolchain's image lacks. */
   tool: versioned.extend({ install: z.string() }).optional(),
   setup: commands,
@@ -56,13 +63,19 @@ const manager = z.strictObject({
   notes: z.array(condition.extend({ text: z.string() })).default([]),
 });
 
-const presetsSchema = z.strictObject({
-  toolchains: z.record(z.string(), toolchain),
-  managers: z.array(manager),
-  services: z.array(z.strictObject({ image: pattern, ready: z.string().optional(), port: z.int().optional() })),
+const service = z.strictObject({ image: pattern, ready: z.string().optional(), port: z.int() });
+
+const presetFile = z.strictObject({
+  toolchains: z.record(z.string(), toolchain).default({}),
+  /** In each folder, a toolchain gets the first one whose conditions hold. */
+  managers: z.array(manager).default([]),
+  services: z.array(service).default([]),
 });
 
-export type Presets = z.infer<typeof presetsSchema>;
+/** The files in config/presets. Of several toolchains, the first one's image is the base, and the rest are copied in. */
+const PRESET_FILES = ['php', 'ruby', 'python', 'rust', 'node', 'go', 'java', 'dotnet', 'services'];
+
+export type Presets = z.infer<typeof presetFile>;
 export type Source = z.infer<typeof source>;
 export type Condition = z.infer<typeof condition>;
 export type Commands = z.infer<typeof commands>;
@@ -70,5 +83,12 @@ export type Versioned = z.infer<typeof versioned>;
 export type Manager = z.infer<typeof manager>;
 
 export function loadPresets(): Presets {
-  return presetsSchema.parse(parse(readFileSync(shippedPath('config/presets.toml'), 'utf8')));
+  const parts = PRESET_FILES.map((name) =>
+    presetFile.parse(parse(readFileSync(shippedPath(`config/presets/${name}.toml`), 'utf8'))),
+  );
+  return {
+    toolchains: Object.assign({}, ...parts.map(({ toolchains }) => toolchains)),
+    managers: parts.flatMap(({ managers }) => managers),
+    services: parts.flatMap(({ services }) => services),
+  };
 }

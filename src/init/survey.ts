@@ -43,7 +43,12 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
     image: imageFor(projects, files, presets),
     setup,
     hosts: registries.hosts,
-    packages: [...new Set(around.flatMap((each) => each.packages))],
+    packages: [
+      ...new Set([
+        ...projects.flatMap(({ manager }) => presets.toolchains[manager.toolchain]?.packages ?? []),
+        ...around.flatMap((each) => each.packages),
+      ]),
+    ],
     env: { ...withInnerPorts(variables, services), ...registries.env },
     services,
     gate: projects.flatMap((project) => gateOf(project, projects, files, presets)),

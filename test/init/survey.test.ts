@@ -85,6 +85,45 @@ describe('one ecosystem', () => {
       },
     ],
     [
+      'Poetry',
+      { 'pyproject.toml': '[tool.poetry.group.dev.dependencies]\npytest = "8"\n', 'poetry.lock': '' },
+      {
+        setup: [expect.stringContaining('poetry==2'), expect.stringMatching(/^poetry install/)],
+        runs: ['poetry run pytest'],
+      },
+    ],
+    [
+      'PDM',
+      { 'pyproject.toml': '[dependency-groups]\ntest = ["pytest"]', 'pdm.lock': '' },
+      { runs: ['pdm run pytest'] },
+    ],
+    ['Hatch', { 'pyproject.toml': '[tool.hatch.envs.default.scripts]\ntest = "pytest"' }, { runs: ['hatch run test'] }],
+    [
+      'tox',
+      { 'setup.py': '', 'tox.ini': '[testenv]\ncommands = pytest' },
+      { runs: [expect.stringMatching(/^tox run/)] },
+    ],
+    [
+      'Maven',
+      { 'pom.xml': '<java.version>17</java.version>', 'core/pom.xml': '' },
+      { image: 'maven:3-eclipse-temurin-17', runs: ['mvn -B test'] },
+    ],
+    [
+      'Gradle',
+      { 'build.gradle.kts': 'languageVersion = JavaLanguageVersion.of(21)', gradlew: '' },
+      { image: 'gradle:jdk21', runs: ['./gradlew --no-daemon test'] },
+    ],
+    [
+      'Composer',
+      { 'composer.json': '{"require-dev": {"phpunit/phpunit": "^11"}}' },
+      { dockerfile: 'koryluspilot.Dockerfile', packages: ['git', 'unzip'], runs: ['vendor/bin/phpunit'] },
+    ],
+    [
+      '.NET',
+      { 'Shop.sln': '', 'src/Shop/Shop.csproj': '<TargetFramework>net8.0</TargetFramework>' },
+      { image: expect.stringMatching(/dotnet\/sdk:8\.0$/), runs: ['dotnet test --no-restore'] },
+    ],
+    [
       'Go',
       { 'go.mod': 'module shop\n\ngo 1.23\n\ntoolchain go1.24.2\n' },
       { image: 'golang:1.24.2-bookworm', setup: ['go mod download'], runs: ['go vet ./...', 'go test ./...'] },
@@ -228,9 +267,7 @@ test("Node's code names are versions", async () => {
   expect((await configFor({ 'package.json': manifest(), '.nvmrc': 'lts/iron\n' })).image).toBe('node:20-bookworm');
 });
 
-test("pip installs a dependency group, and Poetry's draw a note", async () => {
+test('pip installs a dependency group', async () => {
   const groups = '[dependency-groups]\nlint = ["ruff"]\ndev = ["pytest"]\n[tool.other]\ntest = 1\n';
   expect((await configFor({ 'pyproject.toml': groups })).setup).toEqual([expect.stringMatching(/--group dev$/)]);
-  const { found } = await configFor({ 'pyproject.toml': '[tool.poetry.group.dev.dependencies]\npytest = "8"\n' });
-  expect(found.notes[0]).toContain("Poetry's groups");
 });
