@@ -19,12 +19,17 @@ export function pointTestsAt(env: Record<string, string>) {
 }
 
 /** A Docker engine of the tests' own, which has the test image. */
-export async function startDocker(flags: string[] = []) {
-  const env = { PILOT_ENGINE_DIR: join(ENGINES_DIR, 'docker') };
-  const stop = async () => void (await ci('engine', ['stop'], env));
+export const startDocker = (flags: string[] = []) => startEngine('engine', 'docker', flags);
+
+/** The same, in a current version and with the containerd image store. */
+export const startCurrentDocker = () => startEngine('current-docker', 'current', []);
+
+async function startEngine(script: string, folder: string, flags: string[]) {
+  const env = { PILOT_ENGINE_DIR: join(ENGINES_DIR, folder) };
+  const stop = async () => void (await ci(script, ['stop'], env));
   // One that an interrupted run left would not have the flags.
   await stop().catch(() => {});
-  const { stdout } = await ci('engine', ['start', ...flags], env);
+  const { stdout } = await ci(script, ['start', ...flags], env);
   const [, host = '', base = ''] = /DOCKER_HOST=(\S+) PILOT_TEST_IMAGE=(\S+)/.exec(stdout) ?? [];
   await execa('docker', ['--host', host, 'tag', base, testImage]);
   return { host, stop };
