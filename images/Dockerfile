@@ -7,10 +7,15 @@ FROM ${NODE_IMAGE} AS node
 FROM ${PROJECT_IMAGE}
 USER 0:0
 
-# Some tools refuse to work for a user who has no name.
+COPY authorities.pem /opt/pilot/
+
+# Some tools refuse to work for a user who has no name, and the JVM takes the home from /etc/passwd, not from HOME.
+# A slim image has no certificate authorities, without which Codex does not start.
 RUN ["sh", "-ec", "\
-  mkdir -p /pilot/clone /pilot/private /pilot/agent /pilot/home; \
+  mkdir -p /pilot/clone /pilot/private /pilot/agent /pilot/home /etc/ssl/certs; \
   chown -R 1000:1000 /pilot; \
+  test -s /etc/ssl/certs/ca-certificates.crt || cp /opt/pilot/authorities.pem /etc/ssl/certs/ca-certificates.crt; \
+  test ! -f /etc/passwd || sed -i -E 's#^([^:]*:[^:]*:1000:[^:]*:[^:]*):[^:]*#\\1:/pilot/home#' /etc/passwd; \
   grep -qs '^[^:]*:[^:]*:1000:' /etc/passwd || echo 'pilot:x:1000:1000::/pilot/home:/bin/sh' >> /etc/passwd; \
   grep -qs '^[^:]*:[^:]*:1000:' /etc/group || echo 'pilot:x:1000:' >> /etc/group"]
 

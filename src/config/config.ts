@@ -39,6 +39,10 @@ export interface SandboxConfig {
   nodeImage: string;
   setup: string[];
   setupInputs: string[];
+  /** What `setup` may reach beyond `allowHosts`. */
+  setupHosts: string[];
+  /** The names of the person's variables that `setup` alone gets, and only as the base defines it. */
+  setupSecrets: string[];
   allowHosts: string[];
   /** Plain variables for every command. */
   env: Record<string, string>;

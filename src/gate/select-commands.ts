@@ -3,7 +3,6 @@ import { commandsFor, plainCommand } from '../config/gate-commands.js';
 import { globMatcher } from '../config/patterns.js';
 import type { Change } from '../hub/diff.js';
 import type { PlanTask } from '../plan/plan.js';
-import { isSource } from './file-kinds.js';
 
 /** Every command that these tasks' gates may run, whatever they change. */
 export function possibleCommands(
@@ -18,9 +17,9 @@ export function selectedBy({ paths }: GateCommand, changed: readonly string[]): 
   return paths.length === 0 || changed.some(globMatcher(paths));
 }
 
-/** The changed source files that none of these commands answers for. */
+/** The changed files that none of these commands answers for. */
 export function uncovered({ files }: Change, commands: readonly GateCommand[]): string[] {
   if (commands.some(({ paths }) => paths.length === 0)) return [];
   const isCovered = globMatcher(commands.flatMap(({ paths }) => paths));
-  return files.map(({ path }) => path).filter((path) => isSource(path) && !isCovered(path));
+  return files.map(({ path }) => path).filter((path) => !isCovered(path));
 }

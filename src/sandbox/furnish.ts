@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { trustedBy, type Uplink } from '../broker/uplink.js';
 import type { SandboxConfig } from '../config/config.js';
 import { digest } from '../support/digest.js';
-import { type Runtime, type Sandbox, SandboxFault } from './sandbox.js';
+import { javaOptions, trustStore } from './java.js';
+import { type Runtime, type Sandbox, SandboxFault, type Snapshot } from './sandbox.js';
 
 /** Each is how some family of tools is told what to trust. */
 const TRUST_VARIABLES = [
@@ -17,48 +18,70 @@ const TRUST_VARIABLES = [
 
 /** Most of those variables replace the system's list, so the bundle starts with it. */
 const WRITE_BUNDLE = 'rm -f "$1" && { cat /etc/ssl/certs/ca-certificates.crt 2>/dev/null; echo; cat; } >"$1"';
+const WRITE_FILE = 'rm -f "$1" && cat >"$1"';
 
-/** Gives every sandbox of a runtime the config's variables and the machine's certificate authorities. */
+type Variables = Record<string, string>;
+
+/** Gives every sandbox of a runtime the config's variables, its way to the broker, and the machine's authorities. */
 export function furnished(runtime: Runtime, { env, services }: SandboxConfig, uplink: Uplink): Runtime {
-  const direct = ['localhost', '127.0.0.1', '::1', ...services.map(({ name }) => name)].join(',');
+  const direct = ['localhost', '127.0.0.1', '::1', ...services.map(({ name }) => name)];
   const furnish = async (sandbox: Sandbox): Promise<Sandbox> => {
     try {
-      return withVariables(sandbox, { NO_PROXY: direct, no_proxy: direct, ...(await trust(sandbox, uplink)), ...env });
+      const [trusting, proxied] = await Promise.all([trust(sandbox, uplink), ownProxies(sandbox, direct, uplink)]);
+      const options = [proxied.JAVA_TOOL_OPTIONS, env.JAVA_TOOL_OPTIONS].filter(Boolean).join(' ');
+      const java: Variables = options === '' ? {} : { JAVA_TOOL_OPTIONS: options };
+      const exceptions = { NO_PROXY: direct.join(','), no_proxy: direct.join(',') };
+      return withVariables(sandbox, { ...exceptions, ...trusting, ...proxied, ...env, ...java });
     } catch (error) {
       await sandbox.close();
       throw error;
     }
   };
+  const furnishing = (snapshot?: Snapshot): Snapshot | undefined =>
+    snapshot && {
+      digest: digest([snapshot.digest, env]),
+      prepare: async (sandbox: Sandbox): Promise<void> => snapshot.prepare(await furnish(sandbox)),
+    };
   return {
     ...runtime,
     open: (spec) => runtime.open(spec).then(furnish),
-    openFresh(spec, snapshot): Promise<Sandbox> {
-      const prepared = snapshot && {
-        digest: digest([snapshot.digest, env]),
-        prepare: async (sandbox: Sandbox): Promise<void> => snapshot.prepare(await furnish(sandbox)),
-      };
-      return runtime.openFresh(spec, prepared).then(furnish);
-    },
+    openFresh: (spec, snapshot) => runtime.openFresh(spec, furnishing(snapshot)).then(furnish),
   };
 }
 
 /** Puts the authorities in the sandbox, and returns the variables that point at them. */
-export async function trust(sandbox: Sandbox, uplink: Uplink): Promise<Record<string, string>> {
+export async function trust(sandbox: Sandbox, uplink: Uplink): Promise<Variables> {
   const certificates = trustedBy(uplink);
   if (certificates === undefined) return {};
-  const path = posix.join(sandbox.paths.private, 'authorities.pem');
-  const stdin = `${certificates.join('\n')}\n`;
-  const { code } = await sandbox.run({ argv: ['sh', '-c', WRITE_BUNDLE, 'sh', path], stdin });
-  if (code !== 0) {
-    throw new SandboxFault(
-      `pilot could not write ${path} in a sandbox.`,
-      'Check that the sandbox has free disk space, or replace it with `pilot clean`.',
-    );
-  }
+  const path = await put(sandbox, WRITE_BUNDLE, 'authorities.pem', `${certificates.join('\n')}\n`);
   return Object.fromEntries(TRUST_VARIABLES.map((name) => [name, path]));
 }
 
-function withVariables(sandbox: Sandbox, env: Record<string, string>): Sandbox {
+/** Settings for the tools that ignore the usual proxy variables. On the host they have a network of their own. */
+async function ownProxies(sandbox: Sandbox, direct: readonly string[], uplink: Uplink): Promise<Variables> {
+  const { gateway, kind } = sandbox;
+  if (gateway === null || kind === 'host') return {};
+  const certificates = trustedBy(uplink);
+  const store = certificates ? await put(sandbox, WRITE_FILE, 'authorities.jks', trustStore(certificates)) : null;
+  return {
+    JAVA_TOOL_OPTIONS: javaOptions({ gateway: new URL(gateway), direct, store }),
+    YARN_HTTP_PROXY: gateway,
+    YARN_HTTPS_PROXY: gateway,
+  };
+}
+
+/** Returns the path, inside, of the file that the script has written. */
+async function put(sandbox: Sandbox, script: string, name: string, stdin: string | Buffer): Promise<string> {
+  const path = posix.join(sandbox.paths.private, name);
+  const { code } = await sandbox.run({ argv: ['sh', '-c', script, 'sh', path], stdin });
+  if (code === 0) return path;
+  throw new SandboxFault(
+    `pilot could not write ${path} in a sandbox.`,
+    'Check that the sandbox has free disk space, or replace it with `pilot clean`.',
+  );
+}
+
+function withVariables(sandbox: Sandbox, env: Variables): Sandbox {
   return {
     ...sandbox,
     run: (command) => sandbox.run({ ...command, env: { ...env, ...command.env } }),

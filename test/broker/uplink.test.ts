@@ -103,7 +103,11 @@ describeWithEngine('in a container', () => {
   test("git reaches the site through the proxy, and sees neither the proxy's login nor a private key", async () => {
     const { uplink, seen } = await companyNetwork();
     const { broker } = offlineBroker({ allowHosts: ['inside.test'], uplink });
-    const runtime = furnished(await dockerRuntime(), { ...sandboxConfig, env: { SHOP: 'a b' } }, uplink);
+    const runtime = furnished(
+      await dockerRuntime(),
+      { ...sandboxConfig, env: { SHOP: 'a b', JAVA_TOOL_OPTIONS: '-Xmx1g' } },
+      uplink,
+    );
     const sandbox = await runtime.openFresh(sandboxSpec({ onConnection: (each) => broker.accept(each) }));
     const fetch = 'GIT_TRACE_CURL=1 git ls-remote https://inside.test/';
 
@@ -112,6 +116,7 @@ describeWithEngine('in a container', () => {
     expect(seen).toContain('inside.test:443');
     const { stdout } = await sh(sandbox, 'env; cat "$SSL_CERT_FILE"');
     expect(stdout).toContain('SHOP=a b');
+    expect(stdout).toMatch(/^JAVA_TOOL_OPTIONS=.*-Dhttps.proxyPort=\d+ .*trustStore=\/pilot\/\S+ .* -Xmx1g$/m);
     expect(stdout).not.toMatch(/PRIVATE KEY|me:p/);
   });
 });

@@ -107,7 +107,7 @@ it('selects commands by path, formats first, reports a flake, and labels what no
     },
     turns: [
       { task: '1-1', step: 'implement', shell: 'echo tidy > web/page.js; touch web/new' },
-      { task: '1-2', step: 'implement', shell: 'echo "x = 1" > server.py' },
+      { task: '1-2', step: 'implement', shell: 'echo [] > prices.json' },
     ],
   });
   const { exitCode, all } = await shop.run();

@@ -93,9 +93,9 @@ describeWithEngine('a project’s Dockerfile', () => {
     return { repoRoot, tools: [], config: { dockerfile: 'ci/Dockerfile' } };
   }
 
-  it('is built once from tracked files, gets a Node for pilot alone, and has its entry point ignored', async () => {
+  it('is built once from tracked files, gets authorities, a home and a Node for pilot alone, and has its entry point ignored', async () => {
     const scene = await project(
-      'COPY . /context\nRUN rm "$(command -v node)"\nENV PATH=/tools:$PATH\nENTRYPOINT ["false"]\nUSER root',
+      'COPY . /context\nRUN rm -r "$(command -v node)" /etc/ssl && /usr/sbin/useradd -ou 1000 other\nENV PATH=/tools:$PATH\nENTRYPOINT ["false"]\nUSER root',
       { 'kept.txt': '', 'big/data': '', '.dockerignore': 'big\nci\n' },
     );
     const sandbox = await (await dockerRuntime(scene)).open(sandboxSpec());
@@ -103,6 +103,8 @@ describeWithEngine('a project’s Dockerfile', () => {
       './.dockerignore\n./kept.txt\n1000\n',
     );
     expect((await sh(sandbox, 'node --version')).code).toBe(127);
+    expect((await sh(sandbox, 'grep -c BEGIN /etc/ssl/certs/ca-certificates.crt')).stdout).toMatch(/^\d{3}\n$/);
+    expect((await sh(sandbox, 'getent passwd 1000 | cut -d: -f6')).stdout).toBe('/pilot/home\n');
     expect((await sh(sandbox, 'bash -lc "printenv PATH"')).stdout).toContain(':/tools:');
 
     const progress: string[] = [];

@@ -30,6 +30,7 @@ describeWithEngine('the Docker runtime', () => {
     const dataDir = scratchDir();
     const sandbox = await (await dockerRuntime({ dataDir, env: { GITHUB_TOKEN: 'hush' } })).open(spec);
     expect((await sh(sandbox, 'ls /sys/class/net; id -u; id -un')).stdout).toMatch(/^lo\n1000\n\w+\n$/);
+    expect((await sh(sandbox, 'getent hosts "$(hostname)"')).stdout).toMatch(/^127\.0\.0\.1 /);
     const { stdout: status } = await sh(sandbox, 'cat /proc/self/status');
     expect(status).toMatch(/CapEff:\s0+\nCapBnd:\s0+\n/);
     expect(status).toMatch(/NoNewPrivs:\s1/);

@@ -22,6 +22,8 @@ export const sandboxConfig: SandboxConfig = {
   nodeImage: testImage,
   setup: [],
   setupInputs: [],
+  setupHosts: [],
+  setupSecrets: [],
   allowHosts: [],
   env: {},
   services: [],

@@ -1,18 +1,27 @@
 import { z } from 'zod';
 import type { SandboxConfig } from '../config.js';
 import { complaint } from '../issues.js';
-import { argumentText, filledText, globList, repositoryPath, textList } from '../values.js';
+import { argumentText, filledText, globList, repositoryPath, textList, variableName } from '../values.js';
 import { serviceTable, variables } from './service.js';
 
 const DEPENDENCY_FILES = {
   npm: ['package.json', 'package-lock.json', 'npm-shrinkwrap.json', '.npmrc'],
   pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
-  yarn: ['yarn.lock', '.yarnrc.yml'],
+  yarn: ['yarn.lock', '.yarnrc', '.yarnrc.yml'],
+  patches: ['patches/*.patch'],
   bun: ['bun.lock', 'bun.lockb'],
-  python: ['pyproject.toml', 'uv.lock', 'requirements*.txt', 'requirements/*.txt', 'setup.py', 'setup.cfg'],
+  python: ['pyproject.toml', 'uv.lock', 'requirements/*.txt', 'setup.py', 'setup.cfg'],
+  pythonTools: ['poetry.lock', 'poetry.toml', 'pdm.lock', 'hatch.toml', 'tox.ini', 'tox.toml', 'uv.toml'],
+  pythonLists: ['*requirements*.txt', 'constraints*.txt', 'pylock*.toml', 'Pipfile', 'Pipfile.lock'],
   go: ['go.mod', 'go.sum', 'go.work', 'go.work.sum'],
-  cargo: ['Cargo.toml', 'Cargo.lock'],
+  cargo: ['Cargo.toml', 'Cargo.lock', 'rust-toolchain', 'rust-toolchain.toml', '.cargo/config.toml'],
   bundler: ['Gemfile', 'Gemfile.lock', '*.gemspec'],
+  maven: ['pom.xml', '.mvn/**'],
+  gradle: ['*.gradle', '*.gradle.kts', 'gradle.properties', 'gradle.lockfile', 'gradle/*.toml', 'gradle/wrapper/*'],
+  composer: ['composer.json', 'composer.lock'],
+  dotnet: ['*.csproj', '*.fsproj', '*.vbproj', '*.sln', '*.slnx', 'Directory.*.props', 'global.json'],
+  nuget: ['packages.lock.json', '[Nn]u[Gg]et.[Cc]onfig', 'dotnet-tools.json'],
+  git: ['.gitmodules'],
 };
 const SETUP_INPUTS = Object.values(DEPENDENCY_FILES).flatMap((names) => names.map((name) => `**/${name}`));
 
@@ -55,6 +64,11 @@ const sandboxVariables = variables.superRefine((env, context) => {
   }
 });
 
+const secretName = variableName.refine(
+  (name) => !isReservedVariable(name),
+  complaint('pilot or an agent CLI depends on this one.', 'Export the secret under another name.'),
+);
+
 export const sandboxTable = z
   .strictObject({
     runtime: z
@@ -66,6 +80,14 @@ export const sandboxTable = z
     node_image: argumentText.default('node:24-bookworm-slim').describe("The source of pilot's own Node."),
     setup: textList.default([]).meta({ description: 'Commands that install dependencies.', examples: [['npm ci']] }),
     setup_inputs: globList.default(SETUP_INPUTS).describe('The files whose change makes `setup` run again.'),
+    setup_hosts: z
+      .array(allowedHost)
+      .default([])
+      .meta({ description: 'What `setup` alone may reach, besides `allow_hosts`.', examples: [['npm.example.com']] }),
+    setup_secrets: z
+      .array(secretName)
+      .default([])
+      .meta({ description: 'The names of your variables that `setup` alone gets.', examples: [['NPM_TOKEN']] }),
     allow_hosts: z
       .array(allowedHost)
       .default([])
@@ -82,11 +104,23 @@ export const sandboxTable = z
     pids: z.int().min(1).default(4096).describe('The most processes and threads in each sandbox.'),
   })
   .transform(
-    ({ dockerfile, node_image, setup_inputs, allow_hosts, ca_file, memory, ...same }): SandboxConfig => ({
+    ({
+      dockerfile,
+      node_image,
+      setup_inputs,
+      setup_hosts,
+      setup_secrets,
+      allow_hosts,
+      ca_file,
+      memory,
+      ...same
+    }): SandboxConfig => ({
       ...same,
       dockerfile: dockerfile ?? null,
       nodeImage: node_image,
       setupInputs: setup_inputs,
+      setupHosts: setup_hosts,
+      setupSecrets: setup_secrets,
       allowHosts: allow_hosts,
       caFile: ca_file ?? null,
       memoryBytes: memory,

@@ -19,6 +19,9 @@ export interface Blueprint extends Pick<SandboxSpec, 'key' | 'signIn'> {
 /** Made by images/Dockerfile. */
 export const PATHS: SandboxPaths = { clone: '/pilot/clone', private: '/pilot/private', agentHome: '/pilot/agent' };
 
+/** With no network, the engine leaves a container's own name out of /etc/hosts, and Java's getLocalHost fails. */
+const HOSTNAME = 'pilot-sandbox';
+
 /** Ends when its stdin does, which is when pilot lets go of it or dies. The container ends with it. */
 const KEEP_ALIVE = ['sh', '-c', 'while read -r line; do :; done'];
 
@@ -79,6 +82,7 @@ function containerSettings(blueprint: Blueprint): Docker.ContainerCreateOptions 
   const { kind, owner, signIn, image, limits, services, asRoot } = blueprint;
   return {
     Image: image,
+    Hostname: HOSTNAME,
     Entrypoint: KEEP_ALIVE,
     Cmd: [],
     Healthcheck: { Test: ['NONE'] },
@@ -89,7 +93,7 @@ function containerSettings(blueprint: Blueprint): Docker.ContainerCreateOptions 
     HostConfig: {
       Init: true,
       NetworkMode: 'none',
-      ExtraHosts: services.map(({ name }) => `${name}:127.0.0.1`),
+      ExtraHosts: [HOSTNAME, ...services.map(({ name }) => name)].map((name) => `${name}:127.0.0.1`),
       CapDrop: asRoot ? ['NET_RAW'] : ['ALL'],
       SecurityOpt: ['no-new-privileges'],
       Memory: limits.memoryBytes,

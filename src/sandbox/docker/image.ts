@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
+import { rootCertificates } from 'node:tls';
 import type Docker from 'dockerode';
 import { pack } from 'tar-fs';
 import { digest } from '../../support/digest.js';
@@ -103,6 +104,8 @@ async function build(docker: Docker, recipe: Recipe, options: DockerRuntimeOptio
   const context = await mkdtemp(join(tmpdir(), 'pilot-image-'));
   try {
     await mkdir(join(context, 'clis'));
+    // No input of the tag, which must not depend on the Node that runs pilot.
+    await writeFile(join(context, 'authorities.pem'), `${rootCertificates.join('\n')}\n`);
     for (const { tool, dir } of clis) await symlink(dir, join(context, 'clis', tool));
     for (const [path, content] of Object.entries(recipe.files)) {
       await mkdir(dirname(join(context, path)), { recursive: true });

@@ -19,11 +19,10 @@ export async function registryImage(options: KubernetesOptions): Promise<{ repo:
       'Add [kubernetes] with repository = "REGISTRY/NAME".',
     );
   }
-  const { runtime, setup, setupInputs, allowHosts, env, services, memoryBytes, pids, caFile, without, ...contents } =
-    config;
+  const contents = [config.image, config.dockerfile, config.nodeImage, config.packages];
   const dockerfile = config.dockerfile === null ? null : await readText(join(repoRoot, config.dockerfile));
   const clis = [...new Set(tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
   const { files: linter, versions } = await linterKit();
-  const inputs = [Object.entries(contents).sort(), dockerfile, await shippedFiles(), linter, versions, clis];
+  const inputs = [contents, dockerfile, await shippedFiles(), linter, versions, clis];
   return { repo: kubernetes.repository, tag: `${kubernetes.architecture}-${digest(inputs)}` };
 }
