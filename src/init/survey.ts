@@ -31,7 +31,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
   const projects = findProjects(files, presets);
   const setup = [...new Set(projects.flatMap((project) => setupOf(project, files)))];
   const installing = projects.filter((project) => setupOf(project, files).length > 0);
-  const registries = await findRegistries(installing, files, env);
+  const registries = await findRegistries(installing, files, env, setup);
   const around = surroundingsOf(files, presets);
   const services = distinct(around.flatMap((each) => each.services));
   const variables = Object.assign({}, ...around.toReversed().map((each) => each.env));
@@ -41,7 +41,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
       ...services.map(({ name, image }) => `the service ${name} (${image})`),
     ],
     image: imageFor(projects, files, presets),
-    setup,
+    setup: [...registries.setup, ...setup],
     hosts: registries.hosts,
     packages: [
       ...new Set([
@@ -58,10 +58,10 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
     ...[...files.unreadable].map(([path, reason]) => `${path} could not be read, and was passed over: ${reason}`),
     ...new Set([...projects.flatMap((project) => notesOn(project, files)), ...serviceNotes(around, services)]),
     ...[...new Set(registries.unknown)].map(
-      (name) => `Nothing here says where ${name} gets its packages. \`pilot doctor\` names the hosts that it asks for.`,
+      (name) => `Nothing here says where ${name} gets its packages. \`pilot doctor --fix\` finds that out.`,
     ),
     ...registries.withLogin.map(
-      (host) => `The login for ${host} was left out: agents can read all that is in a sandbox.`,
+      (host) => `The login for ${host} was left out. Name its variable in sandbox.setup_secrets, which no agent sees.`,
     ),
   ];
   return { ...result, notes };
