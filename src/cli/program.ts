@@ -157,6 +157,10 @@ export function createProgram(exit: (code: number) => void): Command {
       "instead, show what the gate's diff checks would have said about n commits",
       wholeNumber(9999),
     )
+    .addOption(
+      new Option('--fix', 'mend the config where the evidence shows how; asks for each change').conflicts('replay'),
+    )
+    .option('-y, --yes', 'with --fix, take the changes without asking')
     .option('--json', 'print JSON')
     .option(...CONFIG)
     .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));

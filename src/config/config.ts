@@ -47,6 +47,8 @@ export interface SandboxConfig {
   /** Plain variables for every command. */
   env: Record<string, string>;
   services: ServiceConfig[];
+  /** No key of the file: the name of a service that doctor is trying to do without. It still resolves. */
+  vacatedName?: string;
   /** System packages to add to the image. */
   packages: string[];
   /** A PEM file, absolute or relative to the repository. Null means those that the environment names. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { trustedBy, type Uplink } from '../broker/uplink.js';
 import type { SandboxConfig } from '../config/config.js';
+import { serviceNames } from '../config/tables/sandbox.js';
 import { digest } from '../support/digest.js';
 import { javaOptions, trustStore } from './java.js';
 import { type Runtime, type Sandbox, SandboxFault, type Snapshot } from './sandbox.js';
@@ -23,8 +24,9 @@ const WRITE_FILE = 'rm -f "$1" && cat >"$1"';
 type Variables = Record<string, string>;
 
 /** Gives every sandbox of a runtime the config's variables, its way to the broker, and the machine's authorities. */
-export function furnished(runtime: Runtime, { env, services }: SandboxConfig, uplink: Uplink): Runtime {
-  const direct = ['localhost', '127.0.0.1', '::1', ...services.map(({ name }) => name)];
+export function furnished(runtime: Runtime, config: SandboxConfig, uplink: Uplink): Runtime {
+  const { env, services } = config;
+  const direct = ['localhost', '127.0.0.1', '::1', ...serviceNames(config)];
   const furnish = async (sandbox: Sandbox): Promise<Sandbox> => {
     try {
       const [trusting, proxied] = await Promise.all([trust(sandbox, uplink), ownProxies(sandbox, direct, uplink)]);
@@ -39,7 +41,7 @@ export function furnished(runtime: Runtime, { env, services }: SandboxConfig, up
   };
   const furnishing = (snapshot?: Snapshot): Snapshot | undefined =>
     snapshot && {
-      digest: digest([snapshot.digest, env]),
+      digest: digest([snapshot.digest, env, services.map(({ name }) => name)]),
       prepare: async (sandbox: Sandbox): Promise<void> => snapshot.prepare(await furnish(sandbox)),
     };
   return {

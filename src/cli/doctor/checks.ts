@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Config } from '../../config/config.js';
+import type { Config, RoleConfig } from '../../config/config.js';
 import { projectOf } from '../../config/read.js';
 import { type Machine, workingRoles } from '../../engine/equipment.js';
 import { Sandboxes } from '../../engine/sandboxes.js';
@@ -8,56 +8,119 @@ import { openHub } from '../../engine/session.js';
 import type { RunBase } from '../../hub/clone.js';
 import type { Hub } from '../../hub/hub.js';
 import { EngineUnavailable } from '../../sandbox/docker/errors.js';
-import type { Runtime } from '../../sandbox/sandbox.js';
+import type { Runtime, Sandbox } from '../../sandbox/sandbox.js';
 import { tryLock } from '../../state/lock.js';
 import { RUNS_DIR } from '../../state/places.js';
+import type { CommandRun } from '../../state/records.js';
 import { PilotError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
-import type { Chart } from './chart.js';
+import { Chart } from './chart.js';
 import { examineGate } from './gate.js';
 import { examineRole } from './roles.js';
 
 export interface Visit {
   config: Config;
   configPath: string;
-  chart: Chart;
   machine: Machine;
+  logDir: string;
+  /** The port of a service that is left out. A connection to it fails the gate. */
+  vacatedPort?: number;
 }
 
-export interface Ward extends Visit {
-  /** Null when there is none to be had, or none is needed. */
-  runtime: Runtime | null;
-  sandboxes: Sandboxes;
-  logDir: string;
+/** What an examination saw, in a form from which remedies can be chosen. */
+export interface Evidence {
+  /** Why there is no runtime. */
+  runtimeFault: PilotError | null;
+  lacksBash: boolean;
+  /** Null when the gate's sandbox did not open, or was never tried. */
+  runs: CommandRun[] | null;
+  failed: CommandRun[];
+  hasFailedToOpen: boolean;
   /** The hosts that the gate's sandbox was refused, as `host:port`. */
   refused: Set<string>;
 }
 
+export interface Examination extends Visit {
+  chart: Chart;
+  evidence: Evidence;
+  /** Null when there is none to be had, or none is needed. */
+  runtime: Runtime | null;
+}
+
+export interface Ward extends Examination {
+  sandboxes: Sandboxes;
+}
+
 /** No plan has such a name. */
 const PLAN = '-doctor';
-const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
+export const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
 
-export async function examine(visit: Visit): Promise<void> {
-  const path = join(visit.machine.repository.root, DOCTOR_DIR);
+/** Keeps other doctors out meanwhile, and clears the last one's logs. */
+export async function asOnlyDoctor<T>(root: string, work: () => Promise<T>): Promise<T> {
+  const path = join(root, DOCTOR_DIR);
   const lock = await tryLock(path);
   if (lock === null) throw new PilotError('Another `pilot doctor` is running here.', 'Wait for it to end.');
   try {
     await rm(path, { recursive: true, force: true });
-    await examineAll(visit);
+    return await work();
   } finally {
     await lock.release();
   }
 }
 
-async function examineAll(visit: Visit): Promise<void> {
-  const { config, chart, machine } = visit;
+/** Tries git, the image, the setup and the gate. */
+export async function examineProject(visit: Visit): Promise<Examination> {
+  const { config } = visit;
+  const chart = new Chart();
+  const evidence: Evidence = {
+    runtimeFault: null,
+    lacksBash: false,
+    runs: null,
+    failed: [],
+    hasFailedToOpen: false,
+    refused: new Set(),
+  };
+  const examination: Examination = { ...visit, chart, evidence, runtime: null };
+  const base = await chart.attempt('git', () => examineGit(examination));
+  const needsRuntime = rolesOf(config).some(({ runner }) => runner === null) || config.gate.runner === null;
+  if (needsRuntime) await examineRuntime(examination);
+  if (base !== undefined && (examination.runtime !== null || config.gate.runner !== null)) {
+    await inWard(examination, (ward) => examineGate(ward, base));
+    evidence.hasFailedToOpen = evidence.runs === null && config.gate.runner === null;
+  } else {
+    chart.note('gate', 'skipped', 'It needs what failed above.');
+  }
+  return examination;
+}
+
+export function examineRoles(examination: Examination): Promise<void> {
+  return inWard(examination, async (ward) => {
+    for (const role of rolesOf(ward.config)) {
+      ward.machine.signal.throwIfAborted();
+      await examineRole(role, ward);
+    }
+  });
+}
+
+/** A sandbox of the bare image: no clone, no services and no network. */
+export async function inEmptySandbox<T>(examination: Examination, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+  const { runtime, config, machine } = examination;
+  if (runtime === null) throw new Error('There is no runtime to open a sandbox with.');
+  const sandbox = await runtime.openFresh({
+    key: { project: projectOf(config, machine.repository.root), plan: PLAN, lane: ++emptySandboxes, role: 'empty' },
+    withoutServices: true,
+    onConnection: (connection) => connection.destroy(),
+  });
+  return use(sandbox).finally(() => sandbox.close());
+}
+
+/** Those that are open at once need a key each. */
+let emptySandboxes = 0;
+
+async function inWard(examination: Examination, work: (ward: Ward) => Promise<void>): Promise<void> {
+  const { config, machine, runtime, evidence } = examination;
   const { repository, dataDir, env, signal } = machine;
   const project = projectOf(config, repository.root);
-  const base = await chart.attempt('git', () => examineGit(visit, project));
-  const roles = workingRoles(config, config.roles.designer?.signIn === 'designer');
-  const needsRuntime = roles.some(({ runner }) => runner === null) || config.gate.runner === null;
-  const runtime = needsRuntime ? await examineRuntime(visit) : null;
-  const refused = new Set<string>();
   const sandboxes = new Sandboxes({
     config,
     runtime,
@@ -67,17 +130,10 @@ async function examineAll(visit: Visit): Promise<void> {
     dataDir,
     env,
     scripted: true,
-    onRefused: ({ role, host }): void => void (role === 'gate' && refused.add(host)),
+    onRefused: ({ role, host }): void => void (role === 'gate' && evidence.refused.add(host)),
   });
-  const ward = { ...visit, runtime, sandboxes, logDir: DOCTOR_DIR, refused };
   try {
-    const canGate = base !== undefined && (runtime !== null || config.gate.runner !== null);
-    if (!canGate) chart.note('gate', 'skipped', 'It needs what failed above.');
-    const hasFailedToOpen = canGate && !(await examineGate(ward, base)) && config.gate.runner === null;
-    for (const role of roles) {
-      signal.throwIfAborted();
-      await examineRole(role, ward, hasFailedToOpen);
-    }
+    await work({ ...examination, sandboxes });
     signal.throwIfAborted();
   } finally {
     await sandboxes.close();
@@ -85,12 +141,15 @@ async function examineAll(visit: Visit): Promise<void> {
   }
 }
 
-async function examineGit(visit: Visit, project: string): Promise<{ hub: Hub; base: RunBase }> {
-  const { config, configPath, chart, machine } = visit;
+function rolesOf(config: Config): RoleConfig[] {
+  return workingRoles(config, config.roles.designer?.signIn === 'designer');
+}
+
+async function examineGit({ config, configPath, chart, machine }: Examination): Promise<{ hub: Hub; base: RunBase }> {
   const { repository } = machine;
   const warnings = await repository.vet(config);
   const { name, email } = await repository.identity();
-  const hub = await openHub(project, machine);
+  const hub = await openHub(projectOf(config, repository.root), machine);
   const branch = config.baseBranch ?? (await repository.currentBranch());
   const commit = await repository.sendToHub(hub, branch, 'refs/pilot/doctor', config.hub.upstream);
   chart.note('git', 'ok', `Work starts from ${branch} (${commit.slice(0, 8)}), in the name of ${name} <${email}>.`);
@@ -103,25 +162,30 @@ async function examineGit(visit: Visit, project: string): Promise<{ hub: Hub; ba
   return { hub, base: { commit, branch: 'doctor-base', source: branch } };
 }
 
-async function examineRuntime({ config, chart, machine }: Visit): Promise<Runtime | null> {
+async function examineRuntime(examination: Examination): Promise<void> {
+  const { config, chart, machine, evidence } = examination;
   const { runtime: kind, dockerfile, image } = config.sandbox;
   try {
-    const runtime = await machine.createRuntime(config);
-    if (kind === 'host') {
-      chart.note('engine', 'warning', 'The host runtime isolates nothing.', 'Set sandbox.runtime to "docker".');
-    } else {
-      chart.note('engine', 'ok', 'It answers.');
-      chart.note('image', 'ok', `${dockerfile ?? image} has git, and pilot's tools run in it.`);
-    }
-    return runtime;
+    examination.runtime = await machine.createRuntime(config);
   } catch (error) {
     if (!(error instanceof PilotError)) throw error;
-    chart.note(
-      kind === 'kubernetes' || error instanceof EngineUnavailable ? 'engine' : 'image',
-      'failed',
-      error.message,
-      error.cure,
-    );
-    return null;
+    evidence.runtimeFault = error;
+    const name = kind === 'kubernetes' || error instanceof EngineUnavailable ? 'engine' : 'image';
+    return chart.note(name, 'failed', error.message, error.cure);
   }
+  if (kind === 'host') {
+    return chart.note('engine', 'warning', 'The host runtime isolates nothing.', 'Set sandbox.runtime to "docker".');
+  }
+  chart.note('engine', 'ok', 'It answers.');
+  await chart.check('image', async () => {
+    if (rolesOf(config).some(({ tool, runner }) => tool === 'claude' && runner === null)) {
+      const argv = ['sh', '-c', 'command -v bash || command -v zsh'];
+      evidence.lacksBash = (await inEmptySandbox(examination, (sandbox) => sandbox.run({ argv }))).code !== 0;
+    }
+    if (!evidence.lacksBash) return `${dockerfile ?? image} has git, and pilot's tools run in it.`;
+    throw new PilotError(
+      `${dockerfile ?? image} has no bash, without which Claude Code can run no command.`,
+      'Add "bash" to sandbox.packages.',
+    );
+  });
 }

@@ -1,21 +1,24 @@
 import { entryFor } from '../../broker/host-rules.js';
 import { plainCommand } from '../../config/gate-commands.js';
 import { commandRunner } from '../../engine/scenes.js';
-import { onBench } from '../../gate/bench.js';
+import { type BenchScene, onBench } from '../../gate/bench.js';
 import { describeEnding, hasFailed } from '../../gate/endings.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import type { RunBase } from '../../hub/clone.js';
 import type { Hub } from '../../hub/hub.js';
+import type { Sandbox } from '../../sandbox/sandbox.js';
 import type { CommandRun } from '../../state/records.js';
 import { formatDuration, indent } from '../../support/text.js';
 import { fromHere } from '../paths.js';
 import type { Ward } from './checks.js';
+import { withVacatedPort } from './vacated-port.js';
 
 const LINES_SHOWN = 8;
 
-/** Runs the setup and every platform's commands on the base, as the first gate of a night does. False if its sandbox did not open. */
-export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: RunBase }): Promise<boolean> {
-  const { config, chart, machine, sandboxes, logDir, refused } = ward;
+/** Runs the setup and every platform's commands on the base, as the first gate of a night does. */
+export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: RunBase }): Promise<void> {
+  const { config, chart, evidence } = ward;
+  const { refused } = evidence;
   const { setup, services } = config.sandbox;
   const platforms = Object.keys(config.gate.commands).map((platform) => ({ platform, verify: [] }));
   const commands = possibleCommands(config.gate, platforms).filter(({ final }) => !final);
@@ -26,27 +29,17 @@ export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: R
     patient: true,
     exhaustive: true,
   };
-  const runs = await chart.attempt('sandbox', () =>
-    onBench(base.commit, programme, {
-      hub,
-      base,
-      config: config.sandbox,
-      runner: commandRunner(logDir, { ...machine, config }),
-      withSandbox: (snapshot, use) => sandboxes.withGate(snapshot, use),
-    }),
-  );
-  if (runs === undefined) {
-    chart.note('gate', 'skipped', 'It needs what failed above.');
-    return false;
-  }
+  const runs = await chart.attempt('sandbox', () => onBench(base.commit, programme, sceneOf(ward, hub, base)));
+  if (runs === undefined) return chart.note('gate', 'skipped', 'It needs what failed above.');
+  evidence.runs = runs;
+  evidence.failed = runs.filter(hasFailed);
   if (services.length > 0 && config.gate.runner === null) {
     chart.note('services', 'ok', `Ready: ${services.map(({ name }) => name).join(', ')}.`);
   }
   const failedSetup = runs.find(({ isSetup }) => isSetup);
   if (failedSetup !== undefined) {
     noteRun('setup', failedSetup, ward);
-    chart.note('gate', 'skipped', 'It needs the setup.');
-    return true;
+    return chart.note('gate', 'skipped', 'It needs the setup.');
   }
   if (config.gate.runner === null) chart.note('setup', 'ok', setup.join('\n') || 'There is none.');
   if (commands.length > 0) for (const run of runs) noteRun('gate', run, ward);
@@ -54,10 +47,26 @@ export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: R
   if (refused.size > 0 && !runs.some(hasFailed)) {
     chart.note('hosts', 'warning', 'Everything passed, although some hosts were refused.', hostsCure(refused));
   }
-  return true;
 }
 
-function noteRun(name: string, run: CommandRun, { chart, machine, refused }: Ward): void {
+function sceneOf({ config, machine, sandboxes, logDir, vacatedPort }: Ward, hub: Hub, base: RunBase): BenchScene {
+  const connected = new AbortController();
+  const signal = AbortSignal.any([machine.signal, connected.signal]);
+  const watched =
+    <T>(use: (sandbox: Sandbox) => Promise<T>) =>
+    (sandbox: Sandbox): Promise<T> =>
+      vacatedPort === undefined ? use(sandbox) : withVacatedPort(sandbox, vacatedPort, connected, () => use(sandbox));
+  return {
+    hub,
+    base,
+    config: config.sandbox,
+    runner: commandRunner(logDir, { ...machine, signal, config }),
+    withSandbox: (snapshot, use) =>
+      sandboxes.withGate({ ...snapshot, prepare: watched(snapshot.prepare) }, watched(use)),
+  };
+}
+
+function noteRun(name: string, run: CommandRun, { chart, machine, evidence: { refused } }: Ward): void {
   const summary = `\`${run.command}\` ${describeEnding(run)}`;
   if (!hasFailed(run)) {
     chart.note(name, run.flaky ? 'warning' : 'ok', `${summary} (${formatDuration(run.durationMs)}).`);

@@ -14,12 +14,13 @@ import type { Ward } from './checks.js';
 const TIME_LIMIT = 180_000;
 
 /** What kept the gate's sandbox from opening, such as a service, would stop a role's too. */
-export async function examineRole(role: RoleConfig, ward: Ward, hasFailedToOpen: boolean): Promise<void> {
-  const { chart, machine, runtime } = ward;
+export async function examineRole(role: RoleConfig, ward: Ward): Promise<void> {
+  const { chart, machine, runtime, evidence } = ward;
   const canOpen = role.runner !== null || runtime !== null;
   machine.observer.doing(`trying ${role.name}`);
   if (canOpen || role.auth !== 'login') await chart.check(`sign-in ${role.name}`, () => examineSignIn(role, ward));
-  if (!canOpen || (hasFailedToOpen && role.runner === null)) {
+  const isHopeless = evidence.hasFailedToOpen || (evidence.lacksBash && role.tool === 'claude');
+  if (!canOpen || (isHopeless && role.runner === null)) {
     chart.note(`agent ${role.name}`, 'skipped', 'It needs what failed above.');
   } else if (role.runner !== null) {
     // A call without the script would spend quota, and a runner may have no route to the script.
@@ -86,6 +87,6 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Wa
   if (code === 0 && ending.type === 'result') return `${role.tool} ran a command in its sandbox.`;
   throw new PilotError(
     `${role.tool} could not run a command in its sandbox. ${ending.type === 'failed' ? ending.failure.message : ''}`,
-    `See ${log}. The agent CLIs need bash, which sandbox.packages can add, and some 500 MB of sandbox.memory.`,
+    `See ${log}. The agent CLIs need some 500 MB of sandbox.memory.`,
   );
 }

@@ -80,10 +80,15 @@ export class Progress implements Observer {
     this.#stderr.write(`Warning: ${plain(message)}\n`);
   }
 
-  close(): void {
-    clearInterval(this.#timer);
+  /** Takes the live lines away until something happens again, so that others can write. */
+  idle(): void {
     this.#lanes.clear();
     this.#live?.clear();
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.idle();
     this.#live?.done();
   }
 

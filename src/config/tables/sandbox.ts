@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { SandboxConfig } from '../config.js';
+import type { SandboxConfig, ServiceConfig } from '../config.js';
 import { complaint } from '../issues.js';
 import { argumentText, filledText, globList, repositoryPath, textList, variableName } from '../values.js';
 import { serviceTable, variables } from './service.js';
@@ -55,6 +55,14 @@ const packageName = z
 /** These would cut a sandbox off from the broker or from pilot's tools, or change who pays. */
 export function isReservedVariable(name: string): boolean {
   return /^(HOME|PATH|(https?|no|all)_proxy|(PILOT|ANTHROPIC|CLAUDE|CODEX)_\w*)$/i.test(name);
+}
+
+/** The names that stand for a sandbox's own loopback. */
+export function serviceNames({
+  services,
+  vacatedName,
+}: Pick<SandboxConfig, 'vacatedName'> & { services: readonly ServiceConfig[] }): string[] {
+  return [...services.map(({ name }) => name), ...(vacatedName === undefined ? [] : [vacatedName])];
 }
 
 const sandboxVariables = variables.superRefine((env, context) => {

@@ -1,5 +1,6 @@
 import type Docker from 'dockerode';
 import type { SandboxConfig, ServiceConfig } from '../../config/config.js';
+import { serviceNames } from '../../config/tables/sandbox.js';
 import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import type { SandboxPaths, SandboxSpec } from '../sandbox.js';
@@ -10,7 +11,7 @@ export interface Blueprint extends Pick<SandboxSpec, 'key' | 'signIn'> {
   kind: 'lasting' | 'fresh';
   owner: string;
   image: string;
-  limits: Pick<SandboxConfig, 'memoryBytes' | 'pids'>;
+  limits: Pick<SandboxConfig, 'memoryBytes' | 'pids' | 'vacatedName'>;
   services: readonly ServiceConfig[];
   /** Only to install packages, with nothing of an agent's inside. */
   asRoot?: boolean;
@@ -93,7 +94,7 @@ function containerSettings(blueprint: Blueprint): Docker.ContainerCreateOptions 
     HostConfig: {
       Init: true,
       NetworkMode: 'none',
-      ExtraHosts: [HOSTNAME, ...services.map(({ name }) => name)].map((name) => `${name}:127.0.0.1`),
+      ExtraHosts: [HOSTNAME, ...serviceNames({ ...limits, services })].map((name) => `${name}:127.0.0.1`),
       CapDrop: asRoot ? ['NET_RAW'] : ['ALL'],
       SecurityOpt: ['no-new-privileges'],
       Memory: limits.memoryBytes,

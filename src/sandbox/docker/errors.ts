@@ -7,6 +7,21 @@ export class EngineUnavailable extends PilotError {}
 /** An image cannot be pulled, built or used. */
 export class ImageUnavailable extends PilotError {}
 
+/** The image that the config names cannot be pulled or built. */
+export class ProjectImageUnavailable extends ImageUnavailable {}
+
+export class ImageLacksGit extends ImageUnavailable {}
+
+/** Some of `sandbox.packages` are not in the image's distribution. */
+export class PackagesUnknown extends ImageUnavailable {
+  readonly packages: readonly string[];
+
+  constructor(message: string, cure: string, packages: readonly string[]) {
+    super(message, cure);
+    this.packages = packages;
+  }
+}
+
 const NOT_MODIFIED = 304;
 const NOT_FOUND = 404;
 const CONFLICT = 409;

@@ -11,7 +11,7 @@ import { shippedPath } from '../../support/shipped.js';
 import { fetchAgentCli, pinnedVersion } from '../agent-clis.js';
 import { linterKit } from '../linter.js';
 import type { Platform } from '../platform.js';
-import { ImageUnavailable, ifPresent } from './errors.js';
+import { ImageLacksGit, ImageUnavailable, ifPresent, ProjectImageUnavailable } from './errors.js';
 import type { DockerRuntimeOptions } from './options.js';
 import { withPackages } from './packages.js';
 import { probeImage } from './probe.js';
@@ -33,7 +33,10 @@ const ARCHITECTURES: Record<string, Platform['arch']> = { amd64: 'x64', arm64: '
  * two pilots that build at once get different ids, and a new id would cost a lasting container its files.
  */
 export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions): Promise<string> {
-  const base = await projectImage(docker, options);
+  const base = await projectImage(docker, options).catch((error) => {
+    if (!(error instanceof ImageUnavailable)) throw error;
+    throw new ProjectImageUnavailable(error.message, error.cure, { cause: error });
+  });
   const { links, versions, ...linter } = await linterKit();
   const files = { ...(await shippedFiles()), ...linter.files };
   const clis = [...new Set(options.tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
@@ -74,7 +77,7 @@ async function fitTo(
   }
   const facts = await probeImage(docker, { id: base.Id, name });
   if (!facts.hasGit && !config.packages.includes('git')) {
-    throw new ImageUnavailable(
+    throw new ImageLacksGit(
       `The image ${name} has no git.`,
       'Add "git" to sandbox.packages, or set sandbox.image or sandbox.dockerfile to one that has git.',
     );

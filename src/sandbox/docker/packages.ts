@@ -8,7 +8,7 @@ import { indent, plain } from '../../support/text.js';
 import { trust } from '../furnish.js';
 import type { Sandbox } from '../sandbox.js';
 import { removeContainer, stoppedContainer } from './container.js';
-import { ImageUnavailable, ifPresent } from './errors.js';
+import { ImageUnavailable, ifPresent, PackagesUnknown } from './errors.js';
 import { labelName, ownerOf } from './labels.js';
 import type { DockerRuntimeOptions } from './options.js';
 import { startSandbox } from './sandbox.js';
@@ -57,7 +57,7 @@ export async function withPackages(docker: Docker, image: string, options: Docke
   const container = await stoppedContainer(docker, blueprint);
   try {
     const sandbox = await startSandbox(container, { key, onConnection: (each) => broker.accept(each) });
-    const output = new Tail(1000);
+    const output = new Tail(4000);
     const install = async (): Promise<{ code: number }> => {
       broker.grant({ hosts: await sourceHosts(sandbox) });
       return sandbox.run({
@@ -68,10 +68,7 @@ export async function withPackages(docker: Docker, image: string, options: Docke
       });
     };
     if ((await install().finally(() => sandbox.close())).code !== 0) {
-      throw new ImageUnavailable(
-        `Could not install sandbox.packages:\n${indent(plain(output.text), '  ')}`,
-        [...refused, "Check the names against the image's distribution, then run `pilot doctor`."].join(' '),
-      );
+      throw installFault(plain(output.text), refused);
     }
     await container.commit({ repo, tag, changes: ['USER 1000:1000', `LABEL ${labelName('kind')}=sandbox-image`] });
     return `${repo}:${tag}`;
@@ -79,6 +76,18 @@ export async function withPackages(docker: Docker, image: string, options: Docke
     broker.close();
     await removeContainer(container);
   }
+}
+
+const UNKNOWN =
+  /Unable to locate package (\S+)|Package '(\S+)' has no installation candidate|(\S+) \(no such package\)/g;
+
+function installFault(output: string, refusals: ReadonlySet<string>): ImageUnavailable {
+  const message = `Could not install sandbox.packages:\n${indent(output, '  ')}`;
+  const cure = [...refusals, "Check the names against the image's distribution, then run `pilot doctor`."].join(' ');
+  const unknown = [...output.matchAll(UNKNOWN)].flatMap((match) => match.slice(1).filter(Boolean));
+  // Without its lists, apt knows no package at all.
+  const isSure = unknown.length > 0 && !/Failed to fetch|WARNING: (updating|opening|fetching)/.test(output);
+  return isSure ? new PackagesUnknown(message, cure, unknown) : new ImageUnavailable(message, cure);
 }
 
 const ROOT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';

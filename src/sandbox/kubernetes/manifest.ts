@@ -1,6 +1,7 @@
 import type { V1Container, V1Pod, V1ResourceRequirements } from '@kubernetes/client-node';
 import type { SandboxConfig, ServiceConfig } from '../../config/config.js';
 import type { KubernetesConfig } from '../../config/tables/kubernetes.js';
+import { serviceNames } from '../../config/tables/sandbox.js';
 import { type Identity, metadataOf, nameOf, SEALED } from './labels.js';
 
 export interface Blueprint extends Identity {
@@ -40,7 +41,7 @@ export function podManifest(blueprint: Blueprint): V1Pod {
       // The cluster's DNS is out of reach, and a look-up should fail at once instead of timing out.
       dnsPolicy: 'None',
       dnsConfig: { nameservers: ['127.0.0.1'] },
-      hostAliases: config.services.map((service) => ({ ip: '127.0.0.1', hostnames: [service.name] })),
+      hostAliases: serviceNames(config).map((name) => ({ ip: '127.0.0.1', hostnames: [name] })),
       nodeSelector: {
         'kubernetes.io/os': 'linux',
         'kubernetes.io/arch': kubernetes.architecture,
