@@ -10,7 +10,7 @@ import { inRepository } from './paths.js';
 
 /** Shows how a plan is read. It needs no repository, and uses the config only if there is one. */
 export async function check(typed: string, options: { json?: boolean; config?: string }): Promise<number> {
-  const root = (await Repository.around(process.cwd()).catch(() => null))?.root;
+  const root = (await Repository.around(process.cwd(), process.env).catch(() => null))?.root;
   const top = root ?? '/';
   const file = root === undefined ? resolve(typed) : inRepository(root, typed);
   const configFile = relative(

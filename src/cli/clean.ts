@@ -18,7 +18,7 @@ import { dataDir } from './machine.js';
 /** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */
 export async function clean(plan: string | undefined, options: { all?: boolean; config?: string }): Promise<number> {
   const { all = false } = options;
-  const { root } = await Repository.around(process.cwd());
+  const { root } = await Repository.around(process.cwd(), process.env);
   if (all && plan !== undefined) throw new PilotError('--all means every plan.', 'Leave out the plan, or --all.');
   const run = plan === undefined ? latestRun(root) : findRun(root, plan);
   const config =

@@ -23,7 +23,7 @@ export async function demo({ image }: { image?: string }): Promise<number> {
   if (docker === null) await setInConfig(root, 'runtime', 'host');
   await commitProject(root);
   try {
-    return await runAndTell(await Repository.around(root), {
+    return await runAndTell(await Repository.around(root, process.env), {
       planPath: 'plan.md',
       configPath: null,
       script: shippedPath('examples/demo-script.toml'),

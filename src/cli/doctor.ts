@@ -30,7 +30,7 @@ interface Outcome {
 export async function doctor({ replay, ...options }: DoctorOptions): Promise<number> {
   if (options.yes && !options.fix) throw new PilotError('--yes takes the changes of --fix.', 'Add --fix.');
   if (replay !== undefined) return (await import('./doctor/replay.js')).doctorReplay({ ...options, replay });
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const file = configFile(repository.root, options.config);
   const chart = new Chart();
   const read = (): ReturnType<typeof readConfig> => readConfig(repository.root, file);

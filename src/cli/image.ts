@@ -6,7 +6,7 @@ import { runtimeOptions } from './machine.js';
 import { withProgress } from './run.js';
 
 export async function image({ config: path, push }: { config?: string; push: boolean }): Promise<number> {
-  const { root } = await Repository.around(process.cwd());
+  const { root } = await Repository.around(process.cwd(), process.env);
   const { config } = await readConfig(root, configFile(root, path));
   const settings = { config: config.sandbox, kubernetes: config.kubernetes, repoRoot: root };
   const name = await withProgress((progress) =>

@@ -25,7 +25,7 @@ export interface InitOptions {
 }
 
 export async function init(options: InitOptions): Promise<number> {
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   await refuseToOverwrite(root, CONFIG_FILE, 'Edit it and run `pilot doctor`, or move it away to start over.');
   const files = new Files(root, await repository.committedFiles());

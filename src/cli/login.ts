@@ -11,7 +11,7 @@ import { inOwnRoom } from './own-room.js';
 import { withProgress } from './run.js';
 
 export async function login(name: string, options: { config?: string }): Promise<number> {
-  const { root } = await Repository.around(process.cwd());
+  const { root } = await Repository.around(process.cwd(), process.env);
   const { config } = await readConfig(root, configFile(root, options.config));
   const role = roleThatSignsIn(config, name);
   const runtime = (): Promise<Runtime> => withProgress((progress) => createRuntime(config, root, progress));

@@ -23,7 +23,7 @@ type TaskAttempt = Attempt & { task: string | null };
 const POLL_INTERVAL = 500;
 
 export async function logs(plan: string | undefined, { follow = false, task }: LogsOptions): Promise<number> {
-  const { root } = await Repository.around(process.cwd());
+  const { root } = await Repository.around(process.cwd(), process.env);
   const { dir, state } = findRun(root, plan);
   const ids = state.tasks.map(({ plan }) => plan.id);
   if (task !== undefined && !ids.includes(task)) {

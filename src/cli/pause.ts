@@ -7,7 +7,7 @@ import { oneLine } from '../support/text.js';
 import { findRun } from './locate.js';
 
 export async function pause(plan: string | undefined): Promise<number> {
-  const { root } = await Repository.around(process.cwd());
+  const { root } = await Repository.around(process.cwd(), process.env);
   const { dir, state } = findRun(root, plan);
   const isRunning = await isLocked(dir);
   if (isRunning) await writeFile(join(dir, PAUSE_FILE), '');

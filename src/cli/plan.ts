@@ -15,7 +15,7 @@ export async function plan(goal: string, options: { out?: string; config?: strin
     throw new PilotError('The goal is empty.', 'Say what you want, as in `pilot plan "Add tags to posts"`.');
   if (options.out !== undefined && existsSync(options.out))
     throw new PilotError(`${options.out} exists already.`, 'Name another file with --out.');
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const request = {
     goal: goal.trim(),
     configPath: configFile(repository.root, options.config),

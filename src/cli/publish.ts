@@ -22,7 +22,7 @@ export interface PublishOptions {
 }
 
 export async function publish(plan: string | undefined, options: PublishOptions): Promise<number> {
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   const { dir } = findRun(root, plan);
   return holdingRun(relative(root, dir), { repository }, async () => {

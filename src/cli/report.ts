@@ -22,7 +22,7 @@ import { findRun } from './locate.js';
 import { dataDir } from './machine.js';
 
 export async function report(plan: string | undefined, options: { addr?: string }): Promise<number> {
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const { dir, state: first } = findRun(repository.root, plan);
   // Where the page is served decides nothing about the work, so a change to it needs no approval.
   const { report: settings } = await readConfig(repository.root, first.inputs.configPath).then(

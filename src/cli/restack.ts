@@ -37,7 +37,7 @@ export function redo(id: string, plan: string | undefined, { note = '' }: { note
 }
 
 async function restack(plan: string | undefined, wishOf: (state: RunState) => Wish, replays: boolean): Promise<number> {
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   const { dir, state: before } = findRun(root, plan);
   const state = await withProgress((progress) =>

@@ -29,7 +29,7 @@ export interface RunOptions {
 export async function run(plan: string | undefined, options: RunOptions): Promise<number> {
   // On a large machine V8 lets the heap grow fourfold between collections, which takes a long plan past 250 MB.
   setFlagsFromString('--heap-growing-percent=30');
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   return runAndTell(repository, {
     planPath: plan === undefined ? findRun(root, plan).state.planPath : inRepository(root, plan),

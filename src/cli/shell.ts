@@ -7,7 +7,7 @@ import { thisMachine } from './machine.js';
 import { Progress } from './views/progress.js';
 
 export async function shell(plan: string | undefined, wanted: { role?: string; task?: string }): Promise<number> {
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const dir = relative(repository.root, findRun(repository.root, plan).dir);
   const progress = new Progress(process.stderr, process.stderr);
   const handOver = (): Terminal => {

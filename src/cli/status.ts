@@ -28,6 +28,6 @@ function fromSnapshot(plan: string | undefined): Found | null {
 
 async function fromJournal(plan: string | undefined): Promise<Found> {
   const [{ Repository }, { findRun }] = await Promise.all([import('../hub/repository.js'), import('./locate.js')]);
-  const { root } = await Repository.around(process.cwd());
+  const { root } = await Repository.around(process.cwd(), process.env);
   return { root, ...findRun(root, plan) };
 }

@@ -22,7 +22,7 @@ implementer = { tool = "claude", runner = ["env"] }
 reviewer = { tool = "codex", runner = ["env"] }`;
 
 export async function usage(options: { json?: boolean; config?: string }): Promise<number> {
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   const run = latestRun(root);
   const file =

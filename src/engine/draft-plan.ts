@@ -31,7 +31,7 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
     const { config } = settings;
     const equipment = await equip(config, script, machine, withFallbacks('designer', config));
     const project = projectOf(config, repository.root);
-    const hub = await openHub(project, machine);
+    const hub = await openHub(project, machine, config);
     const source = config.baseBranch ?? (await repository.currentBranch());
     const base = {
       branch: 'draft',

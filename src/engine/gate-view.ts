@@ -46,6 +46,7 @@ function caseView({ finding, standing, justification, ruling }: Case): object {
     justification: oneLine(justification ?? '', 2000),
     ruling: oneLine(ruling ?? ''),
     canJustify: weight === 'review' && standing !== 'rejected',
+    isLeftOut: check === 'ignored_file',
     isWaived: standing === 'waived',
   };
 }

@@ -67,7 +67,7 @@ export async function begin(
     live = await readInputs(repository.root, planPath, configPath);
   }
   const project = projectOf(config, repository.root);
-  const hub = await openHub(project, machine);
+  const hub = await openHub(project, machine, config);
   const event = await firstEvent({
     repository,
     hub,
@@ -98,7 +98,7 @@ export async function reopen(request: RunRequest, journal: Journal, machine: Mac
     request.configPath ?? inputs.configPath,
     knownTasks(journal.state),
   );
-  const hub = await openHub(project, machine);
+  const hub = await openHub(project, machine, live.config);
   record({ type: 'run_resumed', planPath, script, mode: modeFor(request.mode, live.config, script, observer) });
 
   const before = journal.state;
@@ -134,9 +134,17 @@ export async function reopen(request: RunRequest, journal: Journal, machine: Mac
       'Set XDG_DATA_HOME as it was for the first run, or start over with -restart.',
     );
   }
+  if (hasWork) await refreshHub(journal.state, hub, machine);
   const config = approvedConfig(journal.state);
   const roles = workingRoles(config, openFeedback(journal.state) !== undefined);
   return { journal, hub, config, equipment: hasWork ? await equip(config, script, machine, roles) : null };
+}
+
+/** The person may have fetched a submodule, or changed their ignore patterns, since the last run. */
+async function refreshHub({ base, tasks }: RunState, hub: Hub, { repository }: Machine): Promise<void> {
+  await repository.equipHub(hub, base.commit);
+  for (const { work } of tasks)
+    if (work?.pin && work.finishedAt === null) await repository.sendLinked(hub, work.pin.commit);
 }
 
 /** Until an agent has worked the base may still move, so that the person can mend a broken one and run again. */

@@ -1,4 +1,5 @@
 import { PILOT_IDENTITY } from '../hub/hub.js';
+import type { Taken } from '../hub/take.js';
 import { withPhase } from '../plan/phase.js';
 import { leftForPerson, startedTask, tipOf } from '../state/queries.js';
 import type { Pin } from '../state/records.js';
@@ -8,16 +9,18 @@ import { withTicks } from './ticks.js';
 /** Holds a tree in the hub for good. The tick goes in now, so that the gate sees exactly what will be committed. */
 export async function pinTree(
   task: string,
-  taken: string,
+  taken: Taken,
   context: Context,
   left: readonly string[] = [],
 ): Promise<Pin> {
-  const { hub } = context;
+  const { hub, repository } = context;
   const { work } = startedTask(context.state(), task);
-  const tree = await withPlan(task, taken, 'ticked', context, { left });
+  const tree = await withPlan(task, taken.tree, 'ticked', context, { left });
   const commit = await hub.commit(tree, tipOf(work), `Work in progress on ${work.branch}`, PILOT_IDENTITY);
   await hub.setRef(`refs/pilot/pins/${work.branch}/${work.attempts.length}-${commit.slice(0, 8)}`, commit);
-  return { commit, tree };
+  // The task may have moved a submodule. The gate tells of what is lacking.
+  await repository.sendLinked(hub, commit);
+  return { ...taken, commit, tree };
 }
 
 /** The tree with the plan as the task found it, which drops anyone's edits, and with the task's box as asked. */

@@ -36,7 +36,7 @@ export function rearrange(
     if (replays) refuseUnapproved(journal.state);
     const { project, planPath, script } = journal.state;
     const config = approvedConfig(journal.state);
-    const hub = await openHub(project, machine);
+    const hub = await openHub(project, machine, config);
     const record = recorder(journal, machine);
     const before = journal.state;
     await grantWish(wishOf(before), { journal, hub, config }, machine);

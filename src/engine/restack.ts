@@ -62,11 +62,11 @@ async function currentBase({ state, hub, config, repository, observer }: Scene):
       'Set base_branch, and accept it with `pilot run -approve`.',
     );
   const incoming = `refs/pilot/incoming/${state.name}`;
-  let commit = await repository.sendToHub(hub, source, `${incoming}/here`, config.hub.upstream);
+  let commit = await repository.sendCommits(hub, source, `${incoming}/here`, config.hub.upstream);
   const remote = config.hub.upstream === null ? await repository.remoteOf(source) : null;
   if (remote !== null) {
     observer.doing(`fetching ${source} from ${remote.name}`);
-    const there = await repository.sendToHub(hub, source, `${incoming}/there`, remote.url).catch((error) => {
+    const there = await repository.sendCommits(hub, source, `${incoming}/there`, remote.url).catch((error) => {
       observer.warn(
         `Only your own ${source} is followed, since ${remote.name} could not be read. ${messageOf(error).split('\n')[0]}`,
       );
@@ -76,6 +76,7 @@ async function currentBase({ state, hub, config, repository, observer }: Scene):
     else if (!(await isAncestor(hub, there, commit)))
       observer.warn(`${source} and ${remote.name}/${source} have diverged. Yours is followed.`);
   }
+  await repository.equipHub(hub, commit);
   await hub.setRef(`refs/pilot/bases/${state.name}/${commit.slice(0, 8)}`, commit);
   return commit;
 }

@@ -54,8 +54,13 @@ export function recorder(journal: Log, { observer }: Machine): (event: Event) =>
   return (event) => observer.recorded(journal.append(event), journal.state);
 }
 
-export function openHub(project: string, { dataDir, env }: Pick<Machine, 'dataDir' | 'env'>): Promise<Hub> {
-  return Hub.open(join(dataDir, project, 'hub.git'), env);
+/** `config` is needed wherever the hub will fill a sandbox. */
+export function openHub(
+  project: string,
+  { dataDir, env }: Pick<Machine, 'dataDir' | 'env'>,
+  config?: Config,
+): Promise<Hub> {
+  return Hub.open(join(dataDir, project, 'hub.git'), env, config?.sandbox.without);
 }
 
 export function openSandboxes(journal: Log, config: Config, runtime: Runtime | null, machine: Machine): Sandboxes {

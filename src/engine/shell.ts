@@ -36,7 +36,7 @@ export function openShell(
       throw new PilotError(`Task ${wanted.task} is not under way.`, 'See `pilot status`.');
     const stop = task && openStop(state, task.plan.id);
     const role = roleNamed(wanted.role ?? stop?.role ?? task?.work.attempts.at(-1)?.role ?? 'implementer', config);
-    const hub = await openHub(state.project, machine);
+    const hub = await openHub(state.project, machine, config);
     const runtime = role.runner === null ? await machine.createRuntime(config) : null;
     const sandboxes = openSandboxes(journal, config, runtime, machine);
     try {
@@ -48,6 +48,7 @@ export function openShell(
           : {
               branch: task.work.branch,
               commit: newestCommit(task.work),
+              leftOut: task.work.pin?.leftOut,
               // What a reviewer left in its clone must not pass for the person's edits.
               ticket: `${ticketOf(task.plan.id, task.work, role.name, state)}${stop?.step === 'review' ? ' apart' : ''}`,
             };

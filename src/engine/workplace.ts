@@ -101,7 +101,12 @@ function checkoutFor(task: string | null, role: string, state: RunState): Checko
   if (task === null)
     return { ...topOfStack(state), ticket: `${state.name} ${state.own.attempts.length} ${topOfStack(state).commit}` };
   const { work } = startedTask(state, task);
-  return { commit: newestCommit(work), branch: work.branch, ticket: ticketOf(task, work, role, state) };
+  return {
+    commit: newestCommit(work),
+    branch: work.branch,
+    ticket: ticketOf(task, work, role, state),
+    leftOut: work.pin?.leftOut,
+  };
 }
 
 type Moment = Pick<TaskWork, 'branch' | 'round' | 'attempts' | 'commits' | 'start'>;

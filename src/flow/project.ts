@@ -47,7 +47,8 @@ export function taskIn(plan: Plan, id: string): PlanTask {
 /** Hidden from git, so that an agent's `git add --all` does not commit the flow's state into a task branch. */
 export async function makeOwnFolder({ root }: Project, folder: string): Promise<void> {
   if (existsSync(join(root, folder))) return;
-  const repository = await Repository.around(root).catch(() => null);
+  // No object is read here, which is all that needs the environment.
+  const repository = await Repository.around(root, {}).catch(() => null);
   if (repository === null) await mkdir(join(root, folder), { recursive: true });
   else await repository.makeOwnFolder(relative(repository.root, join(root, folder)));
 }

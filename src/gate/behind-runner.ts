@@ -1,25 +1,25 @@
 import { createReadStream } from 'node:fs';
 import { writeBundle } from '../hub/bundles.js';
 import { baseRefs, type RunBase } from '../hub/clone.js';
-import { NAME_BASE } from '../hub/clone-scripts.js';
 import type { Hub } from '../hub/hub.js';
+import { layoutOf } from '../hub/layout.js';
+import { RESET, resetArgs } from '../hub/scripts/check-out.js';
 import type { CommandRun } from '../state/records.js';
+import { shellWord } from '../support/text.js';
 import type { Launcher } from './commands.js';
 
-/** Takes a commit, the words for `name_base` and commands, and a bundle on stdin. */
-const IN_FRESH_CLONE = `${NAME_BASE}
+/** Takes a script that runs the commands, then `RESET` and its arguments, and a bundle on stdin. */
+const IN_FRESH_CLONE = `
 set -e
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cat >"$scratch/bundle"
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
-git init --quiet --template= "$scratch/clone"
-cd "$scratch/clone"
-git bundle unbundle ../bundle >/dev/null
-git -c core.hooksPath=/dev/null checkout --quiet --detach "$1"
-name_base $2
+commands=$1 reset=$2
 shift 2
-for command; do sh -c "$command"; done
+mkdir "$scratch/clone"
+cd "$scratch/clone"
+sh -c "$reset" sh "$PWD" "$(dirname "$PWD")/private" "$@"
+sh -ec "$commands"
 `;
 
 /** Nothing lasts between a gate runner's calls, so each brings its own clone and setup. */
@@ -30,9 +30,12 @@ export function behindRunner(
   test: (launch: Launcher) => Promise<CommandRun[]>,
 ): Promise<CommandRun[]> {
   return hub.withScratchFile(async (bundle) => {
-    await writeBundle(hub, bundle, commit, null);
+    const layout = await layoutOf(hub, commit);
+    await writeBundle(hub, bundle, layout, null);
+    const args = await resetArgs(hub, layout, { branch: 'gate', ticket: commit, refs: baseRefs(base) });
+    const inTurn = (commands: string[]): string => commands.map((command) => `sh -c ${shellWord(command)}`).join('\n');
     return test((script) => ({
-      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', commit, baseRefs(base).join(' '), ...setup, script],
+      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', inTurn([...setup, script]), RESET, ...args],
       stdin: createReadStream(bundle),
     }));
   });

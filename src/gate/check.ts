@@ -1,6 +1,9 @@
 import type { Config, GateCommand } from '../config/config.js';
 import type { Change } from '../hub/diff.js';
+import type { IgnoredFile } from '../hub/ignored-files.js';
+import type { Lack } from '../hub/linked-content.js';
 import type { PlanTask } from '../plan/plan.js';
+import type { LeftOut } from '../state/records.js';
 import type { FileKinds } from './file-kinds.js';
 import type { GateFinding, Weight } from './finding.js';
 import type { SourceChange } from './source/source.js';
@@ -17,6 +20,8 @@ export interface CheckInput {
   /** The values that pilot holds for its roles. */
   secrets: readonly string[];
   noChangeReason: string;
+  /** What the task's tree does not hold. Absent for a commit that no task made. */
+  leftOut?: { ignored: readonly IgnoredFile[]; inSubmodules: LeftOut['inSubmodules']; lacks: readonly Lack[] };
 }
 
 /** The input, and what is worked out from it once for all checks. */

@@ -10,6 +10,7 @@ export const checkNameSchema = z.enum([
   'unsafe_path',
   'size',
   'scope',
+  'ignored_file',
 ]);
 export type CheckName = z.infer<typeof checkNameSchema>;
 

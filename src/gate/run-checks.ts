@@ -4,6 +4,7 @@ import { oneLine } from '../support/text.js';
 import type { Check, CheckInput, Observation, Subject } from './check.js';
 import { emptyChange } from './checks/empty-change.js';
 import { gateDefinition } from './checks/gate-definition.js';
+import { ignoredFile } from './checks/ignored-file.js';
 import { protectedArea } from './checks/protected-area.js';
 import { scope } from './checks/scope.js';
 import { secret } from './checks/secret.js';
@@ -28,6 +29,7 @@ const CHECKS: Record<CheckName, Check> = {
   unsafe_path: unsafePath,
   size,
   scope,
+  ignored_file: ignoredFile,
 };
 
 const FINDINGS_PER_CHECK = 30;

@@ -4,15 +4,19 @@ import { text } from 'node:stream/consumers';
 import { ExecaError } from 'execa';
 import { isDiskFull } from '../support/errors.js';
 import type { Hub } from './hub.js';
+import type { Layout } from './layout.js';
 
 /** The sandbox gave no tree that pilot can accept. The message is for the agent and the person. */
 export class UnusableTree extends Error {}
 
-/** Writes `commit` and its history to a bundle, less what a clone that holds `known` has already. */
-export async function writeBundle(hub: Hub, file: string, commit: string, known: string | null): Promise<void> {
+/** Writes a layout and its history to a bundle, less what a clone that holds `known` has already. */
+export async function writeBundle(hub: Hub, file: string, layout: Layout, known: string | null): Promise<void> {
+  const { edited, submodules } = layout;
   // `git bundle create` needs a ref, which would take two more processes at every hand-over.
-  await writeFile(file, `# v2 git bundle\n${known === null ? '' : `-${known} \n`}${commit} refs/pilot/sent\n\n`);
-  const input = `${commit}\n${known === null ? '' : `^${known}\n`}`;
+  await writeFile(file, `# v2 git bundle\n${known === null ? '' : `-${known} \n`}${edited} refs/pilot/sent\n\n`);
+  // git leaves out the files of a known commit only when it is a parent, which an expanded one never is.
+  const had = known === null ? [] : [`^${known}`, `^${known}^{tree}`];
+  const input = [edited, ...submodules.map(({ held }) => held), ...had, ''].join('\n');
   try {
     await hub.git.bytes(['pack-objects', '--stdout', '--revs', '--thin', '--delta-base-offset', '--quiet'], {
       input,
@@ -21,31 +25,30 @@ export async function writeBundle(hub: Hub, file: string, commit: string, known:
   } catch (error) {
     // The clone names `known`, and may name something that the hub has never held.
     if (known === null) throw error;
-    await writeBundle(hub, file, commit, null);
+    await writeBundle(hub, file, layout, null);
   }
 }
 
-/** It quotes the subject of the commit that the bundle builds on, in any language and of any length. */
-const HEADER_BYTES = 2 ** 20;
-const HEADER = /^# v2 git bundle\n(?:-[0-9a-f]{40} [^\n]*\n)*([0-9a-f]{40}) [!-~]+\n\n/;
+const HEADER_BYTES = 256;
+const HEADER = /^# v2 git bundle\n([0-9a-f]{40}) [!-~]+\n\n/;
 
 /**
- * Checks every object of a sandbox's bundle, stores them, and returns the tree of its commit. `git fetch` will not do:
+ * Checks every object of a sandbox's bundle, stores them, and returns the tree that it names. `git fetch` will not do:
  * before git 2.46 it skips those checks for a bundle.
  */
 export async function receiveBundle(hub: Hub, file: string): Promise<string> {
   const start = await text(createReadStream(file, { end: HEADER_BYTES, encoding: 'latin1' }));
-  const [header, commit] = HEADER.exec(start) ?? [];
+  const [header, named] = HEADER.exec(start) ?? [];
   if (header === undefined) throw new UnusableTree('The sandbox sent something other than a git bundle.');
   try {
     const input = createReadStream(file, { start: header.length });
-    await hub.git.text(['index-pack', '--stdin', '--strict', '--fix-thin'], { input });
+    await hub.git.text(['index-pack', '--stdin', '--strict'], { input });
   } catch (error) {
     const complaint = error instanceof ExecaError ? Buffer.from(error.stderr ?? '').toString() : '';
     if (complaint === '' || isDiskFull(complaint)) throw error;
     throw new UnusableTree(`git refuses the files in the clone:\n${complaint}`);
   }
-  const tree = await hub.resolve(`${commit}^{tree}`);
-  if (tree === null) throw new UnusableTree("The sandbox's bundle lacks the commit that it names.");
+  const tree = await hub.resolve(`${named}^{tree}`);
+  if (tree === null) throw new UnusableTree("The sandbox's bundle lacks the tree that it names.");
   return tree;
 }

@@ -1,11 +1,16 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 import { type Command, type Sandbox, SandboxFault } from '../sandbox/sandbox.js';
+import type { LeftOut } from '../state/records.js';
 import { isDiskFull } from '../support/errors.js';
 import { Tail } from '../support/tail.js';
 import { receiveBundle, UnusableTree, writeBundle } from './bundles.js';
-import * as scripts from './clone-scripts.js';
 import type { Hub } from './hub.js';
+import { type Layout, layoutOf } from './layout.js';
+import { REBUILD_STORE, RESET, receiveArgs, resetArgs } from './scripts/check-out.js';
+import { INSPECT, PUT_PRIVATE_FILE } from './scripts/prelude.js';
+import { AFTER_SETUP, BEFORE_SETUP, TAKE } from './scripts/take.js';
+import { readTaken, type Taken } from './take.js';
 
 export interface Checkout {
   commit: string;
@@ -13,6 +18,8 @@ export interface Checkout {
   /** Names the piece of work. A clone that already has this ticket keeps its files, finished or not. */
   ticket: string;
   base?: RunBase;
+  /** From the take that made `commit`. Its edits under submodules are laid again, for the agent to move or undo. */
+  leftOut?: LeftOut;
 }
 
 /** The run's base, with `NAME-base` as its branch and the person's branch as its source. */
@@ -39,12 +46,15 @@ export class Clone {
   }
 
   /** Returns the digest of the setup that last succeeded here. */
-  async checkOut({ commit, branch, ticket, base }: Checkout): Promise<string> {
-    const [hasTicket, setup = '', received = '', hasCommit] = await this.#inspect(commit);
+  async checkOut({ commit, branch, ticket, base, leftOut }: Checkout): Promise<string> {
+    const [[hasTicket, setup = '', received = '', hasCommit], layout] = await Promise.all([
+      this.#inspect(commit),
+      layoutOf(this.#hub, commit, leftOut?.inSubmodules),
+    ]);
     if (hasTicket === ticket) return setup;
-    const args = [commit, branch, ticket, base ? baseRefs(base).join(' ') : ''];
-    if (hasCommit === commit) await this.#must(scripts.RESET, args);
-    else await this.#send(scripts.RESET, args, commit, /^[0-9a-f]{40}$/.test(received) ? received : null);
+    const args = await resetArgs(this.#hub, layout, { branch, ticket, refs: base ? baseRefs(base) : [] });
+    if (hasCommit === layout.edited && layout.submodules.length === 0) await this.#must(RESET, args);
+    else await this.#send(RESET, args, layout, /^[0-9a-f]{40}$/.test(received) ? received : null);
     return setup;
   }
 
@@ -53,53 +63,59 @@ export class Clone {
     return ticket !== '';
   }
 
-  /** Brings the clone's files into the hub, and returns their tree. `commit` is what was checked out. */
-  async takeTree(commit: string): Promise<string> {
+  /** Brings the clone's files into the hub. `commit` is what was checked out, and `start` is where the task began. */
+  async take(commit: string, start = commit): Promise<Taken> {
     try {
-      return await this.#take();
+      return await this.#take(start);
     } catch (error) {
       if (!(error instanceof UnusableTree)) throw error;
       // pilot's git directory is within the agent's reach, but it is only a cache.
-      await this.#send(scripts.REBUILD_STORE, [commit], commit, null);
-      return this.#take();
+      const layout = await layoutOf(this.#hub, commit);
+      await this.#send(REBUILD_STORE, await receiveArgs(this.#hub, layout), layout, null);
+      return this.#take(start);
     }
   }
 
-  /** Runs `setUp`, and remembers its digest if it succeeds. */
+  async takeTree(commit: string): Promise<string> {
+    return (await this.take(commit)).tree;
+  }
+
+  /** Runs `setUp`, then notes what it made, which is no agent's work. Its digest is remembered if it succeeds. */
   async whileSettingUp(digest: string, setUp: () => Promise<boolean>): Promise<void> {
-    const isIndexed = (await this.#run(scripts.BEFORE_SETUP, [])) === null;
-    if ((await setUp()) && isIndexed) await this.#must(scripts.AFTER_SETUP, [digest]);
+    const isIndexed = (await this.#run(BEFORE_SETUP, [])) === null;
+    const hasSucceeded = await setUp();
+    if (isIndexed) await this.#must(AFTER_SETUP, [hasSucceeded ? digest : '']);
   }
 
   /** Puts a file outside the working tree, and returns its path there. */
   async putPrivateFile(name: string, content: string): Promise<string> {
-    await this.#must(scripts.PUT_PRIVATE_FILE, [name], { stdin: content });
+    await this.#must(PUT_PRIVATE_FILE, [name], { stdin: content });
     return `${this.#sandbox.paths.private}/${name}`;
   }
 
   async #inspect(commit: string): Promise<string[]> {
     const stdout = new Tail(4096);
-    await this.#must(scripts.INSPECT, [commit], { stdout });
+    await this.#must(INSPECT, [commit], { stdout });
     return stdout.text.split('\n');
   }
 
-  #take(): Promise<string> {
+  #take(start: string): Promise<Taken> {
     return this.#hub.withScratchFile(async (file) => {
       const stdout = createWriteStream(file);
       const [complaint] = await Promise.all([
-        this.#run(scripts.TAKE, [], { stdout }).finally(() => stdout.end()),
+        this.#run(TAKE, [], { stdout }).finally(() => stdout.end()),
         finished(stdout),
       ]);
       // A full disk is no fault of the agent's.
       if (complaint !== null && isDiskFull(complaint)) throw new Error(complaint);
       if (complaint !== null) throw new UnusableTree(`git cannot record the files in the clone:\n${complaint}`);
-      return receiveBundle(this.#hub, file);
+      return readTaken(this.#hub, await receiveBundle(this.#hub, file), start);
     });
   }
 
-  #send(script: string, args: readonly string[], commit: string, known: string | null): Promise<void> {
+  #send(script: string, args: readonly string[], layout: Layout, known: string | null): Promise<void> {
     return this.#hub.withScratchFile(async (file) => {
-      await writeBundle(this.#hub, file, commit, known);
+      await writeBundle(this.#hub, file, layout, known);
       await this.#must(script, args, { stdin: createReadStream(file) });
     });
   }

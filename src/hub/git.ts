@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 
@@ -8,14 +11,18 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** A file that takes the output, which may be too large to hold. */
   appendTo?: string;
+  /** Lets git read the person's global and system settings. Never for a command that handles an agent's files. */
+  withPersonsConfig?: boolean;
 }
 
 const ANSWERS_KEPT = 12;
+const CONFIG_VARIABLES = ['HOME', 'XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM'];
 
 /** Git on one repository, deaf to the person's settings, so that no hook, filter or driver meets agent content. */
 export class Git {
   readonly dir: string;
   readonly #env: Record<string, string | undefined>;
+  readonly #personsConfig: Record<string, string | undefined>;
   readonly #answers = new Map<string, Promise<Buffer>>();
 
   constructor(dir: string, env: Environment) {
@@ -29,12 +36,16 @@ export class Git {
       GIT_TERMINAL_PROMPT: '0',
       GIT_LITERAL_PATHSPECS: '1',
       GIT_NO_REPLACE_OBJECTS: '1',
+      // A partial clone would fetch what it lacks from its remote. The second stops a git that is too old for the first.
+      GIT_NO_LAZY_FETCH: '1',
+      GIT_ALLOW_PROTOCOL: 'file',
     };
+    this.#personsConfig = Object.fromEntries(CONFIG_VARIABLES.map((name) => [name, env[name]]));
   }
 
-  async bytes(args: readonly string[], { input, env, appendTo }: GitOptions = {}): Promise<Buffer> {
+  async bytes(args: readonly string[], { input, env, appendTo, withPersonsConfig }: GitOptions = {}): Promise<Buffer> {
     const { stdout } = await execa('git', [...SETTINGS, ...args], {
-      env: { ...this.#env, ...env },
+      env: { ...this.#env, ...(withPersonsConfig ? this.#personsConfig : {}), ...env },
       extendEnv: false,
       encoding: 'buffer',
       stripFinalNewline: false,
@@ -60,6 +71,19 @@ export class Git {
   /** The output without its final line break. */
   async text(args: readonly string[], options?: GitOptions): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+}
+
+/** Gives `use` the path of a file that does not exist yet, in a new folder that starts with `prefix` and is then removed. */
+export async function withScratchFile<T>(
+  use: (path: string) => Promise<T>,
+  prefix = join(tmpdir(), 'pilot-'),
+): Promise<T> {
+  const dir = await mkdtemp(prefix);
+  try {
+    return await use(join(dir, 'file'));
+  } finally {
+    await rm(dir, { recursive: true, force: true });
   }
 }
 

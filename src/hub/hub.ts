@@ -1,9 +1,12 @@
 import { createReadStream } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { type Environment, Git } from './git.js';
-import { listTree, type TreeEntry } from './objects.js';
+import writeFileAtomic from 'write-file-atomic';
+import type { SandboxConfig } from '../config/config.js';
+import { readText } from '../support/files.js';
+import { type Environment, Git, withScratchFile } from './git.js';
+import { isRegular, listTree, removal, type TreeEntry } from './objects.js';
 
 export interface Identity {
   name: string;
@@ -16,25 +19,31 @@ export interface Overlay {
   content: Buffer | string | null;
 }
 
+/** The kinds of linked content that sandboxes go without. */
+export type Without = SandboxConfig['without'];
+
 export const PILOT_IDENTITY: Identity = { name: 'pilot', email: 'pilot@localhost' };
 
 const MOST_PACKS = 20;
+const EXCLUDES_FILE = 'persons-excludes';
 
 /** pilot's bare repository. Everything that an agent made is held here before anything else happens to it. */
 export class Hub {
   readonly git: Git;
+  readonly without: Without;
 
-  private constructor(git: Git) {
+  private constructor(git: Git, without: Without) {
     this.git = git;
+    this.without = without;
   }
 
-  static async open(dir: string, env: Environment): Promise<Hub> {
+  static async open(dir: string, env: Environment, without: Without = []): Promise<Hub> {
     await mkdir(dir, { recursive: true });
     const git = new Git(dir, env);
     // Two plans may start at once, and the one that loses the race finds the work done.
     const isReady = (): Promise<string> => git.text(['rev-parse', '--git-dir']);
     await isReady().catch(() => git.text(['init', '--quiet', '--bare', '--template=']).catch(isReady));
-    return new Hub(git);
+    return new Hub(git, without);
   }
 
   /** The id of the object that `revision` names, or null. */
@@ -73,16 +82,38 @@ export class Hub {
   }
 
   /** The tree with these files laid over it. */
-  overlay(treeish: string, files: readonly Overlay[]): Promise<string> {
+  async overlay(treeish: string, files: readonly Overlay[]): Promise<string> {
+    return this.edit(treeish, await Promise.all(files.map((file) => this.#entryFor(treeish, file))));
+  }
+
+  /** The tree with these entries put in, in order. Each takes the place of any file or folder in its way. */
+  edit(treeish: string, entries: readonly TreeEntry[]): Promise<string> {
     return this.withScratchFile(async (index) => {
       const env = { GIT_INDEX_FILE: index };
-      const [entries] = await Promise.all([
-        Promise.all(files.map((file) => this.#indexEntry(treeish, file))),
-        this.git.text(['read-tree', treeish], { env }),
-      ]);
-      await this.git.text(['update-index', '-z', '--index-info'], { env, input: entries.join('') });
+      const input = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
+      await this.git.text(['read-tree', treeish], { env });
+      await this.git.text(['update-index', '-z', '--index-info'], { env, input });
       return this.git.text(['write-tree'], { env });
     });
+  }
+
+  /** Returns the blob's id. */
+  store(content: Buffer | string): Promise<string> {
+    return this.git.text(['hash-object', '-w', '--stdin', '--no-filters'], { input: content });
+  }
+
+  /** The commits whose parents the hub lacks, one on each line. A shallow or partial clone brings them. */
+  async shallowCommits(): Promise<string> {
+    return (await readText(join(this.git.dir, 'shallow'))) ?? '';
+  }
+
+  /** The ignore patterns that the person keeps outside the project's files. */
+  async excludes(): Promise<string> {
+    return (await readText(join(this.git.dir, EXCLUDES_FILE))) ?? '';
+  }
+
+  async setExcludes(patterns: string): Promise<void> {
+    if (patterns !== (await this.excludes())) await writeFileAtomic(join(this.git.dir, EXCLUDES_FILE), patterns);
   }
 
   async changedPaths(from: string, to: string): Promise<string[]> {
@@ -106,13 +137,8 @@ export class Hub {
   }
 
   /** Gives `use` the path of a file that does not exist yet, and removes it afterwards. */
-  async withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
-    const dir = await mkdtemp(join(this.git.dir, `scratch-${process.pid}-`));
-    try {
-      return await use(join(dir, 'file'));
-    } finally {
-      await rm(dir, { recursive: true, force: true });
-    }
+  withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
+    return withScratchFile(use, join(this.git.dir, `scratch-${process.pid}-`));
   }
 
   /** Removes the scratch files of runs that died. Another plan may be using the hub meanwhile. */
@@ -133,16 +159,13 @@ export class Hub {
   }
 
   async #regularFile(treeish: string, path: string): Promise<TreeEntry | undefined> {
-    return (await this.list(treeish, [path])).find((entry) => entry.path === path && entry.mode.startsWith('100'));
+    return (await this.list(treeish, [path])).find((entry) => entry.path === path && isRegular(entry));
   }
 
-  async #indexEntry(treeish: string, { path, content }: Overlay): Promise<string> {
-    if (content === null) return `0 ${'0'.repeat(40)}\t${path}\0`;
-    const [id, before] = await Promise.all([
-      this.git.text(['hash-object', '-w', '--stdin', '--no-filters'], { input: content }),
-      this.#regularFile(treeish, path),
-    ]);
-    return `${before?.mode ?? '100644'} ${id}\t${path}\0`;
+  async #entryFor(treeish: string, { path, content }: Overlay): Promise<TreeEntry> {
+    if (content === null) return removal(path);
+    const [id, before] = await Promise.all([this.store(content), this.#regularFile(treeish, path)]);
+    return { mode: before?.mode ?? '100644', id, path };
   }
 }
 

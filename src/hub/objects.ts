@@ -6,8 +6,46 @@ export interface TreeEntry {
   path: string;
 }
 
+/** One path on the two sides of a diff. A side that lacks it has a `removal`. */
+export interface Difference {
+  before: TreeEntry;
+  after: TreeEntry;
+}
+
+export const ABSENT_MODE = '000000';
 export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
+
+/** The entry that takes a path out of a tree. */
+export function removal(path: string): TreeEntry {
+  return { mode: ABSENT_MODE, id: '0'.repeat(40), path };
+}
+
+export function isRegular({ mode }: TreeEntry): boolean {
+  return mode.startsWith('100');
+}
+
+export async function differences(git: Git, from: string, to: string): Promise<Difference[]> {
+  return parseDifferences(await git.text(['diff-tree', '-r', '-z', '--ignore-submodules=none', from, to]));
+}
+
+/** Reads git's `--raw -z` format, without renames. */
+export function parseDifferences(raw: string): Difference[] {
+  return [...raw.matchAll(/:(\d{6}) (\d{6}) (\w{40}) (\w{40}) [A-Z]\0([^\0]+)\0/g)].map(
+    ([, oldMode = '', mode = '', oldId = '', id = '', path = '']) => ({
+      before: { mode: oldMode, id: oldId, path },
+      after: { mode, id, path },
+    }),
+  );
+}
+
+/** Whether the repository has this commit with all of its files, which a partial clone need not. */
+export function isComplete(git: Git, commit: string): Promise<boolean> {
+  return git.text(['rev-list', '--objects', '--no-walk', '--quiet', '--missing=print', commit, '--']).then(
+    (missing) => missing === '',
+    () => false,
+  );
+}
 
 export async function listTree(git: Git, treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
   const args = ['ls-tree', '-r', '-z', treeish, '--', ...paths];
@@ -28,7 +66,11 @@ export async function objectSizes(git: Git, ids: readonly string[]): Promise<Map
 }
 
 /** Many blobs, through one git process. */
-export async function blobTexts(git: Git, ids: readonly string[]): Promise<Map<string, string>> {
+export async function blobTexts(
+  git: Git,
+  ids: readonly string[],
+  encoding: BufferEncoding = 'utf8',
+): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   if (ids.length === 0) return texts;
   const wanted = [...new Set(ids)];
@@ -37,7 +79,7 @@ export async function blobTexts(git: Git, ids: readonly string[]): Promise<Map<s
   for (const id of wanted) {
     const start = output.indexOf('\n', offset) + 1;
     const end = start + Number(output.toString('latin1', offset, start));
-    texts.set(id, output.toString('utf8', start, end));
+    texts.set(id, output.toString(encoding, start, end));
     offset = end + 1;
   }
   return texts;

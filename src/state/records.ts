@@ -45,8 +45,16 @@ export const inputsSchema = z.object({
 export type Inputs = z.infer<typeof inputsSchema>;
 export type Rules = Inputs['rules'];
 
+/** What an agent wrote that its tree does not hold. */
+export const leftOutSchema = z.object({
+  /** A blob in the hub, which lists the ignored files that could be its work. */
+  ignored: z.string().nullable(),
+  inSubmodules: z.array(z.object({ submodule: z.string(), path: z.string(), mode: z.string(), id: z.string() })),
+});
+export type LeftOut = z.infer<typeof leftOutSchema>;
+
 /** An agent's tree, and the commit that holds it in the hub. That is on no task branch until the gate has passed. */
-export const pinSchema = z.object({ commit: z.string(), tree: z.string() });
+export const pinSchema = z.object({ commit: z.string(), tree: z.string(), leftOut: leftOutSchema.optional() });
 export type Pin = z.infer<typeof pinSchema>;
 
 export const outcomeSchema = z.discriminatedUnion('kind', [

@@ -1,37 +1,56 @@
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, it } from 'vitest';
-import { expectClearError, verdicts } from '../support/newcomer.js';
+import { expectClearError } from '../support/newcomer.js';
 import { exits, project } from '../support/project.js';
 import { writeFiles } from '../support/scratch.js';
 
-it.each([
-  ['a shallow clone', '--depth=1', 'git fetch --unshallow'],
-  ['a partial clone', '--filter=blob:none', 'git fetch --refetch --no-filter'],
-])('refuses %s at the start, with a cure that works', async (_, flag, cure) => {
-  const shop = project();
-  shop.write({ 'README.md': 'Changed' });
-  shop.git('commit', '--quiet', '--all', '--message', 'Change it');
-  shop.git('config', 'uploadpack.allowFilter', 'true');
+it('works in a shallow clone with a submodule and Git LFS, after the one command that run and doctor both name', async () => {
+  const shop = project({
+    config: { gate: { commands: ['grep dark theme/name && grep logo logo.psd'] } },
+    turns: [{ step: 'implement', shell: 'cat theme/name >> logo.psd' }],
+  });
   const copy = join(shop.dir, 'copy');
-  shop.git('clone', '--quiet', flag, `file://${shop.root}`, copy);
-  expectClearError(await shop.start(['run', 'plan.md', '--script', shop.script], copy), cure);
+  const sh = (commands: string, cwd: string) =>
+    execaSync('sh', ['-ec', commands], { cwd, env: shop.env, extendEnv: false }).stdout;
+  sh(
+    `git config --global protocol.file.allow always; git lfs install --skip-repo
+    git init -q ../theme; (cd ../theme; echo dark >name; git add .; git commit -qm Theme)
+    git submodule -q add "${shop.dir}/theme"; git lfs track '*.psd'; echo logo >logo.psd; git add .; git commit -qm Art
+    git clone -q --depth=1 "file://$PWD" ../copy`,
+    shop.root,
+  );
+  const run = () => shop.start(['run', 'plan.md', '--script', shop.script], copy);
+  const cure = 'git submodule update --init --recursive';
+  expectClearError(await run(), 'theme is not checked out', cure);
+  expect((await shop.start(['doctor'], copy)).all).toContain(cure);
 
-  execaSync('sh', ['-c', cure], { cwd: copy, env: shop.env, extendEnv: false });
-  writeFiles(copy, { 'koryluspilot.toml': shop.read('koryluspilot.toml').replace('"host"', '"docker"') });
-  expect(verdicts(await shop.start(['doctor', '--json'], copy))[0]).toBe('ok git');
+  sh(cure, copy);
+  await exits(0, run());
+  expect(sh('git diff --name-only main plan-1-1; git switch -q plan-1-1; cat logo.psd; git status -s', copy)).toBe(
+    'logo.psd\nplan.md\nlogo\ndark',
+  );
 });
 
-it('refuses submodules and Git LFS until the config does without them, and then leaves them as they are', async () => {
-  const pointer = `version https://lfs.test/spec/v1\noid sha256:${'a'.repeat(64)}\nsize 9\n`;
-  const shop = project({ files: { 'art/.gitattributes': '*.psd filter=lfs -text\n', 'art/logo.psd': pointer } });
-  shop.git('update-index', '--add', '--cacheinfo', `160000,${'b'.repeat(40)},themes/dark`);
-  shop.git('commit', '--quiet', '--message', 'Add a theme');
-  expectClearError(await shop.run(), 'themes/dark', 'Git LFS', 'without = ["submodules","lfs"]');
-
-  shop.setConfig({ sandbox: { without: ['submodules', 'lfs'] } });
-  await exits(0, shop.run());
-  expect(shop.git('diff', '--name-only', 'main', 'plan-1-1')).toBe('1-1.txt\nplan.md');
+it('stops for what a commit would leave out, and keeps a huge file out of the repository', async () => {
+  const shop = project({
+    files: { '.gitignore': 'lib/\n' },
+    turns: [
+      {
+        step: 'implement',
+        shell: `mkdir -p web/lib; echo x > web/lib/x.js; echo "import './lib/x.js';" > web/app.js; head -c 11000000 /dev/zero > dump`,
+      },
+    ],
+  });
+  const { all } = await shop.run();
+  const [stop] = (await shop.status()).stops;
+  expect(stop.findings.map(({ check, path }) => `${check} ${path}`)).toEqual([
+    'unsafe_path dump',
+    'ignored_file web/lib/x.js',
+  ]);
+  expect(all).toContain('plan-1-1-wip leaves out 1 file');
+  expect(shop.git('diff', '--name-only', 'main', 'plan-1-1-wip')).toBe('web/app.js');
+  expect(shop.git('cat-file', '--batch-all-objects', '--batch-check')).not.toContain(' 11000000');
 });
 
 it('works from a subfolder of a linked worktree with Japanese paths, for someone who signs commits', async () => {

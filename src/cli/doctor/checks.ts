@@ -149,7 +149,7 @@ async function examineGit({ config, configPath, chart, machine }: Examination): 
   const { repository } = machine;
   const warnings = await repository.vet(config);
   const { name, email } = await repository.identity();
-  const hub = await openHub(projectOf(config, repository.root), machine);
+  const hub = await openHub(projectOf(config, repository.root), machine, config);
   const branch = config.baseBranch ?? (await repository.currentBranch());
   const commit = await repository.sendToHub(hub, branch, 'refs/pilot/doctor', config.hub.upstream);
   chart.note('git', 'ok', `Work starts from ${branch} (${commit.slice(0, 8)}), in the name of ${name} <${email}>.`);

@@ -17,7 +17,7 @@ export interface ReplayOptions {
 
 /** Shows what the diff checks would have said about the repository's own recent commits. */
 export async function doctorReplay(options: ReplayOptions): Promise<number> {
-  const repository = await Repository.around(process.cwd());
+  const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   const file = configFile(root, options.config);
   const hasConfig = options.config !== undefined || existsSync(join(root, file));

@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { UnusableTree } from '../../hub/bundles.js';
 import { Clone } from '../../hub/clone.js';
+import type { Taken } from '../../hub/take.js';
 import type { Event } from '../../state/events.js';
 import { newestCommit, startedTask } from '../../state/queries.js';
 import type { Point } from '../../state/records.js';
+import type { TaskWork } from '../../state/state.js';
 import { PilotError } from '../../support/errors.js';
 import type { Context } from '../context.js';
 import { pinTree, withPlan } from '../pins.js';
@@ -15,37 +18,43 @@ export async function collect(task: string, context: Context): Promise<Event[]> 
   const { work } = startedTask(context.state(), task);
   const { wip = null, shells = [] } = work.withPerson ?? {};
   const unchanged = await withPlan(task, await treeOf(newestCommit(work), context), 'ticked', context);
-  const edited = async (tree: string | null): Promise<string[]> => {
-    const taken = tree === null ? unchanged : await withPlan(task, tree, 'ticked', context);
-    return taken === unchanged ? [] : [taken];
+  const edited = async (taken: Taken | null): Promise<Taken[]> => {
+    if (taken === null) return [];
+    const tree = await withPlan(task, taken.tree, 'ticked', context);
+    return tree === unchanged ? [] : [{ ...taken, tree }];
   };
 
-  const onBranch = await edited(wip === null ? null : await branchTree(wip, context));
-  const inShells: string[] = [];
-  for (const role of shells) inShells.push(...(await edited(await shellTree(role, newestCommit(work), context))));
+  const onBranch = await edited(wip === null ? null : await takeBranch(wip, context));
+  const fromShells: (Taken | null)[] = [];
+  for (const role of shells) fromShells.push(await takeShell(role, work, context));
+  const inShells = (await Promise.all(fromShells.map(edited))).flat();
 
-  const [tree, ...others] = new Set([...onBranch, ...inShells]);
-  if (others.length === 0) {
-    return [{ type: 'edits_collected', task, pin: tree === undefined ? null : await pinTree(task, tree, context) }];
+  const all = [...onBranch, ...inShells];
+  if (new Set(all.map(({ tree }) => tree)).size <= 1) {
+    // The person may have changed only what no tree holds, such as a file under a submodule.
+    const taken = all.at(-1) ?? fromShells.find((each) => each && !isDeepStrictEqual(each.leftOut, work.pin?.leftOut));
+    return [{ type: 'edits_collected', task, pin: taken ? await pinTree(task, taken, context) : null }];
   }
   const kept: string[] = [];
-  for (const each of inShells) kept.push((await showTree(task, each, `${work.branch}-shell`, context)).branch);
+  for (const { tree } of inShells) kept.push((await showTree(task, tree, `${work.branch}-shell`, context)).branch);
   return [{ type: 'edits_clashed', task, stop: editsClashed(task, wip?.branch ?? `${work.branch}-wip`, kept) }];
 }
 
 /** Null when the branch is as pilot left it, or gone. */
-async function branchTree({ branch, commit }: Point, context: Context): Promise<string | null> {
+async function takeBranch({ branch, commit }: Point, context: Context): Promise<Taken | null> {
   const { repository, hub, observer } = context;
   const now = (await repository.branches()).get(branch);
   if ((await repository.currentBranch()) === branch && (await repository.uncommittedPaths()).length > 0) {
     observer.warn(`Only what is committed on ${branch} is taken. Your checkout has changes that are not.`);
   }
   if (now === undefined || now === commit) return null;
-  return treeOf(await repository.sendToHub(hub, branch, `refs/pilot/persons/${branch}/${now}`), context);
+  return {
+    tree: await treeOf(await repository.sendCommits(hub, branch, `refs/pilot/persons/${branch}/${now}`), context),
+  };
 }
 
 /** Null when the sandbox has been lost, since its empty clone is nobody's edit. */
-async function shellTree(role: string, commit: string, context: Context): Promise<string | null> {
+async function takeShell(role: string, work: TaskWork, context: Context): Promise<Taken | null> {
   const { sandbox } = await context.sandboxes.forRole(roleNamed(role, context.config));
   const clone = new Clone(context.hub, sandbox);
   if (!(await clone.isCheckedOut())) {
@@ -53,7 +62,7 @@ async function shellTree(role: string, commit: string, context: Context): Promis
     return null;
   }
   try {
-    return await clone.takeTree(commit);
+    return await clone.take(newestCommit(work), work.start.commit);
   } catch (error) {
     if (!(error instanceof UnusableTree)) throw error;
     throw new PilotError(error.message, `Mend that in \`pilot shell --role ${role}\`, and run again.`);

@@ -7,6 +7,7 @@ import { possibleCommands, selectedBy, uncovered } from '../../gate/select-comma
 import { blocking, casesOf, withStanding } from '../../gate/standing.js';
 import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
 import { type Change, readChange } from '../../hub/diff.js';
+import { readIgnored } from '../../hub/take.js';
 import { reviewerFor } from '../../review/rotation.js';
 import type { Event } from '../../state/events.js';
 import { isOpen, pinOf, type StartedTask, startedTask, workResults } from '../../state/queries.js';
@@ -88,8 +89,10 @@ async function lookAhead(task: StartedTask, context: Context): Promise<string[] 
   return commits;
 }
 
-function check(change: Change, { plan, work }: StartedTask, context: Context): Promise<CheckResults> {
-  const { config } = context;
+async function check(change: Change, { plan, work }: StartedTask, context: Context): Promise<CheckResults> {
+  const { config, hub, repository } = context;
+  const { commit, leftOut } = pinOf(work);
+  const [ignored, lacks] = await Promise.all([readIgnored(hub, leftOut), repository.sendLinked(hub, commit)]);
   return runChecks({
     change,
     task: plan,
@@ -98,6 +101,7 @@ function check(change: Change, { plan, work }: StartedTask, context: Context): P
     commands: possibleCommands(config.gate, [plan]),
     secrets: secretsOf(context),
     noChangeReason: workResults(work).at(-1)?.no_change_reason ?? '',
+    leftOut: { ignored, inSubmodules: leftOut?.inSubmodules ?? [], lacks },
   });
 }
 

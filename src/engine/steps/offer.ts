@@ -1,7 +1,9 @@
 import { PILOT_IDENTITY } from '../../hub/hub.js';
+import { withoutOversized } from '../../hub/oversized.js';
 import type { Event } from '../../state/events.js';
 import { pinOf, startedTask, tipOf } from '../../state/queries.js';
 import type { Point } from '../../state/records.js';
+import { counted, oneLine } from '../../support/text.js';
 import type { Context } from '../context.js';
 import { withPlan } from '../pins.js';
 
@@ -14,10 +16,16 @@ export async function offer(task: string, context: Context): Promise<Event[]> {
 
 /** A branch that the person moved or has checked out stays as it is, and the tree goes to `NAME2`, `NAME3` and so on. */
 export async function showTree(task: string, pinned: string, name: string, context: Context): Promise<Point> {
-  const { hub, repository } = context;
+  const { hub, repository, observer } = context;
   const { work } = startedTask(context.state(), task);
   // With its tick, checking the branch out would look like the person ticking the task.
-  const tree = await withPlan(task, pinned, 'unticked', context);
+  const whole = await withPlan(task, pinned, 'unticked', context);
+  const { tree, paths } = await withoutOversized(hub, tipOf(work), whole);
+  if (paths[0] !== undefined) {
+    observer.warn(
+      `${name} leaves out ${counted(paths.length, 'file')} that would bloat your repository, such as ${oneLine(paths[0])}. \`pilot shell\` shows everything. If you commit on that branch, the task goes on without what is left out.`,
+    );
+  }
   const commit = await hub.commit(tree, tipOf(work), `Unfinished work on ${work.branch}`, PILOT_IDENTITY);
   const branches = await repository.branches();
   for (let number = 1; ; number++) {

@@ -26,7 +26,7 @@ export async function work(turn: Turn<string>, context: Context): Promise<Event[
     context.observer.doing('taking the files');
     pin = await pinTree(
       task,
-      await clone.takeTree(commit),
+      await clone.take(commit, startedTask(context.state(), task).work.start.commit),
       context,
       outcome.kind === 'worked' ? outcome.result.left_for_person : [],
     );

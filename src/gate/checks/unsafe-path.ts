@@ -1,15 +1,21 @@
 import { type Change, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from '../../hub/diff.js';
-import { LINK_MODE, SUBMODULE_MODE } from '../../hub/objects.js';
+import { cureFor, describeLack } from '../../hub/linked-content.js';
+import { ABSENT_MODE, LINK_MODE, SUBMODULE_MODE } from '../../hub/objects.js';
 import type { Check, Observation, Subject } from '../check.js';
 
-/** What would do harm in the person's checkout, or is too large for the other checks to read. */
+/** What would do harm in the person's checkout, cannot be committed, or is too large for the other checks to read. */
 export const unsafePath: Check = {
   weight: (): 'rework' => 'rework',
-  async observe({ change }: Subject): Promise<Observation[]> {
-    const observations = await escapingLinks(change);
+  async observe(subject: Subject): Promise<Observation[]> {
+    const { change } = subject;
+    const observations = [...(await escapingLinks(change)), ...editsInSubmodules(subject), ...danglingLinks(subject)];
     for (const { path, before, after } of change.files) {
       if (after?.mode === SUBMODULE_MODE && before?.mode !== SUBMODULE_MODE) {
-        observations.push({ path, message: 'A submodule or nested repository is added.', content: after.id });
+        observations.push({
+          path,
+          message: "A submodule or nested repository is added. For its files to be the project's own, remove its .git.",
+          content: after.id,
+        });
       }
       if (after !== null && after.size > MAX_FILE_BYTES && after.id !== before?.id) {
         const fixedWeight = (before?.size ?? 0) > MAX_FILE_BYTES ? 'report' : undefined;
@@ -31,6 +37,36 @@ export const unsafePath: Check = {
     return observations;
   },
 };
+
+function editsInSubmodules({ leftOut }: Subject): Observation[] {
+  const edits = leftOut?.inSubmodules ?? [];
+  return [...new Set(edits.map(({ submodule }) => submodule))].map((submodule) => {
+    const own = edits.filter((edit) => edit.submodule === submodule);
+    return {
+      path: submodule,
+      message:
+        'Files under this submodule are changed. They belong to another repository, so no commit here can hold the change. Undo it, and make it outside the submodule or escalate.',
+      evidence: own.map(({ path, mode }) => (mode === ABSENT_MODE ? `${path} (deleted)` : path)),
+      content: own,
+    };
+  });
+}
+
+/** A moved submodule or a new LFS pointer whose content nobody has, so that the commands could not be run on it. */
+function danglingLinks({ change, leftOut }: Subject): Observation[] {
+  // A new submodule is a finding already.
+  const changed = change.files.flatMap(({ path, before, after }) =>
+    before === null && after?.mode === SUBMODULE_MODE ? [] : path,
+  );
+  return (leftOut?.lacks ?? [])
+    .filter((lack) => changed.some((path) => `${lack.path}/`.startsWith(`${path}/`)))
+    .map((lack) => ({
+      path: lack.path,
+      message: `${describeLack(lack)} If it exists, run \`${cureFor(lack, false)}\` there, and run pilot again.`,
+      content: lack.kind === 'lfs' ? lack.path : lack.commit,
+      fixedWeight: 'stop',
+    }));
+}
 
 async function escapingLinks(change: Change): Promise<Observation[]> {
   const changed = change.files.flatMap(({ after }) => (after?.mode === LINK_MODE ? after : []));

@@ -1,0 +1,98 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { execaSync } from 'execa';
+import { parseConfig } from '../../src/config/parse.js';
+import { runChecks } from '../../src/gate/run-checks.js';
+import { Clone } from '../../src/hub/clone.js';
+import { readChange } from '../../src/hub/diff.js';
+import { Hub, PILOT_IDENTITY } from '../../src/hub/hub.js';
+import { Repository } from '../../src/hub/repository.js';
+import { readIgnored } from '../../src/hub/take.js';
+import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
+import { scratchDir, writeFiles } from '../support/scratch.js';
+
+const GIT_CONFIG = `
+[user]
+name = T
+email = t@example.com
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+[uploadpack]
+allowFilter = true
+[filter "lfs"]
+process = git-lfs filter-process
+`;
+
+/** `put PATH TEXT` writes a line, `save` commits everything, and `repo NAME` starts a repository and enters it. */
+const HELPERS = `set -e
+put() { mkdir -p "$(dirname "$1")"; printf "$2\\n" >"$1"; }
+save() { git add --all; git commit -qm Save; }
+repo() { git init -q "$1"; cd "$1"; }
+`;
+
+export const configWith = (without: string[] = []) =>
+  parseConfig(
+    `[roles.implementer]\ntool = "claude"\n[roles.reviewer]\ntool = "codex"\n[sandbox]\nwithout = ${JSON.stringify(without)}\n`,
+    'config',
+  );
+
+/** A person whose `script` makes the repository `shop` in a folder of their own, and an empty hub. */
+export async function person(script: string, without: string[] = []) {
+  const dir = scratchDir();
+  const env = { PATH: process.env.PATH, HOME: join(dir, 'home'), GIT_CONFIG_NOSYSTEM: '1' };
+  writeFiles(env.HOME, { '.gitconfig': GIT_CONFIG });
+  const root = join(dir, 'shop');
+  const run = (commands: string, cwd = root) =>
+    execaSync('sh', ['-c', HELPERS + commands], { cwd, env, extendEnv: false }).stdout;
+  mkdirSync(root);
+  run(script, dir);
+  const config = configWith(without);
+  const hub = await Hub.open(join(dir, 'hub.git'), env, config.sandbox.without);
+  const repository = await Repository.around(root, env);
+  return { dir, run, hub, repository, config, send: () => repository.sendToHub(hub, 'HEAD', 'refs/heads/base') };
+}
+
+/** The same, with a task under way in a sandbox. Each `take` is followed by a new round, as in a rework. */
+export async function task(script: string, { without = [] as string[], env = {} } = {}) {
+  const scene = await person(script, without);
+  const { hub, repository, config } = scene;
+  const start = await scene.send();
+  const opened = await (await hostRuntime({ tools: [] })).open(sandboxSpec());
+  const sandbox = { ...opened, run: (command) => opened.run({ ...command, env: { ...env, ...command.env } }) };
+  const clone = new Clone(hub, sandbox);
+  let [commit, round] = [start, 0];
+  await clone.checkOut({ commit, branch: 'work', ticket: 'first' });
+  const agent = async (commands: string) => {
+    const { code, stdout, stderr } = await sh(sandbox, HELPERS + commands);
+    if (code !== 0) throw new Error(`${commands}\n${stderr}`);
+    return stdout.trimEnd();
+  };
+  const take = async () => {
+    const { tree, leftOut } = await clone.take(commit, start);
+    commit = await hub.commit(tree, start, 'Work', PILOT_IDENTITY);
+    const lacks = await repository.sendLinked(hub, commit);
+    const { findings } = await runChecks({
+      change: await readChange(hub.git, start, commit),
+      leftOut: { ignored: await readIgnored(hub, leftOut), inSubmodules: leftOut?.inSubmodules ?? [], lacks },
+      ...{ config, task: null, configPaths: [], commands: [], secrets: [], noChangeReason: '' },
+    });
+    const listing = await hub.git.text(['diff-tree', '-r', '--name-status', '-z', start, commit]);
+    return {
+      commit,
+      findings,
+      changes: [...listing.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, path]) => `${status} ${path}`),
+      found: findings.map(({ check, path }) => `${check} ${path}`),
+      read: async (path: string) => String(await hub.read(commit, path)),
+      rework: () => clone.checkOut({ commit, branch: 'work', ticket: `round ${++round}`, leftOut }),
+    };
+  };
+  const setUp = (commands: string, succeeds = true) =>
+    clone.whileSettingUp('digest', () => agent(commands).then(() => succeeds));
+  const deliver = async () => {
+    await hub.setRef('refs/heads/done', commit);
+    await repository.addBranch(hub, { branch: 'done', commit });
+  };
+  return { ...scene, start, clone, sandbox, agent, take, setUp, deliver };
+}
