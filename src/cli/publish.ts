@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { approvedConfig } from '../engine/inputs.js';
 import { phaseOf } from '../engine/phase.js';
 import { holdingRun, openHub } from '../engine/session.js';
+import { holdsLfs } from '../hub/lfs.js';
 import { Repository } from '../hub/repository.js';
 import { Forge } from '../publish/forge.js';
 import { type Move, movesFor, proposalsFor } from '../publish/proposals.js';
@@ -45,6 +46,7 @@ export async function publish(plan: string | undefined, options: PublishOptions)
     if (!moves.some(({ needsPush, request }) => needsPush || request === 'open' || request === 'update'))
       return say('All of it is up to date.');
     if (options.dryRun || !(options.yes || (await agrees()))) return say('Nothing was published.');
+    if (holdsLfs(hub)) await forge.pushLfs(moves.filter(({ needsPush }) => needsPush));
     await carryOut(moves, forge);
     return 0;
   });

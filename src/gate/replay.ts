@@ -3,6 +3,8 @@ import { CONFIG_FILE } from '../config/read.js';
 import { gateTable } from '../config/tables/gate.js';
 import { readChange } from '../hub/diff.js';
 import type { Git } from '../hub/git.js';
+import { isComplete } from '../hub/objects.js';
+import { incompleteClone } from '../hub/refusals.js';
 import { PilotError } from '../support/errors.js';
 import type { GateFinding } from './finding.js';
 import { runChecks } from './run-checks.js';
@@ -25,7 +27,11 @@ export async function replay(
   const commits = await lastCommits(git, count);
   const findings: Replay['findings'] = [];
   for (const { commit, parent, subject } of commits) {
-    const change = await readChange(git, parent, commit);
+    const change = await readChange(git, parent, commit).catch(async (error: unknown) => {
+      throw (await isComplete(git, parent)) && (await isComplete(git, commit))
+        ? error
+        : incompleteClone('the commits to replay');
+    });
     const input = { change, config, task: null, configPaths: [CONFIG_FILE], secrets: [], noChangeReason: '' };
     const checked = await runChecks({ ...input, commands: stated.length === 0 ? null : stated });
     findings.push(...checked.findings.map((finding) => ({ ...finding, commit, subject })));

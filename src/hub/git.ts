@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 
@@ -16,7 +16,14 @@ export interface GitOptions {
 }
 
 const ANSWERS_KEPT = 12;
-const CONFIG_VARIABLES = ['HOME', 'XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM'];
+const CONFIG_VARIABLES = [
+  'HOME',
+  'XDG_CONFIG_HOME',
+  'GIT_CONFIG_GLOBAL',
+  'GIT_CONFIG_SYSTEM',
+  'GIT_CONFIG_NOSYSTEM',
+  'SUDO_UID',
+];
 
 /** Git on one repository, deaf to the person's settings, so that no hook, filter or driver meets agent content. */
 export class Git {
@@ -26,11 +33,11 @@ export class Git {
   readonly #answers = new Map<string, Promise<Buffer>>();
 
   constructor(dir: string, env: Environment) {
-    this.dir = dir;
+    this.dir = resolve(dir);
     this.#env = {
       PATH: env.PATH,
       LC_ALL: 'C',
-      GIT_DIR: dir,
+      GIT_DIR: this.dir,
       GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_TERMINAL_PROMPT: '0',
@@ -47,6 +54,8 @@ export class Git {
     const { stdout } = await execa('git', [...SETTINGS, ...args], {
       env: { ...this.#env, ...(withPersonsConfig ? this.#personsConfig : {}), ...env },
       extendEnv: false,
+      // In a subfolder of the working tree, git would take paths as relative to that.
+      cwd: dirname(this.dir),
       encoding: 'buffer',
       stripFinalNewline: false,
       ...(appendTo === undefined ? {} : { stdout: { file: appendTo, append: true }, buffer: { stdout: false } }),

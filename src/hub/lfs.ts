@@ -21,6 +21,7 @@ export type LfsFile = TreeEntry & Pointer;
 const VERSION = 'version https://git-lfs.github.com/spec/v1';
 const POINTER = /^version \S+\r?\noid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*$/;
 const MAX_POINTER_BYTES = 1024;
+const MAX_TEXT_BYTES = 2 ** 20;
 
 /** The files of a tree that are pointers into LFS. */
 export async function lfsFilesOf(git: Git, treeish: string): Promise<LfsFile[]> {
@@ -60,6 +61,18 @@ export async function asPointers(hub: Hub, entries: readonly TreeEntry[]): Promi
     made.push({ ...entry, id: await hub.store(`${VERSION}\noid sha256:${oid}\nsize ${size}\n`) });
   }
   return made;
+}
+
+/** The tree with the content of those LFS files among `entries` that are small texts, so that the checks can read them. */
+export async function withLfsTexts(hub: Hub, treeish: string, entries: readonly TreeEntry[]): Promise<string> {
+  const pointers = await pointersAmong(hub.git, entries);
+  const texts: TreeEntry[] = [];
+  for (const entry of entries) {
+    const pointer = pointers.get(entry.id);
+    const id = pointer !== undefined && pointer.size <= MAX_TEXT_BYTES ? await heldBlob(hub, pointer.oid) : null;
+    if (id !== null && !(await hub.git.bytes(['cat-file', 'blob', id])).includes(0)) texts.push({ ...entry, id });
+  }
+  return texts.length === 0 ? treeish : hub.edit(treeish, texts);
 }
 
 /** The blob that holds an object's content, or null. */

@@ -65,7 +65,9 @@ export function describeLack(lack: Lack): string {
 export function cureFor(lack: Lack, isHead: boolean): string {
   if (lack.kind === 'lfs') {
     const git = lack.owner === '' ? 'git' : `git -C ${shellWord(lack.owner)}`;
-    return isHead && lack.owner === '' ? 'git lfs pull' : `${git} lfs fetch origin ${lack.commit}`;
+    // The person's settings may leave some files out.
+    const all = '--include= --exclude=';
+    return isHead && lack.owner === '' ? `git lfs pull ${all}` : `${git} lfs fetch ${all} origin ${lack.commit}`;
   }
   return isHead || !lack.isCheckedOut
     ? 'git submodule update --init --recursive'

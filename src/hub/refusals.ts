@@ -40,7 +40,7 @@ export async function vetRepository(git: Git, place: Pick<Search, 'root' | 'env'
   return without.includes('submodules') ? warnings : [...warnings, ...(await undeclaredLinks(git, commit))];
 }
 
-function incompleteClone(what: string): PilotError {
+export function incompleteClone(what: string): PilotError {
   return new PilotError(
     `This is a partial clone, which lacks files of ${what}.`,
     'Run `git fetch --refetch --no-filter`, or clone again without --filter.',

@@ -56,6 +56,14 @@ export class Forge {
     ]);
   }
 
+  /** Uploads the LFS objects of these commits, as the hook that `push` skips would. */
+  async pushLfs(moves: readonly { branch: string; commit: string }[]): Promise<void> {
+    const refs = moves.map(
+      ({ branch, commit }) => `refs/heads/${branch} ${commit} refs/heads/${branch} ${'0'.repeat(40)}\n`,
+    );
+    await this.#run('git', ['lfs', 'pre-push', this.remote], refs.join(''));
+  }
+
   /** An open one if there is one, and otherwise the latest. */
   async pullRequestFor(branch: string): Promise<PullRequest | undefined> {
     const fields = Object.keys(pullRequestSchema.shape).join(',');

@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { replay } from '../../src/gate/replay.js';
+import { Git } from '../../src/hub/git.js';
 import { person, task } from './scene.js';
 
 const cloned = (flags: string) => `
@@ -27,6 +29,13 @@ it.each([
   expect(await hub.resolve(`${await send()}^`)).toBe(run('git rev-parse HEAD^'));
   run('git switch -q main; (cd ../origin; for n in 5 6; do put docs/b.txt $n; save; done); git pull -q');
   expect(String(await hub.read(await send(), 'docs/b.txt'))).toBe('6\n');
+});
+
+it('replays no history that a partial clone lacks', async () => {
+  const { repository, env } = await person(cloned('--filter=blob:none'));
+  await expect(replay(new Git(await repository.gitDir(), env), 5, null)).rejects.toMatchObject({
+    cure: expect.stringContaining('git fetch --refetch --no-filter'),
+  });
 });
 
 it('refuses a partial clone that lacks files of the base itself, with a command that cures it', async () => {

@@ -1,6 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Forge } from '../../src/publish/forge.js';
+import { TOKEN } from '../gate/repository.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { person, task } from './scene.js';
 
@@ -46,6 +48,32 @@ describe('a file in Git LFS', () => {
     );
   });
 
+  it('is uploaded for publishing', async () => {
+    const { agent, take, deliver, run, repository, env } = await task(
+      `(repo origin; ${ART}); git clone -q "file://$PWD/origin" shop`,
+    );
+    await agent('put new.psd new');
+    const { commit } = await take();
+    await deliver();
+    const forge = new Forge(repository.root, env, 'origin');
+    await forge.pushLfs([{ branch: 'done', commit }]);
+    await forge.push([{ branch: 'done', commit, seen: undefined }]);
+    expect(run('cd ../origin; git switch -q done; cat new.psd')).toBe('new');
+  });
+
+  it('does not hide a secret from the checks', async () => {
+    const { agent, take } = await task('repo shop; put a.txt a; save');
+    await agent(`put .gitattributes 'keys.js filter=lfs'; put keys.js 'const key = "${TOKEN}";'`);
+    const { found, read } = await take();
+    expect(await read('keys.js')).toContain('oid sha256:');
+    expect(found).toEqual(['secret keys.js']);
+  });
+
+  it('lets a setup that pulls it succeed', async () => {
+    const { agent } = await task(`repo shop; ${ART}`);
+    expect(await agent('git lfs install --local >&2; git lfs pull >&2; cat art/icon.psd')).toBe('icon');
+  });
+
   it('becomes an ordinary file when the task takes it out of LFS', async () => {
     const { agent, take } = await task(`repo shop; ${ART}`);
     await agent("put .gitattributes 'icon.psd filter=lfs -text'");
@@ -62,7 +90,8 @@ describe('a file in Git LFS', () => {
 
   it('that the checkout lacks is refused, with a command that cures it', async () => {
     const { repository, config, run, send } = await person(
-      `(repo origin; ${ART}); GIT_LFS_SKIP_SMUDGE=1 git clone -q "file://$PWD/origin" shop`,
+      `(repo origin; ${ART}); GIT_LFS_SKIP_SMUDGE=1 git clone -q "file://$PWD/origin" shop
+      git -C shop config lfs.fetchexclude art`,
     );
     const error = await repository.vet(config).catch((thrown) => thrown);
     expect(error.message).toBe('Your checkout lacks 2 files of Git LFS, such as art/icon.psd.');

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { parseConfig } from '../../src/config/parse.js';
 import { runChecks } from '../../src/gate/run-checks.js';
+import { readTaskChange } from '../../src/gate/task-change.js';
 import { Clone } from '../../src/hub/clone.js';
-import { readChange } from '../../src/hub/diff.js';
 import { Hub, PILOT_IDENTITY } from '../../src/hub/hub.js';
 import { Repository } from '../../src/hub/repository.js';
 import { readIgnored } from '../../src/hub/take.js';
@@ -51,7 +51,7 @@ export async function person(script: string, without: string[] = []) {
   const config = configWith(without);
   const hub = await Hub.open(join(dir, 'hub.git'), env, config.sandbox.without);
   const repository = await Repository.around(root, env);
-  return { dir, run, hub, repository, config, send: () => repository.sendToHub(hub, 'HEAD', 'refs/heads/base') };
+  return { dir, env, run, hub, repository, config, send: () => repository.sendToHub(hub, 'HEAD', 'refs/heads/base') };
 }
 
 /** The same, with a task under way in a sandbox. Each `take` is followed by a new round, as in a rework. */
@@ -74,7 +74,7 @@ export async function task(script: string, { without = [] as string[], env = {} 
     commit = await hub.commit(tree, start, 'Work', PILOT_IDENTITY);
     const lacks = await repository.sendLinked(hub, commit);
     const { findings } = await runChecks({
-      change: await readChange(hub.git, start, commit),
+      change: await readTaskChange(hub, start, commit),
       leftOut: { ignored: await readIgnored(hub, leftOut), inSubmodules: leftOut?.inSubmodules ?? [], lacks },
       ...{ config, task: null, configPaths: [], commands: [], secrets: [], noChangeReason: '' },
     });

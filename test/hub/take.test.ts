@@ -174,6 +174,15 @@ describe('ignored_file', () => {
     expect(await take()).toMatchObject({ changes: ['M shop/main.py', 'M web/app.js'], found: [] });
   });
 
+  it('tells of work that a rework has come to ignore, and keeps it on the disk', async () => {
+    const { agent, take } = await task(shop());
+    await agent('put web/lib/x.js x');
+    await (await take()).rework();
+    await agent('put .gitignore lib/');
+    await (await take()).rework();
+    expect(await take()).toMatchObject({ changes: ['A .gitignore'], found: ['ignored_file web/lib/x.js'] });
+  });
+
   it('stands through a rework and a new setup until it is settled, and is not held against the next task', async () => {
     const { agent, take, setUp, clone, start } = await task(IGNORING);
     await agent('put web/lib/x.js x; put web/lib/y.js y');

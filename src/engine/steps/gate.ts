@@ -5,8 +5,9 @@ import { blocks, hasFailed } from '../../gate/endings.js';
 import { type CheckResults, runChecks } from '../../gate/run-checks.js';
 import { possibleCommands, selectedBy, uncovered } from '../../gate/select-commands.js';
 import { blocking, casesOf, withStanding } from '../../gate/standing.js';
+import { readTaskChange } from '../../gate/task-change.js';
 import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
-import { type Change, readChange } from '../../hub/diff.js';
+import type { Change } from '../../hub/diff.js';
 import { readIgnored } from '../../hub/take.js';
 import { reviewerFor } from '../../review/rotation.js';
 import type { Event } from '../../state/events.js';
@@ -29,7 +30,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
 
   context.sandboxes.warmGate((sandbox) => lay(commit, sandbox, scene));
   observer.doing('checking the diff');
-  const change = await readChange(hub.git, work.start.commit, commit, { ignore: [state.base.planPath] });
+  const change = await readTaskChange(hub, work.start.commit, commit, [state.base.planPath]);
   const checked = await check(change, started, context);
   const cases = casesOf(work, checked.findings);
   const result: GateResult = {

@@ -65,7 +65,7 @@ use_lfs() {
 # A name that clashes with the clone's own branch is left out.
 name_base() {
   for ref; do
-    if [ "$ref" != "$1" ]; then git --git-dir=.git update-ref "$ref" "$1" '' 2>/dev/null || true; fi
+    if [ "$ref" != "$1" ]; then git update-ref "$ref" "$1" '' 2>/dev/null || true; fi
   done
 }
 # Takes a submodule's path, and the tree that holds its commit.
@@ -95,6 +95,12 @@ if [ -f "$private/submodules" ]; then
   rm "$private/submodules"
 fi
 if [ -f "$private/setup.index" ]; then own_on "$private/setup.index" checkout-index --all --force || true; fi
+is_same_branch=false
+if [ "$(cat "$private/branch" 2>/dev/null)" = "$branch" ]; then
+  is_same_branch=true
+  # A file that the agent has stopped tracking stays on the disk, as it does after git rm --cached.
+  own ls-files -z --cached --ignored --exclude-standard | own update-index --force-remove -z --stdin
+fi
 own read-tree -u --reset "$expanded"
 own clean -ffdq
 own ls-files -z --cached --ignored --exclude-standard >"$private/ignored-at-start"
@@ -106,10 +112,12 @@ fi
 for entry in .git/* .git/.[!.]*; do
   if [ "$entry" != .git/pilot ]; then rm -rf "$entry"; fi
 done
+# git will not look for a repository in a folder that another user owns.
+export GIT_DIR=.git
 new_repository
 if [ -f "$store/shallow" ]; then cp "$store/shallow" .git/shallow; fi
 echo "ref: refs/heads/$branch" >.git/HEAD
-git --git-dir=.git update-ref HEAD "$commit"
+git update-ref HEAD "$commit"
 name_base $base
 cp -p "$index" .git/index
 share_excludes
@@ -122,7 +130,7 @@ while [ $# -gt 0 ]; do
 done
 if [ "$has_lfs" = true ]; then use_lfs "$commit" ''; fi
 
-if [ "$(cat "$private/branch" 2>/dev/null)" != "$branch" ]; then
+if [ "$is_same_branch" = false ]; then
   rm -f "$private/written"
   echo "$branch" >"$private/branch"
   echo >"$private/started"

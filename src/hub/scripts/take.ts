@@ -95,7 +95,7 @@ add_tree() {
 list_written | while IFS= read -r path; do
   if [ -f "./$path" ] && [ -r "./$path" ]; then printf '%s\000' "$path"; fi
 done >"$scratch/written"
-if [ -s "$scratch/written" ]; then add_tree ignored <"$scratch/written"; fi
+if [ -s "$scratch/written" ]; then add_tree ignored <"$scratch/written" || true; fi
 own ls-files -z --cached --ignored --exclude-standard >>"$scratch/written"
 : >"$scratch/rules"
 if [ -s "$scratch/written" ]; then

@@ -1,0 +1,22 @@
+import { type Change, readChange } from '../hub/diff.js';
+import type { Hub } from '../hub/hub.js';
+import { holdsLfs, withLfsTexts } from '../hub/lfs.js';
+import { differences } from '../hub/objects.js';
+
+/** A task's change as the checks read it. An attribute must not hide a secret or a test behind an LFS pointer. */
+export async function readTaskChange(hub: Hub, from: string, to: string, ignore: string[] = []): Promise<Change> {
+  const changed = holdsLfs(hub) ? await differences(hub.git, from, to) : [];
+  const [before, after] = await Promise.all([
+    withLfsTexts(
+      hub,
+      from,
+      changed.map((each) => each.before),
+    ),
+    withLfsTexts(
+      hub,
+      to,
+      changed.map((each) => each.after),
+    ),
+  ]);
+  return readChange(hub.git, before, after, { ignore });
+}
