@@ -6,6 +6,7 @@ import { configJsonSchema, LOCAL_SCHEMA } from '../config/json-schema.js';
 import { parseConfig } from '../config/parse.js';
 import { CONFIG_FILE } from '../config/read.js';
 import { Repository } from '../hub/repository.js';
+import { devcontainerFile } from '../init/devcontainer/devcontainer.js';
 import { Files } from '../init/files.js';
 import { devDockerfiles, type ImageChoice } from '../init/image.js';
 import { type Draft, renderConfig } from '../init/render.js';
@@ -30,9 +31,11 @@ export async function init(options: InitOptions): Promise<number> {
   await refuseToOverwrite(root, CONFIG_FILE, 'Edit it and run `pilot doctor`, or move it away to start over.');
   const files = new Files(root, await repository.committedFiles());
   const chosen = chosenImage(options, root);
-  const offers = chosen === null ? devDockerfiles(files) : [];
+
   const { implementer = 'claude', reviewer = 'codex' } = options;
   const surveyed = await survey(files, process.env);
+  // A devcontainer has said already which Dockerfile is for development.
+  const offers = chosen === null && devcontainerFile(files) === undefined ? devDockerfiles(files) : [];
   const guessed: Draft = { ...surveyed, image: chosen ?? surveyed.image, implementer, reviewer };
   const asks = !options.yes && process.stdin.isTTY && process.stdout.isTTY;
   const draft = asks ? await askWhatIsUnknown(guessed, offers, options) : guessed;

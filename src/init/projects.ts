@@ -1,7 +1,13 @@
 import { posix } from 'node:path';
-import { asTable } from '../config/unchecked.js';
+import { globMatcher } from '../config/patterns.js';
+import { asList } from '../config/unchecked.js';
+import { shellWord } from '../support/text.js';
+import { callsOf } from './ci/job.js';
+import { ciJobs } from './ci/jobs.js';
+import { scriptsIn } from './commands/package-scripts.js';
+import { allCalls, type Call } from './commands/trace.js';
 import { type Files, upwardsFrom } from './files.js';
-import type { Commands, Condition, Manager, Presets } from './presets.js';
+import type { Command, Commands, Condition, Manager, Presets } from './presets.js';
 
 /** A folder that one package manager looks after. */
 export interface Project {
@@ -9,44 +15,81 @@ export interface Project {
   manager: Manager;
 }
 
-export function findProjects(files: Files, { managers }: Presets): Project[] {
+/** Folders whose manifests are for trying or showing the project, not for testing it. */
+const ASIDE = /(^|\/)(\.[^/]+|docs?|playgrounds?|fuzz|bench(es|marks?)?|_examples?|e2e)(\/|$)/;
+
+export function findProjects(files: Files, presets: Presets): Project[] {
+  const { managers } = presets;
   const dirs = new Set(files.own(...managers.flatMap(({ manifests }) => manifests)).map((path) => posix.dirname(path)));
   const projects: Project[] = [];
-  for (const dir of [...dirs].filter((each) => !/(^|\/)(\.[^/]+|docs?)(\/|$)/.test(each))) {
-    const has = (names: readonly string[]): boolean => names.some((name) => files.find(dir, name).length > 0);
+  for (const dir of [...dirs].filter((each) => !ASIDE.test(each))) {
     for (const toolchain of new Set(managers.map((manager) => manager.toolchain))) {
-      const manager = managers.find(
-        ({ manifests, when, ...each }) =>
-          each.toolchain === toolchain &&
-          has(manifests) &&
-          (when.length === 0 || when.some((condition) => holds(condition, files, dir))),
-      );
-      const isBelowKin = projects.some(
+      const manager = managerOf(dir, toolchain, files, presets);
+      if (manager === undefined) continue;
+      const above = projects.filter(
         (other) => other.manager.toolchain === toolchain && upwardsFrom(dir).includes(other.dir),
       );
-      if (manager !== undefined && (!isBelowKin || has(manager.locks))) projects.push({ dir, manager });
+      const isApart = hasAny(manager.locks, dir, files) && !above.some((other) => hasMember(other, dir, files));
+      if (above.length === 0 || isApart) projects.push({ dir, manager });
     }
   }
   return projects;
 }
 
+/** The project that a command works on: the nearest of its toolchain. */
+export function ownerOf({ dir, toolchain }: Call, projects: readonly Project[]): Project | undefined {
+  const kin = projects.filter(({ manager }) => manager.toolchain === toolchain);
+  return upwardsFrom(dir).flatMap((folder) => kin.filter((project) => project.dir === folder))[0];
+}
+
 /** Those of a preset's commands that suit the folder. */
-export function suitable(commands: Commands, files: Files, dir: string): string[] {
+export function suitable(commands: Commands, dir: string, files: Files, presets: Presets): Command[] {
   return commands.flatMap((entry) => {
     const choices = 'first' in entry ? entry.first : [entry];
-    return choices.find((choice) => holds(choice, files, dir))?.run ?? [];
+    const command = choices.find((choice) => holds(choice, dir, files, presets));
+    if (command?.file === undefined) return command ?? [];
+    const [path = ''] = files.find(dir, command.file).sort((a, b) => a.length - b.length);
+    return { ...command, run: command.run.replace('{file}', () => shellWord(posix.relative(dir, path))) };
   });
 }
 
-export function notesOn({ dir, manager }: Project, files: Files): string[] {
-  return manager.notes.filter((note) => holds(note, files, dir)).map(({ text }) => text);
+export function notesOn({ dir, manager }: Project, files: Files, presets: Presets): string[] {
+  return manager.notes.filter((note) => holds(note, dir, files, presets)).map(({ text }) => text);
 }
 
-function holds({ file, holds: pattern, script }: Condition, files: Files, dir: string): boolean {
+function managerOf(dir: string, toolchain: string, files: Files, presets: Presets): Manager | undefined {
+  const candidates = presets.managers.filter(
+    ({ manifests, when, ...each }) =>
+      each.toolchain === toolchain &&
+      hasAny(manifests, dir, files) &&
+      (when.length === 0 || when.some((condition) => holds(condition, dir, files, presets))),
+  );
+  return (
+    candidates.find(({ called_as: ci }) => ci !== undefined && holds({ ci }, dir, files, presets)) ?? candidates[0]
+  );
+}
+
+function hasAny(names: readonly string[], dir: string, files: Files): boolean {
+  return names.some((name) => files.find(dir, name).length > 0);
+}
+
+function hasMember({ dir: top, manager }: Project, dir: string, files: Files): boolean {
+  const globs = manager.members
+    .flatMap(({ file, key }) => asList(files.valueAt(posix.join(top, file), key)))
+    .map((glob) => String(glob).replace(/^(!?)\.\/|\/$/g, '$1'));
+  const matches = (list: string[]): boolean => globMatcher(list.filter(Boolean))(posix.relative(top, dir));
+  return matches(globs) && !matches(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));
+}
+
+function holds({ file, holds: pattern, script, ci }: Condition, dir: string, files: Files, presets: Presets): boolean {
   if (script !== undefined) {
-    const body = asTable(files.table(posix.join(dir, 'package.json')).scripts)[script];
+    const body = scriptsIn(dir, files)[script];
     // `npm init` writes a test script that only fails.
     if (typeof body !== 'string' || body.includes('no test specified')) return false;
+  }
+  if (ci !== undefined) {
+    const calls = allCalls(ciJobs(files, presets).flatMap(callsOf)).filter((call) => call.dir === dir);
+    if (!calls.some(({ text, line }) => `${text}\n${line}`.search(ci) >= 0)) return false;
   }
   if (file === undefined) return true;
   return files.find(dir, file).some((path) => pattern === undefined || files.text(path).search(pattern) >= 0);

@@ -33,7 +33,11 @@ export function renderConfig(draft: Draft): string {
     ...services.map(({ published: _, omitted, env: variables, ...service }, index) => [
       ...(index === 0 ? ['# Each role and each gate gets its own, empty, on localhost and by this name.'] : []),
       '[[sandbox.services]]',
-      ...settings({ ...service, env: Object.keys(variables).length === 0 ? undefined : variables }),
+      ...settings({
+        ...service,
+        port: service.ready ? undefined : service.port,
+        env: Object.keys(variables).length === 0 ? undefined : variables,
+      }),
     ]),
     [
       '# Each role needs `pilot login ROLE` once, or else auth = "api-key".',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isReservedVariable } from '../config/tables/sandbox.js';
 import { asList, asTable } from '../config/unchecked.js';
 import { shellWord } from '../support/text.js';
-import { wordsOf } from './files.js';
+import { wordsOf } from './commands/shell.js';
 import type { Presets } from './presets.js';
 
 /** What tests need around them, as one of the project's files describes it. */
@@ -10,7 +10,6 @@ export interface Surroundings {
   file: string;
   services: FoundService[];
   env: Record<string, string>;
-  packages: string[];
   /** Services whose image only CI knows. */
   unread?: string[];
 }
@@ -55,7 +54,8 @@ export function readService(name: string, entry: unknown, { services }: Presets)
     omitted: [...names.filter((each) => !(each in env)), ...(table.env_file === undefined ? [] : ['its env_file'])],
     command:
       command.length > 0 && command.every((word) => plainValue(word)?.trim()) ? command.map(withDefaults) : undefined,
-    ...(ready === undefined ? { port } : { ready }),
+    ready,
+    port,
     published: new Map(ports),
   };
 }
@@ -79,13 +79,18 @@ export function plainVariables(given: unknown): Record<string, string> {
 
 /** Services share the sandbox's loopback, where a published port does not exist. */
 export function withInnerPorts(env: Record<string, string>, services: FoundService[]): Record<string, string> {
-  const inner = new Map(services.flatMap(({ published }) => [...published]));
   const rewrite = (name: string, value: string): string =>
-    value.replace(
-      /PORT$/.test(name) ? /^\d+$/ : /(?<=(?:localhost|127\.0\.0\.1):)\d+/g,
-      (port) => inner.get(port) ?? port,
-    );
+    /PORT$/.test(name) ? innerPort(value, services) : withInnerAddresses(value, services);
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, rewrite(name, value)]));
+}
+
+/** The same for the addresses and port options in a value or a command. */
+export function withInnerAddresses(text: string, services: FoundService[]): string {
+  return text.replace(/(?<=(?:localhost|127\.0\.0\.1):|\bport[ =]| -[pP] ?)\d+/g, (port) => innerPort(port, services));
+}
+
+function innerPort(port: string, services: FoundService[]): string {
+  return services.map(({ published }) => published.get(port)).find(Boolean) ?? port;
 }
 
 function plainValue(raw: unknown): string | null {

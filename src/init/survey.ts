@@ -1,14 +1,17 @@
 import type { Environment } from '../hub/git.js';
-import { shellWord } from '../support/text.js';
-import { fromCiJobs } from './ci.js';
-import { fromComposeFiles } from './compose.js';
-import type { Files } from './files.js';
-import { type ImageChoice, imageFor } from './image.js';
+import { oneLine } from '../support/text.js';
+import type { Job } from './ci/job.js';
+import { ciJobs, isTestJob, systemPackages } from './ci/jobs.js';
+import { readDevcontainer } from './devcontainer/devcontainer.js';
+import { type Files, literal } from './files.js';
+import { type ImageChoice, imageFor, mainVersion, needsOwnVersion, ownVersionFolder } from './image.js';
+import { pathsOf } from './plan/paths.js';
+import { inFolder, type ProjectPlan, planProjects } from './plan/project-plan.js';
 import { loadPresets, type Presets } from './presets.js';
-import { findProjects, notesOn, type Project, suitable } from './projects.js';
+import { notesOn } from './projects.js';
 import { findRegistries } from './registries.js';
-import { type FoundService, type Surroundings, withInnerPorts } from './surroundings.js';
-import { versionOf } from './versions.js';
+import type { FoundService } from './surroundings.js';
+import { distinct, serviceNotes, startsServers, surroundingsOf, variablesOf } from './test-surroundings.js';
 
 /** What a repository's own files say about how to work on it. */
 export interface Survey {
@@ -21,107 +24,130 @@ export interface Survey {
   packages: string[];
   env: Record<string, string>;
   services: FoundService[];
-  gate: { run: string; dir?: string; paths?: string[] }[];
+  gate: { run: string; dir?: string; paths?: string[]; env?: Record<string, string> }[];
   /** Globs for the database's migrations. */
   migrations: string[];
 }
 
+const LONGEST_QUOTE = 80;
+
 export async function survey(files: Files, env: Environment): Promise<Survey> {
   const presets = loadPresets();
-  const projects = findProjects(files, presets);
-  const setup = [...new Set(projects.flatMap((project) => setupOf(project, files)))];
-  const installing = projects.filter((project) => setupOf(project, files).length > 0);
-  const registries = await findRegistries(installing, files, env, setup);
-  const around = surroundingsOf(files, presets);
+  const plans = planProjects(files, presets);
+  const devcontainer = readDevcontainer(plans, files, presets);
+  const installing = plans.filter(({ toolSetup, setup }) => toolSetup.length + setup.length > 0);
+  const setup = [...new Set([...plans.flatMap((plan) => setupOf(plan, plans, presets)), ...(devcontainer?.setup ?? [])])];
+const registries = await findRegistries(installing, files, env, setup);
+  const testJobs = testJobsOf(plans, files, presets);
+  const around = surroundingsOf(testJobs, devcontainer, files, presets);
   const services = distinct(around.flatMap((each) => each.services));
-  const variables = Object.assign({}, ...around.toReversed().map((each) => each.env));
+  const variables: Record<string, string> = Object.assign(
+    {},
+    ...plans.map(({ manager }) => manager.env),
+    devcontainer?.env,
+    ...around.toReversed().map((each) => each.env),
+  );
+  const isPrepared = plans.some(({ gate }) => gate.some(({ call }) => call.role === 'prepare'));
+  const unused = (devcontainer?.services ?? []).filter(() => services.length === 0).map(({ name }) => name);
   const result = {
     found: [
-      ...projects.map(({ dir, manager }) => `${manager.name}${dir === '.' ? '' : ` in ${dir}`}`),
+      ...plans.map(({ dir, manager }) => `${manager.name}${dir === '.' ? '' : ` in ${dir}`}`),
+      ...(devcontainer === null ? [] : [devcontainer.file]),
       ...services.map(({ name, image }) => `the service ${name} (${image})`),
     ],
-    image: imageFor(projects, files, presets),
+    image: devcontainer?.image ?? imageFor(plans, presets),
     setup: [...registries.setup, ...setup],
     hosts: registries.hosts,
-    packages: [
-      ...new Set([
-        ...projects.flatMap(({ manager }) => presets.toolchains[manager.toolchain]?.packages ?? []),
-        ...around.flatMap((each) => each.packages),
-      ]),
-    ],
-    env: { ...withInnerPorts(variables, services), ...registries.env },
+    packages: [...new Set([...plans.flatMap(({ packages }) => packages), ...testJobs.flatMap(systemPackages)])],
+    env: { ...variables, ...registries.env },
     services,
-    gate: projects.flatMap((project) => gateOf(project, projects, files, presets)),
+    gate: [
+      ...(isPrepared || unused.length > 0 ? [] : (devcontainer?.prepare ?? [])).map((run) => ({ run })),
+      ...plans.flatMap((plan) => gateOf(plan, plans, variables, files, presets)),
+    ],
     migrations: migrationsIn(files),
   };
-  const notes = [
+  const notes = new Set([
     ...[...files.unreadable].map(([path, reason]) => `${path} could not be read, and was passed over: ${reason}`),
-    ...new Set([...projects.flatMap((project) => notesOn(project, files)), ...serviceNotes(around, services)]),
+    ...plans.flatMap((plan) => [...notesOn(plan, files, presets), ...planNotes(plan, plans, presets)]),
+    ...(devcontainer?.notes ?? []),
+    ...unused.map((name) => `The devcontainer's service ${name} was left out: CI runs the tests without it.`),
+    ...(testJobs.length > 0 ? testJobs : ciJobs(files, presets))
+      .filter((job) => services.length === 0 && startsServers(job))
+      .map(
+        ({ file }) =>
+          `${file} starts a server in a way that init cannot follow. If the tests need it, add it to sandbox.services.`,
+      ),
+    ...serviceNotes(around, services),
     ...[...new Set(registries.unknown)].map(
       (name) => `Nothing here says where ${name} gets its packages. \`pilot doctor --fix\` finds that out.`,
     ),
     ...registries.withLogin.map(
       (host) => `The login for ${host} was left out. Name its variable in sandbox.setup_secrets, which no agent sees.`,
     ),
-  ];
-  return { ...result, notes };
+  ]);
+  return { ...result, notes: [...notes] };
 }
 
-function setupOf({ dir, manager: { tool, setup } }: Project, files: Files): string[] {
-  const install = tool === undefined ? [] : [tool.install.replace('{version}', versionOf(tool, files, dir))];
-  const prefix = dir === '.' ? '' : `cd ${shellWord(dir.replace(/^-/, './-'))} && `;
-  return [...install, ...suitable(setup, files, dir).map((run) => prefix + run)];
+/** The projects' own test jobs, or else the likeliest of any. */
+function testJobsOf(plans: readonly ProjectPlan[], files: Files, presets: Presets): Job[] {
+  const own = [...new Set(plans.flatMap(({ testJobs }) => testJobs))];
+  return own.length > 0 ? own : ciJobs(files, presets).filter(isTestJob).slice(0, 1);
 }
 
-function gateOf({ dir, manager }: Project, all: Project[], files: Files, { toolchains }: Presets): Survey['gate'] {
-  const paths = dir === '.' ? toolchains[manager.toolchain]?.paths : [`${literal(dir)}/**`];
-  return suitable(manager.gate, files, dir).map((run) => ({
-    run,
+function setupOf(plan: ProjectPlan, plans: readonly ProjectPlan[], presets: Presets): string[] {
+  const prefix = versionPrefix(plan, plans, presets);
+  return [...plan.toolSetup, ...plan.setup.map(({ run, dir }) => inFolder({ run: prefix + run, dir }))];
+}
+
+function gateOf(
+  plan: ProjectPlan,
+  plans: readonly ProjectPlan[],
+  shared: Record<string, string>,
+  files: Files,
+  presets: Presets,
+): Survey['gate'] {
+  const paths = pathsOf(plan, plans, files, presets);
+  // Two projects' jobs may give one variable, such as DATABASE_URL, different values.
+  const own = plan.testJobs
+    .flatMap((job) => Object.entries(variablesOf(job, presets)))
+    .filter(([name, value]) => shared[name] !== value && !name.includes('.'));
+  return plan.gate.map(({ run, call: { dir } }) => ({
+    run: versionPrefix(plan, plans, presets) + run,
     ...(dir === '.' ? {} : { dir }),
-    ...(all.length > 1 ? { paths } : {}),
+    ...(paths === undefined ? {} : { paths }),
+    ...(own.length === 0 ? {} : { env: Object.fromEntries(own) }),
   }));
 }
 
-/** CI is known to run the tests, so its services outrank a compose file's, which may be for development alone. */
-function surroundingsOf(files: Files, presets: Presets): Surroundings[] {
-  const jobs = fromCiJobs(files, presets).toSorted((a, b) => b.services.length - a.services.length);
-  if (jobs.some(({ services }) => services.length > 0)) return jobs;
-  return [...fromComposeFiles(files, presets).slice(0, 1), ...jobs];
+/** Puts a folder's own versions on PATH, for all its projects: Rails calls the Node of the package.json beside it. */
+function versionPrefix({ dir }: ProjectPlan, plans: readonly ProjectPlan[], { toolchains }: Presets): string {
+  return plans
+    .filter((plan) => plan.dir === dir && needsOwnVersion(plan, plans) && toolchains[plan.manager.toolchain]?.movable)
+    .map((plan) => `export PATH=${ownVersionFolder(plan)}/bin:$PATH && `)
+    .join('');
 }
 
-/** Services share one loopback, so two of a kind would want the same port. */
-function distinct(services: FoundService[]): FoundService[] {
-  const kindOf = ({ ready, port, image }: FoundService): string | number => port ?? ready ?? image;
-  return services.filter(
-    (service) => services.find((other) => other.name === service.name || kindOf(other) === kindOf(service)) === service,
-  );
-}
-
-function serviceNotes(around: Surroundings[], kept: FoundService[]): string[] {
-  const isKept = (name: string): boolean => kept.some((service) => service.name === name);
+function planNotes(plan: ProjectPlan, plans: readonly ProjectPlan[], presets: Presets): string[] {
+  const { dir, manager, version, leftOut } = plan;
+  const isUnmet = needsOwnVersion(plan, plans) && presets.toolchains[manager.toolchain]?.movable === undefined;
   return [
-    ...around.flatMap(({ file, services, unread = [] }) => [
-      ...unread
-        .filter((name) => !isKept(name))
-        .map((name) => `${file} does not say which image the service ${name} has. Add it to sandbox.services.`),
-      ...services
-        .filter(({ name }) => !isKept(name))
-        .map(({ name }) => `The service ${name} of ${file} was left out: it would share a port with another.`),
-    ]),
-    ...kept
-      .filter(({ omitted }) => omitted.length > 0)
-      .map(({ name, omitted }) => `The service ${name} lacks ${omitted.join(', ')}. Put throwaway values in its env.`),
+    ...leftOut
+      // The manager's own gate stands in for these.
+      .filter(({ call }) => !call.program?.use_preset)
+      .map(({ run, objection }) => `\`${oneLine(run, LONGEST_QUOTE)}\` is not in the gate: it ${objection}.`),
+    ...(isUnmet
+      ? [
+          `${dir} asks for ${manager.toolchain} ${version.number}, and the image has ${mainVersion(manager.toolchain, plans)}.`,
+        ]
+      : []),
   ];
 }
 
-const MIGRATIONS = /^((?:.*?\/)??(?:migrations|db\/migrate|alembic\/versions|db\/changelog))\//;
+const MIGRATIONS = /^((?:.*?\/)??(?:migrations|db\/migrate|alembic\/versions|db\/changelog|db\/migration))\//;
 
 function migrationsIn(files: Files): string[] {
   const folders = files.own('*').flatMap((path) => MIGRATIONS.exec(path)?.[1] ?? []);
   const schemas = files.own('db/schema.rb', 'db/schema.sql', 'db/structure.sql', 'schema.prisma');
   return [...[...new Set(folders)].map((folder) => `${literal(folder)}/**`), ...schemas.map(literal)];
-}
-
-function literal(path: string): string {
-  return path.replace(/[\\*?[\]{}]/g, '\\$&');
 }

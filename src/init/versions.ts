@@ -1,26 +1,76 @@
 import { posix } from 'node:path';
 import { asTable } from '../config/unchecked.js';
 import { type Files, upwardsFrom } from './files.js';
-import type { Versioned } from './presets.js';
+import type { Toolchain, Versioned } from './presets.js';
 
 const MISE_FILES = ['mise.toml', '.mise.toml', '.config/mise.toml', '.config/mise/config.toml', 'mise/config.toml'];
 
-/** The version that the project in `dir` states, or else the preset's. Exact files outrank a manifest's range. */
-export function versionOf(tool: Versioned, files: Files, dir: string): string {
-  const folders = upwardsFrom(dir);
-  const stated = [
-    ...folders.flatMap((folder) => fromVersionManagers(tool.aliases, files, folder)),
-    ...tool.versions.flatMap((source) => folders.flatMap((folder) => files.values(folder, source))),
-  ];
-  return (
-    stated.flatMap(
-      (text) => choose(new Map(Object.entries(tool.code_names)).get(text.toLowerCase()) ?? text, tool.version) ?? [],
-    )[0] ?? tool.version
-  );
+export interface Version {
+  number: string;
+  /** How firmly the project asks for it. A `range` leaves a choice, and the `default` is only the preset's. */
+  basis: 'pin' | 'range' | 'ci' | 'minimum' | 'open' | 'default';
+}
+
+/** The version for the project in `dir`: the nearest folder's pin, or else one that CI tests and the manifest allows. */
+export function versionOf(tool: Versioned, files: Files, dir: string, tested: readonly string[] = []): Version {
+  const stated = upwardsFrom(dir).flatMap((folder) => [
+    ...fromVersionManagers(tool.aliases, files, folder).flatMap((text) => read(text, 'pin', tool) ?? []),
+    ...tool.versions.flatMap((source) =>
+      files
+        .values(folder, source)
+        .flatMap((text) => read(text, source.kind, tool) ?? [])
+        .sort((a, b) => compare(b.number, a.number)),
+    ),
+  ]);
+  const { number, basis } = stated.find((each) => each.basis === 'pin') ?? chosen(stated[0], tested, tool.version);
+  const listed = tool.series.find((each) => compare(each, leading(number, each)) >= 0) ?? tool.series.at(-1);
+  return { number: listed ?? number, basis };
 }
 
 export function newest(versions: readonly string[]): string {
-  return versions.toSorted((a, b) => b.localeCompare(a, 'en', { numeric: true }))[0] ?? '';
+  return versions.toSorted(compare).at(-1) ?? '';
+}
+
+/** The image's name for this version, with a tag that was really built. */
+export function imageName(template: string, version: string, toolchain: Toolchain): string {
+  return (isOnBookworm(version, toolchain) ? template : template.replace('-bookworm', '')).replace(
+    '{version}',
+    version,
+  );
+}
+
+export function isOnBookworm(version: string, { bookworm_since }: Toolchain): boolean {
+  const isBuilt = ([series, since]: [string, string]): boolean =>
+    `${series}.`.startsWith(`${version}.`) || (leading(version, series) === series && compare(version, since) >= 0);
+  return compare(version, newest(Object.values(bookworm_since))) >= 0 || Object.entries(bookworm_since).some(isBuilt);
+}
+
+function chosen(stated: Version | undefined, tested: readonly string[], usual: string): Version {
+  if (stated?.basis === 'range') return stated;
+  const allowed = tested
+    .flatMap(
+      (text) => /^(\d+(?:\.\d+)*)(?:\.x)*$/.exec(text)?.[1] ?? (/^(stable|latest|lts\/\*)$/.test(text) ? usual : []),
+    )
+    .filter((number) => stated === undefined || compare(number, leading(stated.number, number)) >= 0)
+    .sort(compare);
+  // Newer ones are often there to warn of what is coming.
+  const number = allowed.findLast((each) => compare(leading(each, usual), usual) <= 0) ?? allowed[0];
+  if (number !== undefined) return { number, basis: 'ci' };
+  // The floor of an open range is often too old to have an image.
+  if (stated?.basis === 'open') return { ...stated, number: newest([stated.number, usual]) };
+  return stated ?? { number: usual, basis: 'default' };
+}
+
+/** A version within `text`, which may be a range. Null for a word such as "latest". */
+function read(text: string, kind: Version['basis'], { code_names, version: usual }: Versioned): Version | null {
+  const range =
+    (new Map(Object.entries(code_names)).get(text.toLowerCase()) ?? text).split(/\|\|?/).at(-1)?.trim() ?? '';
+  const [, operator = '', number] = /^([~^>=]*)\s*(?:v|[a-z]+-)?(\d+(?:\.\d+){0,2})/.exec(range) ?? [];
+  if (number === undefined) return null;
+  const isOpen = (kind === 'open' || /^>|^~=\s*\d+\.\d+$/.test(range)) && !range.includes('<');
+  if (isOpen) return { number: leading(number, usual), basis: 'open' };
+  if (!/[~^>]/.test(operator)) return { number, basis: kind };
+  return { number: leading(number, usual), basis: 'range' };
 }
 
 function fromVersionManagers(aliases: readonly string[], files: Files, dir: string): string[] {
@@ -36,13 +86,11 @@ function fromVersionManagers(aliases: readonly string[], files: Files, dir: stri
   return [...mise, ...asdf].flatMap((entry) => (['string', 'number'].includes(typeof entry) ? String(entry) : []));
 }
 
-/** A version within `text`, which may be a range. Null for a word such as "latest". */
-function choose(text: string, usual: string): string | null {
-  const range = text.split('||').at(-1)?.trim() ?? '';
-  const [, operator = '', version] = /^([~^>=]*)\s*v?(\d+(?:\.\d+){0,2})/.exec(range) ?? [];
-  if (version === undefined) return null;
-  // The floor of an open range is often too old to have an image.
-  if (operator.startsWith('>') && !range.includes('<')) return newest([version, usual]);
-  const parts = operator === '^' ? 1 : /[~>]/.test(operator) ? Math.max(1, usual.split('.').length) : 3;
-  return version.split('.').slice(0, parts).join('.');
+/** As many parts of `version` as `model` has. */
+function leading(version: string, model: string): string {
+  return version.split('.').slice(0, model.split('.').length).join('.');
+}
+
+function compare(a: string, b: string): number {
+  return a.localeCompare(b, 'en', { numeric: true });
 }

@@ -121,7 +121,7 @@ describe('one ecosystem', () => {
     [
       '.NET',
       { 'Shop.sln': '', 'src/Shop/Shop.csproj': '<TargetFramework>net8.0</TargetFramework>' },
-      { image: expect.stringMatching(/dotnet\/sdk:8\.0$/), runs: ['dotnet test --no-restore'] },
+      { image: expect.stringMatching(/dotnet\/sdk:8\.0$/), runs: ['dotnet test Shop.sln --no-restore'] },
     ],
     [
       'Go',
@@ -136,7 +136,7 @@ describe('one ecosystem', () => {
         'Cargo.lock': 'source = "registry+https://git.test/index"\nsource = "sparse+https://crates.test/"',
         'rust-toolchain.toml': '[toolchain]\nchannel = "1.85"',
       },
-      { image: 'rust:1.85-bookworm', setup: ['cargo fetch --locked'], allowHosts: ['crates.test'] },
+      { image: 'rust:1.85-bookworm', setup: [expect.stringMatching(/rustup toolchain install$/), 'cargo fetch --locked'], allowHosts: ['crates.test'] },
     ],
     [
       'Bundler',

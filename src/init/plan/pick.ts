@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import { wordsOf } from '../commands/shell.js';
+import { allCalls, type Call, Tracer } from '../commands/trace.js';
+import type { Role } from '../presets.js';
+import { ownerOf } from '../projects.js';
+import { hazardIn, type Installed, objectionTo } from './vet.js';
+
+/** A call that bears on the gate, and why it cannot be in it, if so. */
+export interface Picked {
+  call: Call;
+  /** As the gate would run it. */
+  run: string;
+  objection: string | null;
+}
+
+/** CI often installs these for itself, and the gate has no use for coverage. */
+const COVERAGE_WRAPPER = /^(nyc|c8)( -\S+)* /;
+const WANTED: readonly Role[] = ['test', 'browser', 'prepare', 'check', 'build'];
+
+/** The project's gate commands among these calls. Of a script that cannot be run whole, the parts that can are taken. */
+export function pick(calls: readonly Call[], installed: Installed): Picked[] {
+  const { project, projects, presets, files } = installed;
+  return calls.flatMap((call): Picked[] => {
+    if (!call.standsAlone || !WANTED.includes(call.role)) return [];
+    const owners = new Set(
+      allCalls([call]).flatMap((each) => (each.role === call.role && (ownerOf(each, projects) ?? [])) || []),
+    );
+    if (owners.size > 0 && !owners.has(project)) return [];
+    const objection = objectionTo(call, installed);
+    if (owners.size > 1 && call.calls !== null) return pick(call.calls, installed);
+    const whole = { call, run: commandFor(call, installed), objection };
+    if (objection === null) return [whole];
+    const parts = pick(call.calls ?? withoutHazard(), installed);
+    return parts.some((part) => part.call.role === call.role && part.objection === null) ? parts : [whole];
+
+    function withoutHazard(): Call[] {
+      const removable = call.role === 'test' ? hazardIn(call, presets)?.removable : undefined;
+      if (removable === undefined || call.text.search(removable) < 0) return [];
+      const text = [...call.assignments, call.text.replace(removable, '')].join(' ');
+      return new Tracer(files, presets)
+        .trace({ dir: call.dir, text })
+        .map((each) => ({ ...each, isManaged: call.isManaged }));
+    }
+  });
+}
+
+/** Tests often need a tracked sample of settings copied to a place that git ignores. */
+export function asSettingsCopy(call: Call, { files }: Installed): Picked | null {
+  const [program, from = '', to = '', ...more] = wordsOf(call.text);
+  const sources =
+    program === 'cp' && more.length === 0 && call.standsAlone ? files.find('.', posix.join(call.dir, from)) : [];
+  const targets = sources.flatMap((path) => [to, posix.join(to, posix.basename(path))]);
+  const isHarmless = /^[\w.][\w./-]*$/.test(to) && !targets.some((path) => files.has(posix.join(call.dir, path)));
+  return sources.length > 0 && isHarmless
+    ? { call: { ...call, role: 'prepare' }, run: call.text, objection: null }
+    : null;
+}
+
+/** The command, started by the project's own manager whatever started it where it was found. */
+function commandFor(call: Call, { project: { manager } }: Installed): string {
+  const { program, calls, toolchain } = call;
+  const [text = '', unlaunched = ''] = [call.text, call.unlaunched].map((each) => each.replace(COVERAGE_WRAPPER, ''));
+  const assignments = call.assignments.filter((each) => !each.includes('$'));
+  const isDependency =
+    calls === null && toolchain === manager.toolchain && !program?.direct && !/^(\S*bin\/|composer )/.test(text);
+  const script = /^nr (.+)/.exec(text)?.[1];
+  const needsExec =
+    text !== unlaunched ||
+    isDependency ||
+    (call.isManaged && calls === null && program === null) ||
+    /^(poe|task|run-[sp]|npm-run-all|turbo) /.test(text);
+  if (script !== undefined) return [...assignments, manager.run, script].join(' ');
+  return [...assignments, needsExec ? `${manager.exec ?? ''} ${unlaunched}`.trim() : text].join(' ');
+}

@@ -1,0 +1,120 @@
+import { shellWord } from '../../support/text.js';
+import { callsOf, type Job } from '../ci/job.js';
+import { ciJobs } from '../ci/jobs.js';
+import { allCalls, type Call } from '../commands/trace.js';
+import type { Files } from '../files.js';
+import type { Presets } from '../presets.js';
+import { findProjects, ownerOf, type Project, suitable } from '../projects.js';
+import { isOnBookworm, type Version, versionOf } from '../versions.js';
+import { gateOf, taken } from './gate.js';
+import type { Picked } from './pick.js';
+import { asSetupInstall, installsProject, requestedBy } from './pip.js';
+import { type Installed, undeclaredPackage } from './vet.js';
+
+/** How to install and check one project. */
+export interface ProjectPlan extends Project {
+  version: Version;
+  testJobs: Job[];
+  /** Installs the manager itself. */
+  toolSetup: string[];
+  setup: SetupCommand[];
+  gate: Picked[];
+  leftOut: Picked[];
+  packages: string[];
+}
+
+export interface SetupCommand {
+  run: string;
+  dir: string;
+}
+
+/** A plan for each project that matters to the tests. */
+export function planProjects(files: Files, presets: Presets): ProjectPlan[] {
+  const projects = findProjects(files, presets);
+  const plans = projects.map((project) => planOf(project, projects, files, presets));
+  const tested = plans.flatMap(({ testJobs }) => testJobs);
+  const used = new Set(allCalls(tested.flatMap(callsOf)).map((call) => ownerOf(call, projects)));
+  // A package.json that only holds an editor's tools is not worth a toolchain.
+  return plans.filter(
+    ({ gate, leftOut }, index) => tested.length === 0 || gate.length + leftOut.length > 0 || used.has(projects[index]),
+  );
+}
+
+export function inFolder({ run, dir }: SetupCommand): string {
+  return dir === '.' ? run : `cd ${shellWord(dir.replace(/^-/, './-'))} && ${run}`;
+}
+
+function planOf(project: Project, projects: Project[], files: Files, presets: Presets): ProjectPlan {
+  const { dir, manager } = project;
+  const jobs = ciJobs(files, presets);
+  const testJobs = testJobsOf(project, projects, jobs);
+  const preset = suitable(manager.setup, dir, files, presets);
+  const own = preset.map(({ run }) => ({ run, dir }));
+  const installs = manager.installs_as_ci ? withInstallsOf(testJobs, own, files) : own;
+  const declared = [
+    ...manager.declares.flatMap((glob) => files.find(dir, glob)).map((path) => withoutScripts(files.text(path))),
+    ...(manager.installs_as_ci ? installs.map((each) => requestedBy(each.run, each.dir, files)) : []),
+  ].join('\n');
+  const tells = manager.declares.length > 0 || manager.installs_as_ci;
+  const installed: Installed = { files, presets, project, projects, declared: tells ? declared : null };
+  const picked = gateOf(installed, { testJobs, jobs });
+  const calls = allCalls(taken(picked).map(({ call }) => call));
+  const programs = calls.flatMap(({ program }) => program ?? []);
+  const tools = new Set(manager.add === undefined ? [] : calls.flatMap((call) => testToolsFor(call, installed)));
+  const toolchain = presets.toolchains[manager.toolchain];
+  if (toolchain === undefined) throw new Error(`The presets have no toolchain ${manager.toolchain}.`);
+  // A version from before bookworm is a sign of CI that nobody has kept up.
+  const tested = testJobs
+    .flatMap(({ versions }) => toolchain.ci_names.flatMap((name) => versions[name] ?? []))
+    .filter((version) => !/^\d/.test(version) || isOnBookworm(version.replace(/(\.x)+$/, ''), toolchain));
+  const registries = [manager, ...preset, ...programs].flatMap((each) => each.registries);
+  return {
+    dir,
+    manager: { ...manager, registries: [...new Set(registries)] },
+    version: versionOf(toolchain, files, dir, tested),
+    testJobs,
+    toolSetup: manager.tool
+      ? [manager.tool.install.replace('{version}', versionOf(manager.tool, files, dir).number)]
+      : [],
+    setup: [
+      ...installs,
+      ...(tools.size === 0 ? [] : [{ run: `${manager.add} ${[...tools].join(' ')}`, dir }]),
+      ...programs.flatMap(({ setup }) => (setup === undefined ? [] : { run: setup, dir })),
+    ],
+    gate: taken(picked),
+    leftOut: picked.filter(({ objection }) => objection !== null),
+    packages: [...toolchain.packages, ...programs.flatMap(({ packages }) => packages)],
+  };
+}
+
+/** The likeliest job for each folder of the project in which tests are run. */
+function testJobsOf(project: Project, projects: readonly Project[], jobs: readonly Job[]): Job[] {
+  const isOwnTest = (call: Call): boolean => call.role === 'test' && ownerOf(call, projects) === project;
+  const byFolder = new Map<string, Job>();
+  for (const job of jobs) {
+    const dir = allCalls(callsOf(job)).find(isOwnTest)?.dir;
+    if (dir !== undefined && !byFolder.has(dir) && !byFolder.has(project.dir)) byFolder.set(dir, job);
+  }
+  return [...byFolder.values()];
+}
+
+/** CI's own installs replace the guessed ones when they bring the project's dependencies, and else add to them. */
+function withInstallsOf(jobs: readonly Job[], guessed: SetupCommand[], files: Files): SetupCommand[] {
+  const installs = allCalls(jobs.flatMap(callsOf))
+    .filter(({ standsAlone }) => standsAlone)
+    .flatMap((call) => {
+      const run = asSetupInstall(call, files);
+      return run === null ? [] : { run, dir: call.dir };
+    });
+  return installs.some(({ run }) => installsProject(run)) ? installs : [...guessed, ...installs];
+}
+
+function testToolsFor(call: Call, installed: Installed): string[] {
+  const name = call.role === 'test' ? undeclaredPackage(call, installed) : null;
+  return name === null ? [] : [name];
+}
+
+/** A manifest's scripts name programs that its dependencies may not bring. */
+function withoutScripts(manifest: string): string {
+  return manifest.replace(/"scripts"\s*:\s*\{(?:"(?:\\.|[^"\\])*"|[^"}])*\}/, '');
+}
