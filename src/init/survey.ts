@@ -36,8 +36,10 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
   const plans = planProjects(files, presets);
   const devcontainer = readDevcontainer(plans, files, presets);
   const installing = plans.filter(({ toolSetup, setup }) => toolSetup.length + setup.length > 0);
-  const setup = [...new Set([...plans.flatMap((plan) => setupOf(plan, plans, presets)), ...(devcontainer?.setup ?? [])])];
-const registries = await findRegistries(installing, files, env, setup);
+  const setup = [
+    ...new Set([...plans.flatMap((plan) => setupOf(plan, plans, presets)), ...(devcontainer?.setup ?? [])]),
+  ];
+  const registries = await findRegistries(installing, files, env, setup);
   const testJobs = testJobsOf(plans, files, presets);
   const around = surroundingsOf(testJobs, devcontainer, files, presets);
   const services = distinct(around.flatMap((each) => each.services));

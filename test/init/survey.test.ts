@@ -136,7 +136,11 @@ describe('one ecosystem', () => {
         'Cargo.lock': 'source = "registry+https://git.test/index"\nsource = "sparse+https://crates.test/"',
         'rust-toolchain.toml': '[toolchain]\nchannel = "1.85"',
       },
-      { image: 'rust:1.85-bookworm', setup: [expect.stringMatching(/rustup toolchain install$/), 'cargo fetch --locked'], allowHosts: ['crates.test'] },
+      {
+        image: 'rust:1.85-bookworm',
+        setup: [expect.stringMatching(/rustup toolchain install$/), 'cargo fetch --locked'],
+        allowHosts: ['crates.test'],
+      },
     ],
     [
       'Bundler',

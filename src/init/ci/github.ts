@@ -63,15 +63,22 @@ function readJob(
     service: readService(name, entry, presets),
   }));
   const services = given.flatMap(({ service }) => service ?? []);
-return { file, name, env, steps: steps.flatMap((step) => {
+  return {
+    file,
+    name,
+    env,
+    steps: steps.flatMap((step) => {
       const { run, shell, 'working-directory': folder = '.' } = { ...asTable(filledIn(defaults, context)), ...step };
       if (typeof run !== 'string' || /^(pwsh|powershell|python|cmd|node)/.test(String(shell))) return [];
       // A folder that only a real run knows is where the repository was checked out.
       const inside = String(folder).replace(/^\$GITHUB_WORKSPACE/, '.');
       const dir = inside.includes('$') ? '.' : folderAt('.', inside);
       const own = plainVariables(step.env);
-const variables = { GITHUB_WORKSPACE: posix.relative(dir, '.') || '.', ...withInnerPorts({ ...env, ...own }, services) };
-return { env: own, calls: tracer.trace({ dir, text: withInnerAddresses(run, services) }, variables) };
+      const variables = {
+        GITHUB_WORKSPACE: posix.relative(dir, '.') || '.',
+        ...withInnerPorts({ ...env, ...own }, services),
+      };
+      return { env: own, calls: tracer.trace({ dir, text: withInnerAddresses(run, services) }, variables) };
     }),
     services,
     unread: given.flatMap(({ name, service }) => (service === null ? name : [])),

@@ -64,7 +64,10 @@ export function expandCommand(text: string, variables: Readonly<Record<string, s
     Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, change(value)]));
   return text.replace(/'[^']*'|"(?:\\.|[^"\\])*"|[^'"]+/g, (part) => {
     if (part.startsWith("'") || !part.includes('$')) return part;
-    return expand(part, mapped((value) => value.replace(part.startsWith('"') ? /["`\\]/g : /["'`\\&;|<>()#]/g, '\\$&')));
+    return expand(
+      part,
+      mapped((value) => value.replace(part.startsWith('"') ? /["`\\]/g : /["'`\\&;|<>()#]/g, '\\$&')),
+    );
   });
 }
 
