@@ -135,6 +135,7 @@ const presetFile = z.strictObject({
   programs: z.array(program).default([]),
   hazards: z.array(hazard).default([]),
   ci_only_variables: z.array(pattern).default([]),
+  tool_installs: z.array(z.strictObject({ match: pattern, before: z.string() })).default([]),
   launchers: z.array(pattern).default([]),
   spellings: z.array(z.strictObject({ match: pattern, as: z.string() })).default([]),
   script_names: z.array(z.strictObject({ match: pattern, role })).default([]),

@@ -1,25 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseConfig } from '../../src/config/parse.js';
-import { selectedBy } from '../../src/gate/select-commands.js';
-import { Files } from '../../src/init/files.js';
-import { renderConfig } from '../../src/init/render.js';
-import { survey } from '../../src/init/survey.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
-
-const manifest = (more: object = {}) => JSON.stringify({ scripts: { test: 'node --test' }, ...more });
-
-/** The config that init writes for these files, on a machine with no package manager unless `env` gives one. */
-async function configFor(files: Record<string, string>, env = { PATH: scratchDir() }) {
-  const root = scratchDir();
-  writeFiles(root, files);
-  const found = await survey(new Files(root, Object.keys(files)), env);
-  const text = renderConfig({ ...found, implementer: 'claude', reviewer: 'codex' });
-  const config = parseConfig(text, 'koryluspilot.toml');
-  const commands = config.gate.commands['*'] ?? [];
-  return { ...config, ...config.sandbox, found, text, commands, runs: commands.map(({ run }) => run) };
-}
+import { configFor, manifest } from './config-for.js';
 
 describe('one ecosystem', () => {
   test.each([
@@ -156,7 +139,7 @@ describe('one ecosystem', () => {
 });
 
 test('several ecosystems share one image, and a change selects its own commands', async () => {
-  const { found, commands, setup, dockerfile, ...config } = await configFor({
+  const { found, selected, setup, dockerfile, ...config } = await configFor({
     'mise.toml': '[tools]\ngo = "1.24"\nruby = { version = "3.3.6" }\nnode = ["22", "20"]',
     'package.json': manifest(),
     'go/go.mod': 'module shop\ngo 1.22',
@@ -166,7 +149,6 @@ test('several ecosystems share one image, and a change selects its own commands'
     "rails [it's]/db/migrate/1.rb": '',
     'examples/demo/Cargo.toml': '',
   });
-  const selected = (path: string) => commands.filter((each) => selectedBy(each, [path])).map(({ run }) => run);
 
   expect(dockerfile).toBe('koryluspilot.Dockerfile');
   expect(found.image.text).toMatch(/^FROM ruby:3\.3\.6-.+--from=node:22-.+--from=golang:1\.24-/ms);

@@ -39,7 +39,10 @@ export function readDevcontainer(plans: readonly ProjectPlan[], files: Files, pr
     inClone: (text) => withWorkspace(text, spec, '.'),
     lacks: (program) => features.includes(program) || (image.choice === null && !program.includes('/')),
   });
-  const hostKeys = [...HOST_KEYS.filter((key) => spec[key]), ...COMPOSE_HOST_KEYS.filter((key) => own[key])];
+  const hostKeys = [
+    ...HOST_KEYS.filter((key) => spec[key]),
+    ...COMPOSE_HOST_KEYS.filter((key) => [own, ...Object.values(others)].some((entry) => entry[key])),
+  ];
   const listed = (names: string[], text: string): string[] =>
     names.length === 0 ? [] : [`${text}: ${names.join(', ')}.`];
   const notes = [

@@ -16,13 +16,16 @@ export function pathsOf(
     .flatMap((other) => foldersOf(other, files));
   if (foreign.length === 0 || foreign.includes('.')) return undefined;
   // Everything but the other toolchains' folders. A glob cannot say "but", so this lists what is beside them.
-  const ways = new Set(foreign.flatMap(upwardsFrom));
-  const beside = files.paths.flatMap((path) => {
-    const folders = upwardsFrom(path).slice(1).reverse();
-    const branch = folders.find((folder) => !ways.has(folder));
-    if (folders.some((folder) => foreign.includes(folder))) return [];
-    return branch === undefined ? `${literal(folders.at(-1) ?? '.')}/*`.replace('./*', '*') : `${literal(branch)}/**`;
-  });
+  const above = [...new Set(foreign.flatMap(upwardsFrom))].filter(
+    (folder) => !upwardsFrom(folder).some((each) => foreign.includes(each)),
+  );
+  const branches = [...new Set(files.paths.flatMap((path) => upwardsFrom(posix.dirname(path))))].filter(
+    (folder) => above.includes(posix.dirname(folder)) && !above.includes(folder) && !foreign.includes(folder),
+  );
+  const beside = [
+    ...above.map((folder) => posix.join(literal(folder), '*')),
+    ...branches.map((folder) => `${literal(folder)}/**`),
+  ];
   return [...new Set([...beside, ...(presets.toolchains[manager.toolchain]?.paths ?? [])])];
 }
 

@@ -9,7 +9,7 @@ import { isOnBookworm, type Version, versionOf } from '../versions.js';
 import { gateOf, taken } from './gate.js';
 import type { Picked } from './pick.js';
 import { asSetupInstall, installsProject, requestedBy } from './pip.js';
-import { type Installed, undeclaredPackage } from './vet.js';
+import { type Installed, programOf, undeclaredPackage } from './vet.js';
 
 /** How to install and check one project. */
 export interface ProjectPlan extends Project {
@@ -56,7 +56,14 @@ function planOf(project: Project, projects: Project[], files: Files, presets: Pr
     ...(manager.installs_as_ci ? installs.map((each) => requestedBy(each.run, each.dir, files)) : []),
   ].join('\n');
   const tells = manager.declares.length > 0 || manager.installs_as_ci;
-  const installed: Installed = { files, presets, project, projects, declared: tells ? declared : null };
+  const installed: Installed = {
+    files,
+    presets,
+    project,
+    projects,
+    declared: tells ? declared : null,
+    tools: toolsOf(testJobs, presets),
+  };
   const picked = gateOf(installed, { testJobs, jobs });
   const calls = allCalls(taken(picked).map(({ call }) => call));
   const programs = calls.flatMap(({ program }) => program ?? []);
@@ -79,6 +86,7 @@ function planOf(project: Project, projects: Project[], files: Files, presets: Pr
     setup: [
       ...installs,
       ...(tools.size === 0 ? [] : [{ run: `${manager.add} ${[...tools].join(' ')}`, dir }]),
+      ...calls.flatMap((call) => installed.tools.get(programOf(call)) ?? []).map((run) => ({ run, dir })),
       ...programs.flatMap(({ setup }) => (setup === undefined ? [] : { run: setup, dir })),
     ],
     gate: taken(picked),
@@ -107,6 +115,17 @@ function withInstallsOf(jobs: readonly Job[], guessed: SetupCommand[], files: Fi
       return run === null ? [] : { run, dir: call.dir };
     });
   return installs.some(({ run }) => installsProject(run)) ? installs : [...guessed, ...installs];
+}
+
+function toolsOf(jobs: readonly Job[], { tool_installs }: Presets): Map<string, string> {
+  const installs = allCalls(jobs.flatMap(callsOf)).filter(({ line }) => !line.includes('$'));
+  return new Map(
+    installs.flatMap(({ line }) =>
+      tool_installs.flatMap(({ match, before }) =>
+        [...line.matchAll(match)].map(([, name = '']): [string, string] => [name, before + line]),
+      ),
+    ),
+  );
 }
 
 function testToolsFor(call: Call, installed: Installed): string[] {

@@ -14,6 +14,8 @@ export interface Installed {
   projects: readonly Project[];
   /** Text that names the project's dependencies. Null where its manager does not tell. */
   declared: string | null;
+  /** The programs that CI's test job installs for itself, with the commands by which setup can. */
+  tools: ReadonlyMap<string, string>;
 }
 
 /** Why this cannot be a gate command, as words that follow "it". Null when it can. */
@@ -57,6 +59,7 @@ function isAvailable(call: Call, installed: Installed, isTest: boolean): boolean
     );
   // A target that the Makefile does not spell out could do anything.
   if (name === 'make') return false;
+  if (installed.tools.has(name)) return true;
   if (program === null) {
     return (
       isManaged ||
