@@ -2,14 +2,15 @@ import { Transform } from 'node:stream';
 
 export const REDACTED = '[redacted]';
 
-/** Replaces an ASCII secret in a stream. It holds back only what could be the secret's start, so events stay prompt. */
-export function redacting(secret: string): Transform {
+/** Replaces secrets in a stream. It holds back only what could be a secret's start, so events stay prompt. */
+export function redacting(...texts: readonly string[]): Transform {
+  // latin1 keeps every byte as it is, even half of a character.
+  const secrets = texts.map((text) => Buffer.from(text).toString('latin1'));
   let held = '';
   return new Transform({
     transform(chunk: Buffer, _encoding, done): void {
-      // latin1 keeps every byte as it is, even half of a character.
-      const text = (held + chunk.toString('latin1')).replaceAll(secret, REDACTED);
-      const safeLength = text.length - overlap(text, secret);
+      const text = secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), held + chunk.toString('latin1'));
+      const safeLength = text.length - Math.max(0, ...secrets.map((secret) => overlap(text, secret)));
       held = text.slice(safeLength);
       done(null, Buffer.from(text.slice(0, safeLength), 'latin1'));
     },

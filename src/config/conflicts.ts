@@ -17,7 +17,7 @@ export function findConflicts(document: unknown): KeyProblem[] {
     ...repeatedNames(asList(asTable(config.gate).watch).map(asTable), ['gate', 'watch']),
     ...needContainers(asTable(config.sandbox)),
     ...repeatedNames(asList(asTable(config.sandbox).services).map(asTable), ['sandbox', 'services']),
-    ...misplacedSecrets(config),
+    ...secretsBehindRunner(config),
     ...repeatedNames(areas, ['protected']),
     ...areas.flatMap(emptyArea),
   ];
@@ -34,20 +34,12 @@ function needContainers(sandbox: Table): KeyProblem[] {
   return keys.map((key) => ({ path: ['sandbox', key], message: 'The host runtime has no containers.', fix }));
 }
 
-function misplacedSecrets(config: Table): KeyProblem[] {
-  const sandbox = asTable(config.sandbox);
-  const names = asList(sandbox.setup_secrets);
-  const path = ['sandbox', 'setup_secrets'];
-  const hasRunner = [config.gate, ...Object.values(asTable(config.roles))].some((each) => asTable(each).runner);
-  if (names.length > 0 && hasRunner) {
-    const fix = 'Remove this and let the runner provide the packages, or remove the runners.';
-    return [{ path, message: 'Behind a runner, pilot cannot keep a secret from agents and gate commands.', fix }];
-  }
-  return names.flatMap((name, index) => {
-    if (typeof name !== 'string' || !Object.hasOwn(asTable(sandbox.env), name)) return [];
-    const message = `${name} is in sandbox.env too, which agents can read.`;
-    return { path: [...path, index], message, fix: 'Remove it there, and export it before you start pilot.' };
-  });
+function secretsBehindRunner({ sandbox, gate, roles }: Table): KeyProblem[] {
+  const hasRunner = [gate, ...Object.values(asTable(roles))].some((each) => asTable(each).runner);
+  if (!hasRunner || asList(asTable(sandbox).setup_secrets).length === 0) return [];
+  const message = 'Behind a runner, pilot cannot keep a secret from agents and gate commands.';
+  const fix = 'Remove this and let the runner provide the packages, or remove the runners.';
+  return [{ path: ['sandbox', 'setup_secrets'], message, fix }];
 }
 
 function repeatedNames(tables: Table[], path: KeyPath): KeyProblem[] {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { credentialFor } from '../agents/access.js';
 import type { Config, RoleConfig } from '../config/config.js';
+import { readSetupSecrets } from '../gate/setup-secrets.js';
 import type { Environment } from '../hub/git.js';
 import type { Repository } from '../hub/repository.js';
 import type { Runtime } from '../sandbox/sandbox.js';
@@ -37,6 +38,7 @@ export async function equip(
   roles = workingRoles(config, false),
 ): Promise<Equipment> {
   for (const warning of await machine.repository.vet(config)) machine.observer.warn(warning);
+  readSetupSecrets(config.sandbox, machine.env);
   const identity = await machine.repository.identity();
   const model =
     script === null

@@ -3,9 +3,10 @@ import { modelHosts } from '../agents/access.js';
 import { Broker } from '../broker/broker.js';
 import { uplinkOf } from '../broker/uplink.js';
 import type { Config, RoleConfig } from '../config/config.js';
+import { SetupFailed } from '../gate/snapshots.js';
 import type { Environment } from '../hub/git.js';
 import { openRunnerSandbox } from '../sandbox/runner.js';
-import type { Runtime, Sandbox, SandboxKey, Snapshot } from '../sandbox/sandbox.js';
+import { type Runtime, type Sandbox, type SandboxKey, type Snapshot, wrapPreparation } from '../sandbox/sandbox.js';
 import type { RefusedHost } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 
@@ -20,6 +21,8 @@ export interface SandboxesOptions {
   /** For runners, which start with the person's environment. */
   env: Environment;
   scripted: boolean;
+  /** What a role's sandbox holds when it is new. */
+  startingPoint?(): Promise<Snapshot | undefined>;
   onRefused(refusal: RefusedHost): void;
 }
 
@@ -145,7 +148,7 @@ export class Sandboxes {
     try {
       const prefix = config.gate.runner;
       const sandbox = await (prefix === null
-        ? this.#runtime().openFresh(spec, snapshot)
+        ? this.#runtime().openFresh(spec, this.#withSetupHosts(snapshot, broker))
         : openRunnerSandbox({ prefix, repoRoot, env, cloneDir: null }));
       return { sandbox, broker };
     } catch (error) {
@@ -158,10 +161,21 @@ export class Sandboxes {
     const { repoRoot, env, dataDir, project, scripted } = this.#options;
     const onConnection = broker.accept.bind(broker);
     if (role.runner === null) {
-      return this.#runtime().open({ key: this.#key(role.name), signIn: this.#signInOf(role), onConnection });
+      const spec = { key: this.#key(role.name), signIn: this.#signInOf(role), onConnection };
+      const snapshot = this.#withSetupHosts(await this.#options.startingPoint?.(), broker);
+      // The agent may be the one to mend a setup that fails.
+      return this.#runtime()
+        .open(spec, snapshot)
+        .catch((error) => (error instanceof SetupFailed ? this.#runtime().open(spec) : Promise.reject(error)));
     }
     const cloneDir = join(dataDir, project, 'clones', role.signIn);
     return openRunnerSandbox({ prefix: role.runner, repoRoot, env, cloneDir, ...(scripted ? { onConnection } : {}) });
+  }
+
+  #withSetupHosts(snapshot: Snapshot | undefined, broker: Broker): Snapshot | undefined {
+    return wrapPreparation(snapshot, (sandbox, prepare) =>
+      withSetupHosts(broker, this.#options.config, () => prepare(sandbox)),
+    );
   }
 
   #broker(role: string, denyHosts: readonly string[]): Broker {
@@ -189,6 +203,12 @@ export class Sandboxes {
       'Set gate.runner, and run again with -approve.',
     );
   }
+}
+
+/** Opens `sandbox.setup_hosts` for as long as the work takes. */
+export function withSetupHosts<T>(broker: Broker, { sandbox }: Config, work: () => Promise<T>): Promise<T> {
+  const { revoke } = broker.grant({ hosts: sandbox.setupHosts });
+  return work().finally(revoke);
 }
 
 function closeRoom({ sandbox, broker }: Room): Promise<void> {

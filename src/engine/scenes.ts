@@ -9,10 +9,16 @@ import type { Context } from './context.js';
 /** The pieces of the context that the gate's parts need, in the shapes that they take. */
 
 export function benchScene(logDir: string, context: Context): BenchScene {
-  const { hub, config, sandboxes } = context;
+  const { hub, config, sandboxes, env } = context;
+  const { base, tasks } = context.state();
+  const finished = tasks.flatMap(({ work }) =>
+    work?.finishedAt && work.pin ? { ...work.pin, at: work.finishedAt } : [],
+  );
   return {
     hub,
-    base: context.state().base,
+    base,
+    env,
+    earlier: finished.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).map(({ commit }) => commit),
     config: config.sandbox,
     runner: commandRunner(logDir, context),
     withSandbox: (snapshot, use, warm) => sandboxes.withGate(snapshot, use, warm),
@@ -56,8 +62,11 @@ export function roleNamed(name: string, { roles }: Config): RoleConfig {
   );
 }
 
-/** The keys and tokens that pilot holds for its roles. */
-export function secretsOf({ model }: Context): string[] {
+/** The keys and tokens that pilot holds for its roles and for setup. */
+export function secretsOf({ model, config, env }: Context): string[] {
   const credentials = 'credentials' in model ? [...model.credentials.values()] : [];
-  return credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : []));
+  return [
+    ...credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : [])),
+    ...config.sandbox.setupSecrets.flatMap((name) => env[name]?.trim() || []),
+  ];
 }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
+import { baseSnapshot } from '../gate/snapshots.js';
 import { Hub } from '../hub/hub.js';
-import type { Runtime } from '../sandbox/sandbox.js';
+import type { Runtime, Snapshot } from '../sandbox/sandbox.js';
 import type { Event } from '../state/events.js';
 import type { Journal } from '../state/journal.js';
 import { tryLock } from '../state/lock.js';
@@ -13,6 +14,7 @@ import { Meter } from '../usage/meter.js';
 import type { Context } from './context.js';
 import type { Equipment, Machine } from './equipment.js';
 import { Sandboxes } from './sandboxes.js';
+import { commandRunner } from './scenes.js';
 
 // What every command that changes a run needs.
 
@@ -63,9 +65,14 @@ export function openHub(
   return Hub.open(join(dataDir, project, 'hub.git'), env, config?.sandbox.without);
 }
 
-export function openSandboxes(journal: Log, config: Config, runtime: Runtime | null, machine: Machine): Sandboxes {
+export function openSandboxes(
+  { journal, hub, config, dir }: Omit<Session, 'equipment' | 'deadline'>,
+  runtime: Runtime | null,
+  machine: Machine,
+): Sandboxes {
   const { repository, dataDir, env } = machine;
   const { project, name, script } = journal.state;
+  let startedRoles = 0;
   return new Sandboxes({
     config,
     runtime,
@@ -75,6 +82,11 @@ export function openSandboxes(journal: Log, config: Config, runtime: Runtime | n
     dataDir,
     env,
     scripted: script !== null,
+    async startingPoint(): Promise<Snapshot | undefined> {
+      if (config.sandbox.setup.length === 0) return undefined;
+      const runner = commandRunner(`${dir}/logs/base/setup-${++startedRoles}`, { ...machine, config });
+      return baseSnapshot({ hub, base: journal.state.base, config: config.sandbox, runner, env });
+    },
     onRefused(refusal): void {
       const known = journal.state.refusedHosts;
       const isNew = !known.some(({ role, host }) => role === refusal.role && host === refusal.host);
@@ -90,7 +102,7 @@ export async function withContext<T>(
   use: (context: Context) => Promise<T>,
 ): Promise<T> {
   const { journal, hub, config, equipment, dir, deadline } = session;
-  const sandboxes = openSandboxes(journal, config, equipment.runtime, machine);
+  const sandboxes = openSandboxes(session, equipment.runtime, machine);
   const record = recorder(journal, machine);
   const meter = new Meter({
     ledger: new Ledger(join(machine.repository.root, usagePath(journal.state.script === null ? null : dir))),

@@ -1,6 +1,4 @@
 import { join } from 'node:path';
-import { runSetup, setupFor } from '../gate/setup.js';
-import { Clone } from '../hub/clone.js';
 import type { Terminal } from '../sandbox/sandbox.js';
 import { Journal } from '../state/journal.js';
 import { isOpen, isStarted, newestCommit, openStop, topOfStack } from '../state/queries.js';
@@ -8,9 +6,9 @@ import { PilotError } from '../support/errors.js';
 import type { Machine } from './equipment.js';
 import { approvedConfig } from './inputs.js';
 import { freeLane } from './lanes.js';
-import { commandRunner, roleNamed } from './scenes.js';
+import { roleNamed } from './scenes.js';
 import { holdingRun, openHub, openSandboxes } from './session.js';
-import { ticketOf } from './workplace.js';
+import { checkOutAndSetUp, ticketOf } from './workplace.js';
 
 const SHELL = ['sh', '-c', 'if command -v bash >/dev/null; then exec bash; else exec sh; fi'];
 
@@ -38,10 +36,9 @@ export function openShell(
     const role = roleNamed(wanted.role ?? stop?.role ?? task?.work.attempts.at(-1)?.role ?? 'implementer', config);
     const hub = await openHub(state.project, machine, config);
     const runtime = role.runner === null ? await machine.createRuntime(config) : null;
-    const sandboxes = openSandboxes(journal, config, runtime, machine);
+    const sandboxes = openSandboxes({ journal, hub, config, dir }, runtime, machine);
     try {
-      const { sandbox } = await sandboxes.inLane(task?.work.lane ?? freeLane(state)).forRole(role);
-      const clone = new Clone(hub, sandbox);
+      const room = await sandboxes.inLane(task?.work.lane ?? freeLane(state)).forRole(role);
       const checkout =
         task === undefined
           ? { ...topOfStack(state), ticket: `shell ${topOfStack(state).commit}` }
@@ -52,16 +49,7 @@ export function openShell(
               // What a reviewer left in its clone must not pass for the person's edits.
               ticket: `${ticketOf(task.plan.id, task.work, role.name, state)}${stop?.step === 'review' ? ' apart' : ''}`,
             };
-      const setup = await setupFor(hub, config.sandbox, checkout.commit);
-      if ((await clone.checkOut({ ...checkout, base: state.base })) !== setup.digest) {
-        const failed = await runSetup(
-          setup,
-          sandbox,
-          clone,
-          commandRunner(`${dir}/logs/shell`, { ...machine, config }),
-        );
-        if (failed !== null) observer.warn(`The setup command \`${failed.command}\` failed. See ${failed.log}.`);
-      }
+      await checkOutAndSetUp(room, { ...checkout, base: state.base }, `${dir}/logs/shell`, { ...machine, hub, config });
       const isEditable =
         task !== undefined && task.work.finishedAt === null && (stop !== undefined || task.work.withPerson !== null);
       if (isEditable) journal.append({ type: 'shell_opened', task: task.plan.id, role: role.name });
@@ -69,7 +57,7 @@ export function openShell(
         ? 'The next `pilot run` takes your edits through the gate.'
         : 'No task is stopped, so edits here are not collected.';
       observer.tell(`This is the sandbox of ${role.name}, on ${checkout.branch}. ${fate}`);
-      return (await sandbox.interact({ argv: SHELL }, terminal())).code;
+      return (await room.sandbox.interact({ argv: SHELL }, terminal())).code;
     } finally {
       await sandboxes.close();
     }

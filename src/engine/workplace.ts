@@ -5,7 +5,7 @@ import { type Checkout, Clone } from '../hub/clone.js';
 import { newestCommit, type StartedTask, startedTask, topOfStack } from '../state/queries.js';
 import type { RunState, TaskWork } from '../state/state.js';
 import type { Context } from './context.js';
-import type { Room } from './sandboxes.js';
+import { type Room, withSetupHosts } from './sandboxes.js';
 import { commandRunner, nextLog, roleNamed } from './scenes.js';
 
 export interface Workplace {
@@ -63,37 +63,43 @@ function warm(role: RoleConfig, checkout: Checkout, task: string | null, context
 
 /** Returns the path, inside, of the plan's copy. */
 async function furnish(
-  { sandbox }: Room,
+  room: Room,
   checkout: Checkout,
   task: string | null,
   role: RoleConfig,
   context: Context,
 ): Promise<string> {
-  const { hub, config, observer } = context;
   const { base, inputs } = context.state();
-  const clone = new Clone(hub, sandbox);
+  const clone = new Clone(context.hub, room.sandbox);
   const putCopies = async (): Promise<string> => {
     for (const [index, { text }] of inputs.documents.entries())
       await clone.putPrivateFile(`document-${index + 1}.md`, text);
     return clone.putPrivateFile('plan.md', inputs.planText);
   };
-  const [setupDone, setup, planCopy] = await Promise.all([
-    clone.checkOut({ ...checkout, base }),
-    setupFor(hub, config.sandbox, checkout.commit),
-    putCopies(),
-  ]);
-  if (setupDone !== setup.digest) {
-    const failed = await runSetup(
-      setup,
-      sandbox,
-      clone,
-      commandRunner(nextLog(task, `setup-${role.name}`, context), context),
-    );
-    // The gate decides what a failed setup means. The agent may be the one to mend it.
-    if (failed !== null)
-      observer.warn(`Setup for ${role.name}: \`${failed.command}\` ${describeEnding(failed)}. See ${failed.log}.`);
-  }
+  const logDir = nextLog(task, `setup-${role.name}`, context);
+  const [planCopy] = await Promise.all([putCopies(), checkOutAndSetUp(room, { ...checkout, base }, logDir, context)]);
   return planCopy;
+}
+
+/** Runs setup again, with no secrets, if the tree's manifests are not those that this sandbox was set up for. */
+export async function checkOutAndSetUp(
+  { sandbox, broker }: Room,
+  checkout: Checkout,
+  logDir: string,
+  context: Pick<Context, 'hub' | 'config' | 'repository' | 'clock' | 'signal' | 'observer'>,
+): Promise<void> {
+  const { hub, config, observer } = context;
+  const clone = new Clone(hub, sandbox);
+  const [setupDone, setup] = await Promise.all([
+    clone.checkOut(checkout),
+    setupFor(hub, config.sandbox, checkout.commit),
+  ]);
+  if (setupDone === setup.digest) return;
+  const place = { sandbox, clone, runner: commandRunner(logDir, context) };
+  const failed = await withSetupHosts(broker, config, () => runSetup(setup, place));
+  // The gate decides what a failed setup means. The agent may be the one to mend it.
+  if (failed !== null)
+    observer.warn(`The setup command \`${failed.command}\` ${describeEnding(failed)}. See ${failed.log}.`);
 }
 
 /** A step about the whole plan reads the top of the stack, and keeps nothing. */

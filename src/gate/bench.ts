@@ -1,19 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import type { SandboxConfig } from '../config/config.js';
-import { Clone, type RunBase } from '../hub/clone.js';
-import type { Hub } from '../hub/hub.js';
+import { Clone } from '../hub/clone.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
 import { behindRunner } from './behind-runner.js';
 import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
 import { blocks, hasFailed } from './endings.js';
-import { runSetup, setupFor } from './setup.js';
+import { SetupFailed, type SnapshotSources, snapshotsFor } from './snapshots.js';
 
-export interface BenchScene {
-  hub: Hub;
-  base: RunBase;
-  config: SandboxConfig;
-  runner: CommandRunner;
+export interface BenchScene extends SnapshotSources {
+  /** The gated trees that the work builds on, the oldest first. */
+  earlier: readonly string[];
   withSandbox<T>(
     snapshot: Snapshot,
     use: (sandbox: Sandbox) => Promise<T>,
@@ -39,29 +35,23 @@ export interface Programme {
  */
 export async function onBench(commit: string, programme: Programme, scene: BenchScene): Promise<CommandRun[]> {
   if (programme.commands.length === 0) return [];
-  const { hub, runner } = scene;
-  const setup = await setupFor(hub, scene.config, commit);
-  const prepare = async (sandbox: Sandbox): Promise<void> => {
+  const use = async (sandbox: Sandbox): Promise<CommandRun[]> => {
+    const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, scene.runner, launch);
+    if (sandbox.kind === 'runner') return behindRunner(commit, scene.config.setup, scene, test);
     await lay(commit, sandbox, scene);
-    const failed = await runSetup(setup, sandbox, new Clone(hub, sandbox), runner);
-    if (failed !== null) throw new SetupFailed(failed);
+    scene.onWaiting?.();
+    return test();
   };
-  try {
-    return await scene.withSandbox(
-      { digest: setup.digest, prepare },
-      async (sandbox) => {
-        const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(programme, sandbox, runner, launch);
-        if (sandbox.kind === 'runner') return behindRunner(commit, setup.commands, scene, test);
-        await lay(commit, sandbox, scene);
-        scene.onWaiting?.();
-        return test();
-      },
-      (sandbox) => lay(commit, sandbox, scene),
-    );
-  } catch (error) {
-    if (error instanceof SetupFailed) return [error.run];
-    throw error;
+  let failed: CommandRun[] = [];
+  for (const snapshot of await snapshotsFor(commit, scene.earlier, scene)) {
+    try {
+      return await scene.withSandbox(snapshot, use, (sandbox) => lay(commit, sandbox, scene));
+    } catch (error) {
+      if (!(error instanceof SetupFailed)) throw error;
+      failed = [error.run];
+    }
   }
+  return failed;
 }
 
 /** Kept here and not in a ticket, which an agent's setup script could have left in the snapshot. */
@@ -91,13 +81,4 @@ async function runAll(
     if (runs.some(blocks) && !programme.exhaustive) break;
   }
   return runs;
-}
-
-class SetupFailed extends Error {
-  readonly run: CommandRun;
-
-  constructor(run: CommandRun) {
-    super(run.command);
-    this.run = run;
-  }
 }

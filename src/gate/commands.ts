@@ -1,7 +1,8 @@
 import { createWriteStream } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { finished } from 'node:stream/promises';
+import { finished, pipeline } from 'node:stream/promises';
+import { redacting } from '../broker/redact.js';
 import type { GateCommand } from '../config/config.js';
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
@@ -22,7 +23,10 @@ export interface CommandScene {
 }
 
 /** Turns a shell script into the sandbox call that runs it. */
-export type Launcher = (script: string) => Pick<Command, 'argv' | 'stdin'>;
+export type Launcher = (script: string) => Pick<Command, 'argv' | 'stdin' | 'env'> & {
+  /** Texts to keep out of the log and the output. */
+  hidden?: readonly string[];
+};
 
 export type ProjectCommand = Pick<GateCommand, 'run' | 'dir' | 'env'>;
 
@@ -51,7 +55,9 @@ export class CommandRunner {
     const log = `${logDir}/command-${++this.#count}.log`;
     await mkdir(dirname(join(repoRoot, log)), { recursive: true });
     const file = createWriteStream(join(repoRoot, log));
-    const output = new Tail(OUTPUT_KEPT, file);
+    const { hidden = [], ...call } = launch(dir === null ? run : `cd ./${shellWord(dir)} || exit\n${run}`);
+    const kept = new Tail(OUTPUT_KEPT, file);
+    const output = redacting(...hidden);
     const timeout = new AbortController();
     const stopTimer = followAwakeTime((elapsed) => {
       if (elapsed >= timeLimit) timeout.abort();
@@ -61,19 +67,19 @@ export class CommandRunner {
     const [{ code }] = await Promise.all([
       sandbox
         .run({
-          ...launch(dir === null ? run : `cd ./${shellWord(dir)} || exit\n${run}`),
-          env: { CI: 'true', ...env },
+          ...call,
+          env: { CI: 'true', ...env, ...call.env },
           stdout: output,
           stderr: output,
           signal: AbortSignal.any([signal, timeout.signal]),
         })
         .finally(() => output.end()),
-      finished(output).then(() => file.end()),
+      pipeline(output, kept).then(() => file.end()),
       finished(file),
     ]).finally(stopTimer);
     signal.throwIfAborted();
     const ending = { exitCode: code, timedOut: timeout.signal.aborted, flaky: false, excused: false };
-    return { command, isSetup: false, ...ending, durationMs: clock.now() - startedAt, output: plain(output.text), log };
+    return { command, isSetup: false, ...ending, durationMs: clock.now() - startedAt, output: plain(kept.text), log };
   }
 }
 

@@ -6,13 +6,22 @@ import type { Hub } from '../hub/hub.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
 import { digest } from '../support/digest.js';
-import type { CommandRunner } from './commands.js';
+import type { CommandRunner, Launcher } from './commands.js';
 import { hasFailed } from './endings.js';
+import { formsOf, type SetupSecrets, scrubScript } from './setup-secrets.js';
 
 export interface Setup {
   commands: readonly string[];
   /** The same for two trees that need the same setup. */
   digest: string;
+}
+
+export interface SetupPlace {
+  sandbox: Sandbox;
+  clone: Clone;
+  runner: CommandRunner;
+  /** Only for a sandbox in which nothing of an agent's has been. */
+  secrets?: SetupSecrets;
 }
 
 export async function setupFor(hub: Hub, { setup, setupInputs }: SandboxConfig, commit: string): Promise<Setup> {
@@ -22,23 +31,40 @@ export async function setupFor(hub: Hub, { setup, setupInputs }: SandboxConfig, 
 }
 
 /** Returns the command that failed, or null. */
-export async function runSetup(
-  setup: Setup,
-  sandbox: Sandbox,
-  clone: Clone,
-  runner: CommandRunner,
-): Promise<CommandRun | null> {
+export async function runSetup(setup: Setup, place: SetupPlace): Promise<CommandRun | null> {
   if (setup.commands.length === 0) return null;
+  const hasSecrets = Object.keys(place.secrets ?? {}).length > 0;
   let failed: CommandRun | null = null;
-  await clone.whileSettingUp(setup.digest, async () => {
-    for (const command of setup.commands) {
-      const run = await runner.runPatiently(sandbox, plainCommand(command));
-      if (hasFailed(run)) {
-        failed = { ...run, isSetup: true };
-        break;
-      }
-    }
-    return failed === null;
+  await place.clone.whileSettingUp(setup.digest, async () => {
+    const run = await (hasSecrets ? withSecrets(setup, place) : firstFailure(setup, place));
+    failed = run && { ...run, isSetup: true };
+    return run === null;
   });
   return failed;
+}
+
+async function firstFailure(
+  setup: Setup,
+  { sandbox, runner }: SetupPlace,
+  launch?: Launcher,
+): Promise<CommandRun | null> {
+  for (const command of setup.commands) {
+    const run = await runner.runPatiently(sandbox, plainCommand(command), launch);
+    if (hasFailed(run)) return run;
+  }
+  return null;
+}
+
+/** Tools write their logins into settings, caches and logs, so those are searched before anything is kept. */
+async function withSecrets(setup: Setup, place: SetupPlace): Promise<CommandRun | null> {
+  const { sandbox, clone, runner, secrets = {} } = place;
+  const hidden = formsOf(secrets);
+  const stamp = await clone.putPrivateFile('setup-began', '');
+  const failed = await firstFailure(setup, place, (script) => ({ argv: ['sh', '-c', script], env: secrets, hidden }));
+  const scrubbed = await runner.run(sandbox, plainCommand('pilot: take the secrets out of what setup left'), () => ({
+    argv: ['sh', '-c', scrubScript(sandbox, stamp)],
+    stdin: JSON.stringify(hidden),
+    hidden,
+  }));
+  return failed ?? (hasFailed(scrubbed) ? scrubbed : null);
 }

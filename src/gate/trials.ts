@@ -35,9 +35,8 @@ async function trial(
   const { hub, commands } = scene;
   if (files.length === 0 || commands.length === 0) return [];
   const mixed = await hub.commit(await hub.overlay(commit, files), commit, `Trial: ${kind}`, PILOT_IDENTITY);
-  return [
-    { kind, commands: await onBench(mixed, { commands, excused: [], patient: false, exhaustive: false }, scene) },
-  ];
+  const programme = { commands, excused: [], patient: false, exhaustive: false };
+  return [{ kind, commands: await onBench(mixed, programme, { ...scene, earlier: [...scene.earlier, scene.after] }) }];
 }
 
 async function filesOf(hub: Hub, commit: string, paths: readonly string[]): Promise<Overlay[]> {

@@ -58,6 +58,11 @@ export class Clone {
     return setup;
   }
 
+  /** For a clone that others start from: its files stay, and are no piece of work. */
+  async forgetCheckout(): Promise<void> {
+    await this.putPrivateFile('ticket', '');
+  }
+
   async isCheckedOut(): Promise<boolean> {
     const [ticket] = await this.#inspect('HEAD');
     return ticket !== '';

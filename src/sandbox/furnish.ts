@@ -42,11 +42,12 @@ export function furnished(runtime: Runtime, config: SandboxConfig, uplink: Uplin
   const furnishing = (snapshot?: Snapshot): Snapshot | undefined =>
     snapshot && {
       digest: digest([snapshot.digest, env, services.map(({ name }) => name)]),
+      parent: furnishing(snapshot.parent),
       prepare: async (sandbox: Sandbox): Promise<void> => snapshot.prepare(await furnish(sandbox)),
     };
   return {
     ...runtime,
-    open: (spec) => runtime.open(spec).then(furnish),
+    open: (spec, snapshot) => runtime.open(spec, furnishing(snapshot)).then(furnish),
     openFresh: (spec, snapshot) => runtime.openFresh(spec, furnishing(snapshot)).then(furnish),
   };
 }

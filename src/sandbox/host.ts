@@ -5,10 +5,10 @@ import { type FetchOptions, fetchAgentCli } from './agent-clis.js';
 import { hostEnvironment } from './host/environment.js';
 import { folderName, removeFolder } from './host/folders.js';
 import { type HostPlace, openHostSandbox } from './host/sandbox.js';
-import { restoreSnapshot } from './host/snapshots.js';
+import { fillIfNew, restoreSnapshot } from './host/snapshots.js';
 import { hostLinter } from './linter.js';
 import { hostPlatform } from './platform.js';
-import type { Runtime, Sandbox, SandboxKey, SandboxSpec } from './sandbox.js';
+import type { Runtime, Sandbox, SandboxKey, SandboxSpec, Snapshot } from './sandbox.js';
 
 export interface HostRuntimeOptions extends FetchOptions {
   dataDir: string;
@@ -29,24 +29,31 @@ export async function createHostRuntime(options: HostRuntimeOptions): Promise<Ru
     env,
   });
 
+  const prepareIn = async (where: HostPlace, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
+    const sandbox = await openHostSandbox({ ...where, signInDir: null }, spec);
+    await snapshot.prepare(sandbox).finally(() => sandbox.close());
+  };
+  // A key's fresh sandboxes all have one path, and its snapshots are its own: virtualenvs hold absolute paths.
+  const restore = (fresh: HostPlace, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
+    const name = digest([snapshot.digest, snapshot.parent?.digest, fresh.dir, platform]);
+    return restoreSnapshot(join(keyDir(dataDir, 'snapshots', spec.key), name), fresh.dir, async () => {
+      if (snapshot.parent) await restore(fresh, spec, snapshot.parent);
+      await prepareIn(fresh, spec, snapshot);
+    });
+  };
+
   return {
-    open: (spec) => openHostSandbox(place('sandboxes', spec), spec),
+    async open(spec, snapshot): Promise<Sandbox> {
+      const lasting = place('sandboxes', spec);
+      // For the same reason, it is prepared where it will stay.
+      await fillIfNew(lasting.dir, snapshot && ((): Promise<void> => prepareIn(lasting, spec, snapshot)));
+      return openHostSandbox(lasting, spec);
+    },
 
     async openFresh(spec, snapshot): Promise<Sandbox> {
-      // A key's fresh sandboxes all have one path, and its snapshots are its own: virtualenvs hold absolute paths.
       const fresh = place('fresh', spec);
       await removeFolder(fresh.dir);
-      if (snapshot) {
-        const saved = join(keyDir(dataDir, 'snapshots', spec.key), digest([snapshot.digest, fresh.dir, platform]));
-        await restoreSnapshot(saved, fresh.dir, async () => {
-          const sandbox = await openHostSandbox(fresh, spec);
-          try {
-            await snapshot.prepare(sandbox);
-          } finally {
-            await sandbox.close();
-          }
-        });
-      }
+      if (snapshot) await restore(fresh, spec, snapshot);
       return openHostSandbox({ ...fresh, afterClose: () => removeFolder(fresh.dir) }, spec);
     },
 

@@ -72,14 +72,30 @@ export interface SandboxSpec {
 export interface Snapshot {
   /** Changes whenever `prepare` would leave something else behind. The runtime adds its own image to it. */
   digest: string;
+  /** What `prepare` starts from, in place of an empty sandbox. */
+  parent?: Snapshot;
   /** Fills a new sandbox. If it throws, nothing is kept and the error passes through. */
   prepare(sandbox: Sandbox): Promise<void>;
 }
 
+/** The same snapshot, with `around` wrapped round its preparation and its parent's. */
+export function wrapPreparation(
+  snapshot: Snapshot | undefined,
+  around: (sandbox: Sandbox, prepare: Snapshot['prepare']) => Promise<void>,
+): Snapshot | undefined {
+  return (
+    snapshot && {
+      digest: snapshot.digest,
+      parent: wrapPreparation(snapshot.parent, around),
+      prepare: (sandbox) => around(sandbox, snapshot.prepare),
+    }
+  );
+}
+
 /** Makes sandboxes of one kind. */
 export interface Runtime {
-  /** The key's lasting sandbox: its files are there again the next time. */
-  open(spec: SandboxSpec): Promise<Sandbox>;
+  /** The key's lasting sandbox: its files are there again the next time. A new one starts as the snapshot does. */
+  open(spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox>;
   /** A sandbox that closing destroys. It starts as a copy of the snapshot, which is prepared at most once. */
   openFresh(spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox>;
   /** Ends and removes what a killed run of the plan left, but for the files of its lasting sandboxes. */

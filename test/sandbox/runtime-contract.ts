@@ -100,6 +100,20 @@ export function runtimeContract(makeRuntime: () => Promise<Runtime>, { keepsSign
       expect(snapshot.preparations).toBe(1);
     });
 
+    it('can build on another snapshot, and a new lasting sandbox can start as one does', async () => {
+      const runtime = await makeRuntime();
+      const parent = countedSnapshot('a', 'touch first');
+      const child = await runtime.openFresh(spec, { ...countedSnapshot('b', 'mv first second'), parent });
+      expect((await sh(child, 'ls')).stdout).toBe('second\n');
+      await child.close();
+
+      await expect(runtime.open(spec, countedSnapshot('c', 'touch half; false'))).rejects.toThrow('setup failed');
+      const lasting = await runtime.open(spec, parent);
+      await sh(lasting, 'mv first own');
+      await lasting.close();
+      expect((await sh(await runtime.open(spec, parent), 'ls')).stdout).toBe('own\n');
+    });
+
     it('keeps nothing of a preparation that failed', async () => {
       const runtime = await makeRuntime();
       await expect(runtime.openFresh(spec, countedSnapshot('a', 'touch half; false'))).rejects.toThrow('setup failed');

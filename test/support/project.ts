@@ -75,7 +75,7 @@ export function project(scene: Scene = {}) {
         usage: { reset_margin: '0s' },
         final_review: false,
         ...config,
-        sandbox: { runtime, image: testImage, ...config.sandbox },
+        sandbox: { runtime, image: testImage, node_image: testImage, ...config.sandbox },
       }),
     });
 

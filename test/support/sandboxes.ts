@@ -107,7 +107,7 @@ export function closingAfterTest(runtime: Runtime): Runtime {
     await Promise.all(opened.map((sandbox) => sandbox.close()));
   });
   return {
-    open: (spec) => runtime.open(spec).then(track),
+    open: (spec, snapshot) => runtime.open(spec, snapshot).then(track),
     openFresh: (spec, snapshot) => runtime.openFresh(spec, snapshot).then(track),
     sweep: (project, plan) => runtime.sweep(project, plan),
     discard: (project, plan) => runtime.discard(project, plan),

@@ -4,6 +4,7 @@ import { commandRunner } from '../../engine/scenes.js';
 import { type BenchScene, onBench } from '../../gate/bench.js';
 import { describeEnding, hasFailed } from '../../gate/endings.js';
 import { possibleCommands } from '../../gate/select-commands.js';
+import { readSetupSecrets } from '../../gate/setup-secrets.js';
 import type { RunBase } from '../../hub/clone.js';
 import type { Hub } from '../../hub/hub.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
@@ -29,7 +30,9 @@ export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: R
     patient: true,
     exhaustive: true,
   };
-  const runs = await chart.attempt('sandbox', () => onBench(base.commit, programme, sceneOf(ward, hub, base)));
+  const secrets = await chart.attempt('setup', async () => readSetupSecrets(config.sandbox, ward.machine.env));
+  const runs =
+    secrets && (await chart.attempt('sandbox', () => onBench(base.commit, programme, sceneOf(ward, hub, base))));
   if (runs === undefined) return chart.note('gate', 'skipped', 'It needs what failed above.');
   evidence.runs = runs;
   evidence.failed = runs.filter(hasFailed);
@@ -59,6 +62,8 @@ function sceneOf({ config, machine, sandboxes, logDir, vacatedPort }: Ward, hub:
   return {
     hub,
     base,
+    earlier: [],
+    env: machine.env,
     config: config.sandbox,
     runner: commandRunner(logDir, { ...machine, signal, config }),
     withSandbox: (snapshot, use) =>

@@ -5,6 +5,7 @@ import { connectToEngine } from './engine.js';
 import { ifUnused, withEngine } from './errors.js';
 import { labelled, labelName, ownerOf } from './labels.js';
 import { INSTALLERS } from './packages.js';
+import { newestFirst } from './snapshots.js';
 
 /** Removes containers with their unnamed volumes. Unlike a runtime, it needs no image. Sign-ins have names, and stay. */
 export async function cleanEngine(cleaning: Cleaning): Promise<Cleaned> {
@@ -24,7 +25,8 @@ export async function cleanEngine(cleaning: Cleaning): Promise<Cleaned> {
 
     const filters = labelled({ owner, project, kind: 'snapshot' });
     const images = cleaning.snapshots ? await docker.listImages({ filters }) : [];
-    const removed = await Promise.all(images.map(({ Id }) => ifUnused(docker.getImage(Id).remove())));
-    return { sandboxes: found.length, snapshots: removed.filter(Boolean).length };
+    let snapshots = 0;
+    for (const { Id } of newestFirst(images)) if (await ifUnused(docker.getImage(Id).remove())) snapshots++;
+    return { sandboxes: found.length, snapshots };
   });
 }

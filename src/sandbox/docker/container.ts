@@ -4,7 +4,7 @@ import { serviceNames } from '../../config/tables/sandbox.js';
 import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import type { SandboxPaths, SandboxSpec } from '../sandbox.js';
-import { ifPresent } from './errors.js';
+import { ifPresent, withEngine } from './errors.js';
 import { labelled, labelName, labels } from './labels.js';
 
 export interface Blueprint extends Pick<SandboxSpec, 'key' | 'signIn'> {
@@ -26,30 +26,47 @@ const HOSTNAME = 'pilot-sandbox';
 /** Ends when its stdin does, which is when pilot lets go of it or dies. The container ends with it. */
 const KEEP_ALIVE = ['sh', '-c', 'while read -r line; do :; done'];
 
-/** A stopped container to the blueprint: the lasting one that is there, if it still fits, or else a new one. */
-export async function stoppedContainer(docker: Docker, blueprint: Blueprint): Promise<Docker.Container> {
+/**
+ * A stopped container to the blueprint: the lasting one that is there, if it still fits, or else a new one.
+ * `startingImage` is the blueprint's image with files on top, and is asked for only to make a new one.
+ */
+export async function stoppedContainer(
+  docker: Docker,
+  blueprint: Blueprint,
+  startingImage?: () => Promise<string>,
+): Promise<Docker.Container> {
   const { kind, owner, key, signIn } = blueprint;
   const name = `pilot-${readable(key.role)}-${digest([owner, kind, key.project, key.plan, key.lane, key.role])}`;
   const settings = containerSettings(blueprint);
-  const fingerprint = labels({ settings: digest(settings) });
+  const kept = await withEngine('create a sandbox', () => keptContainer(docker, blueprint, name, digest(settings)));
+  if (kept !== null) return kept;
+  const Image = (await startingImage?.()) ?? blueprint.image;
+  return withEngine('create a sandbox', async () => {
+    if (signIn !== undefined) {
+      await docker.createVolume({ Name: signInVolume(owner, signIn), Labels: labels({ owner, kind: 'sign-in' }) });
+    }
+    const Labels = { ...settings.Labels, ...labels({ settings: digest(settings) }) };
+    return docker.createContainer({ ...settings, Image, name, Labels });
+  });
+}
 
-  const serving = labelled({ ...keyLabels(blueprint), serves: kind });
+/** Clears the name of whatever cannot be used again. */
+async function keptContainer(
+  docker: Docker,
+  blueprint: Blueprint,
+  name: string,
+  settings: string,
+): Promise<Docker.Container | null> {
+  const serving = labelled({ ...keyLabels(blueprint), serves: blueprint.kind });
   await removeContainers(docker, await docker.listContainers({ all: true, filters: serving }));
   const found = await ifPresent(docker.getContainer(name).inspect());
-  if (found) {
-    const container = docker.getContainer(found.Id);
-    const fits = found.Config.Labels[labelName('settings')] === digest(settings);
-    // One that never started holds no work, and would exit at once if the attach of a killed pilot reached it.
-    if (kind === 'lasting' && fits && ['running', 'exited'].includes(found.State.Status)) {
-      await stopContainer(container);
-      return container;
-    }
-    await removeContainer(container);
-  }
-  if (signIn !== undefined) {
-    await docker.createVolume({ Name: signInVolume(owner, signIn), Labels: labels({ owner, kind: 'sign-in' }) });
-  }
-  return docker.createContainer({ ...settings, name, Labels: { ...settings.Labels, ...fingerprint } });
+  if (!found) return null;
+  const container = docker.getContainer(found.Id);
+  const fits = blueprint.kind === 'lasting' && found.Config.Labels[labelName('settings')] === settings;
+  // One that never started holds no work, and would exit at once if the attach of a killed pilot reached it.
+  const isKept = fits && ['running', 'exited'].includes(found.State.Status);
+  await (isKept ? stopContainer(container) : removeContainer(container));
+  return isKept ? container : null;
 }
 
 export async function stopContainer(container: Docker.Container): Promise<void> {

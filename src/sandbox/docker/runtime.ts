@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import type { Runtime, Sandbox, SandboxSpec } from '../sandbox.js';
+import type { Runtime, Sandbox, SandboxSpec, Snapshot } from '../sandbox.js';
 import { type Blueprint, removeContainer, removeContainers, stopContainer, stoppedContainer } from './container.js';
 import { connectToEngine } from './engine.js';
 import { withEngine } from './errors.js';
@@ -28,24 +28,19 @@ export async function createDockerRuntime(options: DockerRuntimeOptions): Promis
     limits: options.config,
     services: withoutServices ? [] : options.config.services,
   });
-  const launch = async (blueprint: Blueprint, spec: SandboxSpec): Promise<Sandbox> => {
-    const container = await withEngine('create a sandbox', () => stoppedContainer(docker, blueprint));
-    return launchSandbox(
-      docker,
-      { container, blueprint, spec },
-      blueprint.kind === 'fresh' ? removeContainer : undefined,
-    );
+  const launch = async (kind: Blueprint['kind'], spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox> => {
+    const blueprint = blueprintFor(kind, spec);
+    // Setup runs a project's scripts, which have no business with a sign-in.
+    const preparer = { ...blueprint, kind: 'fresh', signIn: undefined } as const;
+    const saved =
+      snapshot && ((): Promise<string> => preparations.add(() => snapshotImage(docker, preparer, { spec, snapshot })));
+    const container = await stoppedContainer(docker, blueprint, saved);
+    return launchSandbox(docker, { container, blueprint, spec }, kind === 'fresh' ? removeContainer : undefined);
   };
 
   return {
-    open: (spec) => launch(blueprintFor('lasting', spec), spec),
-
-    async openFresh(spec, snapshot): Promise<Sandbox> {
-      const blueprint = blueprintFor('fresh', spec);
-      if (!snapshot) return launch(blueprint, spec);
-      const saved = await preparations.add(() => snapshotImage(docker, blueprint, { spec, snapshot }));
-      return launch({ ...blueprint, image: saved }, spec);
-    },
+    open: (spec, snapshot) => launch('lasting', spec, snapshot),
+    openFresh: (spec, snapshot) => launch('fresh', spec, snapshot),
 
     sweep: (project, plan) =>
       withEngine('sweep up after the last run', async () => {

@@ -14,11 +14,19 @@ export async function snapshotImage(
   blueprint: Blueprint,
   { spec, snapshot }: { spec: SandboxSpec; snapshot: Snapshot },
 ): Promise<string> {
-  const tag = digest([blueprint.owner, blueprint.key.project, blueprint.image, snapshot.digest]);
+  const tag = digest([
+    blueprint.owner,
+    blueprint.key.project,
+    blueprint.image,
+    snapshot.digest,
+    snapshot.parent?.digest,
+  ]);
   const name = `${REPOSITORY}:${tag}`;
   if (await withEngine('look for a snapshot', () => ifPresent(docker.getImage(name).inspect()))) return name;
 
-  const container = await withEngine('create a sandbox', () => stoppedContainer(docker, blueprint));
+  const { parent } = snapshot;
+  const startingImage = parent && ((): Promise<string> => snapshotImage(docker, blueprint, { spec, snapshot: parent }));
+  const container = await stoppedContainer(docker, blueprint, startingImage);
   try {
     const sandbox = await launchSandbox(docker, { container, blueprint, spec });
     try {
@@ -51,8 +59,11 @@ async function save(
   );
   await container.commit({ repo: REPOSITORY, tag, changes });
 
+  for (const { Id } of newestFirst(earlier).slice(KEPT_SNAPSHOTS - 1)) await ifUnused(docker.getImage(Id).remove());
+}
+
+/** The order in which snapshots can be removed, since one may be the parent of a later one. */
+export function newestFirst(snapshots: readonly Docker.ImageInfo[]): Docker.ImageInfo[] {
   const savedAt = (image: Docker.ImageInfo): number => Number(image.Labels[labelName('saved')]);
-  for (const { Id } of earlier.sort((a, b) => savedAt(b) - savedAt(a)).slice(KEPT_SNAPSHOTS - 1)) {
-    await ifUnused(docker.getImage(Id).remove());
-  }
+  return snapshots.toSorted((a, b) => savedAt(b) - savedAt(a));
 }

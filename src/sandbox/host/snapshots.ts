@@ -21,6 +21,20 @@ export async function restoreSnapshot(saved: string, dir: string, prepare: () =>
   }
 }
 
+/** Has `prepare` fill a folder that is not there yet. What a failure or a kill left half done is removed. */
+export async function fillIfNew(dir: string, prepare?: () => Promise<void>): Promise<void> {
+  const unfinished = `${dir}.unfinished`;
+  if (existsSync(unfinished)) await removeFolder(dir);
+  if (prepare !== undefined && !existsSync(dir)) {
+    await mkdir(unfinished, { recursive: true });
+    await prepare().catch(async (error) => {
+      await removeFolder(dir);
+      throw error;
+    });
+  }
+  await removeFolder(unfinished);
+}
+
 async function removeOldSnapshots(parent: string, scratch: string): Promise<void> {
   const paths = (await readdir(parent)).map((name) => join(parent, name));
   const snapshots = await Promise.all(paths.map(async (path) => ({ path, usedAt: (await stat(path)).mtimeMs })));

@@ -11,7 +11,7 @@ import { sealNetwork } from './network-check.js';
 import type { KubernetesOptions } from './options.js';
 import { removePods, startPod } from './pods.js';
 import { sandboxIn } from './sandbox.js';
-import { ARCHIVE_SUFFIX, archivesOf, restoreSnapshot, saveSnapshot } from './snapshots.js';
+import { ARCHIVE_SUFFIX, archivesOf, restoreIfNew, restoreSnapshot, saveSnapshot } from './snapshots.js';
 import { removeVolumes } from './volumes.js';
 
 /** Sandboxes as sealed pods. It throws when the cluster cannot seal them, unless the config accepts that. */
@@ -36,11 +36,13 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
     return sandboxIn(await startPod(cluster, blueprint, onProgress), blueprint, spec);
   };
   const archiveOf = async (spec: SandboxSpec, snapshot: Snapshot): Promise<string> => {
-    const name = digest([base.image, snapshot.digest]) + ARCHIVE_SUFFIX;
+    const name = digest([base.image, snapshot.digest, snapshot.parent?.digest]) + ARCHIVE_SUFFIX;
     const path = join(archivesOf(dataDir, spec.key.project), name);
     if (existsSync(path)) return path;
+    const parent = snapshot.parent && (await archiveOf(spec, snapshot.parent));
     const sandbox = await launch('fresh', spec);
     try {
+      if (parent !== undefined) await restoreSnapshot(sandbox, parent);
       await snapshot.prepare(sandbox);
       await saveSnapshot(sandbox, path);
     } finally {
@@ -52,7 +54,15 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
     removePods(cluster, ofPlan(base.owner, project, plan), kubernetes.startTimeout);
 
   return {
-    open: (spec) => launch('lasting', spec),
+    async open(spec, snapshot): Promise<Sandbox> {
+      const sandbox = await launch('lasting', spec);
+      if (!snapshot) return sandbox;
+      await restoreIfNew(sandbox, () => preparations.add(() => archiveOf(spec, snapshot))).catch(async (error) => {
+        await sandbox.close();
+        throw error;
+      });
+      return sandbox;
+    },
 
     async openFresh(spec, snapshot): Promise<Sandbox> {
       if (!snapshot) return launch('fresh', spec);

@@ -34,6 +34,17 @@ export async function restoreSnapshot(sandbox: Sandbox, path: string): Promise<v
   await tar(sandbox, 'restore', ['-xpzf', '-'], { stdin: createReadStream(path) });
 }
 
+/** Only into a volume that holds nothing, or what a restore that was cut short left. */
+export async function restoreIfNew(sandbox: Sandbox, archive: () => Promise<string>): Promise<void> {
+  const inPrivate = async (script: string): Promise<boolean> =>
+    (await sandbox.run({ argv: ['sh', '-c', `cd "$1" && ${script}`, 'sh', sandbox.paths.private] })).code === 0;
+  if (!(await inPrivate('test -e unfinished -o -z "$(ls -A)"'))) return;
+  const path = await archive();
+  await inPrivate('touch unfinished');
+  await restoreSnapshot(sandbox, path);
+  await inPrivate('rm unfinished');
+}
+
 async function tar(sandbox: Sandbox, verb: string, args: string[], streams: Omit<Command, 'argv'>): Promise<void> {
   const stderr = new Tail(2000);
   const { code } = await sandbox.run({ argv: ['tar', '-C', FILES.root, ...args], stderr, ...streams });
