@@ -83,8 +83,11 @@ const manager = z.strictObject({
   installs_as_ci: z.boolean().default(false),
   /** The files that name what setup installs. */
   declares: texts,
-  /** What to put before a dependency's program, before a package script's name, and before a test tool to install. */
+  /** What to put before a dependency's program. */
   exec: z.string().optional(),
+  /** Make targets and shell scripts need `exec` too, because only it enters the project's environment. */
+  exec_scripts: z.boolean().default(false),
+  /** What to put before a package script's name, and before a test tool that has to be installed. */
   run: z.string().optional(),
   add: z.string().optional(),
   /** For a project whose CI does not say, or runs what a sandbox cannot. */

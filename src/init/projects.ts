@@ -16,7 +16,7 @@ export interface Project {
 }
 
 /** Folders whose manifests are for trying or showing the project, not for testing it. */
-const ASIDE = /(^|\/)(\.[^/]+|docs?|playgrounds?|fuzz|bench(es|marks?)?|_examples?|e2e)(\/|$)/;
+const ASIDE = /(^|\/)(\.[^/]+|docs?|playgrounds?|fuzz|bench(es|marks?)?|_[^/]+|e2e)(\/|$)/;
 
 export function findProjects(files: Files, presets: Presets): Project[] {
   const { managers } = presets;

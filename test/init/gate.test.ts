@@ -194,6 +194,7 @@ describe('no gate command', () => {
     ['rewrites files', { 'requirements.txt': 'black', ...workflow({ style: ['python -m black .'] }) }],
     ['watches for changes', node({ test: 'nodemon --exec jest' })],
     ['needs a browser', node({ test: 'npx playwright test' })],
+    ['needs a browser', node({ test: 'node wrap.js karma start' })],
     ['needs Docker', node({ test: 'docker compose run app jest' })],
     ['needs stylelint, which setup does not install', node({ lint: 'stylelint .' })],
     [
@@ -257,6 +258,14 @@ describe('setup installs what the gate runs', () => {
       ...workflow({ test: [other, 'poetry run pytest other'], build: ['poetry install', 'poetry run pytest -q'] }),
     });
     expect([setup.at(-1), ...runs]).toEqual([expect.stringMatching(/^poetry install/), 'poetry run pytest -q']);
+  });
+
+  test("a make target runs in Poetry's environment", async () => {
+    const { runs } = await configFor({
+      'pyproject.toml': '[tool.poetry.dependencies]\npytest = "8"',
+      Makefile: 'test:\n\tpytest',
+    });
+    expect(runs).toEqual(['poetry run make test']);
   });
 
   test("Rust's channel and components come from rustup", async () => {

@@ -60,6 +60,14 @@ test('a second Ruby, which cannot be moved, is named', async () => {
   expect(notes).toContain('a asks for ruby 3.3.1, and the image has 3.4.1.');
 });
 
+test('a Rust extension is compiled again before the Python tests', async () => {
+  const { runs } = await configFor({
+    'Cargo.toml': '',
+    'pyproject.toml': '[build-system]\nbuild-backend = "maturin"\n[tool.pytest]',
+  });
+  expect(runs.slice(0, 2)).toEqual([expect.stringMatching(/pip install .*-e \.$/), 'python3 -m pytest']);
+});
+
 test("beside Python, Cargo's home belongs to the sandbox's user, and any change runs both suites", async () => {
   const { found, selected } = await configFor({ 'Cargo.toml': '', 'requirements.txt': 'pytest' });
   expect(found.image.text).toContain('COPY --from=rust:1-bookworm --chown=1000:1000 /usr/local/cargo /usr/local/cargo');

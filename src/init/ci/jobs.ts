@@ -8,10 +8,11 @@ import { callsOf, type Job } from './job.js';
 
 const READERS = [gitHubJobs, gitLabJobs];
 
-const SHIPS =
-  /\b(release|publish|deploy|docs?|pages|bench(marks?)?|fuzz(ing)?|codeql|autofix|cross|wasm|miri|packages?|wheels)\b/;
+/** Jobs whose commands say nothing about everyday tests. */
+const ASIDE =
+  /\b(release|publish|deploy|docs?|doctests?|e2e|perf|pages|bench(marks?)?|fuzz(ing)?|codeql|autofix|cross|wasm|miri|packages?|wheels)\b/;
 const SPECIAL =
-  /\b(integration|e2e|system|smoke|msrv|min|minimal|minimum|lowest|legacy|nightly|beta|compat\w*|coverage|examples?|downstream)\b/;
+  /\b(integration|system|smoke|msrv|min|minimal|minimum|lowest|legacy|nightly|beta|compat\w*|coverage|examples?|downstream)\b/;
 const ORDINARY = /\b(unit|tests?|testing|r?specs?|pytest)\b/;
 
 const known = new WeakMap<Files, Job[]>();
@@ -21,7 +22,7 @@ export function ciJobs(files: Files, presets: Presets): Job[] {
   const jobs =
     known.get(files) ??
     READERS.flatMap((read) => read(files, presets))
-      .filter((job) => !ships(job))
+      .filter((job) => !isAside(job))
       .sort((a, b) => rank(b) - rank(a));
   known.set(files, jobs);
   return jobs;
@@ -42,9 +43,9 @@ export function systemPackages(job: Job): string[] {
 }
 
 /** A workflow such as `test-and-release.yml` has jobs of both kinds. */
-function ships({ file, name }: Job): boolean {
+function isAside({ file, name }: Job): boolean {
   const workflow = spaced(posix.basename(file));
-  return SHIPS.test(spaced(name)) || (SHIPS.test(workflow) && !/\b(tests?|ci|build)\b/.test(workflow));
+  return ASIDE.test(spaced(name)) || (ASIDE.test(workflow) && !/\b(tests?|ci|build)\b/.test(workflow));
 }
 
 function rank({ file, name }: Job): number {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { wordsOf } from '../commands/shell.js';
 import { allCalls, type Call, Tracer } from '../commands/trace.js';
-import type { Role } from '../presets.js';
+import type { Manager, Role } from '../presets.js';
 import { ownerOf } from '../projects.js';
 import { hazardIn, type Installed, objectionTo } from './vet.js';
 
@@ -15,6 +15,7 @@ export interface Picked {
 
 /** CI often installs these for itself, and the gate has no use for coverage. */
 const COVERAGE_WRAPPER = /^(nyc|c8)( -\S+)* /;
+const TASK_RUNNER = /^(poe|task|run-[sp]|npm-run-all2?|concurrently|turbo|lerna) /;
 const WANTED: readonly Role[] = ['test', 'browser', 'prepare', 'check', 'build'];
 
 /** The project's gate commands among these calls. Of a script that cannot be run whole, the parts that can are taken. */
@@ -58,17 +59,17 @@ export function asSettingsCopy(call: Call, { files }: Installed): Picked | null 
 
 /** The command, started by the project's own manager whatever started it where it was found. */
 function commandFor(call: Call, { project: { manager } }: Installed): string {
-  const { program, calls, toolchain } = call;
   const [text = '', unlaunched = ''] = [call.text, call.unlaunched].map((each) => each.replace(COVERAGE_WRAPPER, ''));
-  const assignments = call.assignments.filter((each) => !each.includes('$'));
-  const isDependency =
-    calls === null && toolchain === manager.toolchain && !program?.direct && !/^(\S*bin\/|composer )/.test(text);
   const script = /^nr (.+)/.exec(text)?.[1];
-  const needsExec =
-    text !== unlaunched ||
-    isDependency ||
-    (call.isManaged && calls === null && program === null) ||
-    /^(poe|task|run-[sp]|npm-run-all|turbo) /.test(text);
-  if (script !== undefined) return [...assignments, manager.run, script].join(' ');
-  return [...assignments, needsExec ? `${manager.exec ?? ''} ${unlaunched}`.trim() : text].join(' ');
+  const start = needsExec(call, manager) ? [manager.exec, unlaunched] : [text];
+  const words = script === undefined ? start : [manager.run, script];
+  return [...call.assignments.filter((each) => !each.includes('$')), ...words].filter(Boolean).join(' ');
+}
+
+function needsExec({ text, unlaunched, program, calls, toolchain, isManaged }: Call, manager: Manager): boolean {
+  if (text !== unlaunched || TASK_RUNNER.test(text)) return true;
+  if (calls !== null) return manager.exec_scripts && toolchain === manager.toolchain;
+  if (program === null) return isManaged;
+  // A path such as bin/rspec or vendor/bin/pest says where the program is.
+  return toolchain === manager.toolchain && !program.direct && !/^(\S*bin\/|composer )/.test(text);
 }

@@ -31,6 +31,11 @@ export function installsProject(command: string): boolean {
   return / (-e|-r|--requirement|--group) /.test(command);
 }
 
+/** Whether it installs a build of the project, for which setup needs an editable install. */
+export function installsBuild({ line }: Call): boolean {
+  return /^maturin develop|^python setup\.py (install|develop)|pip install .*(\bdist\b|\.whl|\$)/.test(line);
+}
+
 /** Text that names every package which this command asks pip for. */
 export function requestedBy(command: string, dir: string, files: Files): string {
   const words = wordsOf(command);

@@ -8,7 +8,7 @@ import { findProjects, ownerOf, type Project, suitable } from '../projects.js';
 import { isOnBookworm, type Version, versionOf } from '../versions.js';
 import { gateOf, taken } from './gate.js';
 import type { Picked } from './pick.js';
-import { asSetupInstall, installsProject, requestedBy } from './pip.js';
+import { asSetupInstall, installsBuild, installsProject, requestedBy } from './pip.js';
 import { type Installed, programOf, undeclaredPackage } from './vet.js';
 
 /** How to install and check one project. */
@@ -108,13 +108,13 @@ function testJobsOf(project: Project, projects: readonly Project[], jobs: readon
 
 /** CI's own installs replace the guessed ones when they bring the project's dependencies, and else add to them. */
 function withInstallsOf(jobs: readonly Job[], guessed: SetupCommand[], files: Files): SetupCommand[] {
-  const installs = allCalls(jobs.flatMap(callsOf))
-    .filter(({ standsAlone }) => standsAlone)
-    .flatMap((call) => {
-      const run = asSetupInstall(call, files);
-      return run === null ? [] : { run, dir: call.dir };
-    });
-  return installs.some(({ run }) => installsProject(run)) ? installs : [...guessed, ...installs];
+  const calls = allCalls(jobs.flatMap(callsOf)).filter(({ standsAlone }) => standsAlone);
+  const installs = calls.flatMap((call) => {
+    const run = asSetupInstall(call, files);
+    return run === null ? [] : { run, dir: call.dir };
+  });
+  const isComplete = installs.some(({ run }) => installsProject(run)) && !calls.some(installsBuild);
+  return isComplete ? installs : [...guessed, ...installs];
 }
 
 function toolsOf(jobs: readonly Job[], { tool_installs }: Presets): Map<string, string> {
