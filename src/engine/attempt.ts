@@ -9,7 +9,7 @@ import { type AttemptOutcome, runAgent } from '../agents/run-agent.js';
 import type { RoleConfig } from '../config/config.js';
 import type { Clone } from '../hub/clone.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
-import { scriptedModel } from '../script/model.js';
+import { type ScriptedAttempt, scriptedModel } from '../script/model.js';
 import { allAttempts, effortOf } from '../state/queries.js';
 import type { Attempt, RunState } from '../state/state.js';
 import { accountOf } from '../usage/ledger.js';
@@ -54,11 +54,17 @@ export async function attempt<Result extends WorkResult>(
   const { ending, spend, toolCalls } = await withSignIn(role, context, async () => {
     const measurement = meter.measure(account, step);
     let hasReadings = false;
+    const unmet = new AbortController();
     context.record({ type: 'attempt_started', task, step, role: role.name, standsInFor, tool: role.tool, log });
     const outcome = await runAgent({
       ...room,
       role,
-      credential: credentialOf(role, turn, scripted, context),
+      credential: credentialOf(
+        role,
+        turn,
+        { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) },
+        context,
+      ),
       effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
       prompt,
       resultSchema: resultJsonSchema(schema),
@@ -79,6 +85,8 @@ export async function attempt<Result extends WorkResult>(
     });
     const isComplete = outcome.ending.type === 'result';
     measurement.finish(isComplete);
+    // Not a failed attempt: a retry's prompt would quote the missing text, and so meet the expectation.
+    unmet.signal.throwIfAborted();
     if (isComplete && !hasReadings && account === role.tool)
       meter.warnOfUnknown(account, 'Its last step reported none.');
     return outcome;
@@ -96,7 +104,12 @@ function checked<Result>(ending: AttemptOutcome['ending'], schema: z.ZodType<Res
   return { failure: { cause: 'no_result', message } };
 }
 
-function credentialOf(role: RoleConfig, turn: Turn, scripted: WorkResult, context: Context): Credential {
+function credentialOf(
+  role: RoleConfig,
+  turn: Turn,
+  scripted: Pick<ScriptedAttempt, 'defaultResult' | 'onUnmet'>,
+  context: Context,
+): Credential {
   const { model } = context;
   if ('credentials' in model) return model.credentials.get(role.name) ?? { kind: 'login' };
   const { task, step } = turn;
@@ -105,7 +118,7 @@ function credentialOf(role: RoleConfig, turn: Turn, scripted: WorkResult, contex
   const subject = subjectOf(turn, context.state());
   const counts = (each: Attempt): boolean => subject === (task ?? '') || each.round === round;
   const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null && counts(each)).length;
-  const cue = { tool: role.tool, task: subject, step, playedBefore, defaultResult: scripted };
+  const cue = { tool: role.tool, task: subject, step, playedBefore, ...scripted };
   return { kind: 'scripted', route: scriptedModel(model.script, cue) };
 }
 

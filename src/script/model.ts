@@ -6,15 +6,18 @@ import { completeResult } from '../agents/results.js';
 import { modelCallUrl, refuseModelCall, sendModelError } from '../broker/model-errors.js';
 import type { ModelRoute } from '../broker/model-route.js';
 import type { Tool } from '../config/config.js';
+import { PilotError } from '../support/errors.js';
 import { messagesWire } from './messages-wire.js';
 import { type QuotaWindow, quotaAt } from './quota.js';
 import { responsesWire } from './responses-wire.js';
-import { type Cue, type Script, type Turn, turnFor } from './script.js';
+import { type Cue, type Script, type Turn, turnFor, turnNumber } from './script.js';
 import type { Frame, ModelCall, Wire, WireError } from './wire.js';
 
 export interface ScriptedAttempt extends Cue {
   tool: Tool;
   defaultResult: Record<string, unknown>;
+  /** Hears of a prompt that lacks what the turn expects. The call is refused too, which ends the CLI. */
+  onUnmet?(error: PilotError): void;
 }
 
 type Reply = WireError | { frames: Frame[]; ending: 'end' | 'hang' | 'cut' };
@@ -37,7 +40,11 @@ export function scriptedModel(script: Script, attempt: ScriptedAttempt): ModelRo
     const call = wire.read(await json(request));
     if (!hasBegun) {
       const missing = [turn.expect_prompt ?? []].flat().filter((text) => !call.prompt.includes(text));
-      if (missing.length > 0) return refuseModelCall(request, response, describeMissing(missing, attempt));
+      if (missing.length > 0) {
+        const error = unmetExpectation(missing, turnNumber(script, turn), attempt);
+        attempt.onUnmet?.(error);
+        return refuseModelCall(request, response, error.message);
+      }
       await delay(turn.delay ?? 0, response);
       hasBegun = true;
     }
@@ -93,7 +100,11 @@ async function delay(milliseconds: number, response: ServerResponse): Promise<vo
   await sleep(milliseconds, undefined, { signal: gone.signal });
 }
 
-function describeMissing(missing: string[], { task, step }: Cue): string {
-  const texts = missing.map((text) => `"${text}"`).join(' and ');
-  return `The script expects the ${step} prompt of task ${task} to hold ${texts}, and it does not (expect_prompt).`;
+function unmetExpectation(missing: string[], number: number, { task, step }: Cue): PilotError {
+  const texts = missing.map((text) => JSON.stringify(text)).join(' and ');
+  const prompt = task === '' ? `${step} prompt` : `${step} prompt of task ${task}`;
+  return new PilotError(
+    `Turn ${number} of the script expects the ${prompt} to hold ${texts}, and it does not.`,
+    "Mend the prompt or that turn's expect_prompt, and run again.",
+  );
 }

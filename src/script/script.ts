@@ -55,3 +55,8 @@ export function turnFor({ turns }: Script, { task, step, playedBefore }: Cue): T
   const matching = own.length > 0 ? own : atStep.filter((turn) => turn.task === undefined);
   return matching[playedBefore] ?? matching.at(-1) ?? {};
 }
+
+/** Which `[[turn]]` of the file this is, from 1. */
+export function turnNumber({ turns }: Script, turn: Turn): number {
+  return (turns as Turn[]).indexOf(turn) + 1;
+}
