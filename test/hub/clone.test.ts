@@ -47,6 +47,17 @@ describe('a clone', () => {
     expect((await sh(sandbox, 'git status --short --branch --ignored')).stdout).toBe('## next\n!! ignored\n');
   });
 
+  it('loses a tracked, ignored file that the next commit lacks, as the gate needs', async () => {
+    const { hub, sandbox, clone, commit } = await scene({ ignored: 'x\n', '.gitignore': 'ignored\n' });
+    const tree = await hub.overlay(commit, [{ path: 'ignored', content: null }]);
+    await clone.checkOut({
+      commit: await hub.commit(tree, commit, 'Drop', PILOT_IDENTITY),
+      branch: 'work',
+      ticket: 'next',
+    });
+    expect((await sh(sandbox, 'ls')).stdout).toBe('');
+  });
+
   it("is still taken when both its .git and pilot's own git directory are gone", async () => {
     const { sandbox, taken } = await scene();
     await sh(sandbox, 'touch b.txt; rm -rf .git "$PRIVATE/store.git"', { env: { PRIVATE: sandbox.paths.private } });

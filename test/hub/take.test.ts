@@ -147,16 +147,18 @@ describe('ignored_file', () => {
     const { agent, take } = await task(IGNORING);
     await agent(String.raw`put web/lib/x.js x; put web/src/build/plan.ts x; put shop/local.py x; put tools/lib/alone.rb x
       put web/app.js "import { x } from './lib/x.js';\nimport { plan } from '@/build/plan';"
+      put docs/x.md x; put web/lib/look.css x; put web/index.html '<link href="lib/look.css">'
       put test/fixtures/rows.csv x; put shop/main.py "from .local import x\nopen('rows.csv')"`);
     const { found, findings } = await take();
     expect(found.map((each) => each.replace('ignored_file ', ''))).toEqual([
       'shop/local.py',
       'test/fixtures/rows.csv',
       'tools/lib/alone.rb',
+      'web/lib/look.css',
       'web/lib/x.js',
       'web/src/build/plan.ts',
     ]);
-    expect(findings[3]).toMatchObject({
+    expect(findings[4]).toMatchObject({
       weight: 'review',
       message: expect.stringContaining('`lib/` in .gitignore'),
       evidence: ["web/app.js: import { x } from './lib/x.js';"],

@@ -16,7 +16,9 @@ interface Mention {
 }
 
 const IMPORT =
-  /\b(?:import|from|require(?:_relative|_once)?|include(?:_str|_bytes)?|use|mod|source|embed)\b|^\s*(?:[\w.]+ )?"[^" ]+"$/;
+  /\b(?:import|from|require(?:_relative|_once)?|include(?:_str|_bytes)?|use|mod|source|embed)\b|\b(?:src|href)=|^\s*(?:[\w.]+ )?"[^" ]+"$/;
+const MARKUP = /\.(?:html|s?css)$/;
+const PROSE = /\.(?:md|rst|txt)$/;
 const BUILT_NAME = /\.(?:d\.[cm]?ts|min\.\w+|pb\.\w+)$|_pb2|[._-](?:gen|generated|bundle)\./;
 const BUILT_TEXT = /[#@] sourceMappingURL=|\bgenerated (?:by|from|with)\b|\bdo not edit\b|__esModule|^.{1000}/im;
 
@@ -33,7 +35,7 @@ export const ignoredFile: Check = {
       folder: foldersAbove(file.path).find((folder) => !folders.has(folder)) ?? folderNamedBy(file),
     }));
     const mentions = change.files
-      .filter(({ path }) => isCode(path))
+      .filter(({ path }) => isCode(path) || MARKUP.test(path))
       .flatMap(({ path, added }) => added.map(({ text }) => ({ path, text })))
       .filter(({ text }) => text.length < 500);
     const named = new Set(wordsOf(task));
@@ -41,7 +43,9 @@ export const ignoredFile: Check = {
       const mention = mentions.find((each) => refersTo(each, file));
       const isWork = isInOutput(file)
         ? mention !== undefined && !isBesideProject(file)
-        : mention !== undefined || (isCode(file.path) && (named.has(file.path) || isInIgnoredFolder(file)));
+        : mention !== undefined ||
+          (named.has(file.path) && (isCode(file.path) || file.path.endsWith('.md'))) ||
+          (isCode(file.path) && isInIgnoredFolder(file));
       return isWork ? observation(file, mention) : [];
     });
   },
@@ -58,10 +62,10 @@ function observation({ path, pattern, source }: IgnoredFile, mention: Mention | 
 }
 
 /** Drops what a tool made. A folder that is mostly such files is a build's, with all that is in it. */
-async function withoutBuilt(files: Candidate[], tracked: string[], { change }: Subject): Promise<Candidate[]> {
+async function withoutBuilt(files: Candidate[], tracked: string[], { change, kinds }: Subject): Promise<Candidate[]> {
   const texts = await change.read(files.map((file) => ({ ...file, mode: '' })));
-  const byName = new Map<string, string[]>();
-  for (const path of tracked) byName.set(nameOf(path), [...(byName.get(nameOf(path)) ?? []), path]);
+  const byName = new Map(files.map(({ path }): [string, string[]] => [nameOf(path), []]));
+  for (const path of tracked) if (!PROSE.test(path) && !kinds.isTest(path)) byName.get(nameOf(path))?.push(path);
   const built = new Set(
     files.filter((file) => {
       const text = texts.get(file.path);

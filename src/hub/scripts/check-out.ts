@@ -95,12 +95,15 @@ if [ -f "$private/submodules" ]; then
   rm "$private/submodules"
 fi
 if [ -f "$private/setup.index" ]; then own_on "$private/setup.index" checkout-index --all --force || true; fi
-is_same_branch=false
-if [ "$(cat "$private/branch" 2>/dev/null)" = "$branch" ]; then
-  is_same_branch=true
-  # A file that the agent has stopped tracking stays on the disk, as it does after git rm --cached.
+if [ "$(cat "$private/branch" 2>/dev/null)" != "$branch" ]; then
+  rm -f "$private/written"
+  echo >"$private/started"
+  echo "$branch" >"$private/branch"
+elif [ -f "$private/was-taken" ]; then
+  # A file that the agent has stopped tracking stays on its disk, as after git rm --cached. It must not on the gate's.
   own ls-files -z --cached --ignored --exclude-standard | own update-index --force-remove -z --stdin
 fi
+rm -f "$private/was-taken"
 own read-tree -u --reset "$expanded"
 own clean -ffdq
 own ls-files -z --cached --ignored --exclude-standard >"$private/ignored-at-start"
@@ -130,11 +133,7 @@ while [ $# -gt 0 ]; do
 done
 if [ "$has_lfs" = true ]; then use_lfs "$commit" ''; fi
 
-if [ "$is_same_branch" = false ]; then
-  rm -f "$private/written"
-  echo "$branch" >"$private/branch"
-  echo >"$private/started"
-fi
+outlast_start
 echo "$ticket" >"$private/ticket"
 `;
 

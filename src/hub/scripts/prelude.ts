@@ -8,6 +8,9 @@
  * - `commit`         the commit that those stand for
  * - `ticket`         the piece of work, and `branch` its branch
  * - `started`        older than all that the agent has written on this branch
+ * - `written`        ignored files that the agent wrote before `started` was last moved, by a setup
+ * - `was-taken`      is there once the files have been taken
+ * - `submodules`     the paths of those that were laid
  * - `excludes`       the person's own ignore patterns
  * - `setup`          the digest of the setup that last succeeded
  * - `made-by-setup`  ignore patterns for what setup made, and `setup.index` the single files among that
@@ -39,6 +42,14 @@ mend_store() {
   scratch=$store/scratch
   : >>"$private/made-by-setup"
   cat "$private/made-by-setup" >"$store/info/exclude"
+}
+# BusyBox and some file systems compare times in whole seconds.
+outlast_start() {
+  for pause in 0.01 0.25 0.25 0.25 0.25; do
+    echo >"$scratch/now"
+    if [ "$scratch/now" -nt "$private/started" ]; then break; fi
+    sleep "$pause" || break
+  done
 }
 lines() { tr '\000' '\n'; }
 as_patterns() { sed 's/[][\\*? ]/\\&/g; s|^|/|'; }

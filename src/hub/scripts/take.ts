@@ -106,6 +106,7 @@ if [ -n "$(own ls-files -- .gitattributes '*/.gitattributes')" ]; then
   own diff-tree -r -z --name-only --diff-filter=M --ignore-submodules "$laid" "$files" | add_tree raw
 fi
 
+echo >"$private/was-taken"
 echo "$commit $laid" >"$scratch/start"
 : >>"$private/ignored-at-start"
 set -- rules staged start ignored-at-start
@@ -136,6 +137,7 @@ mv "$index" "$private/before-setup.index"
  */
 export const AFTER_SETUP = String.raw`${PRELUDE}${FUNCTIONS}
 index=$private/before-setup.index
+echo >"$private/started"
 without_conversions
 own read-tree -u --reset "$(own write-tree)"
 rm "$store/info/attributes"
@@ -148,7 +150,7 @@ while IFS= read -r path; do
 done <"$scratch/made" >"$scratch/files"
 if [ -s "$scratch/files" ]; then own_on "$private/setup.index" update-index --add --replace -z --stdin <"$scratch/files"; fi
 share_excludes
-echo >"$private/started"
+outlast_start
 rm "$index"
 if [ -n "$1" ]; then echo "$1" >"$private/setup"; fi
 `;
