@@ -3,6 +3,7 @@ import { plainCommand } from '../config/gate-commands.js';
 import { globMatcher } from '../config/patterns.js';
 import type { Clone } from '../hub/clone.js';
 import type { Hub } from '../hub/hub.js';
+import { SUBMODULE_MODE } from '../hub/objects.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { CommandRun } from '../state/records.js';
 import { digest } from '../support/digest.js';
@@ -26,7 +27,10 @@ export interface SetupPlace {
 
 export async function setupFor(hub: Hub, { setup, setupInputs }: SandboxConfig, commit: string): Promise<Setup> {
   const isInput = globMatcher(setupInputs);
-  const inputs = setup.length === 0 ? [] : (await hub.list(commit)).filter(({ path }) => isInput(path));
+  // Setup may build or install a submodule, whose manifests no glob can see.
+  const isLaidSubmodule = (mode: string): boolean => mode === SUBMODULE_MODE && !hub.without.includes('submodules');
+  const entries = setup.length === 0 ? [] : await hub.list(commit);
+  const inputs = entries.filter(({ path, mode }) => isInput(path) || isLaidSubmodule(mode));
   return { commands: setup, digest: digest([setup, inputs]) };
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { behindRunner } from '../../src/gate/behind-runner.js';
+import { setupFor } from '../../src/gate/setup.js';
 import { person, task } from './scene.js';
 
 /** `shop` has `vendor/a lib`, which has `inner`. The library's newest commit is one ahead of the link. */
@@ -61,7 +62,7 @@ describe('a submodule', () => {
   });
 
   it('moves to a commit that the checkout has, and says how to fetch one that it lacks', async () => {
-    const { agent, take, run } = await task(NESTED);
+    const { agent, take, run, hub, start, config } = await task(NESTED);
     const unknown = run('cd ../lib; put lib.txt three; save; git rev-parse HEAD');
     await agent(`git update-index --cacheinfo '160000,${unknown},${LIB}'`);
     const { findings } = await take();
@@ -69,6 +70,9 @@ describe('a submodule', () => {
     run(/`(.+)`/.exec(findings[0].message)[1]);
     const moved = await take();
     expect(moved).toMatchObject({ changes: [`M ${LIB}`], found: [] });
+    const digestOf = async (commit: string) =>
+      (await setupFor(hub, { ...config.sandbox, setup: ['make'] }, commit)).digest;
+    expect(await digestOf(moved.commit)).not.toBe(await digestOf(start));
     await moved.rework();
     expect(await agent(`git status --short; cat '${LIB}/lib.txt'`)).toBe('three');
   });
