@@ -47,6 +47,10 @@ export class Files {
     return this.#tracked.has(path);
   }
 
+  hasFolder(dir: string): boolean {
+    return dir === '.' || this.paths.some((path) => path.startsWith(`${dir}/`));
+  }
+
   text(path: string): string {
     if (!this.has(path)) return '';
     return this.#reading(path, '', () =>

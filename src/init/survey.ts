@@ -2,11 +2,12 @@ import type { Environment } from '../hub/git.js';
 import { oneLine } from '../support/text.js';
 import type { Job } from './ci/job.js';
 import { ciJobs, isTestJob, systemPackages } from './ci/jobs.js';
-import { readDevcontainer } from './devcontainer/devcontainer.js';
+import { readDevcontainer, variablesFor } from './devcontainer/devcontainer.js';
 import { type Files, literal } from './files.js';
 import { type ImageChoice, imageFor, mainVersion, needsOwnVersion, ownVersionFolder } from './image.js';
 import { pathsOf } from './plan/paths.js';
 import { inFolder, type ProjectPlan, planProjects } from './plan/project-plan.js';
+import { LONGEST_QUOTE } from './plan/vet.js';
 import { loadPresets, type Presets } from './presets.js';
 import { notesOn } from './projects.js';
 import { findRegistries } from './registries.js';
@@ -29,8 +30,6 @@ export interface Survey {
   migrations: string[];
 }
 
-const LONGEST_QUOTE = 80;
-
 export async function survey(files: Files, env: Environment): Promise<Survey> {
   const presets = loadPresets();
   const plans = planProjects(files, presets);
@@ -46,7 +45,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
   const variables: Record<string, string> = Object.assign(
     {},
     ...plans.map(({ manager }) => manager.env),
-    devcontainer?.env,
+    devcontainer && variablesFor(services, devcontainer),
     ...around.toReversed().map((each) => each.env),
   );
   const isPrepared = plans.some(({ gate }) => gate.some(({ call }) => call.role === 'prepare'));

@@ -72,8 +72,8 @@ test('its compose files give the Dockerfile, the services and the variables', as
 });
 
 test('a database that CI tests without is left out', async () => {
-  const { services, notes } = await configFor({ ...COMPOSED, ...workflow({ test: ['npm test'] }) });
-  expect(services).toEqual([]);
+  const { services, env, notes } = await configFor({ ...COMPOSED, ...workflow({ test: ['npm test'] }) });
+  expect({ services, env }).toEqual({ services: [], env: {} });
   expect(notes).toContain('service db was left out: CI runs the tests without it');
 });
 
@@ -94,6 +94,7 @@ test.each([
     'without its features it lacks node',
     devcontainer({ image: 'shop/tools', features: { 'example.test/features/node:1': {} } }),
   ],
+  ['taken: it lacks node', devcontainer({ image: 'python:3.13' })],
   ['git does not track .devcontainer/Dockerfile', devcontainer({ build: { dockerfile: 'Dockerfile' } })],
   [
     'needs BuildKit',

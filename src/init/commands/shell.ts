@@ -24,6 +24,7 @@ export function parseShell(script: string): ShellCommand[] {
   const tokens = (source.match(TOKEN) ?? []).filter((token) => !/^(#|[\d&]?>)/.test(token));
   const commands: ShellCommand[] = [];
   let depth = 0;
+  let isInBrackets = false;
   let before = '\n';
   let words: string[] = [];
   for (const [index, token] of [...tokens, '\n'].entries()) {
@@ -33,9 +34,10 @@ export function parseShell(script: string): ShellCommand[] {
       continue;
     }
     // A `case` pattern and a function's name end in a bracket too, but they are not commands.
-    const isLabel = token === '(' || (token === ')' && !hasOpenBracket(tokens, index));
+    const isLabel = token === '(' || (token === ')' && !isInBrackets);
+    if (token === '(' || token === ')') isInBrackets = token === '(';
     const mayFail = token === '&' || (token === '||' && tokens[index + 1] !== 'exit');
-    const standsAlone = depth <= 0 && !mayFail && !/^(\|\|?|\()$/.test(before) && token !== ')';
+    const standsAlone = depth <= 0 && !mayFail && !isInBrackets && token !== ')' && !before.startsWith('|');
     if (words.length > 0 && !isLabel) commands.push(...commandsOf(words, standsAlone));
     if (words.length > 0 || token !== '\n' || before === ')') before = token;
     words = [];
@@ -81,8 +83,4 @@ function commandsOf(words: string[], standsAlone: boolean): ShellCommand[] {
   const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
   const assignments = start < 0 ? words : words.slice(0, start);
   return [...inner, { assignments, text: words.slice(assignments.length).join(' '), standsAlone }];
-}
-
-function hasOpenBracket(tokens: readonly string[], index: number): boolean {
-  return tokens.slice(0, index).findLast((token) => token === '(' || token === ')') === '(';
 }

@@ -39,12 +39,15 @@ const INDIRECTIONS: Indirection[] = [
   shellScripts,
 ];
 const BY_WEIGHT: Role[] = ['test', 'browser', 'prepare', 'check', 'build', 'install', 'other'];
-const DEEPEST = 6;
+/** Make targets can need each other in so many ways that following them all would not end. */
+const MOST_CALLS = 5000;
+const DEEPEST = 20;
 
 /** Follows scripts down to the programs that they run. Nothing is run. */
 export class Tracer {
   readonly #files: Files;
   readonly #presets: Presets;
+  #calls = 0;
 
   constructor(files: Files, presets: Presets) {
     this.#files = files;
@@ -82,8 +85,10 @@ export class Tracer {
     const unlaunched = launchers.reduce((text, launcher) => text.replace(launcher, ''), command.text);
     const line = spellings.reduce((text, { match, as }) => text.replace(match, as), unlaunched);
     const program = programs.find(({ match }) => line.search(match) >= 0) ?? null;
+    this.#calls += 1;
     const place = `${dir} ${line}`;
-    const isOpen = !program?.use_preset && scope.trail.length < DEEPEST && !scope.trail.includes(place);
+    const isOpen =
+      !program?.use_preset && this.#calls < MOST_CALLS && scope.trail.length < DEEPEST && !scope.trail.includes(place);
     const target = (isOpen ? [command.text, unlaunched, line] : [])
       .flatMap((text) => INDIRECTIONS.flatMap((follow) => follow(text, dir, this.#files) ?? []))
       .at(0);

@@ -5,7 +5,7 @@ import type { Files } from '../files.js';
 import type { ImageChoice } from '../image.js';
 import type { ProjectPlan } from '../plan/project-plan.js';
 import type { Presets } from '../presets.js';
-import { isKnownService, plainVariables, readService, type Surroundings } from '../surroundings.js';
+import { type FoundService, isKnownService, plainVariables, readService, type Surroundings } from '../surroundings.js';
 import { devcontainerImage } from './image.js';
 import { type Lifecycle, lifecycleOf } from './lifecycle.js';
 
@@ -58,6 +58,14 @@ export function readDevcontainer(plans: readonly ProjectPlan[], files: Files, pr
 
 export function devcontainerFile(files: Files): string | undefined {
   return PLACES.flatMap((glob) => files.find('.', glob))[0];
+}
+
+/** Its variables, less those that point at a service of its own which the sandbox will not have. */
+export function variablesFor(kept: readonly FoundService[], { env, services }: Devcontainer): Record<string, string> {
+  const absent = services.map(({ name }) => name).filter((name) => !kept.some((service) => service.name === name));
+  const hostIn = (name: string, value: string): string | undefined =>
+    /HOST/.test(name) ? value.split(':')[0] : /\/\/(?:[^/]*@)?([\w-]+)/.exec(value)?.[1];
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !absent.includes(hostIn(name, value) ?? '')));
 }
 
 /** A service is taken when it is of a known kind, or when the devcontainer asks for it by name. */

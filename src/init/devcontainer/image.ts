@@ -47,13 +47,18 @@ export function devcontainerImage(
 
   const contents = build === null ? image : text.replace(/^\s*#.*/gm, '');
   const features = Object.keys(asTable(described.spec.features));
-  const isBare = build === null && /(^|\/)(base|debian|ubuntu|alpine)(:|$)/.test(image);
+  // Such an image has what its name says, and no more.
+  const isBare =
+    build === null &&
+    (/(^|\/)(base|debian|ubuntu|alpine)(:|$)/.test(image) ||
+      Object.values(toolchains).some(({ provided_by }) => posix.basename(image).search(provided_by) === 0));
   const lacking = [...new Set(plans.map(({ manager }) => manager.toolchain))].filter((name) => {
     const provides = (text: string): boolean => text.search(toolchains[name]?.provided_by ?? name) >= 0;
     const isAdded = features.some((id) => provides(id) || VERSION_MANAGER.test(id));
     return !provides(contents) && (isBare || isAdded);
   });
-  if (lacking.length > 0) return unusable(`without its features it lacks ${lacking.join(' and ')}`);
+  if (lacking.length > 0)
+    return unusable(`${features.length === 0 ? '' : 'without its features '}it lacks ${lacking.join(' and ')}`);
   if (build === null) return { choice: { image }, notes: [] };
   const adapted = adapt(text, build);
   if (adapted === text) return { choice: { dockerfile: build.dockerfile }, notes: [] };

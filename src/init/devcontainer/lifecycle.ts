@@ -4,7 +4,7 @@ import { allCalls, type Call, Tracer } from '../commands/trace.js';
 import type { Files } from '../files.js';
 import { asSetupInstall } from '../plan/pip.js';
 import { inFolder } from '../plan/project-plan.js';
-import { hazardIn, programOf } from '../plan/vet.js';
+import { hazardIn, LONGEST_QUOTE, programOf } from '../plan/vet.js';
 import type { Presets } from '../presets.js';
 import { ownerOf, type Project } from '../projects.js';
 
@@ -27,7 +27,7 @@ export interface LifecycleContext {
 
 const ON_CREATION = ['onCreateCommand', 'updateContentCommand', 'postCreateCommand'];
 const ON_START = ['postStartCommand', 'postAttachCommand'];
-const LONGEST_QUOTE = 80;
+
 /** Shell whose commands depend on one another, or that a split would change. */
 const INSEPARABLE = /[$>]|\b(export|source)\b|(^|[;&] *)\. /;
 

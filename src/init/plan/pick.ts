@@ -51,7 +51,10 @@ export function asSettingsCopy(call: Call, { files }: Installed): Picked | null 
   const sources =
     program === 'cp' && more.length === 0 && call.standsAlone ? files.find('.', posix.join(call.dir, from)) : [];
   const targets = sources.flatMap((path) => [to, posix.join(to, posix.basename(path))]);
-  const isHarmless = /^[\w.][\w./-]*$/.test(to) && !targets.some((path) => files.has(posix.join(call.dir, path)));
+  const isHarmless =
+    files.hasFolder(call.dir) &&
+    /^[\w.][\w./-]*$/.test(to) &&
+    !targets.some((path) => files.has(posix.join(call.dir, path)));
   return sources.length > 0 && isHarmless
     ? { call: { ...call, role: 'prepare' }, run: call.text, objection: null }
     : null;

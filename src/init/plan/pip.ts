@@ -20,7 +20,7 @@ export function asSetupInstall({ line, dir }: Call, files: Files): string | null
   const isFile = (index: number): boolean => TAKES_FILE.test(given[index - 1] ?? '');
   const lacks = (word: string, index: number): boolean =>
     isFile(index) ? !files.has(posix.join(dir, word)) : /[$*]|\.(whl|gz)$|:\/\//.test(word.replace(/==.*\*$/, ''));
-  if (given.length === 0 || given.some(lacks)) return null;
+  if (given.length === 0 || !files.hasFolder(dir) || given.some(lacks)) return null;
   const words = given.flatMap((word, index) => (LOCAL.test(word) && !isFile(index) ? ['-e', word] : word));
   const newerPip = words.includes('--group') ? `${OWN_INSTALL} 'pip>=25.1' && ` : '';
   return `${newerPip}${OWN_INSTALL} ${words.map(shellWord).join(' ')}`;

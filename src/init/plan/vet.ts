@@ -1,9 +1,13 @@
 import { posix } from 'node:path';
+import { oneLine } from '../../support/text.js';
 import { wordsOf } from '../commands/shell.js';
 import { allCalls, type Call } from '../commands/trace.js';
 import type { Files } from '../files.js';
 import type { Presets } from '../presets.js';
 import type { Project } from '../projects.js';
+
+/** For a command that a note names. */
+export const LONGEST_QUOTE = 80;
 
 /** What a sandbox will have once a project's setup has run. */
 export interface Installed {
@@ -23,8 +27,11 @@ export function objectionTo(call: Call, installed: Installed): string | null {
   const calls = allCalls([call]);
   const hazard = hazardIn(call, installed.presets)?.reason ?? (call.role === 'browser' ? 'needs a browser' : null);
   if (hazard !== null) return hazard;
+  if (!installed.files.hasFolder(call.dir)) return 'runs in a folder that the repository lacks';
   const missing = calls.find((each) => !isAvailable(each, installed, call.role === 'test'));
   if (missing !== undefined && programOf(missing).includes('$')) return 'chooses its program as it runs';
+  if (missing !== undefined && /^(make|npm|pnpm|yarn)$/.test(programOf(missing)))
+    return `calls \`${oneLine(missing.line, LONGEST_QUOTE)}\`, which init cannot follow`;
   if (missing !== undefined) return `needs ${programOf(missing)}, which setup does not install`;
   if (calls.some(({ role, calls }) => role === 'install' && calls === null)) return 'installs packages';
   if (calls.some(({ program }) => program?.use_preset)) return 'makes environments of its own';
