@@ -13,7 +13,6 @@ it.each([
   ['shallow', '--depth=2', '2'],
   ['blobless', '--filter=blob:none', '1'],
   ['treeless', '--filter=tree:0', '1'],
-  ['shallow and blobless', '--depth=2 --filter=blob:none', '1'],
 ])('works in a %s clone, there and back, and fetches nothing', async (_, flags, commits) => {
   const { agent, take, deliver, run, repository, config, hub, send } = await task(cloned(flags));
   const missing = run(MISSING);

@@ -69,13 +69,9 @@ describe('a file in Git LFS', () => {
     expect(found).toEqual(['secret keys.js']);
   });
 
-  it('lets a setup that pulls it succeed', async () => {
-    const { agent } = await task(`repo shop; ${ART}`);
-    expect(await agent('git lfs install --local >&2; git lfs pull >&2; cat art/icon.psd')).toBe('icon');
-  });
-
-  it('becomes an ordinary file when the task takes it out of LFS', async () => {
-    const { agent, take } = await task(`repo shop; ${ART}`);
+  it('becomes an ordinary file when the task takes it out of LFS, after a setup that pulls it', async () => {
+    const { agent, take, setUp } = await task(`repo shop; ${ART}`);
+    await setUp('git lfs install --local; git lfs pull');
     await agent("put .gitattributes 'icon.psd filter=lfs -text'");
     const { changes, read } = await take();
     expect(changes).toEqual(['M .gitattributes', 'M art/the logo.psd']);

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
+import { expect } from 'vitest';
 import { parseConfig } from '../../src/config/parse.js';
 import { runChecks } from '../../src/gate/run-checks.js';
 import { readTaskChange } from '../../src/gate/task-change.js';
@@ -69,8 +70,8 @@ export async function task(script: string, { without = [] as string[], env = {} 
     if (code !== 0) throw new Error(`${commands}\n${stderr}`);
     return stdout.trimEnd();
   };
-  const take = async () => {
-    const { tree, leftOut } = await clone.take(commit, start);
+  const take = async (laid = commit) => {
+    const { tree, leftOut } = await clone.take(laid, start);
     commit = await hub.commit(tree, start, 'Work', PILOT_IDENTITY);
     const lacks = await repository.sendLinked(hub, commit);
     const { findings } = await runChecks({
@@ -95,4 +96,16 @@ export async function task(script: string, { without = [] as string[], env = {} 
     await repository.addBranch(hub, { branch: 'done', commit });
   };
   return { ...scene, start, clone, sandbox, agent, take, setUp, deliver };
+}
+
+/** A name, what the agent does, and the changes that its commit must hold. */
+export type Row = [string, string, string[]];
+
+/** Each row is a task of its own from the same start. They share a sandbox, as tasks do, which also saves time. */
+export async function expectRows({ clone, start, agent, take }: Awaited<ReturnType<typeof task>>, rows: Row[]) {
+  for (const [index, [name, commands, changes]] of rows.entries()) {
+    if (index > 0) await clone.checkOut({ commit: start, branch: `row-${index}`, ticket: name });
+    await agent(commands);
+    expect.soft(await take(start), name).toMatchObject({ changes, found: [] });
+  }
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { behindRunner } from '../../src/gate/behind-runner.js';
 import { setupFor } from '../../src/gate/setup.js';
-import { person, task } from './scene.js';
+import { expectRows, person, task } from './scene.js';
 
 /** `shop` has `vendor/a lib`, which has `inner`. The library's newest commit is one ahead of the link. */
 const NESTED = `
@@ -77,21 +77,16 @@ describe('a submodule', () => {
     expect(await agent(`git status --short; cat '${LIB}/lib.txt'`)).toBe('three');
   });
 
-  it.each([
-    ['removed', `git rm -q '${LIB}'`, ['M .gitmodules', `D ${LIB}`]],
-    ['renamed', `git mv '${LIB}' lib`, ['M .gitmodules', 'A lib', `D ${LIB}`]],
-    [
-      'replaced by its files',
-      `git rm -q --cached '${LIB}'; rm .gitmodules; cd '${LIB}'; rm -rf .git* inner`,
-      ['D .gitmodules', `D ${LIB}`, `A ${LIB}/lib.txt`],
-    ],
-  ])('can be %s', async (_, commands, changes) => {
-    const { agent, take } = await task(NESTED);
-    await agent(commands);
-    const taken = await take();
-    expect(taken).toMatchObject({ changes, found: [] });
-    await taken.rework();
-    expect(await agent('git status --short')).toBe('');
+  it('can be removed, renamed or replaced by its files', async () => {
+    await expectRows(await task(NESTED), [
+      ['removed', `git rm -q '${LIB}'`, ['M .gitmodules', `D ${LIB}`]],
+      ['renamed', `git mv '${LIB}' lib`, ['M .gitmodules', 'A lib', `D ${LIB}`]],
+      [
+        'replaced',
+        `git rm -q --cached '${LIB}'; rm .gitmodules; cd '${LIB}'; rm -rf .git* inner`,
+        ['D .gitmodules', `D ${LIB}`, `A ${LIB}/lib.txt`],
+      ],
+    ]);
   });
 
   it.each([

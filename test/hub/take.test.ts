@@ -1,72 +1,58 @@
 import { describe, expect, it } from 'vitest';
 import { withoutOversized } from '../../src/hub/oversized.js';
-import { task } from './scene.js';
+import { expectRows, type Row, task } from './scene.js';
 
 const shop = (commands = '') => `repo shop; put a.txt a; put lock v1; ${commands}\nsave`;
 /** Committed before the attributes were, as in many old repositories. */
 const UNNORMALISED = shop(String.raw`put dos.txt 'a\r\nb\r'; put run.bat 'a\r\nb'; put id.c '$Id: old $'; save
   put .gitattributes '* text\n*.bat eol=crlf\n*.c ident'; git add .gitattributes; git commit -qm Attributes; exit`);
 
+/** What the agent does, and the change that must come of it. */
+const PLAIN_ROWS: Row[] = [
+  [
+    'a file that is ignored and untracked',
+    'echo lock >>.gitignore; git rm -q --cached lock',
+    ['M .gitignore', 'D lock'],
+  ],
+  ['a file that is only ignored', 'echo lock >>.gitignore', ['M .gitignore']],
+  ['a file that is only untracked', 'git rm -q --cached lock', []],
+  ['an ignored file that is added by force', 'put lib/x.js x; git add -f lib', ['A lib/x.js']],
+  ["the agent's own commits", 'put b.txt b; git mv a.txt c.txt; save; put b.txt c', ['D a.txt', 'A b.txt', 'A c.txt']],
+  ['a new .git, beside a tracked file that is ignored', 'rm -rf .git; git init -q; git add .', []],
+  [
+    "litter that only the person's own patterns cover",
+    'put notes/a.py x; put a.swp x; put try.js x; put b.txt b; test "$(git status -s)" = "?? b.txt"',
+    ['A b.txt'],
+  ],
+  ['modes', 'chmod 600 a.txt; chmod +x lock', ['M lock']],
+];
+const CONVERTED_ROWS: Row[] = [
+  ['files that are only touched', 'touch -d tomorrow *', []],
+  ['line endings that git converts back', String.raw`put a.txt 'a\r'`, []],
+  ['line endings that the agent mends', String.raw`put dos.txt 'a\nb'`, ['M dos.txt']],
+  [
+    'a new filter',
+    "echo '*.txt filter=shout' >>.gitattributes; git config filter.shout.clean 'tr a A'; touch -d tomorrow *; git add .",
+    ['M .gitattributes'],
+  ],
+];
+
 describe("a task's commit", () => {
   it.each([
     [
-      'a file that is ignored and untracked',
-      shop(),
-      'put .gitignore lock; git rm -q --cached lock',
-      ['A .gitignore', 'D lock'],
+      'ignored and untracked files',
+      shop(String.raw`put lib/old.js x; save; put .gitignore lib/
+        put .git/info/exclude '\357\273\277notes/\r'; put ~/.config/git/ignore '*.swp\ntry.js'`),
+      PLAIN_ROWS,
     ],
-    ['a file that is only ignored', shop(), 'put .gitignore lock', ['A .gitignore']],
-    ['a file that is only untracked', shop(), 'git rm -q --cached lock', []],
-    [
-      'an ignored file that is added by force',
-      shop('put .gitignore lib/'),
-      'put lib/x.js x; git add -f lib',
-      ['A lib/x.js'],
-    ],
-    [
-      "the agent's own commits",
-      shop(),
-      'put b.txt b; git mv a.txt c.txt; save; put b.txt c',
-      ['D a.txt', 'A b.txt', 'A c.txt'],
-    ],
-    [
-      'a new .git, beside a tracked file that is ignored',
-      shop('save; put .gitignore lock'),
-      'rm -rf .git; git init -q; git add .',
-      [],
-    ],
-    [
-      "litter that only the person's own patterns cover",
-      shop(String.raw`put .git/info/exclude '\357\273\277notes/\r'; put ~/.config/git/ignore '*.swp\ntry.js'`),
-      'put notes/a.py x; put a.swp x; put try.js x; put b.txt b; test "$(git status -s)" = "?? b.txt"',
-      ['A b.txt'],
-    ],
+    ['files that git would convert', UNNORMALISED, CONVERTED_ROWS],
     [
       'a core.excludesFile',
       shop("put ~/mine '*.bak'; git config --global core.excludesFile '~/mine'"),
-      'put a.bak x',
-      [],
+      [['litter', 'put a.bak x', []]],
     ],
-    ['files that git would normalise', UNNORMALISED, 'touch -d tomorrow *', []],
-    [
-      'new attributes',
-      shop(String.raw`put dos.txt 'a\r'`),
-      "put .gitattributes '* text'; touch -d tomorrow *",
-      ['A .gitattributes'],
-    ],
-    ['line endings that git converts back', shop("put .gitattributes '* text=auto'"), String.raw`put a.txt 'a\r'`, []],
-    ['line endings that the agent mends', UNNORMALISED, String.raw`put dos.txt 'a\nb'`, ['M dos.txt']],
-    [
-      'a filter',
-      shop("put .gitattributes '*.txt filter=shout'"),
-      "git config filter.shout.clean 'tr a A'; touch -d tomorrow *; git add .",
-      [],
-    ],
-    ['modes', shop(), 'chmod 600 a.txt; chmod +x lock', ['M lock']],
-  ])('is right for %s', async (_, script, commands, changes) => {
-    const { agent, take } = await task(script);
-    await agent(commands);
-    expect(await take()).toMatchObject({ changes, found: [] });
+  ])('is right for %s', async (_, script, rows) => {
+    await expectRows(await task(script), rows);
   });
 
   it("keeps an edited file's line endings as they were committed, and converts a new file's", async () => {
