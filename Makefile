@@ -1,4 +1,4 @@
-.PHONY: demo test test-engines soak bench schema check-plans lint typecheck build
+.PHONY: demo test test-engines test-ecosystems soak bench schema check-plans lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
@@ -8,6 +8,9 @@ test: build
 
 test-engines: build
 	npx vitest run --config vitest.engines.config.ts
+
+test-ecosystems: build
+	npx vitest run --config vitest.ecosystems.config.ts
 
 schema: build
 	node -e "import('./dist/config/json-schema.js').then((m) => fs.writeFileSync('config/koryluspilot.schema.json', m.configJsonSchema()))"
