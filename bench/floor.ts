@@ -11,9 +11,9 @@ import {
   reviewResultSchema,
   workResultSchema,
 } from '../src/agents/results.js';
+import { scriptedModel } from '../src/agents/scripted/model.js';
 import { fetchAgentCli } from '../src/sandbox/agent-clis.js';
 import { hostPlatform } from '../src/sandbox/platform.js';
-import { scriptedModel } from '../src/script/model.js';
 import { roleOf } from '../test/agents/scene.js';
 import { WRITE_NOTE } from '../test/support/project.js';
 import { scratchDir, writeFiles } from '../test/support/scratch.js';

@@ -1,5 +1,6 @@
-import type { ModelRoute } from '../broker/model-route.js';
 import type { RoleConfig } from '../config/config.js';
+import type { ModelRoute } from '../sandbox/broker/model-route.js';
+import type { Environment } from '../support/environment.js';
 import { PilotError } from '../support/errors.js';
 import { adapters } from './adapters.js';
 
@@ -9,8 +10,6 @@ export type Credential =
   | { kind: 'api-key'; key: string }
   | { kind: 'runner' }
   | { kind: 'scripted'; route: ModelRoute };
-
-type Environment = Record<string, string | undefined>;
 
 /** Billing follows the role's `auth` alone: a key that happens to be in `env` is never picked up. */
 export function credentialFor(role: RoleConfig, env: Environment): Credential {

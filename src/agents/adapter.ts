@@ -1,7 +1,8 @@
-import type { ModelApi } from '../broker/key-swap.js';
 import type { RoleConfig } from '../config/config.js';
+import type { AgentFailure, QuotaReading } from '../core/format/attempts.js';
+import type { ModelApi } from '../sandbox/broker/key-swap.js';
 import type { Sandbox, SandboxPaths } from '../sandbox/sandbox.js';
-import type { AgentEvent, AgentFailure, QuotaReading } from './events.js';
+import type { AgentEvent } from './events.js';
 
 /** Everything that pilot knows about one agent CLI. */
 export interface AgentAdapter {
@@ -20,7 +21,7 @@ export interface AgentAdapter {
   causeOfEarlyExit(stderr: string): AgentFailure['cause'];
   usageQuery: UsageQuery;
   /** Fetches what stdout leaves out, once the CLI has ended. */
-  debrief?(run: FinishedRun): Promise<Debrief>;
+  readTranscript?(run: FinishedRun): Promise<Transcript>;
 }
 
 /** How a signed-in CLI is asked for its quota, in JSON lines and with no model call. */
@@ -87,7 +88,7 @@ export interface FinishedRun {
   signal: AbortSignal;
 }
 
-export interface Debrief {
+export interface Transcript {
   events: AgentEvent[];
   failure: AgentFailure | null;
 }

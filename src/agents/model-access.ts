@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Grant } from '../broker/broker.js';
-import { keySwap } from '../broker/key-swap.js';
 import type { RoleConfig } from '../config/config.js';
+import type { Grant } from '../sandbox/broker/broker.js';
+import { keySwap } from '../sandbox/broker/key-swap.js';
 import { PilotError } from '../support/errors.js';
 import type { Credential } from './access.js';
 import type { ModelAccess } from './adapter.js';

@@ -1,13 +1,13 @@
 import { PassThrough } from 'node:stream';
-import type { Broker } from '../broker/broker.js';
 import type { RoleConfig } from '../config/config.js';
+import type { Broker } from '../sandbox/broker/broker.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
+import { parseJson } from '../support/json.js';
 import { Tail } from '../support/tail.js';
 import type { UsageAnswer } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 import { lineSink } from './lines.js';
-import { parseJson } from './wire.js';
 
 export interface UsageQuestion {
   sandbox: Sandbox;

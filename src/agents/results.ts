@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import type { ReviewResult, WorkResult } from '../core/format/results.js';
 
+// What agents are asked for. The journal keeps only what core/format/results.ts says, whatever is added here.
 // Every field is required, because OpenAI's strict mode allows no optional ones.
 
 const escalationSchema = z.object({
@@ -41,7 +43,6 @@ export const workResultSchema = z.object({
     .array(z.object({ finding: z.string().describe("The gate finding's id."), reason: z.string() }))
     .describe('Only for gate findings that you were shown and chose to keep.'),
 });
-export type WorkResult = z.infer<typeof workResultSchema>;
 
 const reviewFindingSchema = z.object({
   title: z.string(),
@@ -58,13 +59,9 @@ const reviewFindingSchema = z.object({
     }),
   ),
 });
-export type ReviewFinding = z.infer<typeof reviewFindingSchema>;
-
-export const verdictSchema = z.enum(['approve', 'comment', 'request_changes']);
-export type Verdict = z.infer<typeof verdictSchema>;
 
 export const reviewResultSchema = workResultSchema.extend({
-  verdict: verdictSchema,
+  verdict: z.enum(['approve', 'comment', 'request_changes']),
   criteria: z
     .array(z.object({ number: z.number().int(), met: z.boolean(), evidence: z.string() }))
     .describe('One entry for every numbered criterion.'),
@@ -73,7 +70,6 @@ export const reviewResultSchema = workResultSchema.extend({
     .describe('One entry for every justification that you were asked to rule on.'),
   findings: z.array(reviewFindingSchema),
 });
-export type ReviewResult = z.infer<typeof reviewResultSchema>;
 
 const newTaskSchema = z.object({
   title: z.string().describe('One line, in the imperative.'),
@@ -87,10 +83,8 @@ const newTaskSchema = z.object({
     .describe('In a new plan: the numbers, from 1, of the earlier tasks that it needs. Null for the one before.'),
   items: z.array(z.number().int()).describe("The numbers of the report's items that it answers, if any."),
 });
-export type NewTask = z.infer<typeof newTaskSchema>;
 
 export const feedbackResultSchema = workResultSchema.extend({ tasks: z.array(newTaskSchema) });
-export type FeedbackResult = z.infer<typeof feedbackResultSchema>;
 
 export const planResultSchema = workResultSchema.extend({
   title: z.string(),

@@ -1,17 +1,18 @@
-import type { Broker } from '../broker/broker.js';
 import type { RoleConfig } from '../config/config.js';
+import type { AgentFailure, Spend } from '../core/format/attempts.js';
+import type { Broker } from '../sandbox/broker/broker.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Credential } from './access.js';
 import type { Launch, ModelAccess } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
-import type { AgentEvent, AgentFailure, Spend } from './events.js';
+import type { AgentEvent } from './events.js';
 import { modelAccess } from './model-access.js';
 import { callsSkill } from './skills.js';
 import { type CliExit, type FinalEvent, watchCli } from './watch-cli.js';
 import type { TimeLimits } from './watchdog.js';
 
-export interface Attempt {
+export interface AgentCall {
   sandbox: Sandbox;
   broker: Broker;
   role: RoleConfig;
@@ -34,7 +35,7 @@ export interface Attempt {
   onEvent(event: AgentEvent): void;
 }
 
-export interface AttemptOutcome {
+export interface AgentCallResult {
   ending: FinalEvent;
   spend: Spend | null;
   toolCalls: ToolCalls;
@@ -46,14 +47,14 @@ export interface ToolCalls {
   failed: number;
 }
 
-interface Tally extends Omit<AttemptOutcome, 'ending'> {
+interface Tally extends Omit<AgentCallResult, 'ending'> {
   conversation: string | null;
 }
 
 const DEBRIEF_TIME_LIMIT = 30_000;
 
 /** Runs the role's CLI once. Rejects with `signal.reason` when the signal aborts, and lets a `SandboxFault` through. */
-export async function runAgent(attempt: Attempt): Promise<AttemptOutcome> {
+export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   const { sandbox, broker, role, signal } = attempt;
   const adapter = adapters[role.tool];
   const tally: Tally = { conversation: null, spend: null, toolCalls: { worked: 0, failed: 0 } };
@@ -71,10 +72,10 @@ export async function runAgent(attempt: Attempt): Promise<AttemptOutcome> {
   const exit = await watchCli({ argv, env, stdin: attempt.prompt }, watch).finally(revoke);
   signal.throwIfAborted();
 
-  const debrief =
+  const readTranscript =
     tally.conversation === null
       ? undefined
-      : await adapter.debrief?.({
+      : await adapter.readTranscript?.({
           sandbox,
           env,
           conversation: tally.conversation,
@@ -82,7 +83,7 @@ export async function runAgent(attempt: Attempt): Promise<AttemptOutcome> {
           signal: AbortSignal.any([signal, AbortSignal.timeout(DEBRIEF_TIME_LIMIT)]),
         });
   signal.throwIfAborted();
-  debrief?.events.forEach(onEvent);
+  readTranscript?.events.forEach(onEvent);
 
   const failed = (failure: AgentFailure): FinalEvent => {
     // A kill can leave a conversation's file empty or torn, and no later try would open it either.
@@ -92,12 +93,12 @@ export async function runAgent(attempt: Attempt): Promise<AttemptOutcome> {
   const ending =
     exit.final?.type === 'result'
       ? exit.final
-      : failed(debrief?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt));
+      : failed(readTranscript?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt));
   onEvent(ending);
   return { ending, spend: tally.spend, toolCalls: tally.toolCalls };
 }
 
-async function prepare(attempt: Attempt, access: ModelAccess): Promise<Launch> {
+async function prepare(attempt: AgentCall, access: ModelAccess): Promise<Launch> {
   const { sandbox, role, effort, resultSchema, conversation, limits } = attempt;
   const adapter = adapters[role.tool];
   const behindRunner = sandbox.kind === 'runner';
@@ -123,7 +124,7 @@ function count(event: AgentEvent, tally: Tally): void {
   if (event.type === 'tool_finished') tally.toolCalls[event.failed ? 'failed' : 'worked']++;
 }
 
-function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool }, limits }: Attempt): AgentFailure {
+function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool }, limits }: AgentCall): AgentFailure {
   if (alarm === 'timeout') {
     return { cause: 'timeout', message: `${tool} was still working after ${limits.step / 1000}s (limits.step).` };
   }

@@ -1,5 +1,5 @@
-import type { Broker } from '../broker/broker.js';
 import type { RoleConfig } from '../config/config.js';
+import type { Broker } from '../sandbox/broker/broker.js';
 import type { Sandbox, Terminal } from '../sandbox/sandbox.js';
 import { PilotError } from '../support/errors.js';
 import { adapters } from './adapters.js';

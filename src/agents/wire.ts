@@ -1,17 +1,8 @@
 import { z } from 'zod';
-import type { AgentFailure } from './events.js';
+import type { AgentFailure } from '../core/format/attempts.js';
 
 /** It comes out of a sandbox and goes back in as an argument, so it must not look like a flag. */
 export const conversationIdSchema = z.string().regex(/^\w[\w.-]{0,199}$/);
-
-/** Undefined when the text is no JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 export function causeOfStatus(status: number | null | undefined): AgentFailure['cause'] | undefined {
   if (status === null || status === undefined) return undefined;

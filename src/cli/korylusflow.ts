@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { flow } from './flow.js';
+import { flow } from './commands/flow.js';
 
 process.exitCode = await flow('korylusflow', process.argv.slice(2));

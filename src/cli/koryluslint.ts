@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { lint } from './lint.js';
+import { lint } from './commands/lint.js';
 
 process.exitCode = await lint('koryluslint', process.argv.slice(2));

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../config/read.js';
-import { readState } from '../state/journal.js';
-import type { RunState } from '../state/state.js';
+import type { RunState } from '../core/state/state.js';
+import { readState } from '../store/journal.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
 import { inRepository, runDirOf } from './paths.js';

@@ -1,13 +1,13 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { uplinkOf } from '../broker/uplink.js';
 import type { Config } from '../config/config.js';
-import type { Observer } from '../engine/context.js';
-import type { Machine } from '../engine/equipment.js';
-import type { Repository } from '../hub/repository.js';
+import type { Repository } from '../git/repository.js';
+import type { Observer } from '../run/context.js';
+import type { Machine } from '../run/open/resources.js';
+import { uplinkOf } from '../sandbox/broker/uplink.js';
 import type { DockerRuntimeOptions } from '../sandbox/docker/options.js';
-import { furnished } from '../sandbox/furnish.js';
 import type { Runtime } from '../sandbox/sandbox.js';
+import { withSandboxSettings } from '../sandbox/settings.js';
 import { systemClock } from '../support/clock.js';
 import { PilotError } from '../support/errors.js';
 
@@ -31,7 +31,7 @@ export function dataDir(): string {
 
 export async function createRuntime(config: Config, repoRoot: string, observer: Observer): Promise<Runtime> {
   const uplink = uplinkOf(process.env, config.sandbox.caFile, repoRoot);
-  return furnished(await bareRuntime(config, repoRoot, observer), config.sandbox, uplink);
+  return withSandboxSettings(await bareRuntime(config, repoRoot, observer), config.sandbox, uplink);
 }
 
 export function runtimeOptions(config: Config, observer: Observer): Omit<DockerRuntimeOptions, 'config' | 'repoRoot'> {

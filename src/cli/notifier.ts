@@ -1,9 +1,9 @@
-import { approvedConfig } from '../engine/inputs.js';
+import type { Entry } from '../core/format/events.js';
+import { openStops } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
 import { endNotice, errorNotice, type Notice, stopNotice, waitNotice } from '../notify/notice.js';
 import { missingWebhook, type Sender, sendNotice } from '../notify/send.js';
-import type { Entry } from '../state/events.js';
-import { openStops } from '../state/queries.js';
-import type { RunState } from '../state/state.js';
+import { approvedConfig } from '../run/open/inputs.js';
 import { messageOf } from '../support/errors.js';
 import { describeFault } from './faults.js';
 import { resumeCommand } from './views/stops.js';

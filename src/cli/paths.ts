@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { JOURNAL, planNameOf, RUNS_DIR, runDir } from '../state/places.js';
+import { JOURNAL, planNameOf, RUNS_DIR, runDir } from '../store/places.js';
 
 /** A path as the person typed it, made relative to the repository, whose own path git gives without links. */
 export function inRepository(root: string, typed: string): string {

@@ -18,7 +18,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .command('demo')
     .description('run a small example plan with the scripted model; needs no account')
     .addOption(new Option('--image <image>', 'an image with git and Node 20 or later').env('PILOT_DEMO_IMAGE'))
-    .action(async (options) => exit(await (await import('./demo.js')).demo(options)));
+    .action(async (options) => exit(await (await import('./commands/demo.js')).demo(options)));
 
   program
     .command('init')
@@ -28,14 +28,14 @@ export function createProgram(exit: (code: number) => void): Command {
     .addOption(new Option('--implementer <tool>', 'who writes the code (default: claude)').choices(TOOLS))
     .addOption(new Option('--reviewer <tool>', 'who reviews it (default: codex)').choices(TOOLS))
     .option('-y, --yes', 'ask nothing')
-    .action(async (options) => exit(await (await import('./init.js')).init(options)));
+    .action(async (options) => exit(await (await import('./commands/init.js')).init(options)));
 
   program
     .command('login')
     .description("sign a role's agent CLI in")
     .argument('<role>', 'a role of the config')
     .option(...CONFIG)
-    .action(async (role, options) => exit(await (await import('./login.js')).login(role, options)));
+    .action(async (role, options) => exit(await (await import('./commands/login.js')).login(role, options)));
 
   program
     .command('plan')
@@ -44,7 +44,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--out <file>', 'where to write it (default: plan.md, or the next free name)')
     .option(...CONFIG)
     .option('--script <file>', 'replace the model with a script')
-    .action(async (goal, options) => exit(await (await import('./plan.js')).plan(goal, options)));
+    .action(async (goal, options) => exit(await (await import('./commands/plan.js')).plan(goal, options)));
 
   program
     .command('check')
@@ -52,14 +52,14 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument('<plan>', "the plan's file")
     .option('--json', 'print JSON')
     .option(...CONFIG)
-    .action(async (plan, options) => exit(await (await import('./check.js')).check(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/check.js')).check(plan, options)));
 
   program
     .command('image')
     .description('build the sandbox image for Kubernetes, and push it to kubernetes.repository')
     .option('--no-push', 'only build it and print its name')
     .option(...CONFIG)
-    .action(async (options) => exit(await (await import('./image.js')).image(options)));
+    .action(async (options) => exit(await (await import('./commands/image.js')).image(options)));
 
   program
     .command('run')
@@ -74,21 +74,21 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--keep-going', 'go on past what needs only your yes, and list it at the end')
     .option('--until <time>', 'pause at the first step boundary after this time, such as 07:00')
     .option('--script <file>', 'replace the model with a script; remembered until -restart')
-    .action(async (plan, options) => exit(await (await import('./run.js')).run(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/run.js')).run(plan, options)));
 
   program
     .command('status')
     .description('show where a plan stands, and why it stopped')
     .argument(...PLAN)
     .option('--json', 'print JSON')
-    .action(async (plan, options) => exit(await (await import('./status.js')).status(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/status.js')).status(plan, options)));
 
   program
     .command('report')
     .description('serve the report, live while a run is going, and save your answers')
     .argument(...PLAN)
     .option('--addr <host:port>', 'where to listen (default: report.addr, 127.0.0.1:4190)')
-    .action(async (plan, options) => exit(await (await import('./report.js')).report(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/report.js')).report(plan, options)));
 
   program
     .command('redo')
@@ -96,20 +96,20 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument('<id>', "the task's id")
     .argument(...PLAN)
     .option('--note <text>', 'what to do differently')
-    .action(async (id, plan, options) => exit(await (await import('./restack.js')).redo(id, plan, options)));
+    .action(async (id, plan, options) => exit(await (await import('./commands/restack.js')).redo(id, plan, options)));
 
   program
     .command('drop')
     .description('take a task out of the stack, and replay and gate those after it')
     .argument('<id>', "the task's id")
     .argument(...PLAN)
-    .action(async (id, plan) => exit(await (await import('./restack.js')).drop(id, plan)));
+    .action(async (id, plan) => exit(await (await import('./commands/restack.js')).drop(id, plan)));
 
   program
     .command('sync')
     .description('move the stack onto the current base, less the tasks that are merged')
     .argument(...PLAN)
-    .action(async (plan) => exit(await (await import('./restack.js')).sync(plan)));
+    .action(async (plan) => exit(await (await import('./commands/restack.js')).sync(plan)));
 
   program
     .command('publish')
@@ -118,20 +118,20 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--single', 'one pull request for the whole plan')
     .option('--dry-run', 'only show what would be done')
     .option('-y, --yes', 'do not ask first')
-    .action(async (plan, options) => exit(await (await import('./publish.js')).publish(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/publish.js')).publish(plan, options)));
 
   program
     .command('pause')
     .description('end a run when its current step has ended')
     .argument(...PLAN)
-    .action(async (plan) => exit(await (await import('./pause.js')).pause(plan)));
+    .action(async (plan) => exit(await (await import('./commands/pause.js')).pause(plan)));
 
   program
     .command('usage')
     .description('show how much of each quota is used, and when its cap will be reached')
     .option('--json', 'print JSON')
     .option(...CONFIG)
-    .action(async (options) => exit(await (await import('./usage.js')).usage(options)));
+    .action(async (options) => exit(await (await import('./commands/usage.js')).usage(options)));
 
   program
     .command('logs')
@@ -139,7 +139,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument(...PLAN)
     .option('-f, --follow', 'start at the latest attempt, and follow until the run ends')
     .option('--task <id>', 'show only this task')
-    .action(async (plan, options) => exit(await (await import('./logs.js')).logs(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/logs.js')).logs(plan, options)));
 
   program
     .command('shell')
@@ -147,7 +147,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument(...PLAN)
     .option('--task <id>', 'which task, when several have stopped')
     .option('--role <role>', 'whose sandbox (default: the role that the stop names)')
-    .action(async (plan, options) => exit(await (await import('./shell.js')).shell(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/shell.js')).shell(plan, options)));
 
   program
     .command('doctor')
@@ -163,7 +163,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('-y, --yes', 'with --fix, take the changes without asking')
     .option('--json', 'print JSON')
     .option(...CONFIG)
-    .action(async (options) => exit(await (await import('./doctor.js')).doctor(options)));
+    .action(async (options) => exit(await (await import('./commands/doctor.js')).doctor(options)));
 
   program
     .command('clean')
@@ -171,14 +171,14 @@ export function createProgram(exit: (code: number) => void): Command {
     .argument(...PLAN)
     .option('--all', 'those of every plan of this repository')
     .option(...CONFIG)
-    .action(async (plan, options) => exit(await (await import('./clean.js')).clean(plan, options)));
+    .action(async (plan, options) => exit(await (await import('./commands/clean.js')).clean(plan, options)));
 
   handOver(program, 'flow', 'pass a plan between interactive agents that you keep open').action(async (args) =>
-    exit(await (await import('./flow.js')).flow('pilot flow', args)),
+    exit(await (await import('./commands/flow.js')).flow('pilot flow', args)),
   );
 
   handOver(program, 'lint', 'check the style of Japanese text in comments and Markdown').action(async (args) =>
-    exit(await (await import('./lint.js')).lint('pilot lint', args)),
+    exit(await (await import('./commands/lint.js')).lint('pilot lint', args)),
   );
 
   return program;

@@ -1,5 +1,5 @@
-import type { CheckName } from '../gate/finding.js';
-import type { Grouping } from '../plan/plan.js';
+import type { CheckName } from '../core/format/findings.js';
+import type { Grouping } from '../core/format/tasks.js';
 import type { KubernetesConfig } from './tables/kubernetes.js';
 
 export type Tool = 'claude' | 'codex';

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
-import type { PlanTask } from '../plan/plan.js';
+import type { PlanTask } from '../core/format/tasks.js';
 import { currentBranch, GitFailed, git, gitAgrees, hasBranch, head, topLevelOf } from './git.js';
 import { DOCUMENTS_DIR, type Project } from './project.js';
 import { type FlowState, findRecord, type TaskRecord } from './state.js';

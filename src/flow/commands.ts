@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Plan, PlanTask } from '../plan/plan.js';
+import type { PlanTask } from '../core/format/tasks.js';
+import type { Plan } from '../plan/plan.js';
 import { PilotError } from '../support/errors.js';
 import { type Project, readPlan } from './project.js';
 import { buildReport, reportPath } from './report/build.js';

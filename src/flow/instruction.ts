@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Mustache from 'mustache';
-import { WORDS } from '../review/words.js';
+import { WORDS } from '../store/reviews/words.js';
 import { shippedPath } from '../support/shipped.js';
 import { fenced, oneLine, plain, shellWord } from '../support/text.js';
 import { DOCUMENTS_DIR, type Project, readPlan, taskIn } from './project.js';
 import { reportPath } from './report/build.js';
 import { reviewPath } from './reviews.js';
-import { type FlowState, findRecord, type Turn, turnOf } from './state.js';
+import { type FlowState, type FlowTurn, findRecord, turnOf } from './state.js';
 
 export interface Reader {
   project: Project;
@@ -40,7 +40,7 @@ export function commandLine(command: 'wait' | 'done', { project, role, program, 
   return `cd ${shellWord(project.root)} && ${program} ${command} ${plan} -role=${role}${timeout}`;
 }
 
-async function turnInstruction(turn: Turn, state: FlowState, reader: Reader): Promise<string> {
+async function turnInstruction(turn: FlowTurn, state: FlowState, reader: Reader): Promise<string> {
   const { step, ask } = turn;
   const { root } = reader.project;
   const plan = await readPlan(reader.project);

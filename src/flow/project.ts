@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
-import { Repository } from '../hub/repository.js';
+import type { PlanTask } from '../core/format/tasks.js';
+import { Repository } from '../git/repository.js';
 import { parsePlan } from '../plan/parse.js';
-import type { Plan, PlanTask } from '../plan/plan.js';
-import { planNameOf } from '../state/places.js';
+import type { Plan } from '../plan/plan.js';
+import { planNameOf } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { topLevelOf } from './git.js';

@@ -1,9 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { isPreAnswered, standingOf, withChosenTicked } from '../review/agent-answers.js';
-import { readWrittenReview, type WrittenFinding, type WrittenReview } from '../review/agent-document.js';
-import { reviewDocumentPath } from '../state/places.js';
+import { reviewDocumentPath } from '../store/places.js';
+import { isPreAnswered, standingOf, withChosenTicked } from '../store/reviews/agent-answers.js';
+import { readWrittenReview, type WrittenFinding, type WrittenReview } from '../store/reviews/agent-document.js';
 import { hasCode, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { DOCUMENTS_DIR, type Project, REVIEWS_DIR } from './project.js';

@@ -14,7 +14,7 @@ function listOf<T>(entry: z.ZodType<T>): z.ZodType<T[]> {
 }
 
 const stepSchema = z.enum(['implement', 'review', 'fix', 'ask']);
-export type Step = z.infer<typeof stepSchema>;
+export type FlowStep = z.infer<typeof stepSchema>;
 
 const timeSchema = z.iso.datetime({ offset: true });
 const wordsSchema = z.string().trim().min(1, 'must not be empty');
@@ -82,9 +82,9 @@ export const flowSchema = z.object({
 });
 export type FlowState = z.infer<typeof flowSchema>;
 
-export interface Turn {
+export interface FlowTurn {
   task: string;
-  step: Step;
+  step: FlowStep;
   role: string;
   since: string;
   ask?: Ask;
@@ -92,11 +92,11 @@ export interface Turn {
 }
 
 /** Null between tasks. */
-export function turnOf({ task, step, role, since, ask, review_before }: FlowState): Turn | null {
+export function turnOf({ task, step, role, since, ask, review_before }: FlowState): FlowTurn | null {
   return task && step && role && since ? { task, step, role, since, ask, review_before } : null;
 }
 
-export function withTurn(state: FlowState, turn: Turn | null): FlowState {
+export function withTurn(state: FlowState, turn: FlowTurn | null): FlowState {
   const { task: _task, step: _step, role: _role, since: _since, ask: _ask, review_before: _before, ...rest } = state;
   return { ...turn, ...rest };
 }

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import type { Verdict } from '../agents/results.js';
+import type { ReviewVerdict } from '../core/format/results.js';
+import type { PlanTask } from '../core/format/tasks.js';
+import { afterReviews, reviewerFor } from '../core/policy/review-rotation.js';
 import { withPlainLineEnds } from '../plan/markdown.js';
-import type { Plan, PlanTask } from '../plan/plan.js';
-import { afterReviews, reviewerFor } from '../review/rotation.js';
-import { WORDS } from '../review/words.js';
+import type { Plan } from '../plan/plan.js';
+import { WORDS } from '../store/reviews/words.js';
 import { messageOf } from '../support/errors.js';
 import { checkoutFlaws, commitFlaws, folderOf, prepareBranch } from './branches.js';
 import { makeOwnFolder, type Project, REVIEWS_DIR, taskIn } from './project.js';
@@ -22,16 +23,16 @@ import {
   type CheckItem,
   checkItemSchema,
   type FlowState,
+  type FlowTurn,
   MAX_REVIEWS,
   REVIEWERS,
   recordOf,
   type TaskRecord,
-  type Turn,
   withRecord,
   withTurn,
 } from './state.js';
 
-export interface Scene {
+export interface Deps {
   project: Project;
   plan: Plan;
   state: FlowState;
@@ -41,15 +42,15 @@ export interface Scene {
 /** The state after a step, or every reason why the step is not over. */
 export type Judgement = { state: FlowState } | { reasons: string[] };
 
-const VERDICT_NAMES: Record<Verdict, string> = {
+const VERDICT_NAMES: Record<ReviewVerdict, string> = {
   approve: 'Approve',
   comment: 'Comment',
   request_changes: 'Request Changes',
 };
 
 /** The first turn of a task: to implement it on its branch, or to ask. */
-export async function startTask(task: PlanTask, scene: Scene): Promise<FlowState> {
-  const { project, state, now } = scene;
+export async function startTask(task: PlanTask, deps: Deps): Promise<FlowState> {
+  const { project, state, now } = deps;
   const turn = { task: task.id, role: 'implementer', since: now };
   const ask = (question: Ask): FlowState => withTurn(state, { ...turn, step: 'ask', ask: question });
   const dir = folderOf(task, project);
@@ -67,31 +68,31 @@ export async function startTask(task: PlanTask, scene: Scene): Promise<FlowState
 }
 
 /** Looks at git, the plan and the review document, never at what the agent says. */
-export function judge(turn: Turn, input: string, scene: Scene): Promise<Judgement> {
-  if (turn.step === 'implement') return judgeImplement(turn, input, scene);
-  if (turn.step === 'review') return judgeReview(turn, scene);
-  if (turn.step === 'fix') return judgeFix(turn, scene);
-  return turn.ask?.kind.startsWith('review') ? judgeAnswers(turn, scene) : judgeStart(turn, scene);
+export function judge(turn: FlowTurn, input: string, deps: Deps): Promise<Judgement> {
+  if (turn.step === 'implement') return judgeImplement(turn, input, deps);
+  if (turn.step === 'review') return judgeReview(turn, deps);
+  if (turn.step === 'fix') return judgeFix(turn, deps);
+  return turn.ask?.kind.startsWith('review') ? judgeAnswers(turn, deps) : judgeStart(turn, deps);
 }
 
-async function judgeImplement({ task }: Turn, input: string, scene: Scene): Promise<Judgement> {
-  const record = recordOf(scene.state, task);
+async function judgeImplement({ task }: FlowTurn, input: string, deps: Deps): Promise<Judgement> {
+  const record = recordOf(deps.state, task);
   const { items, flaws } = readCheckItems(input);
   const reasons = [
-    ...(await checkoutFlaws(record, scene.project)),
+    ...(await checkoutFlaws(record, deps.project)),
     ...(await commitFlaws(record)),
-    ...(taskIn(scene.plan, task).done ? [] : [notTicked(task, scene)]),
+    ...(taskIn(deps.plan, task).done ? [] : [notTicked(task, deps)]),
     ...flaws,
   ];
   if (reasons.length > 0) return { reasons };
   // A task that is done again adds to its items: an item's id is its position, and the old ones have answers.
-  return reviewOrFinish({ ...record, verification: [...record.verification, ...items] }, scene);
+  return reviewOrFinish({ ...record, verification: [...record.verification, ...items] }, deps);
 }
 
-async function judgeReview(turn: Turn, scene: Scene): Promise<Judgement> {
-  const { project, plan, now } = scene;
+async function judgeReview(turn: FlowTurn, deps: Deps): Promise<Judgement> {
+  const { project, plan, now } = deps;
   const before = turn.review_before ?? 0;
-  const record = recordOf(scene.state, turn.task);
+  const record = recordOf(deps.state, turn.task);
   const newest = await newestReview(record, project);
   if (newest === null || newest.number <= before) {
     return { reasons: [`There is no new review document. Write ${reviewPath(record, before + 1)}.`] };
@@ -114,60 +115,60 @@ async function judgeReview(turn: Turn, scene: Scene): Promise<Judgement> {
     at: now,
   };
   const reviewed = { ...record, reviews: [...record.reviews, review] };
-  if (afterReviews(file.verdict, review.number, MAX_REVIEWS) !== 'limit') return actOn(file, reviewed, turn, scene);
+  if (afterReviews(file.verdict, review.number, MAX_REVIEWS) !== 'limit') return actOn(file, reviewed, turn, deps);
   const reason = `Review ${review.number} still requests changes, and it is the last.`;
   return handOver(
     reviewed,
     { step: 'ask', role: turn.role, ask: { kind: 'review_limit', reason, details: [file.path] } },
-    scene,
+    deps,
   );
 }
 
-async function judgeAnswers(turn: Turn, scene: Scene): Promise<Judgement> {
-  const record = recordOf(scene.state, turn.task);
-  const file = await readReview(record.reviews.at(-1)?.doc ?? reviewPath(record, 1), scene.project);
+async function judgeAnswers(turn: FlowTurn, deps: Deps): Promise<Judgement> {
+  const record = recordOf(deps.state, turn.task);
+  const file = await readReview(record.reviews.at(-1)?.doc ?? reviewPath(record, 1), deps.project);
   const reasons = [...invalidFindings(file), ...(turn.ask?.kind === 'review' ? pendingFindings(file) : [])];
-  return reasons.length > 0 ? { reasons } : actOn(file, record, turn, scene);
+  return reasons.length > 0 ? { reasons } : actOn(file, record, turn, deps);
 }
 
-async function judgeFix({ task }: Turn, scene: Scene): Promise<Judgement> {
-  const record = recordOf(scene.state, task);
-  const reasons = await checkoutFlaws(record, scene.project);
-  return reasons.length > 0 ? { reasons } : reviewOrFinish(record, scene);
+async function judgeFix({ task }: FlowTurn, deps: Deps): Promise<Judgement> {
+  const record = recordOf(deps.state, task);
+  const reasons = await checkoutFlaws(record, deps.project);
+  return reasons.length > 0 ? { reasons } : reviewOrFinish(record, deps);
 }
 
 /** The person may also answer by changing the plan: by dropping the task, or by giving it to someone else. */
-async function judgeStart({ task: id, ask }: Turn, scene: Scene): Promise<Judgement> {
-  const task = scene.plan.tasks.find((each) => each.id === id);
-  if (task === undefined || task.done) return { state: withTurn(scene.state, null) };
-  const state = await startTask(task, scene);
+async function judgeStart({ task: id, ask }: FlowTurn, deps: Deps): Promise<Judgement> {
+  const task = deps.plan.tasks.find((each) => each.id === id);
+  if (task === undefined || task.done) return { state: withTurn(deps.state, null) };
+  const state = await startTask(task, deps);
   if (state.ask === undefined || state.ask.kind !== ask?.kind) return { state };
-  return { reasons: ask.kind === 'branch' ? state.ask.details : [notTicked(id, scene)] };
+  return { reasons: ask.kind === 'branch' ? state.ask.details : [notTicked(id, deps)] };
 }
 
-async function actOn(file: ReviewFile, record: TaskRecord, { role }: Turn, scene: Scene): Promise<Judgement> {
+async function actOn(file: ReviewFile, record: TaskRecord, { role }: FlowTurn, deps: Deps): Promise<Judgement> {
   const details = pendingFindings(file);
   if (details.length > 0) {
     const ask: Ask = { kind: 'review', reason: 'The review has findings that a person must decide.', details };
-    return handOver(record, { step: 'ask', role, ask }, scene);
+    return handOver(record, { step: 'ask', role, ask }, deps);
   }
-  const { deferred, needsFix } = await answerReview(file, scene.project);
+  const { deferred, needsFix } = await answerReview(file, deps.project);
   const once = new Map([...record.deferred, ...deferred].map((each) => [JSON.stringify(each), each]));
   const answered = { ...record, deferred: [...once.values()] };
-  return needsFix ? handOver(answered, { step: 'fix', role }, scene) : reviewOrFinish(answered, scene);
+  return needsFix ? handOver(answered, { step: 'fix', role }, deps) : reviewOrFinish(answered, deps);
 }
 
-async function reviewOrFinish(record: TaskRecord, scene: Scene): Promise<Judgement> {
+async function reviewOrFinish(record: TaskRecord, deps: Deps): Promise<Judgement> {
   const { reviews } = record;
   const written = reviews.at(-1)?.verdict;
   const verdict = written === undefined ? undefined : /^request/i.test(written) ? 'request_changes' : 'approve';
-  if (afterReviews(verdict, reviews.length, MAX_REVIEWS) !== 'review') return handOver(record, null, scene);
-  await makeOwnFolder(scene.project, REVIEWS_DIR);
-  const review_before = (await newestReview(record, scene.project))?.number ?? 0;
-  return handOver(record, { step: 'review', role: reviewerFor(REVIEWERS, reviews.length + 1), review_before }, scene);
+  if (afterReviews(verdict, reviews.length, MAX_REVIEWS) !== 'review') return handOver(record, null, deps);
+  await makeOwnFolder(deps.project, REVIEWS_DIR);
+  const review_before = (await newestReview(record, deps.project))?.number ?? 0;
+  return handOver(record, { step: 'review', role: reviewerFor(REVIEWERS, reviews.length + 1), review_before }, deps);
 }
 
-function handOver(record: TaskRecord, next: Omit<Turn, 'task' | 'since'> | null, { state, now }: Scene): Judgement {
+function handOver(record: TaskRecord, next: Omit<FlowTurn, 'task' | 'since'> | null, { state, now }: Deps): Judgement {
   return { state: withTurn(withRecord(state, record), next && { task: record.id, ...next, since: now }) };
 }
 
@@ -187,6 +188,6 @@ function readCheckItems(input: string): { items: CheckItem[]; flaws: string[] } 
   }
 }
 
-function notTicked(task: string, { project }: Scene): string {
+function notTicked(task: string, { project }: Deps): string {
   return `Task ${task} is not ticked in ${project.planPath}. Tick it once it is done.`;
 }

@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
-import { writeBundle } from '../hub/bundles.js';
-import { baseRefs, type RunBase } from '../hub/clone.js';
-import type { Hub } from '../hub/hub.js';
-import { layoutOf } from '../hub/layout.js';
-import { RESET, resetArgs } from '../hub/scripts/check-out.js';
-import type { CommandRun } from '../state/records.js';
+import type { CommandRun } from '../core/format/records.js';
+import { writeBundle } from '../git/bundles.js';
+import { baseRefs, type RunBase } from '../git/clone.js';
+import type { Hub } from '../git/hub.js';
+import { layoutOf } from '../git/layout.js';
+import { RESET, resetArgs } from '../git/scripts/check-out.js';
 import { shellWord } from '../support/text.js';
 import type { Launcher } from './commands.js';
 
@@ -32,7 +32,7 @@ export function behindRunner(
   return hub.withScratchFile(async (bundle) => {
     const layout = await layoutOf(hub, commit);
     await writeBundle(hub, bundle, layout, null);
-    const args = await resetArgs(hub, layout, { branch: 'gate', ticket: commit, refs: baseRefs(base) });
+    const args = await resetArgs(hub, layout, { branch: 'gate', checkoutKey: commit, refs: baseRefs(base) });
     const inTurn = (commands: string[]): string => commands.map((command) => `sh -c ${shellWord(command)}`).join('\n');
     return test((script) => ({
       argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', inTurn([...setup, script]), RESET, ...args],

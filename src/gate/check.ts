@@ -1,12 +1,12 @@
 import type { Config, GateCommand } from '../config/config.js';
-import type { Change } from '../hub/diff.js';
-import type { IgnoredFile } from '../hub/ignored-files.js';
-import type { Lack } from '../hub/linked-content.js';
-import type { PlanTask } from '../plan/plan.js';
-import type { LeftOut } from '../state/records.js';
+import type { GateFinding, Weight } from '../core/format/findings.js';
+import type { LeftOut } from '../core/format/records.js';
+import type { PlanTask } from '../core/format/tasks.js';
+import type { Change } from '../git/diff.js';
+import type { IgnoredFile } from '../git/ignored-files.js';
+import type { Lack } from '../git/linked-content.js';
 import type { FileKinds } from './file-kinds.js';
-import type { GateFinding, Weight } from './finding.js';
-import type { SourceChange } from './source/source.js';
+import type { SourceChange } from './languages/source.js';
 
 export interface CheckInput {
   change: Change;

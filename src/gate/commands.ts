@@ -2,17 +2,17 @@ import { createWriteStream } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
-import { redacting } from '../broker/redact.js';
 import type { GateCommand } from '../config/config.js';
+import type { CommandRun } from '../core/format/records.js';
+import { hasFailed } from '../core/state/command-results.js';
+import { redacting } from '../sandbox/broker/redact.js';
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
-import type { CommandRun } from '../state/records.js';
 import { followAwakeTime } from '../support/awake-time.js';
 import type { Clock } from '../support/clock.js';
 import { Tail } from '../support/tail.js';
 import { plain, shellWord } from '../support/text.js';
-import { hasFailed } from './endings.js';
 
-export interface CommandScene {
+export interface CommandDeps {
   repoRoot: string;
   /** Relative to the repository. */
   logDir: string;
@@ -34,15 +34,15 @@ const OUTPUT_KEPT = 8000;
 
 /** Runs the project's own commands, each with a numbered log and a time limit. */
 export class CommandRunner {
-  readonly #scene: CommandScene;
+  readonly #deps: CommandDeps;
   #count = 0;
 
-  constructor(scene: CommandScene) {
-    this.#scene = scene;
+  constructor(deps: CommandDeps) {
+    this.#deps = deps;
   }
 
   /** A failure is run once more, so that a flake costs no rework. */
-  async runPatiently(sandbox: Sandbox, command: ProjectCommand, launch?: Launcher): Promise<CommandRun> {
+  async runWithRetry(sandbox: Sandbox, command: ProjectCommand, launch?: Launcher): Promise<CommandRun> {
     const first = await this.run(sandbox, command, launch);
     if (!hasFailed(first)) return first;
     const second = await this.run(sandbox, command, launch);
@@ -50,7 +50,7 @@ export class CommandRunner {
   }
 
   async run(sandbox: Sandbox, { run, dir, env }: ProjectCommand, launch: Launcher = inShell): Promise<CommandRun> {
-    const { repoRoot, logDir, timeLimit, clock, signal, onStart } = this.#scene;
+    const { repoRoot, logDir, timeLimit, clock, signal, onStart } = this.#deps;
     const command = labelOf({ run, dir, env });
     const log = `${logDir}/command-${++this.#count}.log`;
     await mkdir(dirname(join(repoRoot, log)), { recursive: true });

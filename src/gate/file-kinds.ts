@@ -1,6 +1,6 @@
 import type { GateConfig } from '../config/config.js';
 import { globMatcher } from '../config/patterns.js';
-import type { ChangedFile } from '../hub/diff.js';
+import type { ChangedFile } from '../git/diff.js';
 
 export interface FileKinds {
   /** A test, or a helper or fixture of one. */

@@ -1,4 +1,5 @@
-import type { Overlay } from '../hub/hub.js';
+import { type CheckName, checkNameSchema, type GateFinding } from '../core/format/findings.js';
+import type { Overlay } from '../git/hub.js';
 import { digest } from '../support/digest.js';
 import { oneLine } from '../support/text.js';
 import type { Check, CheckInput, Observation, Subject } from './check.js';
@@ -14,9 +15,8 @@ import { testRemoved } from './checks/test-removed.js';
 import { unsafePath } from './checks/unsafe-path.js';
 import { baseDefinitionsOf } from './definitions/changes.js';
 import { fileKinds } from './file-kinds.js';
-import { type CheckName, checkNameSchema, type GateFinding } from './finding.js';
+import { readSources } from './languages/source.js';
 import { secretMask } from './secrets.js';
-import { readSources } from './source/source.js';
 import { type TestChanges, testChanges } from './test-changes.js';
 
 const CHECKS: Record<CheckName, Check> = {

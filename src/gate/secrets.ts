@@ -1,4 +1,4 @@
-import type { ChangedFile } from '../hub/diff.js';
+import type { ChangedFile } from '../git/diff.js';
 import type { Subject } from './check.js';
 
 export interface Leak {

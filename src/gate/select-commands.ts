@@ -1,8 +1,8 @@
 import type { GateCommand, GateConfig } from '../config/config.js';
 import { commandsFor, plainCommand } from '../config/gate-commands.js';
 import { globMatcher } from '../config/patterns.js';
-import type { Change } from '../hub/diff.js';
-import type { PlanTask } from '../plan/plan.js';
+import type { PlanTask } from '../core/format/tasks.js';
+import type { Change } from '../git/diff.js';
 
 /** Every command that these tasks' gates may run, whatever they change. */
 export function possibleCommands(

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { SandboxConfig } from '../config/config.js';
-import type { Environment } from '../hub/git.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
+import type { Environment } from '../support/environment.js';
 import { PilotError } from '../support/errors.js';
 import { shippedPath } from '../support/shipped.js';
 import { shellWord } from '../support/text.js';

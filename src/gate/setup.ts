@@ -1,14 +1,14 @@
 import type { SandboxConfig } from '../config/config.js';
 import { plainCommand } from '../config/gate-commands.js';
 import { globMatcher } from '../config/patterns.js';
-import type { Clone } from '../hub/clone.js';
-import type { Hub } from '../hub/hub.js';
-import { SUBMODULE_MODE } from '../hub/objects.js';
+import type { CommandRun } from '../core/format/records.js';
+import { hasFailed } from '../core/state/command-results.js';
+import type { Clone } from '../git/clone.js';
+import type { Hub } from '../git/hub.js';
+import { SUBMODULE_MODE } from '../git/objects.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
-import type { CommandRun } from '../state/records.js';
 import { digest } from '../support/digest.js';
 import type { CommandRunner, Launcher } from './commands.js';
-import { hasFailed } from './endings.js';
 import { formsOf, type SetupSecrets, scrubScript } from './setup-secrets.js';
 
 export interface Setup {
@@ -53,7 +53,7 @@ async function firstFailure(
   launch?: Launcher,
 ): Promise<CommandRun | null> {
   for (const command of setup.commands) {
-    const run = await runner.runPatiently(sandbox, plainCommand(command), launch);
+    const run = await runner.runWithRetry(sandbox, plainCommand(command), launch);
     if (hasFailed(run)) return run;
   }
   return null;

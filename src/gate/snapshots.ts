@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { SandboxConfig } from '../config/config.js';
-import { Clone, type RunBase } from '../hub/clone.js';
-import type { Environment } from '../hub/git.js';
-import type { Hub } from '../hub/hub.js';
+import type { CommandRun } from '../core/format/records.js';
+import { Clone, type RunBase } from '../git/clone.js';
+import type { Hub } from '../git/hub.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
-import type { CommandRun } from '../state/records.js';
 import { digest } from '../support/digest.js';
+import type { Environment } from '../support/environment.js';
 import type { CommandRunner } from './commands.js';
 import { runSetup, type Setup, setupFor } from './setup.js';
 import { readSetupSecrets } from './setup-secrets.js';
@@ -78,7 +78,7 @@ async function prepare(
   secrets = {},
 ): Promise<void> {
   const clone = new Clone(hub, sandbox);
-  await clone.checkOut({ commit, branch: 'gate', ticket: randomUUID(), base });
+  await clone.checkOut({ commit, branch: 'gate', checkoutKey: randomUUID(), base });
   const failed = await runSetup(setup, { sandbox, clone, runner, secrets });
   if (failed !== null) throw new SetupFailed(failed);
   await clone.forgetCheckout();

@@ -1,7 +1,7 @@
-import { type Change, readChange } from '../hub/diff.js';
-import type { Hub } from '../hub/hub.js';
-import { holdsLfs, withLfsTexts } from '../hub/lfs.js';
-import { differences } from '../hub/objects.js';
+import { type Change, readChange } from '../git/diff.js';
+import type { Hub } from '../git/hub.js';
+import { holdsLfs, withLfsTexts } from '../git/lfs.js';
+import { differences } from '../git/objects.js';
 
 /** A task's change as the checks read it. An attribute must not hide a secret or a test behind an LFS pointer. */
 export async function readTaskChange(hub: Hub, from: string, to: string, ignore: string[] = []): Promise<Change> {

@@ -1,11 +1,11 @@
 import { execa } from 'execa';
 import type { Watch } from '../config/config.js';
 import { globMatcher } from '../config/patterns.js';
-import type { Environment } from '../hub/git.js';
 import { digest } from '../support/digest.js';
+import type { Environment } from '../support/environment.js';
 
 /** Each entry's type, mode, link target and content, by `NAME:PATH`. */
-export type Picture = Record<string, string>;
+export type Fingerprint = Record<string, string>;
 
 export class UnreadableWatch extends Error {}
 
@@ -18,8 +18,8 @@ find "$1" -printf '%y %m %l\0%p\0' &&
 find "$1" -type f -exec sha256sum -z {} + | sed -z 's/  /\x00/'`;
 
 /** Looks at the paths outside the clone that a runner exposes. */
-export async function takePicture(watches: readonly Watch[], cwd: string, env: Environment): Promise<Picture> {
-  const picture: Picture = {};
+export async function takeFingerprint(watches: readonly Watch[], cwd: string, env: Environment): Promise<Fingerprint> {
+  const picture: Fingerprint = {};
   for (const { name, path, runner, exclude, projectPath } of watches) {
     const [program = 'sh', ...args] = [...(runner ?? []), 'sh', '-c', LIST, 'sh', path];
     const options = { cwd, env, extendEnv: false, reject: false, timeout: TIME_LIMIT, stdin: 'ignore' } as const;
@@ -37,7 +37,7 @@ export async function takePicture(watches: readonly Watch[], cwd: string, env: E
 }
 
 /** Null when the two are the same. */
-export function describeDifferences(before: Picture, after: Picture): string | null {
+export function describeDifferences(before: Fingerprint, after: Fingerprint): string | null {
   const changed = Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
   const more = changed.length > PATHS_SHOWN ? [`and ${changed.length - PATHS_SHOWN} more`] : [];
   return changed.length === 0 ? null : ['These changed:', ...changed.slice(0, PATHS_SHOWN), ...more].join('\n');

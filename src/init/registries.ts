@@ -1,5 +1,5 @@
-import { uplinkOf } from '../broker/uplink.js';
-import type { Environment } from '../hub/git.js';
+import { uplinkOf } from '../sandbox/broker/uplink.js';
+import type { Environment } from '../support/environment.js';
 import type { Files } from './files.js';
 import type { Project } from './projects.js';
 import { onThisMachine } from './registries/ask.js';

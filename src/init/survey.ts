@@ -1,4 +1,4 @@
-import type { Environment } from '../hub/git.js';
+import type { Environment } from '../support/environment.js';
 import { oneLine } from '../support/text.js';
 import type { Job } from './ci/job.js';
 import { ciJobs, isTestJob, systemPackages } from './ci/jobs.js';

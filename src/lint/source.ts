@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import type { Node } from '@vscode/tree-sitter-wasm';
-import { withSyntaxTree } from '../gate/source/syntax.js';
+import { withSyntaxTree } from '../gate/languages/syntax.js';
 import { withPlainLineEnds } from '../plan/markdown.js';
 import { checkGo, checkTempl } from './languages/go.js';
 import { checkJapaneseLines } from './languages/passage.js';

@@ -1,6 +1,6 @@
-import { openCarried } from '../state/queries.js';
-import type { Stop, Wait } from '../state/records.js';
-import type { RunState } from '../state/state.js';
+import type { Stop, Wait } from '../core/format/records.js';
+import { openCarried } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
 import { counted, localTime, oneLine } from '../support/text.js';
 
 /** What the person is told when they are away. Its texts hold no control characters. */

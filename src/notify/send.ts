@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import type { NotifyConfig } from '../config/config.js';
 import { isWebhookUrl } from '../config/tables/notify.js';
-import type { Environment } from '../hub/git.js';
+import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
 import type { Notice } from './notice.js';
 

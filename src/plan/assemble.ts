@@ -1,9 +1,9 @@
+import type { PlanTask } from '../core/format/tasks.js';
 import { resolveDependencies } from './dependencies.js';
 import type { Reading } from './dialect.js';
 import { toAscii, unusedId } from './ids.js';
 import { type Markdown, sectionText, spanOf, withoutComments } from './markdown.js';
 import type { Notes } from './notes.js';
-import type { PlanTask } from './plan.js';
 import { readTaskFields } from './task-fields.js';
 import type { Group, Unit } from './units.js';
 

@@ -1,5 +1,5 @@
+import type { PlanTask } from '../core/format/tasks.js';
 import type { Notes } from './notes.js';
-import type { PlanTask } from './plan.js';
 
 /** Walks the dependencies with a stack of its own, because a long plan is one long chain. */
 export function checkCycles(tasks: readonly PlanTask[], notes: Notes): void {

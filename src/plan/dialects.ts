@@ -1,3 +1,4 @@
+import type { DialectName, Grouping } from '../core/format/tasks.js';
 import { assemble } from './assemble.js';
 import { checkboxesOf } from './checkboxes.js';
 import type { Dialect, Reading } from './dialect.js';
@@ -11,7 +12,6 @@ import { speckit } from './dialects/speckit.js';
 import { superpowers } from './dialects/superpowers.js';
 import { headingText, type Markdown } from './markdown.js';
 import type { Notes } from './notes.js';
-import type { DialectName, Grouping } from './plan.js';
 import { splitId, unitOf } from './units.js';
 
 /** The first that recognises a plan reads it. */

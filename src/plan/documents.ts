@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import type { DialectName } from '../core/format/tasks.js';
 import { readText } from '../support/files.js';
 import { withPlainLineEnds } from './markdown.js';
-import type { DialectName } from './plan.js';
 
 /** A file that belongs with a plan, such as its design. */
 export interface PlanDocument {

@@ -1,9 +1,18 @@
-import type { PlanResult } from '../agents/results.js';
+import type { NewTask } from '../core/format/results.js';
 import { plain } from '../support/text.js';
 import { asText, taskLines } from './phase.js';
 
+export interface PlanDraft {
+  title: string;
+  assumptions: string[];
+  open_questions: string[];
+  design: string;
+  constraints: string[];
+  tasks: NewTask[];
+}
+
 /** A designer's plan in pilot's own format. What the person must look at first stands at the top. */
-export function writeDraft({ title, assumptions, open_questions, design, constraints, tasks }: PlanResult): string {
+export function writeDraft({ title, assumptions, open_questions, design, constraints, tasks }: PlanDraft): string {
   const bullets = (texts: readonly string[]): string => texts.map((text) => `- ${asText(text)}`).join('\n');
   const paragraphs = plain(design)
     .split(/\n\s*\n/)

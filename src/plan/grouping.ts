@@ -1,5 +1,5 @@
+import type { Grouping } from '../core/format/tasks.js';
 import { Notes } from './notes.js';
-import type { Grouping } from './plan.js';
 import { readTaskFields } from './task-fields.js';
 import type { Group, Unit } from './units.js';
 

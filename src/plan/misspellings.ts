@@ -1,9 +1,9 @@
 import { closest, distance } from 'fastest-levenshtein';
+import type { PlanTask } from '../core/format/tasks.js';
 import { readField } from './fields.js';
 import { TASK_HEADING } from './heading-units.js';
 import { headingText, type Markdown, spanOf } from './markdown.js';
 import type { Notes } from './notes.js';
-import type { PlanTask } from './plan.js';
 
 const FIELDS = ['Protected', 'Expected lines', 'Depends on', 'Assignee', 'Verify'];
 const LABELLED = /^\s*(?:[-*+] \**|\*\*)([a-z][a-z ]{3,15}?)\**\s*[:：]/i;

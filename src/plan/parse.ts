@@ -1,4 +1,5 @@
 import { parse as parsePath } from 'node:path';
+import { DEFAULT_GROUPING, type Grouping, type PlanTask } from '../core/format/tasks.js';
 import { InputError } from '../support/errors.js';
 import { checkCycles } from './cycles.js';
 import { isTaskGraph, readTaskGraph } from './dialects/ospec.js';
@@ -8,7 +9,7 @@ import { headingText, type Markdown, readMarkdown } from './markdown.js';
 import { warnOfMisspeltFields, warnOfMisspeltHeadings } from './misspellings.js';
 import { byLine, Notes } from './notes.js';
 import { warnOfBrokenBoxes, warnOfOpenBlocks } from './open-blocks.js';
-import { DEFAULT_GROUPING, type Grouping, type Plan, type PlanTask } from './plan.js';
+import type { Plan } from './plan.js';
 import { rememberBoxes } from './tick.js';
 
 const MAX_BYTES = 5 * 2 ** 20;

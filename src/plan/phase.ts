@@ -1,11 +1,11 @@
-import type { NewTask } from '../agents/results.js';
-import type { FeedbackPhase } from '../state/records.js';
+import type { FeedbackPhase } from '../core/format/records.js';
+import type { NewTask } from '../core/format/results.js';
+import type { DialectName } from '../core/format/tasks.js';
 import { oneLine } from '../support/text.js';
 import { JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
 import { withGraphPhase } from './dialects/ospec.js';
 import { readField } from './fields.js';
 import { type Markdown, readMarkdown, sourceOf, spanOf } from './markdown.js';
-import type { DialectName } from './plan.js';
 
 /** The plan with a feedback phase after its last task, and every other byte as it was. Adding it twice adds it once. */
 export function withPhase(plan: Buffer, phase: FeedbackPhase, dialect: DialectName): Buffer {

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Grouping } from '../core/format/tasks.js';
 import { InputError, type Problem } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { type PlanDocument, readDocuments } from './documents.js';
 import { parsePlan } from './parse.js';
-import type { Grouping, Plan } from './plan.js';
+import type { Plan } from './plan.js';
 import { requirementsIn, withRequirements } from './requirements.js';
 
 export interface PlanOnDisk {

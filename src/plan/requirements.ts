@@ -1,9 +1,9 @@
 import type { RootContent } from 'mdast';
 import { toString as textOf } from 'mdast-util-to-string';
+import type { PlanTask } from '../core/format/tasks.js';
 import { oneLine } from '../support/text.js';
 import type { PlanDocument } from './documents.js';
 import { headingText, readMarkdown } from './markdown.js';
-import type { PlanTask } from './plan.js';
 
 export interface Requirement {
   /** The names by which a task may cite it. */

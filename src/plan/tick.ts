@@ -1,10 +1,10 @@
+import { DEFAULT_GROUPING, type DialectName } from '../core/format/tasks.js';
 import { ANY_BOX, isTick } from './box.js';
 import type { Box, Reading } from './dialect.js';
 import { withStatuses } from './dialects/ospec.js';
 import { readAs } from './dialects.js';
 import { readMarkdown, withPlainLineEnds } from './markdown.js';
 import { Notes } from './notes.js';
-import { DEFAULT_GROUPING, type DialectName } from './plan.js';
 
 type Boxes = Pick<Reading, 'boxes' | 'parents'>;
 

@@ -1,8 +1,8 @@
 import { ExecaError, execa } from 'execa';
 import { z } from 'zod';
-import { parseJson } from '../agents/wire.js';
-import type { Environment } from '../hub/git.js';
+import type { Environment } from '../support/environment.js';
 import { hasCode, PilotError } from '../support/errors.js';
+import { parseJson } from '../support/json.js';
 
 const pullRequestSchema = z.object({
   number: z.number(),

@@ -1,8 +1,8 @@
-import { inConvention } from '../hub/convention.js';
-import type { Hub } from '../hub/hub.js';
+import { openCarried, stackOf, tipOf } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
+import { inConvention } from '../git/convention.js';
+import type { Hub } from '../git/hub.js';
 import type { Report } from '../report/model.js';
-import { openCarried, stackOf, tipOf } from '../state/queries.js';
-import type { RunState } from '../state/state.js';
 import { PilotError } from '../support/errors.js';
 import { counted, oneLine } from '../support/text.js';
 import { bodyOf, withBody } from './body.js';

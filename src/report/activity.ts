@@ -2,8 +2,8 @@ import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { adapters } from '../agents/adapters.js';
-import { allAttempts } from '../state/queries.js';
-import type { RunState } from '../state/state.js';
+import { allAttempts } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
 import { oneLine } from '../support/text.js';
 
 /** A step that is running now. */

@@ -1,12 +1,12 @@
 import type { Config } from '../config/config.js';
-import { placeOf } from '../gate/standing.js';
-import { finalFindings } from '../review/stack-criteria.js';
-import { finishedTasks, lastOwnGate, type StartedTask, workResults } from '../state/queries.js';
-import type { Verdict } from '../state/records.js';
-import type { RunState } from '../state/state.js';
+import type { ReportVerdict } from '../core/format/records.js';
+import { finalFindings } from '../core/state/final-review.js';
+import { placeOf } from '../core/state/finding-status.js';
+import { finishedTasks, lastOwnGate, type StartedTask, workResults } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
+import type { Verification } from '../store/page-answers.js';
 import { digest } from '../support/digest.js';
 import { groupBy } from '../support/group.js';
-import type { Verification } from './stored.js';
 
 export interface ChecklistItem {
   id: string;
@@ -21,7 +21,7 @@ export interface ChecklistItem {
   subject: string;
   /** The person has said OK to it as it is. */
   confirmed: boolean;
-  previous: Pick<Verdict['items'][number], 'number' | 'status' | 'comment'> | null;
+  previous: Pick<ReportVerdict['items'][number], 'number' | 'status' | 'comment'> | null;
   /** The tasks that were made to answer it. */
   feedback: string[];
 }

@@ -1,6 +1,6 @@
 import type { GateConfig } from '../config/config.js';
 import { fileKinds } from '../gate/file-kinds.js';
-import type { Change, ChangedFile } from '../hub/diff.js';
+import type { Change, ChangedFile } from '../git/diff.js';
 import { highlightLines, type Token } from './highlight.js';
 
 export interface FileDiff {

@@ -1,10 +1,17 @@
 import type { Config } from '../config/config.js';
-import { describeEnding, verdictOf } from '../gate/endings.js';
-import { type Case, casesOf, placeOf, withStanding } from '../gate/standing.js';
-import { answeredFindings } from '../review/findings.js';
-import { finalFindings } from '../review/stack-criteria.js';
-import { finishedTasks, labelsOf, lastOwnGate, openCarried, type StartedTask, workResults } from '../state/queries.js';
-import type { RunState } from '../state/state.js';
+import { answeredFindings } from '../core/policy/review-findings.js';
+import { describeEnding, verdictOf } from '../core/state/command-results.js';
+import { finalFindings } from '../core/state/final-review.js';
+import { placeOf, type TrackedFinding, trackedFindings, withStatus } from '../core/state/finding-status.js';
+import {
+  finishedTasks,
+  labelsOf,
+  lastOwnGate,
+  openCarried,
+  type StartedTask,
+  workResults,
+} from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
 
 /** In the order in which the report shows them. */
 export const DOUBT_TITLES = {
@@ -91,11 +98,11 @@ type TaskDoubt = Omit<Doubt, 'task'>;
 function aboutFindings({ work }: StartedTask, config: Config): TaskDoubt[] {
   const checks = work.reviews.at(-1)?.result.protected_checks ?? [];
   const changes = workResults(work).flatMap((result) => result.protected_changes);
-  const kindOf = ({ standing, finding }: Case): Doubt['kind'] => {
+  const kindOf = ({ standing, finding }: TrackedFinding): Doubt['kind'] => {
     if (standing === 'noted') return finding.area === null ? 'noted' : 'protected';
     return standing === 'waived' ? 'waived' : 'justified';
   };
-  return withStanding(casesOf(work), 'accepted', 'waived', 'noted').map((each) => {
+  return withStatus(trackedFindings(work), 'accepted', 'waived', 'noted').map((each) => {
     const { finding, justification, ruling } = each;
     const inArea = ({ area }: { area: string }): boolean => area === finding.area;
     const points = config.protected.find(({ name }) => name === finding.area)?.reviewPoints ?? [];

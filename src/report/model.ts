@@ -1,10 +1,10 @@
 import type { Config } from '../config/config.js';
-import { currentWait, openCarried, stackOf, tipOf } from '../state/queries.js';
-import type { Stop } from '../state/records.js';
-import type { Phase, RunState, WaitRecord } from '../state/state.js';
-import { currentVersion, stackSubject, standingReport } from '../state/versions.js';
-import { clearingCommand, waysOut } from '../state/ways-out.js';
-import { spendByTool } from '../usage/spend.js';
+import type { Stop } from '../core/format/records.js';
+import { clearingCommand, waysOut } from '../core/policy/ways-out.js';
+import { currentWait, openCarried, stackOf, tipOf } from '../core/state/queries.js';
+import { spendByTool } from '../core/state/spend.js';
+import type { Phase, RunState, WaitRecord } from '../core/state/state.js';
+import { currentVersion, stackSubject, standingReport } from '../core/state/versions.js';
 import { type ChecklistItem, checklistOf } from './checklist.js';
 import type { FileDiff } from './diff.js';
 import { type Doubt, doubtsOf } from './doubts.js';

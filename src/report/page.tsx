@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { raw } from 'hono/html';
 import type { Child } from 'hono/jsx';
+import type { Replies, Verification } from '../store/page-answers.js';
 import { shippedPath } from '../support/shipped.js';
 import type { Activity } from './activity.js';
 import type { Report } from './model.js';
@@ -13,7 +14,6 @@ import { Night } from './sections/night.js';
 import { Heading, Navigation, Overview } from './sections/overview.js';
 import { Stops } from './sections/stops.js';
 import { Tasks } from './sections/tasks.js';
-import type { Replies, Verification } from './stored.js';
 
 export interface Page {
   report: Report;

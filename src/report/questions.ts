@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { ReviewFinding } from '../agents/results.js';
-import type { Repository } from '../hub/repository.js';
-import { readReviewTicks, type Ticks, writeReviewDocument } from '../review/document.js';
-import { automaticAnswer } from '../review/findings.js';
-import { startedTask } from '../state/queries.js';
-import type { RunState } from '../state/state.js';
+import type { ReviewFinding } from '../core/format/results.js';
+import { automaticAnswer } from '../core/policy/review-findings.js';
+import { startedTask } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
+import type { Repository } from '../git/repository.js';
+import { readReviewTicks, type Ticks, writeReviewDocument } from '../store/reviews/document.js';
 import { readText } from '../support/files.js';
 
 /** A finding that waits for the person. Its answer lives in the review document, where they may also tick by hand. */

@@ -1,16 +1,16 @@
 import PQueue from 'p-queue';
-import { readChange } from '../hub/diff.js';
-import type { Hub } from '../hub/hub.js';
-import { objectSizes } from '../hub/objects.js';
-import type { Repository } from '../hub/repository.js';
-import { reportPath } from '../state/places.js';
-import { isStarted, newestCommit } from '../state/queries.js';
+import { isStarted, newestCommit } from '../core/state/queries.js';
+import { readChange } from '../git/diff.js';
+import type { Hub } from '../git/hub.js';
+import { objectSizes } from '../git/objects.js';
+import type { Repository } from '../git/repository.js';
+import { readReplies, readVerification } from '../store/page-answers.js';
+import { reportPath } from '../store/places.js';
 import { activitiesOf } from './activity.js';
 import { diffOf, type FileDiff } from './diff.js';
 import { isLive, type RunView, reportOf } from './model.js';
 import { type Page, renderPage } from './page.js';
 import { readQuestions } from './questions.js';
-import { readReplies, readVerification } from './stored.js';
 
 /** Rows of diff for a task, and for the whole page, beyond which a phone would struggle. */
 const ROWS_PER_TASK = 2000;

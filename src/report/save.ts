@@ -1,10 +1,10 @@
-import type { Repository } from '../hub/repository.js';
-import { verificationPath } from '../state/places.js';
-import { currentVersion, standingReport } from '../state/versions.js';
+import { currentVersion, standingReport } from '../core/state/versions.js';
+import type { Repository } from '../git/repository.js';
+import { readReplies, readVerification, repliesPath, statusSchema } from '../store/page-answers.js';
+import { verificationPath } from '../store/places.js';
 import { checklistOf } from './checklist.js';
 import type { RunView } from './model.js';
 import { saveChoices } from './questions.js';
-import { readReplies, readVerification, repliesPath, statusSchema } from './stored.js';
 
 const REPLY_FIELD = /^(?:note|(?:fate|why):[\w.-]+):\d+$/;
 

@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { setCookie } from 'hono/cookie';
 import PQueue from 'p-queue';
-import { currentVersion, isVerified } from '../state/versions.js';
+import { currentVersion, isVerified } from '../core/state/versions.js';
 import { refusalOf, TOKEN_COOKIE } from './guard.js';
 import { isLive, type RunView } from './model.js';
 import { policyOf, renderLivePart, renderPage, renderStale } from './page.js';
@@ -11,7 +11,7 @@ import { hasBadStatus, saveForm, unknownItem } from './save.js';
 
 export const REPORT_ROUTE = '/_koryluspilot/';
 
-export interface ServerScene {
+export interface ServerDeps {
   reporter: Reporter;
   /** Null on the loopback. */
   token: string | null;
@@ -25,7 +25,7 @@ type Env = { Variables: { view: RunView } };
 
 const MAX_FORM_BYTES = 2 ** 20;
 
-export function reportApp({ reporter, token, hosts, look, onError }: ServerScene): Hono<Env> {
+export function reportApp({ reporter, token, hosts, look, onError }: ServerDeps): Hono<Env> {
   const headers = {
     'Content-Security-Policy': policyOf(true),
     'X-Frame-Options': 'DENY',

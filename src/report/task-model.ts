@@ -1,9 +1,17 @@
-import type { ReviewResult } from '../agents/results.js';
-import { describeEnding, hasFailed, verdictOf } from '../gate/endings.js';
-import { answeredFindings } from '../review/findings.js';
-import { type Label, labelsOf, summaryOf, type TaskStatus, taskStatus, tipOf, workResults } from '../state/queries.js';
-import type { GateResult } from '../state/records.js';
-import type { Review, RunState, TaskState } from '../state/state.js';
+import type { GateResult } from '../core/format/records.js';
+import type { ReviewResult } from '../core/format/results.js';
+import { answeredFindings } from '../core/policy/review-findings.js';
+import { describeEnding, hasFailed, verdictOf } from '../core/state/command-results.js';
+import {
+  type Label,
+  labelsOf,
+  summaryOf,
+  type TaskStatus,
+  taskStatus,
+  tipOf,
+  workResults,
+} from '../core/state/queries.js';
+import type { Review, RunState, TaskState } from '../core/state/state.js';
 import type { FileDiff } from './diff.js';
 
 export interface ReportTask {

@@ -1,7 +1,7 @@
-import { allAttempts, allWork } from '../state/queries.js';
-import type { RunState } from '../state/state.js';
+import { isSamePeriod, type Window } from '../core/policy/quota.js';
+import { allAttempts, allWork } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
 import { groupBy } from '../support/group.js';
-import { isSamePeriod, type Window } from '../usage/allowance.js';
 
 /** Times are milliseconds since the epoch. */
 export interface Span {

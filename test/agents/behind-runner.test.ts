@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Tool } from '../../src/config/config.js';
 import type { Sandbox } from '../../src/sandbox/sandbox.js';
-import { webServer } from '../broker/servers.js';
+import { webServer } from '../sandbox/broker/servers.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { agentScene, roleOf } from './scene.js';
 

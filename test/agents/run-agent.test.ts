@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Attempt } from '../../src/agents/run-agent.js';
+import type { AgentCall } from '../../src/agents/run-agent.js';
 import { SandboxFault } from '../../src/sandbox/sandbox.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { agentScene } from './scene.js';
@@ -18,7 +18,7 @@ async function standIn(...commands: string[]) {
   chmodSync(join(bin, 'claude'), 0o755);
   const { play, sandbox } = await agentScene('claude');
   const env = { PATH: `${bin}:/usr/bin:/bin` };
-  return { sandbox, run: (overrides: Partial<Attempt> = {}) => play({}, { env, ...overrides }) };
+  return { sandbox, run: (overrides: Partial<AgentCall> = {}) => play({}, { env, ...overrides }) };
 }
 
 test('a CLI that gives its result and never exits keeps its success', async () => {

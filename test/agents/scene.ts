@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { AgentEvent } from '../../src/agents/events.js';
-import { type Attempt, runAgent } from '../../src/agents/run-agent.js';
-import type { BrokerOptions } from '../../src/broker/broker.js';
+import { type AgentCall, runAgent } from '../../src/agents/run-agent.js';
+import { scriptedModel } from '../../src/agents/scripted/model.js';
+import type { ScriptTurn } from '../../src/agents/scripted/script.js';
 import type { RoleConfig, Tool } from '../../src/config/config.js';
+import type { BrokerOptions } from '../../src/sandbox/broker/broker.js';
 import type { Runtime } from '../../src/sandbox/sandbox.js';
-import { scriptedModel } from '../../src/script/model.js';
-import type { Turn } from '../../src/script/script.js';
-import { offlineBroker } from '../broker/servers.js';
+import { offlineBroker } from '../sandbox/broker/servers.js';
 import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
 
@@ -31,7 +31,7 @@ export function roleOf(tool: Tool, settings: Partial<RoleConfig> = {}): RoleConf
   };
 }
 
-export function modelPlaying(tool: Tool, turn: Turn = {}) {
+export function modelPlaying(tool: Tool, turn: ScriptTurn = {}) {
   return scriptedModel(
     { turns: [{ step: 'implement', ...turn }] },
     { tool, task: '1-1', step: 'implement', playedBefore: 0, defaultResult: { summary: 'Done' } },
@@ -45,7 +45,7 @@ export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Pa
   const sandbox = await runtime.open(sandboxSpec({ onConnection: (connection) => broker.accept(connection) }));
   await sh(sandbox, 'git init -q');
 
-  async function play(turn: Turn = {}, overrides: Partial<Attempt> = {}) {
+  async function play(turn: ScriptTurn = {}, overrides: Partial<AgentCall> = {}) {
     const events: AgentEvent[] = [];
     const logFile = join(scratchDir(), 'logs', 'attempt.jsonl');
     const outcome = await runAgent({

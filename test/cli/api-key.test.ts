@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { execa } from 'execa';
 import { expect, it, onTestFinished } from 'vitest';
 import { defaultReviewResult, defaultWorkResult } from '../../src/agents/results.js';
-import { scriptedModel } from '../../src/script/model.js';
+import { scriptedModel } from '../../src/agents/scripted/model.js';
 import { project } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
 

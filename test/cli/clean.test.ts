@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { labelled, ownerOf } from '../../src/sandbox/docker/labels.js';
-import { tryLock } from '../../src/state/lock.js';
+import { tryLock } from '../../src/support/lock.js';
 import { expectClearError } from '../support/newcomer.js';
 import { exits, project } from '../support/project.js';
 import { containersOf, describeWithEngine, dockerRuntime, sandboxSpec, testEngine } from '../support/sandboxes.js';

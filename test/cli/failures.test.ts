@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { tryLock } from '../../src/state/lock.js';
+import { tryLock } from '../../src/support/lock.js';
 import { isRunning } from '../support/processes.js';
 import { exits, project, requestChanges, SOON, stepsOf, TWO_TASKS } from '../support/project.js';
 import { approved, standInProject, worked } from '../support/stand-in.js';

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
-import { webServer } from '../broker/servers.js';
+import { webServer } from '../sandbox/broker/servers.js';
 import { exits, project, SOON, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
 
 const NASTY = '<!channel> @everyone [click](https://example.com) $(touch pwned) \u001b]0;title\u0007';

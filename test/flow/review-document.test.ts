@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { standingOf, withChosenTicked } from '../../src/review/agent-answers.js';
-import { readWrittenReview } from '../../src/review/agent-document.js';
+import { standingOf, withChosenTicked } from '../../src/store/reviews/agent-answers.js';
+import { readWrittenReview } from '../../src/store/reviews/agent-document.js';
 import { indent } from '../../src/support/text.js';
 import { finding, review } from './scene.js';
 

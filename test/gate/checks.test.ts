@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { replay } from '../../src/gate/replay.js';
+import { replay } from '../../src/gate/check-history.js';
 import { append, BASE, check, type Edits, history, type Options, swap, TOKEN } from './repository.js';
 
 const found = async (edits: Edits, options?: Options) => (await check(edits, options)).findings;

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { parseConfig } from '../../src/config/parse.js';
 import { runChecks } from '../../src/gate/run-checks.js';
-import { readChange } from '../../src/hub/diff.js';
-import { Hub } from '../../src/hub/hub.js';
+import { readChange } from '../../src/git/diff.js';
+import { Hub } from '../../src/git/hub.js';
 import { parsePlan } from '../../src/plan/parse.js';
 import { scratchDir } from '../support/scratch.js';
 

@@ -2,23 +2,23 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config, RoleConfig } from '../../config/config.js';
 import { projectOf } from '../../config/read.js';
-import { type Machine, workingRoles } from '../../engine/equipment.js';
-import { Sandboxes } from '../../engine/sandboxes.js';
-import { openHub } from '../../engine/session.js';
-import type { RunBase } from '../../hub/clone.js';
-import type { Hub } from '../../hub/hub.js';
+import type { CommandRun } from '../../core/format/records.js';
+import type { RunBase } from '../../git/clone.js';
+import type { Hub } from '../../git/hub.js';
+import { type Machine, workingRoles } from '../../run/open/resources.js';
+import { openHub } from '../../run/session.js';
+import { Sandboxes } from '../../run/workspace/sandboxes.js';
 import { EngineUnavailable } from '../../sandbox/docker/errors.js';
 import type { Runtime, Sandbox } from '../../sandbox/sandbox.js';
-import { tryLock } from '../../state/lock.js';
-import { RUNS_DIR } from '../../state/places.js';
-import type { CommandRun } from '../../state/records.js';
+import { RUNS_DIR } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
+import { tryLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
-import { Chart } from './chart.js';
+import { CheckList } from './check-list.js';
 import { examineGate } from './gate.js';
 import { examineRole } from './roles.js';
 
-export interface Visit {
+export interface DoctorRequest {
   config: Config;
   configPath: string;
   machine: Machine;
@@ -40,14 +40,14 @@ export interface Evidence {
   refused: Set<string>;
 }
 
-export interface Examination extends Visit {
-  chart: Chart;
+export interface Examination extends DoctorRequest {
+  checks: CheckList;
   evidence: Evidence;
   /** Null when there is none to be had, or none is needed. */
   runtime: Runtime | null;
 }
 
-export interface Ward extends Examination {
+export interface DoctorContext extends Examination {
   sandboxes: Sandboxes;
 }
 
@@ -69,9 +69,9 @@ export async function asOnlyDoctor<T>(root: string, work: () => Promise<T>): Pro
 }
 
 /** Tries git, the image, the setup and the gate. */
-export async function examineProject(visit: Visit): Promise<Examination> {
-  const { config } = visit;
-  const chart = new Chart();
+export async function examineProject(request: DoctorRequest): Promise<Examination> {
+  const { config } = request;
+  const checks = new CheckList();
   const evidence: Evidence = {
     runtimeFault: null,
     lacksBash: false,
@@ -80,24 +80,24 @@ export async function examineProject(visit: Visit): Promise<Examination> {
     hasFailedToOpen: false,
     refused: new Set(),
   };
-  const examination: Examination = { ...visit, chart, evidence, runtime: null };
-  const base = await chart.attempt('git', () => examineGit(examination));
+  const examination: Examination = { ...request, checks, evidence, runtime: null };
+  const base = await checks.attempt('git', () => examineGit(examination));
   const needsRuntime = rolesOf(config).some(({ runner }) => runner === null) || config.gate.runner === null;
   if (needsRuntime) await examineRuntime(examination);
   if (base !== undefined && (examination.runtime !== null || config.gate.runner !== null)) {
-    await inWard(examination, (ward) => examineGate(ward, base));
+    await withDoctorContext(examination, (context) => examineGate(context, base));
     evidence.hasFailedToOpen = evidence.runs === null && config.gate.runner === null;
   } else {
-    chart.note('gate', 'skipped', 'It needs what failed above.');
+    checks.note('gate', 'skipped', 'It needs what failed above.');
   }
   return examination;
 }
 
 export function examineRoles(examination: Examination): Promise<void> {
-  return inWard(examination, async (ward) => {
-    for (const role of rolesOf(ward.config)) {
-      ward.machine.signal.throwIfAborted();
-      await examineRole(role, ward);
+  return withDoctorContext(examination, async (context) => {
+    for (const role of rolesOf(context.config)) {
+      context.machine.signal.throwIfAborted();
+      await examineRole(role, context);
     }
   });
 }
@@ -117,7 +117,10 @@ export async function inEmptySandbox<T>(examination: Examination, use: (sandbox:
 /** Those that are open at once need a key each. */
 let emptySandboxes = 0;
 
-async function inWard(examination: Examination, work: (ward: Ward) => Promise<void>): Promise<void> {
+async function withDoctorContext(
+  examination: Examination,
+  work: (context: DoctorContext) => Promise<void>,
+): Promise<void> {
   const { config, machine, runtime, evidence } = examination;
   const { repository, dataDir, env, signal } = machine;
   const project = projectOf(config, repository.root);
@@ -145,25 +148,25 @@ function rolesOf(config: Config): RoleConfig[] {
   return workingRoles(config, config.roles.designer?.signIn === 'designer');
 }
 
-async function examineGit({ config, configPath, chart, machine }: Examination): Promise<{ hub: Hub; base: RunBase }> {
+async function examineGit({ config, configPath, checks, machine }: Examination): Promise<{ hub: Hub; base: RunBase }> {
   const { repository } = machine;
   const warnings = await repository.vet(config);
   const { name, email } = await repository.identity();
   const hub = await openHub(projectOf(config, repository.root), machine, config);
   const branch = config.baseBranch ?? (await repository.currentBranch());
   const commit = await repository.sendToHub(hub, branch, 'refs/pilot/doctor', config.hub.upstream);
-  chart.note('git', 'ok', `Work starts from ${branch} (${commit.slice(0, 8)}), in the name of ${name} <${email}>.`);
-  for (const warning of warnings) chart.note('git', 'warning', warning);
+  checks.note('git', 'ok', `Work starts from ${branch} (${commit.slice(0, 8)}), in the name of ${name} <${email}>.`);
+  for (const warning of warnings) checks.note('git', 'warning', warning);
   const unseen = (await repository.uncommittedPaths()).filter((path) => path !== configPath);
   if (unseen.length > 0) {
     const detail = `Agents will not see your uncommitted changes to ${counted(unseen.length, 'file')}, such as ${unseen[0]}.`;
-    chart.note('git', 'warning', detail, 'Commit those that they need.');
+    checks.note('git', 'warning', detail, 'Commit those that they need.');
   }
   return { hub, base: { commit, branch: 'doctor-base', source: branch } };
 }
 
 async function examineRuntime(examination: Examination): Promise<void> {
-  const { config, chart, machine, evidence } = examination;
+  const { config, checks, machine, evidence } = examination;
   const { runtime: kind, dockerfile, image } = config.sandbox;
   try {
     examination.runtime = await machine.createRuntime(config);
@@ -171,13 +174,13 @@ async function examineRuntime(examination: Examination): Promise<void> {
     if (!(error instanceof PilotError)) throw error;
     evidence.runtimeFault = error;
     const name = kind === 'kubernetes' || error instanceof EngineUnavailable ? 'engine' : 'image';
-    return chart.note(name, 'failed', error.message, error.cure);
+    return checks.note(name, 'failed', error.message, error.cure);
   }
   if (kind === 'host') {
-    return chart.note('engine', 'warning', 'The host runtime isolates nothing.', 'Set sandbox.runtime to "docker".');
+    return checks.note('engine', 'warning', 'The host runtime isolates nothing.', 'Set sandbox.runtime to "docker".');
   }
-  chart.note('engine', 'ok', 'It answers.');
-  await chart.check('image', async () => {
+  checks.note('engine', 'ok', 'It answers.');
+  await checks.check('image', async () => {
     if (rolesOf(config).some(({ tool, runner }) => tool === 'claude' && runner === null)) {
       const argv = ['sh', '-c', 'command -v bash || command -v zsh'];
       evidence.lacksBash = (await inEmptySandbox(examination, (sandbox) => sandbox.run({ argv }))).code !== 0;

@@ -1,58 +1,63 @@
-import { entryFor } from '../../broker/host-rules.js';
 import { plainCommand } from '../../config/gate-commands.js';
-import { commandRunner } from '../../engine/scenes.js';
-import { type BenchScene, onBench } from '../../gate/bench.js';
-import { describeEnding, hasFailed } from '../../gate/endings.js';
+import type { CommandRun } from '../../core/format/records.js';
+import { describeEnding, hasFailed } from '../../core/state/command-results.js';
+import { type GateDeps, runGateCommands } from '../../gate/run-gate-commands.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import { readSetupSecrets } from '../../gate/setup-secrets.js';
-import type { RunBase } from '../../hub/clone.js';
-import type { Hub } from '../../hub/hub.js';
+import type { RunBase } from '../../git/clone.js';
+import type { Hub } from '../../git/hub.js';
+import { commandRunner } from '../../run/deps.js';
+import { entryFor } from '../../sandbox/broker/host-rules.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
-import type { CommandRun } from '../../state/records.js';
 import { formatDuration, indent } from '../../support/text.js';
 import { fromHere } from '../paths.js';
-import type { Ward } from './checks.js';
+import type { DoctorContext } from './checks.js';
 import { withVacatedPort } from './vacated-port.js';
 
 const LINES_SHOWN = 8;
 
 /** Runs the setup and every platform's commands on the base, as the first gate of a night does. */
-export async function examineGate(ward: Ward, { hub, base }: { hub: Hub; base: RunBase }): Promise<void> {
-  const { config, chart, evidence } = ward;
+export async function examineGate(context: DoctorContext, { hub, base }: { hub: Hub; base: RunBase }): Promise<void> {
+  const { config, checks, evidence } = context;
   const { refused } = evidence;
   const { setup, services } = config.sandbox;
   const platforms = Object.keys(config.gate.commands).map((platform) => ({ platform, verify: [] }));
   const commands = possibleCommands(config.gate, platforms).filter(({ final }) => !final);
-  const programme = {
+  const commandPlan = {
     // Setup runs only for the sake of some command.
     commands: commands.length > 0 ? commands : [plainCommand('true')],
     excused: [],
-    patient: true,
+    retryOnce: true,
     exhaustive: true,
   };
-  const secrets = await chart.attempt('setup', async () => readSetupSecrets(config.sandbox, ward.machine.env));
+  const secrets = await checks.attempt('setup', async () => readSetupSecrets(config.sandbox, context.machine.env));
   const runs =
-    secrets && (await chart.attempt('sandbox', () => onBench(base.commit, programme, sceneOf(ward, hub, base))));
-  if (runs === undefined) return chart.note('gate', 'skipped', 'It needs what failed above.');
+    secrets &&
+    (await checks.attempt('sandbox', () => runGateCommands(base.commit, commandPlan, sceneOf(context, hub, base))));
+  if (runs === undefined) return checks.note('gate', 'skipped', 'It needs what failed above.');
   evidence.runs = runs;
   evidence.failed = runs.filter(hasFailed);
   if (services.length > 0 && config.gate.runner === null) {
-    chart.note('services', 'ok', `Ready: ${services.map(({ name }) => name).join(', ')}.`);
+    checks.note('services', 'ok', `Ready: ${services.map(({ name }) => name).join(', ')}.`);
   }
   const failedSetup = runs.find(({ isSetup }) => isSetup);
   if (failedSetup !== undefined) {
-    noteRun('setup', failedSetup, ward);
-    return chart.note('gate', 'skipped', 'It needs the setup.');
+    noteRun('setup', failedSetup, context);
+    return checks.note('gate', 'skipped', 'It needs the setup.');
   }
-  if (config.gate.runner === null) chart.note('setup', 'ok', setup.join('\n') || 'There is none.');
-  if (commands.length > 0) for (const run of runs) noteRun('gate', run, ward);
-  else chart.note('gate', 'warning', 'It has no commands, so no test checks the work.', 'Put yours in gate.commands.');
+  if (config.gate.runner === null) checks.note('setup', 'ok', setup.join('\n') || 'There is none.');
+  if (commands.length > 0) for (const run of runs) noteRun('gate', run, context);
+  else checks.note('gate', 'warning', 'It has no commands, so no test checks the work.', 'Put yours in gate.commands.');
   if (refused.size > 0 && !runs.some(hasFailed)) {
-    chart.note('hosts', 'warning', 'Everything passed, although some hosts were refused.', hostsCure(refused));
+    checks.note('hosts', 'warning', 'Everything passed, although some hosts were refused.', hostsCure(refused));
   }
 }
 
-function sceneOf({ config, machine, sandboxes, logDir, vacatedPort }: Ward, hub: Hub, base: RunBase): BenchScene {
+function sceneOf(
+  { config, machine, sandboxes, logDir, vacatedPort }: DoctorContext,
+  hub: Hub,
+  base: RunBase,
+): GateDeps {
   const connected = new AbortController();
   const signal = AbortSignal.any([machine.signal, connected.signal]);
   const watched =
@@ -71,15 +76,15 @@ function sceneOf({ config, machine, sandboxes, logDir, vacatedPort }: Ward, hub:
   };
 }
 
-function noteRun(name: string, run: CommandRun, { chart, machine, evidence: { refused } }: Ward): void {
+function noteRun(name: string, run: CommandRun, { checks, machine, evidence: { refused } }: DoctorContext): void {
   const summary = `\`${run.command}\` ${describeEnding(run)}`;
   if (!hasFailed(run)) {
-    chart.note(name, run.flaky ? 'warning' : 'ok', `${summary} (${formatDuration(run.durationMs)}).`);
+    checks.note(name, run.flaky ? 'warning' : 'ok', `${summary} (${formatDuration(run.durationMs)}).`);
     return;
   }
   const ending = indent(run.output.trimEnd().split('\n').slice(-LINES_SHOWN).join('\n'), '  ');
   const detail = `${summary}. Its log is ${fromHere(machine.repository.root, run.log)}\n${ending}`;
-  chart.note(name, 'failed', detail, refused.size > 0 ? hostsCure(refused) : cureFor(run));
+  checks.note(name, 'failed', detail, refused.size > 0 ? hostsCure(refused) : cureFor(run));
 }
 
 function hostsCure(refused: ReadonlySet<string>): string {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readConfig } from '../../config/read.js';
-import { replay } from '../../gate/replay.js';
-import { placeOf } from '../../gate/standing.js';
-import { Git } from '../../hub/git.js';
-import { Repository } from '../../hub/repository.js';
+import { placeOf } from '../../core/state/finding-status.js';
+import { replay } from '../../gate/check-history.js';
+import { Git } from '../../git/git.js';
+import { Repository } from '../../git/repository.js';
 import { counted, oneLine } from '../../support/text.js';
 import { configFile } from '../locate.js';
 import { table } from '../views/table.js';

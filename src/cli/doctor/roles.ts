@@ -3,40 +3,43 @@ import { join } from 'node:path';
 import { credentialFor } from '../../agents/access.js';
 import { defaultWorkResult, resultJsonSchema, workResultSchema } from '../../agents/results.js';
 import { runAgent } from '../../agents/run-agent.js';
+import { scriptedModel } from '../../agents/scripted/model.js';
 import { isSignedIn, notSignedIn } from '../../agents/sign-in.js';
 import type { RoleConfig } from '../../config/config.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
-import { scriptedModel } from '../../script/model.js';
 import { PilotError } from '../../support/errors.js';
-import { inOwnRoom, SignInBusy } from '../own-room.js';
-import type { Ward } from './checks.js';
+import { SignInBusy, withSignInSandbox } from '../sign-in-sandbox.js';
+import type { DoctorContext } from './checks.js';
 
 const TIME_LIMIT = 180_000;
 
 /** What kept the gate's sandbox from opening, such as a service, would stop a role's too. */
-export async function examineRole(role: RoleConfig, ward: Ward): Promise<void> {
-  const { chart, machine, runtime, evidence } = ward;
+export async function examineRole(role: RoleConfig, context: DoctorContext): Promise<void> {
+  const { checks, machine, runtime, evidence } = context;
   const canOpen = role.runner !== null || runtime !== null;
   machine.observer.doing(`trying ${role.name}`);
-  if (canOpen || role.auth !== 'login') await chart.check(`sign-in ${role.name}`, () => examineSignIn(role, ward));
+  if (canOpen || role.auth !== 'login') await checks.check(`sign-in ${role.name}`, () => examineSignIn(role, context));
   const isHopeless = evidence.hasFailedToOpen || (evidence.lacksBash && role.tool === 'claude');
   if (!canOpen || (isHopeless && role.runner === null)) {
-    chart.note(`agent ${role.name}`, 'skipped', 'It needs what failed above.');
+    checks.note(`agent ${role.name}`, 'skipped', 'It needs what failed above.');
   } else if (role.runner !== null) {
     // A call without the script would spend quota, and a runner may have no route to the script.
-    await chart.check(`agent ${role.name}`, () => examineRunner(role, ward));
+    await checks.check(`agent ${role.name}`, () => examineRunner(role, context));
   } else {
-    await chart.check(`agent ${role.name}`, () => examineAgent(role, ward).finally(() => ward.sandboxes.close()));
+    await checks.check(`agent ${role.name}`, () =>
+      examineAgent(role, context).finally(() => context.sandboxes.close()),
+    );
   }
 }
 
-async function examineSignIn(role: RoleConfig, { config, machine, runtime }: Ward): Promise<string> {
+async function examineSignIn(role: RoleConfig, { config, machine, runtime }: DoctorContext): Promise<string> {
   const { kind } = credentialFor(role, machine.env);
   if (kind === 'api-key' || kind === 'token') return `Its ${kind === 'token' ? 'token' : 'key'} is set.`;
   const getRuntime = async (): Promise<Runtime> => runtime ?? machine.createRuntime(config);
   try {
-    const errand = { role, config, root: machine.repository.root, runtime: getRuntime };
-    if (await inOwnRoom(errand, ({ sandbox }) => isSignedIn(sandbox, role))) return `${role.tool} holds a sign-in.`;
+    const request = { role, config, root: machine.repository.root, runtime: getRuntime };
+    if (await withSignInSandbox(request, ({ sandbox }) => isSignedIn(sandbox, role)))
+      return `${role.tool} holds a sign-in.`;
   } catch (error) {
     if (error instanceof SignInBusy) return 'A run is working with it.';
     throw error;
@@ -48,7 +51,7 @@ async function examineSignIn(role: RoleConfig, { config, machine, runtime }: War
   );
 }
 
-async function examineRunner(role: RoleConfig, { sandboxes }: Ward): Promise<string> {
+async function examineRunner(role: RoleConfig, { sandboxes }: DoctorContext): Promise<string> {
   const { sandbox } = await sandboxes.forRole(role);
   const { code } = await sandbox.run({ argv: [role.tool, '--version'], signal: AbortSignal.timeout(TIME_LIMIT) });
   if (code === 0) return `The runner starts in the role's clone, and has ${role.tool}.`;
@@ -59,8 +62,8 @@ async function examineRunner(role: RoleConfig, { sandboxes }: Ward): Promise<str
 }
 
 /** The real CLI, in the role's kind of sandbox, is told by the scripted model to write a file. */
-async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Ward): Promise<string> {
-  const room = await sandboxes.forRole(role);
+async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: DoctorContext): Promise<string> {
+  const opened = await sandboxes.forRole(role);
   const proof = randomUUID();
   const route = scriptedModel(
     { turns: [{ step: 'implement', shell: `touch ${proof}` }] },
@@ -68,7 +71,7 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Wa
   );
   const log = `${logDir}/${role.name}.jsonl`;
   const { ending } = await runAgent({
-    ...room,
+    ...opened,
     role,
     credential: { kind: 'scripted', route },
     effort: role.effort,
@@ -83,7 +86,7 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Wa
     signal: machine.signal,
     onEvent: () => {},
   });
-  const { code } = await room.sandbox.run({ argv: ['sh', '-c', `test -e ${proof}`] });
+  const { code } = await opened.sandbox.run({ argv: ['sh', '-c', `test -e ${proof}`] });
   if (code === 0 && ending.type === 'result') return `${role.tool} ran a command in its sandbox.`;
   throw new PilotError(
     `${role.tool} could not run a command in its sandbox. ${ending.type === 'failed' ? ending.failure.message : ''}`,

@@ -1,9 +1,9 @@
-import { describeEnding, hasFailed } from '../../gate/endings.js';
-import { blocking, casesOf } from '../../gate/standing.js';
-import type { Entry } from '../../state/events.js';
-import { effortOf, startedTask } from '../../state/queries.js';
-import type { CommandRun, GateResult, Outcome, Restack } from '../../state/records.js';
-import type { RunState, TaskWork } from '../../state/state.js';
+import type { Entry } from '../../core/format/events.js';
+import type { AttemptOutcome, CommandRun, GateResult, Restack } from '../../core/format/records.js';
+import { describeEnding, hasFailed } from '../../core/state/command-results.js';
+import { blocking, trackedFindings } from '../../core/state/finding-status.js';
+import { historyOf, startedTask } from '../../core/state/queries.js';
+import type { RunState, TaskWork } from '../../core/state/state.js';
 import { counted, formatDuration, localTime } from '../../support/text.js';
 
 /** The line that an event leaves on the terminal, if it is worth one. */
@@ -52,7 +52,7 @@ export function lineFor(entry: Entry, state: RunState): string | null {
     case 'budget_renewed':
       return 'Approved: the plan may cost as much as its budget again';
     case 'attempt_finished': {
-      const attempt = effortOf(state, entry.task).attempts.at(-1);
+      const attempt = historyOf(state, entry.task).attempts.at(-1);
       return `  ${attempt?.step} (${attempt?.role}): ${describeOutcome(entry.outcome)}`;
     }
     case 'gate_finished':
@@ -96,7 +96,7 @@ function describeRestack({ base, merged, dropped, redone, adopted }: Restack, st
     .join(' ');
 }
 
-function describeOutcome(outcome: Outcome): string {
+function describeOutcome(outcome: AttemptOutcome): string {
   switch (outcome.kind) {
     case 'worked':
       return 'completed';
@@ -116,7 +116,7 @@ function describeOutcome(outcome: Outcome): string {
 }
 
 function describeGate({ commands, passed, unresolved }: GateResult, work: TaskWork): string {
-  const checks = [...new Set(blocking(casesOf(work)).map(({ finding }) => finding.check))];
+  const checks = [...new Set(blocking(trackedFindings(work)).map(({ finding }) => finding.check))];
   const verdict = commands.length === 0 ? 'passed, with no command to run' : 'passed';
   const findings = checks.length === 0 ? [] : [`findings: ${checks.join(', ')}`];
   return [

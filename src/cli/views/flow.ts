@@ -1,6 +1,6 @@
 import type { Project } from '../../flow/project.js';
 import { reportPath } from '../../flow/report/build.js';
-import { type FlowEvent, type FlowState, findRecord, type Turn, timeByRole, turnOf } from '../../flow/state.js';
+import { type FlowEvent, type FlowState, type FlowTurn, findRecord, timeByRole, turnOf } from '../../flow/state.js';
 import type { Plan } from '../../plan/plan.js';
 import { formatDuration, oneLine } from '../../support/text.js';
 import { table } from './table.js';
@@ -34,7 +34,7 @@ export function describeFlow(
   return [`${project.planPath}: ${count} of ${tasks.length} tasks done`, table(facts), table(tasks)].join('\n\n');
 }
 
-function turnFacts({ task, step, role, since, ask }: Turn, state: FlowState): string[][] {
+function turnFacts({ task, step, role, since, ask }: FlowTurn, state: FlowState): string[][] {
   const record = findRecord(state, task);
   return [
     ['Step', `${step}, task ${task}`],

@@ -1,5 +1,5 @@
-import { needsPerson } from '../../state/queries.js';
-import type { RunState } from '../../state/state.js';
+import { needsPerson } from '../../core/state/queries.js';
+import type { RunState } from '../../core/state/state.js';
 import { oneLine, shellWord } from '../../support/text.js';
 import { fromHere } from '../paths.js';
 import { describeStop } from './stops.js';

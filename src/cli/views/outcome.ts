@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { approvedConfig } from '../../engine/inputs.js';
+import { labelsOf, stackOf } from '../../core/state/queries.js';
+import type { RunState } from '../../core/state/state.js';
+import { currentVersion, isVerified, standingReport } from '../../core/state/versions.js';
 import { checklistOf, unanswered } from '../../report/checklist.js';
-import { readVerification } from '../../report/stored.js';
-import { labelsOf, stackOf } from '../../state/queries.js';
-import type { RunState } from '../../state/state.js';
-import { currentVersion, isVerified, standingReport } from '../../state/versions.js';
+import { approvedConfig } from '../../run/open/inputs.js';
+import { readVerification } from '../../store/page-answers.js';
 import { counted, oneLine, shellWord } from '../../support/text.js';
 import { fromHere } from '../paths.js';
 import { describeHalts, describeRefusals } from './halts.js';

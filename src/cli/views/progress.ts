@@ -1,8 +1,8 @@
 import { createLogUpdate } from 'log-update';
 import type { AgentEvent } from '../../agents/events.js';
-import type { Observer } from '../../engine/context.js';
-import type { Entry } from '../../state/events.js';
-import type { RunState } from '../../state/state.js';
+import type { Entry } from '../../core/format/events.js';
+import type { RunState } from '../../core/state/state.js';
+import type { Observer } from '../../run/context.js';
 import { formatDuration, localTime, oneLine, plain } from '../../support/text.js';
 import { lineFor, positionOf } from './event-lines.js';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { nextStep } from '../../engine/decide-task.js';
-import { phaseOf } from '../../engine/phase.js';
+import { nextStep } from '../../core/policy/decide-task.js';
+import { phaseOf } from '../../core/policy/phase.js';
 import {
   currentWait,
   isStarted,
@@ -9,10 +9,10 @@ import {
   openStops,
   startedTask,
   taskStatus,
-} from '../../state/queries.js';
-import type { Phase, RunState, TaskState } from '../../state/state.js';
+} from '../../core/state/queries.js';
+import { describeSpend, spendByTool } from '../../core/state/spend.js';
+import type { Phase, RunState, TaskState } from '../../core/state/state.js';
 import { counted, localTime, oneLine, shellWord } from '../../support/text.js';
-import { describeSpend, spendByTool } from '../../usage/spend.js';
 import { fromHere } from '../paths.js';
 import { describeHalts, describeRefusals } from './halts.js';
 import { isCarried, resumeCommand } from './stops.js';

@@ -1,6 +1,6 @@
-import type { Stop } from '../../state/records.js';
-import type { RunState } from '../../state/state.js';
-import { clearingCommand, waysOut } from '../../state/ways-out.js';
+import type { Stop } from '../../core/format/records.js';
+import { clearingCommand, waysOut } from '../../core/policy/ways-out.js';
+import type { RunState } from '../../core/state/state.js';
 import { indent, plain } from '../../support/text.js';
 import { fromHere } from '../paths.js';
 

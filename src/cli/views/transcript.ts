@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { AgentEvent } from '../../agents/events.js';
-import type { Attempt } from '../../state/state.js';
+import type { Attempt } from '../../core/state/state.js';
 import { counted, indent, localTime, plain } from '../../support/text.js';
 
 const LINES_SHOWN = 12;

@@ -1,7 +1,7 @@
 import type { UsageConfig } from '../../config/config.js';
+import type { History, Sample } from '../../core/policy/quota.js';
+import { capOf, capReachedAt, currentSample, percent, rateOf, WINDOW_NAMES, WINDOWS } from '../../core/policy/quota.js';
 import { formatDuration, localTime, oneLine } from '../../support/text.js';
-import { capOf, capReachedAt, currentSample, percent, rateOf, WINDOW_NAMES, WINDOWS } from '../../usage/allowance.js';
-import type { History, Sample } from '../../usage/ledger.js';
 import { table } from './table.js';
 
 export interface WindowUsage extends Sample {

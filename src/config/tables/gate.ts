@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkNameSchema } from '../../gate/finding.js';
+import { checkNameSchema } from '../../core/format/findings.js';
 import type { GateCommand, GateConfig, Watch } from '../config.js';
 import { plainCommand } from '../gate-commands.js';
 import { absolutePath, filledText, globList, patternList, repositoryPath, runner, slug } from '../values.js';

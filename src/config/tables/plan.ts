@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEFAULT_GROUPING, type Grouping } from '../../plan/plan.js';
+import { DEFAULT_GROUPING, type Grouping } from '../../core/format/tasks.js';
 
 export const planTable = z
   .strictObject({

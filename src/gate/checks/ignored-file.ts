@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { IGNORED_NAMES, type IgnoredFile } from '../../hub/ignored-files.js';
+import { IGNORED_NAMES, type IgnoredFile } from '../../git/ignored-files.js';
 import type { Check, Observation, Subject } from '../check.js';
 import { hasGeneratedHeader, isFixture } from '../file-kinds.js';
 import { wordsOf } from '../task-paths.js';

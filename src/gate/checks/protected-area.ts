@@ -1,9 +1,9 @@
 import type { ProtectedArea } from '../../config/config.js';
 import { compilePattern, globMatcher } from '../../config/patterns.js';
-import type { ChangedFile } from '../../hub/diff.js';
+import { placeOf } from '../../core/state/finding-status.js';
+import type { ChangedFile } from '../../git/diff.js';
 import type { Check, Observation, Subject } from '../check.js';
-import { inFunctionsCalling, newImportEdges } from '../source/go-areas.js';
-import { placeOf } from '../standing.js';
+import { inFunctionsCalling, newImportEdges } from '../languages/go-areas.js';
 
 interface Hit {
   path: string;

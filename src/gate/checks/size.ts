@@ -1,6 +1,6 @@
+import type { Weight } from '../../core/format/findings.js';
 import type { Check, Observation, Subject } from '../check.js';
 import { hasGeneratedHeader } from '../file-kinds.js';
-import type { Weight } from '../finding.js';
 
 const DEFAULT_FACTOR = 2;
 

@@ -2,8 +2,8 @@ import { compilePattern } from '../../config/patterns.js';
 import { groupBy } from '../../support/group.js';
 import type { Check, Observation, Subject } from '../check.js';
 import { hasGeneratedHeader } from '../file-kinds.js';
-import { type Marker, markersOf } from '../source/markers.js';
-import { lineAt, type Source } from '../source/source.js';
+import { type Marker, markersOf } from '../languages/markers.js';
+import { lineAt, type Source } from '../languages/source.js';
 
 /** A marker that turns a test or a check off. */
 export const suppression: Check = {

@@ -4,8 +4,8 @@ import { groupBy } from '../../support/group.js';
 import { counted } from '../../support/text.js';
 import type { Check, Observation, Subject } from '../check.js';
 import { hasTestName, isSource } from '../file-kinds.js';
-import { isGutted, matchCases, type PlacedCase, wordsIn } from '../source/cases.js';
-import type { Source, SourceChange } from '../source/source.js';
+import { isGutted, matchCases, type PlacedCase, wordsIn } from '../languages/cases.js';
+import type { Source, SourceChange } from '../languages/source.js';
 
 /** A test that no longer runs, or no longer checks anything. */
 export const testRemoved: Check = {

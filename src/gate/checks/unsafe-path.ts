@@ -1,6 +1,6 @@
-import { type Change, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from '../../hub/diff.js';
-import { cureFor, describeLack } from '../../hub/linked-content.js';
-import { ABSENT_MODE, LINK_MODE, SUBMODULE_MODE } from '../../hub/objects.js';
+import { type Change, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from '../../git/diff.js';
+import { cureFor, describeLack } from '../../git/linked-content.js';
+import { ABSENT_MODE, LINK_MODE, SUBMODULE_MODE } from '../../git/objects.js';
 import type { Check, Observation, Subject } from '../check.js';
 
 /** What would do harm in the person's checkout, cannot be committed, or is too large for the other checks to read. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { ChangedFile } from '../../hub/diff.js';
-import type { Overlay } from '../../hub/hub.js';
+import type { ChangedFile } from '../../git/diff.js';
+import type { Overlay } from '../../git/hub.js';
 import type { Subject } from '../check.js';
 import { isSource } from '../file-kinds.js';
 import { GLOBAL_PARTS } from './makefile.js';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { GateCommand } from '../../config/config.js';
 import { plainCommand } from '../../config/gate-commands.js';
-import type { Change } from '../../hub/diff.js';
+import type { Change } from '../../git/diff.js';
 import { groupBy } from '../../support/group.js';
 import { GLOBAL_PARTS, MAKEFILE } from './makefile.js';
 import { partsOf } from './parts.js';

@@ -5,7 +5,7 @@ import type { FoundService } from '../surroundings.js';
 export interface Job {
   file: string;
   name: string;
-  steps: Step[];
+  steps: JobStep[];
   services: FoundService[];
   /** Services whose image only CI knows. */
   unread: string[];
@@ -16,7 +16,7 @@ export interface Job {
   versions: Record<string, string[]>;
 }
 
-export interface Step {
+export interface JobStep {
   calls: Call[];
   env: Record<string, string>;
 }

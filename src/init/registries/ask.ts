@@ -2,8 +2,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { Environment } from '../../hub/git.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
+import type { Environment } from '../../support/environment.js';
 import { Tail } from '../../support/tail.js';
 
 /** Runs a script in an empty folder, and returns what it printed, however it ended. */

@@ -1,6 +1,6 @@
-import { systemResolver } from '../../broker/dial.js';
-import { isPublicAddress } from '../../broker/host-rules.js';
-import { dispatcherFor, type Uplink } from '../../broker/uplink.js';
+import { systemResolver } from '../../sandbox/broker/dial.js';
+import { isPublicAddress } from '../../sandbox/broker/host-rules.js';
+import { dispatcherFor, type Uplink } from '../../sandbox/broker/uplink.js';
 import type { Probe } from './presets.js';
 
 // A registry's index and its files often have different hosts, and only the index knows the other one.

@@ -1,4 +1,4 @@
-import type { Uplink } from '../../broker/uplink.js';
+import type { Uplink } from '../../sandbox/broker/uplink.js';
 import { type Files, upwardsFrom } from '../files.js';
 import type { Asker } from './ask.js';
 import { downloadsOf, redirectsOf } from './follow.js';

@@ -1,5 +1,5 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
-import { nodesOf } from '../../gate/source/syntax.js';
+import { nodesOf } from '../../gate/languages/syntax.js';
 import type { Violation } from '../style.js';
 import { checkJapaneseLines, commentPassage, literalPassage, unquoted } from './passage.js';
 

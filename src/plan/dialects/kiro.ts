@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseJson } from '../../agents/wire.js';
 import { groupBy } from '../../support/group.js';
+import { parseJson } from '../../support/json.js';
 import { assemble } from '../assemble.js';
 import { type Checkbox, checkboxesOf, withNested } from '../checkboxes.js';
 import type { Dialect, Reading } from '../dialect.js';

@@ -1,3 +1,4 @@
+import type { PlanTask } from '../../core/format/tasks.js';
 import { entriesOf } from '../body.js';
 import { BOX } from '../box.js';
 import { type Dependent, resolveDependencies } from '../dependencies.js';
@@ -5,7 +6,6 @@ import type { Dialect, Reading } from '../dialect.js';
 import type { Field } from '../fields.js';
 import { type Markdown, sectionText } from '../markdown.js';
 import type { Notes } from '../notes.js';
-import type { PlanTask } from '../plan.js';
 import { isProseCheck, readTaskFields } from '../task-fields.js';
 import { pathsIn } from '../units.js';
 import {

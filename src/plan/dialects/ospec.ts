@@ -1,6 +1,6 @@
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
-import type { FeedbackPhase } from '../../state/records.js';
+import type { FeedbackPhase } from '../../core/format/records.js';
 import { InputError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { unusedId } from '../ids.js';

@@ -1,5 +1,5 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
-import { placeOf } from '../../gate/standing.js';
+import { placeOf } from '../../core/state/finding-status.js';
 import { counted } from '../../support/text.js';
 import type { ReportGate, ReportReview } from '../task-model.js';
 import { Badge, List, Prose } from './parts.js';

@@ -1,7 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { percent, WINDOW_NAMES } from '../../core/policy/quota.js';
 import { groupBy } from '../../support/group.js';
 import { formatDuration, localTime } from '../../support/text.js';
-import { percent, WINDOW_NAMES } from '../../usage/allowance.js';
 import type { Report } from '../model.js';
 import { lengthOf, type QuotaSeries, type Span } from '../timeline.js';
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { percent, WINDOW_NAMES } from '../../core/policy/quota.js';
+import { dollars } from '../../core/state/spend.js';
 import { counted, formatDuration, localTime, shellWord, withCommas } from '../../support/text.js';
-import { percent, WINDOW_NAMES } from '../../usage/allowance.js';
-import { dollars } from '../../usage/spend.js';
 import { unanswered } from '../checklist.js';
 import { isLive, type Report } from '../model.js';
 import type { Page } from '../page.js';

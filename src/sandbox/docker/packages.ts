@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type Docker from 'dockerode';
-import { Broker } from '../../broker/broker.js';
-import { uplinkOf } from '../../broker/uplink.js';
 import { digest } from '../../support/digest.js';
 import { Tail } from '../../support/tail.js';
 import { indent, plain } from '../../support/text.js';
-import { trust } from '../furnish.js';
+import { Broker } from '../broker/broker.js';
+import { uplinkOf } from '../broker/uplink.js';
 import type { Sandbox } from '../sandbox.js';
+import { trust } from '../settings.js';
 import { removeContainer, stoppedContainer } from './container.js';
 import { ImageUnavailable, ifPresent, PackagesUnknown } from './errors.js';
 import { labelName, ownerOf } from './labels.js';

@@ -5,14 +5,14 @@ import type Docker from 'dockerode';
 import type { ServiceConfig } from '../../config/config.js';
 import { PilotError } from '../../support/errors.js';
 import { indent, plain } from '../../support/text.js';
-import { lastWords } from '../relay-client/last-words.js';
+import { stderrTail } from '../relay-client/stderr-tail.js';
 import type { Sandbox } from '../sandbox.js';
 import { type Blueprint, keyLabels, removeContainer } from './container.js';
 import { ifPresent, withEngine } from './errors.js';
 import { labels } from './labels.js';
 import { stdoutOf } from './streams.js';
 
-interface Scene {
+interface Deps {
   docker: Docker;
   blueprint: Blueprint;
   /** The sandbox's container, whose loopback the services share. */
@@ -37,7 +37,7 @@ exec "$@" </dev/null 3<&-`;
 const CONNECTS = "require('net').connect(process.argv[1], 'localhost', () => process.exit(0))";
 
 /** Starts the services beside a sandbox, with no data from before, and waits for them. Closing it removes them. */
-export async function withServices(sandbox: Sandbox, scene: Scene): Promise<Sandbox> {
+export async function withServices(sandbox: Sandbox, deps: Deps): Promise<Sandbox> {
   const made: Docker.Container[] = [];
   let closing: Promise<void> | undefined;
   const close = async (): Promise<void> => {
@@ -47,11 +47,11 @@ export async function withServices(sandbox: Sandbox, scene: Scene): Promise<Sand
   };
   try {
     // In order, so that a service can count on those above it.
-    for (const service of scene.blueprint.services) {
+    for (const service of deps.blueprint.services) {
       await withEngine(`start the service ${service.name}`, async () => {
-        const container = await create(service, scene);
+        const container = await create(service, deps);
         made.push(container);
-        await untilReady(service, await start(container), scene.main);
+        await untilReady(service, await start(container), deps.main);
       });
     }
   } catch (error) {
@@ -61,7 +61,7 @@ export async function withServices(sandbox: Sandbox, scene: Scene): Promise<Sand
   return { ...sandbox, close: () => (closing ??= close()) };
 }
 
-async function create(service: ServiceConfig, { docker, blueprint, main }: Scene): Promise<Docker.Container> {
+async function create(service: ServiceConfig, { docker, blueprint, main }: Deps): Promise<Docker.Container> {
   const { Config: image } = await docker.getImage(service.image).inspect();
   const argv = [...[image.Entrypoint ?? []].flat(), ...(service.command ?? image.Cmd ?? [])];
   if (argv.length === 0) {
@@ -102,7 +102,7 @@ async function create(service: ServiceConfig, { docker, blueprint, main }: Scene
 
 async function start(container: Docker.Container): Promise<Running> {
   const lifeline = await container.attach({ stream: true, stdin: true, stdout: true, stderr: true, hijack: true });
-  const words = lastWords();
+  const words = stderrTail();
   const stdout = stdoutOf(lifeline, words.add).on('data', words.add);
   const ended = new Promise<void>((resolve) => stdout.once('close', resolve));
   await container.start();

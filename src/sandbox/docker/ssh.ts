@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { Agent } from 'node:http';
 import { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { lastWords } from '../relay-client/last-words.js';
+import { stderrTail } from '../relay-client/stderr-tail.js';
 
 /** Nobody is there to answer a prompt, and a link that has gone silent must end. */
 const OPTIONS = ['BatchMode=yes', 'ConnectTimeout=10', 'ServerAliveInterval=15', 'ServerAliveCountMax=4'];
@@ -47,7 +47,7 @@ export function sshArguments({ username, password, hostname, port, pathname }: U
 function dial(args: string[], env: NodeJS.ProcessEnv): Duplex {
   // In a group of its own, so that Ctrl-C leaves pilot the link to close its sandboxes over. It ends with its stdin.
   const ssh = spawn('ssh', args, { env, detached: true });
-  const stderr = lastWords();
+  const stderr = stderrTail();
   const connection = new Duplex({
     allowHalfOpen: false,
     read: (): void => void ssh.stdout.resume(),

@@ -1,7 +1,7 @@
 import { type Duplex, pipeline, type Readable, Transform } from 'node:stream';
 import type Docker from 'dockerode';
-import { lastWords } from '../relay-client/last-words.js';
 import type { RelayLink } from '../relay-client/session.js';
+import { stderrTail } from '../relay-client/stderr-tail.js';
 
 const HEADER_BYTES = 8;
 const STDOUT = 1;
@@ -10,7 +10,7 @@ const STDOUT = 1;
 export async function execLink(container: Docker.Container, argv: string[]): Promise<RelayLink> {
   const exec = await container.exec({ Cmd: argv, AttachStdin: true, AttachStdout: true, AttachStderr: true });
   const socket: Duplex = await exec.start({ hijack: true, stdin: true });
-  const stderr = lastWords();
+  const stderr = stderrTail();
   const stdout = stdoutOf(socket, stderr.add);
   const ended = new Promise<string>((resolve) => stdout.once('close', () => resolve(stderr.text())));
   return { stdin: socket, stdout, ended };

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { shippedPath } from '../../support/shipped.js';
 import { endProcesses } from '../relay/processes.js';
-import { lastWords } from '../relay-client/last-words.js';
 import { openRelaySandbox } from '../relay-client/sandbox.js';
+import { stderrTail } from '../relay-client/stderr-tail.js';
 import type { Sandbox, SandboxSpec } from '../sandbox.js';
 import { runOnLocalTerminal } from '../terminal.js';
 
@@ -31,7 +31,7 @@ export async function openHostSandbox(place: HostPlace, spec: SandboxSpec): Prom
     buffer: false,
     reject: false,
   });
-  const stderr = lastWords();
+  const stderr = stderrTail();
   relay.stderr.on('data', stderr.add);
 
   return openRelaySandbox(

@@ -1,8 +1,8 @@
 import { Readable, Writable } from 'node:stream';
 import { WebSocketHandler } from '@kubernetes/client-node/dist/web-socket-handler.js';
 import { z } from 'zod';
-import { lastWords } from '../relay-client/last-words.js';
 import type { RelayLink } from '../relay-client/session.js';
+import { stderrTail } from '../relay-client/stderr-tail.js';
 import { ask } from './errors.js';
 import type { Pod } from './pods.js';
 
@@ -34,7 +34,7 @@ export async function exec({ cluster, name }: Pod, { container, argv, tty = fals
   for (const word of argv) query.append('command', word);
   const path = `/api/v1/namespaces/${cluster.namespace}/pods/${name}/exec?${query}`;
 
-  const stderr = lastWords();
+  const stderr = stderrTail();
   const reports: Buffer[] = [];
   const stdout = new Readable({ read: (): void => socket.resume() });
   let pause = (): void => {};

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { inputOf } from '../input.js';
-import type { Outcome, RunRequest } from '../relay/protocol.js';
+import type { RunRequest, RunResponse } from '../relay/protocol.js';
 import { feed, OutputCopy } from '../relay/streams.js';
 import type { Command, Exit } from '../sandbox.js';
 import { type RelaySession, readReply } from './session.js';
 
-const OutcomeReply: z.ZodType<Outcome> = z.object({
+const OutcomeReply: z.ZodType<RunResponse> = z.object({
   code: z.int().min(0).max(255),
   stdoutBytes: z.int().nonnegative(),
   stderrBytes: z.int().nonnegative(),

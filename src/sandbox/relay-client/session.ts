@@ -101,10 +101,10 @@ export async function readReply<T>(stream: Readable, schema: ZodType<T>): Promis
 
 async function describeFault(reason: string, link: RelayLink): Promise<SandboxFault> {
   const patience = new AbortController();
-  const lastWords = await Promise.race([link.ended, sleep(LAST_WORDS_MS, '', { signal: patience.signal })]);
+  const stderrTail = await Promise.race([link.ended, sleep(LAST_WORDS_MS, '', { signal: patience.signal })]);
   patience.abort();
   // They end up on the person's terminal, which would obey control characters.
-  const printable = lastWords.replace(/[^\P{Cc}\n]/gu, '').trim();
+  const printable = stderrTail.replace(/[^\P{Cc}\n]/gu, '').trim();
   return new SandboxFault(
     `The sandbox stopped working: ${reason}.${printable === '' ? '' : `\n${printable}`}`,
     'Run the command again. If it keeps happening, check that the sandbox has enough memory and disk.',

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { endProcesses, type LiveProcess, listProcesses } from './processes.js';
-import { MARK_VARIABLE, type Outcome, type RunRequest } from './protocol.js';
+import { MARK_VARIABLE, type RunRequest, type RunResponse } from './protocol.js';
 import { notStarted, runProcess } from './run-process.js';
 
 interface Entry {
@@ -35,7 +35,7 @@ export class Commands {
     return entry;
   }
 
-  async run(mark: string, request: RunRequest): Promise<Outcome> {
+  async run(mark: string, request: RunRequest): Promise<RunResponse> {
     const entry = this.entry(mark);
     const { stdin, stdout, stderr, stopper } = entry;
     const env = { ...process.env, PWD: this.#clone, ...request.env, [MARK_VARIABLE]: mark };

@@ -11,7 +11,7 @@ export type Route =
   | 'stdin'
   | 'stdout'
   | 'stderr'
-  /** Takes a `RunRequest`, and answers with an `Outcome`. */
+  /** Takes a `RunRequest`, and answers with an `RunResponse`. */
   | 'run'
   | 'stop'
   /** Stands for a command that runs on a terminal, outside the relay. Ending it ends what that command left. */
@@ -23,7 +23,7 @@ export interface RunRequest {
 }
 
 /** The counts let pilot prove that no output was lost on the way. */
-export interface Outcome {
+export interface RunResponse {
   code: number;
   stdoutBytes: number;
   stderrBytes: number;

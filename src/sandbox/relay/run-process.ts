@@ -5,7 +5,7 @@ import { constants } from 'node:os';
 import { Readable, type Writable } from 'node:stream';
 import { openOutputPipes } from './pipes.js';
 import { sendSignal } from './processes.js';
-import type { Outcome } from './protocol.js';
+import type { RunResponse } from './protocol.js';
 import { feed, OutputCopy } from './streams.js';
 
 export interface Launch {
@@ -32,7 +32,7 @@ interface Started {
 }
 
 /** Runs a program in a process group of its own. It rejects only when the program cannot be started. */
-export async function runProcess(launch: Launch, supervision: Supervision): Promise<Outcome> {
+export async function runProcess(launch: Launch, supervision: Supervision): Promise<RunResponse> {
   if (launch.signal.aborted) return { code: exitCode(null, 'SIGTERM'), stdoutBytes: 0, stderrBytes: 0 };
   const { child, stdout, stderr } = start(launch);
   const group = child.pid;

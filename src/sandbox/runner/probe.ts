@@ -3,7 +3,7 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { PilotError } from '../../support/errors.js';
-import { lastWords } from '../relay-client/last-words.js';
+import { stderrTail } from '../relay-client/stderr-tail.js';
 import type { Sandbox } from '../sandbox.js';
 
 const PROBE_PREFIX = '.pilot-probe-';
@@ -15,7 +15,7 @@ const PROBE_PREFIX = '.pilot-probe-';
 export async function locateClone(run: Sandbox['run'], prefix: readonly string[], cloneDir: string): Promise<string> {
   const name = `${PROBE_PREFIX}${randomUUID()}`;
   const token = randomUUID();
-  const [stdout, stderr] = [lastWords(), lastWords()];
+  const [stdout, stderr] = [stderrTail(), stderrTail()];
   await mkdir(cloneDir, { recursive: true });
   try {
     await writeFile(join(cloneDir, name), `${token}\n`);

@@ -4,10 +4,10 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { execa } from 'execa';
 import { stringify } from 'smol-toml';
 import { onTestFinished } from 'vitest';
-import { uplinkOf } from '../../../src/broker/uplink.js';
 import { parseConfig } from '../../../src/config/parse.js';
-import { furnished } from '../../../src/sandbox/furnish.js';
+import { uplinkOf } from '../../../src/sandbox/broker/uplink.js';
 import { createKubernetesRuntime } from '../../../src/sandbox/kubernetes/runtime.js';
+import { withSandboxSettings } from '../../../src/sandbox/settings.js';
 import { shippedPath } from '../../../src/support/shipped.js';
 import { closingAfterTest } from '../../support/sandboxes.js';
 import { scratchDir, writeFiles } from '../../support/scratch.js';
@@ -83,7 +83,7 @@ export async function startCluster(dockerHost: string) {
       const dataDir = more.dataDir ?? scratchDir();
       const options = { dataDir, repoRoot: dataDir, cacheDir, tools: TOOLS, env, ...settings(tables), ...more };
       return closingAfterTest(
-        furnished(await createKubernetesRuntime(options), options.config, uplinkOf({}, null, dataDir)),
+        withSandboxSettings(await createKubernetesRuntime(options), options.config, uplinkOf({}, null, dataDir)),
       );
     },
     emptyAfterTest() {

@@ -1,6 +1,4 @@
 import { modelHosts } from '../../../agents/access.js';
-import { entryFor, isDenied, listingOf, parseAuthority, type Target } from '../../../broker/host-rules.js';
-import { uplinkOf } from '../../../broker/uplink.js';
 import type { SandboxConfig } from '../../../config/config.js';
 import type { Edit } from '../../../config/edit.js';
 import type { Files } from '../../../init/files.js';
@@ -9,6 +7,8 @@ import { findProjects } from '../../../init/projects.js';
 import { type Asker, inSandbox, onThisMachine } from '../../../init/registries/ask.js';
 import { type RegistryAccess, surveyRegistry } from '../../../init/registries/survey.js';
 import { type RegistryInUse, registriesInUse } from '../../../init/registries.js';
+import { entryFor, isDenied, listingOf, parseAuthority, type Target } from '../../../sandbox/broker/host-rules.js';
+import { uplinkOf } from '../../../sandbox/broker/uplink.js';
 import { type Examination, inEmptySandbox } from '../checks.js';
 import type { Remedy, RemedyFinder } from './remedy.js';
 

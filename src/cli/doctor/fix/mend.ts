@@ -7,7 +7,7 @@ import { parseConfig } from '../../../config/parse.js';
 import { readConfig } from '../../../config/read.js';
 import { Files } from '../../../init/files.js';
 import { PilotError } from '../../../support/errors.js';
-import { type Examination, examineProject, type Visit } from '../checks.js';
+import { type DoctorRequest, type Examination, examineProject } from '../checks.js';
 import { hostRemedies, unnamedHostRemedies } from './hosts.js';
 import { imageRemedies } from './image.js';
 import type { Remedy, RemedyFinder, Trial } from './remedy.js';
@@ -25,11 +25,11 @@ const MAX_REMEDIES = 30;
 
 /** Examines the project and mends its config by turns, until no remedy is left. Returns the last examination. */
 export async function mend(
-  visit: Visit,
+  request: DoctorRequest,
   startingText: string,
   isAccepted: (proposal: Proposal) => Promise<boolean>,
 ): Promise<Examination> {
-  const { machine, configPath } = visit;
+  const { machine, configPath } = request;
   const { repository, observer } = machine;
   const files = new Files(repository.root, await repository.committedFiles());
   const finders = [imageRemedies, hostRemedies(), toolRemedies, serviceRemedies, unnamedHostRemedies];
@@ -37,7 +37,7 @@ export async function mend(
   const examine = (text: string, vacancy?: Trial['vacancy']): Promise<Examination> => {
     const parsed = parseConfig(text, configPath);
     const config = { ...parsed, sandbox: { ...parsed.sandbox, vacatedName: vacancy?.name } };
-    return examineProject({ ...visit, config, logDir: `${visit.logDir}/${seen.size}`, vacatedPort: vacancy?.port });
+    return examineProject({ ...request, config, logDir: `${request.logDir}/${seen.size}`, vacatedPort: vacancy?.port });
   };
 
   let text = startingText;
@@ -53,7 +53,7 @@ export async function mend(
     if (tried !== undefined && !trial?.helped(tried)) continue;
     if (file !== undefined && existsSync(join(repository.root, file.path))) continue;
     if (!(await isAccepted({ ...remedy, before: text, after }))) continue;
-    await save({ ...remedy, before: text, after }, visit);
+    await save({ ...remedy, before: text, after }, request);
     text = after;
     current = tried ?? (await examine(text));
   }
@@ -74,7 +74,7 @@ async function nextRemedy(
   return undefined;
 }
 
-async function save({ before, after, file }: Proposal, { machine, configPath }: Visit): Promise<void> {
+async function save({ before, after, file }: Proposal, { machine, configPath }: DoctorRequest): Promise<void> {
   const { root } = machine.repository;
   if ((await readConfig(root, configPath)).text !== before) {
     throw new PilotError(`${configPath} was edited meanwhile, and stays as it is.`, 'Run `pilot doctor --fix` again.');

@@ -1,0 +1,119 @@
+import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
+import { flag } from '../wire.js';
+import { claudeReader } from './events.js';
+import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './usage.js';
+
+const TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep'];
+const COMMAND_TIME_LIMIT = 600_000;
+
+const QUIET_ENV = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_AUTOUPDATER: '1' };
+
+const UNATTENDED_ENV = {
+  ...QUIET_ENV,
+  CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
+  // Prompts quote diffs, where "@name" asks for no file.
+  CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1',
+  // A background task could start another turn after the result.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // The engine retries too, and its waits survive a kill.
+  CLAUDE_CODE_MAX_RETRIES: '5',
+};
+
+/** Each of these would take a call past the base URL, or outrank the placeholder. */
+const OTHER_ROUTES = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_UNIX_SOCKET',
+  'CLAUDE_CODE_USE_BEDROCK',
+  'CLAUDE_CODE_USE_FOUNDRY',
+  'CLAUDE_CODE_USE_VERTEX',
+];
+
+const STREAMING = ['claude', '-p', '--output-format', 'stream-json', '--verbose'];
+/** Unlike --safe-mode, these also keep the repository's settings from changing the base URL. */
+const NO_REPOSITORY_SETTINGS = ['--setting-sources', 'user', '--strict-mcp-config'];
+const NO_SKILLS = '--disable-slash-commands';
+
+export const claude: AgentAdapter = {
+  vendorHosts: ['api.anthropic.com', 'platform.claude.com'],
+  api: {
+    baseUrl: 'https://api.anthropic.com',
+    paths: ['/v1/messages', '/v1/messages/count_tokens'],
+    keyHeader: 'x-api-key',
+  },
+  variables: { key: 'ANTHROPIC_API_KEY', token: 'CLAUDE_CODE_OAUTH_TOKEN' },
+  home: { variable: 'CLAUDE_CONFIG_DIR', credentialFile: '.credentials.json', conversationsFolder: 'projects' },
+  signIn: { argv: ['claude', 'auth', 'login'], status: ['claude', 'auth', 'status'], env: QUIET_ENV },
+  launch,
+  reader: claudeReader,
+  causeOfEarlyExit: () => 'other',
+  usageQuery: {
+    launch: {
+      argv: [...STREAMING, '--input-format', 'stream-json', ...NO_REPOSITORY_SETTINGS, NO_SKILLS],
+      env: QUIET_ENV,
+    },
+    requests: CLAUDE_USAGE_REQUESTS,
+    read: readClaudeUsage,
+  },
+};
+
+function launch(request: LaunchRequest): Launch {
+  const { role, access, behindRunner, stepLimit } = request;
+  // Past the step's limit, so that the step's own time-out is the one that gets reported.
+  const longestCommand = Math.round(stepLimit) + COMMAND_TIME_LIMIT;
+  const argv = [
+    ...STREAMING,
+    ...(behindRunner ? runnerFlags(access) : ['--dangerously-skip-permissions']),
+    ...NO_REPOSITORY_SETTINGS,
+    // Only those in the home of the runner's owner load, since the repository is no source of settings.
+    ...(behindRunner && request.callsSkill ? [] : [NO_SKILLS]),
+    ...['--tools', TOOLS.join(',')],
+    ...flag('--model', role.model),
+    ...flag('--effort', request.effort),
+    ...flag('--resume', request.conversation),
+    ...flag('--max-budget-usd', request.budgetUsd === null ? null : Math.max(request.budgetUsd, 1e-6).toFixed(6)),
+    // Its validator rejects a schema that names draft 2020-12.
+    ...['--json-schema', JSON.stringify({ ...request.resultSchema, $schema: undefined })],
+  ];
+  const env = {
+    ...UNATTENDED_ENV,
+    // Without it, root may not skip permissions.
+    ...(behindRunner ? {} : { IS_SANDBOX: '1' }),
+    BASH_DEFAULT_TIMEOUT_MS: String(access.kind === 'scripted' ? longestCommand : COMMAND_TIME_LIMIT),
+    BASH_MAX_TIMEOUT_MS: String(longestCommand),
+    ...accessEnv(access),
+  };
+  return { argv, env };
+}
+
+function runnerFlags(access: ModelAccess): string[] {
+  // Auto mode has the vendor's server judge each command. A script has none, and its commands are the person's.
+  const permissions = access.kind === 'scripted' ? ['dontAsk', '--allowedTools', 'Bash'] : ['auto'];
+  // The owner's settings outrank the environment, and only --settings outranks them.
+  const settings = 'gateway' in access ? JSON.stringify({ env: accessEnv(access) }) : null;
+  return ['--permission-mode', ...permissions, ...flag('--settings', settings)];
+}
+
+function accessEnv(access: ModelAccess): Record<string, string> {
+  switch (access.kind) {
+    case 'own':
+      return {};
+    case 'token':
+      return { CLAUDE_CODE_OAUTH_TOKEN: access.token };
+    case 'api-key':
+      return { ANTHROPIC_BASE_URL: access.gateway, ANTHROPIC_API_KEY: access.placeholder };
+    case 'scripted':
+      return {
+        ...Object.fromEntries(OTHER_ROUTES.map((name) => [name, ''])),
+        ANTHROPIC_BASE_URL: access.gateway,
+        NO_PROXY: 'localhost,127.0.0.1,::1',
+        // Quota events flow only with a credential of the subscription kind.
+        CLAUDE_CODE_OAUTH_TOKEN: access.placeholder,
+        // A scripted fault comes back on every try.
+        CLAUDE_CODE_MAX_RETRIES: '0',
+        CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
+      };
+  }
+}

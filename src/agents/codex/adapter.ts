@@ -1,0 +1,140 @@
+import { posix } from 'node:path';
+import { stringify } from 'smol-toml';
+import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
+import { flag } from '../wire.js';
+import { codexReader } from './events.js';
+import { causeOfEarlyExit } from './failures.js';
+import { readTranscript } from './transcript.js';
+import { CODEX_USAGE_REQUESTS, readCodexUsage } from './usage.js';
+
+interface Settings {
+  [key: string]: string | number | boolean | Settings;
+}
+
+const PLACEHOLDER_VARIABLE = 'PILOT_PLACEHOLDER';
+const SCHEMA_FILE = 'result-schema.json';
+
+const NO_REPOSITORY_INSTRUCTIONS: Settings = { project_doc_max_bytes: 0, skills: { include_instructions: false } };
+
+const NO_EXTRA_TRAFFIC: Settings = {
+  check_for_update_on_startup: false,
+  web_search: 'disabled',
+  analytics: { enabled: false },
+  feedback: { enabled: false },
+  features: {
+    apps: false,
+    goals: false,
+    hooks: false,
+    image_generation: false,
+    memories: false,
+    plugins: false,
+    // It would write the environment to a file in the CLI's home.
+    shell_snapshot: false,
+    unbounded_connection_retries: false,
+  },
+};
+
+/** An unlisted skill still loads when the prompt holds "$name", and only its own path turns that off. */
+const DISABLE_SKILLS = String.raw`
+find -L "$PWD/.agents/skills" "$PWD/.codex/skills" "$HOME/.agents/skills" -name SKILL.md 2>/dev/null |
+  sed 's/[\\"]/\\&/g' |
+  while IFS= read -r path; do
+    printf '\n[[skills.config]]\npath = "%s"\nenabled = false\n' "$path"
+  done >> "$home/config.toml"`;
+
+/** Codex takes a schema only as a file, and behind a runner no file outlasts one call. */
+const WITH_SCHEMA_FILE = `
+file=$(mktemp) || exit
+trap 'rm -f "$file"' EXIT
+trap 'exit 143' TERM
+printf %s "$1" > "$file"
+shift
+for word do
+  shift
+  if [ "$word" = ${SCHEMA_FILE} ]; then word=$file; fi
+  set -- "$@" "$word"
+done
+"$@"`;
+
+export const codex: AgentAdapter = {
+  vendorHosts: ['chatgpt.com', 'auth.openai.com', 'api.openai.com'],
+  api: { baseUrl: 'https://api.openai.com/v1', paths: ['/responses'], keyHeader: 'authorization' },
+  variables: { key: 'OPENAI_API_KEY', token: null },
+  home: { variable: 'CODEX_HOME', credentialFile: 'auth.json', conversationsFolder: 'sessions' },
+  signIn: { argv: ['codex', 'login', '--device-auth'], status: ['codex', 'login', 'status'], env: {} },
+  launch: (request) => (request.behindRunner ? launchBehindRunner(request) : launch(request)),
+  reader: codexReader,
+  causeOfEarlyExit,
+  usageQuery: {
+    launch: { argv: ['codex', 'app-server'], env: {}, home: { files: { 'config.toml': stringify(NO_EXTRA_TRAFFIC) } } },
+    requests: CODEX_USAGE_REQUESTS,
+    read: readCodexUsage,
+  },
+  readTranscript: readTranscript,
+};
+
+function launch(request: LaunchRequest): Launch {
+  const { paths, access } = request;
+  const settings: Settings = {
+    ...sharedSettings(request),
+    ...NO_EXTRA_TRAFFIC,
+    // A login shell would replace the image's PATH.
+    allow_login_shell: false,
+    agents: { enabled: false },
+    projects: { [paths.clone]: { trust_level: 'untrusted' } },
+  };
+  const flags = ['--dangerously-bypass-approvals-and-sandbox', '--strict-config', '--ignore-rules'];
+  return {
+    argv: execArgv(request, [...flags, '--skip-git-repo-check'], posix.join(paths.agentHome, SCHEMA_FILE)),
+    env: accessEnv(access),
+    home: {
+      files: { 'config.toml': stringify(settings), [SCHEMA_FILE]: JSON.stringify(request.resultSchema) },
+      script: DISABLE_SKILLS,
+    },
+  };
+}
+
+function launchBehindRunner(request: LaunchRequest): Launch {
+  const { role, access, resultSchema } = request;
+  const settings: Settings = {
+    ...sharedSettings(request),
+    ...(role.sandbox === null ? {} : { sandbox_mode: role.sandbox }),
+    approval_policy: 'never',
+    ...(access.kind === 'scripted' ? NO_EXTRA_TRAFFIC : {}),
+  };
+  const argv = execArgv(request, overrides(settings), SCHEMA_FILE);
+  return { argv: ['sh', '-c', WITH_SCHEMA_FILE, 'sh', JSON.stringify(resultSchema), ...argv], env: accessEnv(access) };
+}
+
+function execArgv({ role, conversation }: LaunchRequest, flags: string[], schemaFile: string): string[] {
+  const options = ['--json', ...flag('-m', role.model), ...flags, '--output-schema', schemaFile];
+  return ['codex', 'exec', ...(conversation === null ? options : ['resume', ...options, conversation]), '-'];
+}
+
+function sharedSettings({ effort, access }: LaunchRequest): Settings {
+  const settings = { ...(effort === null ? {} : { model_reasoning_effort: effort }), ...NO_REPOSITORY_INSTRUCTIONS };
+  if (!('gateway' in access)) return settings;
+  // A scripted fault comes back on every try.
+  const retries = access.kind === 'scripted' ? 0 : 2;
+  const pilot = {
+    name: 'pilot',
+    base_url: access.gateway,
+    wire_api: 'responses',
+    env_key: PLACEHOLDER_VARIABLE,
+    request_max_retries: retries,
+    stream_max_retries: retries,
+  };
+  return { ...settings, model_provider: 'pilot', model_providers: { pilot } };
+}
+
+function accessEnv(access: ModelAccess): Record<string, string> {
+  return 'gateway' in access ? { [PLACEHOLDER_VARIABLE]: access.placeholder } : {};
+}
+
+function overrides(settings: Settings, prefix = ''): string[] {
+  return Object.entries(settings).flatMap(([key, value]) =>
+    typeof value === 'object'
+      ? overrides(value, `${prefix}${key}.`)
+      : ['-c', `${prefix}${key}=${JSON.stringify(value)}`],
+  );
+}

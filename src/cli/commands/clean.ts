@@ -1,0 +1,67 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../../config/config.js';
+import { projectOf, readConfig } from '../../config/read.js';
+import { Repository } from '../../git/repository.js';
+import { approvedConfig } from '../../run/open/inputs.js';
+import { needsRuntime } from '../../run/open/resources.js';
+import type { Cleaned, Cleaning } from '../../sandbox/cleaning.js';
+import { cleanEngine } from '../../sandbox/docker/clean.js';
+import { cleanFolders } from '../../sandbox/host/clean.js';
+import { RUNS_DIR } from '../../store/places.js';
+import { PilotError } from '../../support/errors.js';
+import { isLocked, type Lock, tryLock } from '../../support/lock.js';
+import { counted } from '../../support/text.js';
+import { configFile, findRun, latestRun } from '../locate.js';
+import { dataDir } from '../machine.js';
+
+/** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */
+export async function clean(plan: string | undefined, options: { all?: boolean; config?: string }): Promise<number> {
+  const { all = false } = options;
+  const { root } = await Repository.around(process.cwd(), process.env);
+  if (all && plan !== undefined) throw new PilotError('--all means every plan.', 'Leave out the plan, or --all.');
+  const run = plan === undefined ? latestRun(root) : findRun(root, plan);
+  const config =
+    run === null || options.config !== undefined
+      ? (await readConfig(root, configFile(root, options.config))).config
+      : approvedConfig(run.state);
+  const project = run?.state.project ?? projectOf(config, root);
+  const runsDir = join(root, RUNS_DIR);
+  const dirs = existsSync(runsDir) ? readdirSync(runsDir).map((name) => join(runsDir, name)) : [];
+  const one = all ? null : run;
+  const own = one === null ? dirs : [one.dir];
+
+  const locks: Lock[] = [];
+  try {
+    for (const dir of own) locks.push((await tryLock(dir)) ?? refuseWhileRunning());
+    const others = await Promise.all(dirs.filter((dir) => !own.includes(dir)).map(isLocked));
+    const target = { dataDir: dataDir(), project, plan: one?.state.name ?? null };
+    const shared = !others.includes(true);
+    const removed = await cleanRuntime({ ...target, env: process.env, snapshots: shared }, config);
+    const clones = await cleanFolders({ ...target, runnerClones: shared });
+    const counts = [
+      counted(removed.sandboxes, config.sandbox.runtime === 'kubernetes' ? 'volume' : 'container'),
+      counted(removed.snapshots, 'snapshot'),
+    ];
+    process.stdout.write(
+      `Removed ${counts.join(', ')} and ${counted(clones, 'clone')} outside containers. Branches, reports and sign-ins stay.\n`,
+    );
+    return 0;
+  } finally {
+    await Promise.all(locks.map((lock) => lock.release()));
+  }
+}
+
+function refuseWhileRunning(): never {
+  throw new PilotError(
+    'Another pilot is working in these sandboxes.',
+    'Run `pilot pause`, and clean when it has ended.',
+  );
+}
+
+async function cleanRuntime(cleaning: Cleaning, config: Config): Promise<Cleaned> {
+  const { runtime } = config.sandbox;
+  if (runtime === 'host' || !needsRuntime(config, Object.values(config.roles))) return { sandboxes: 0, snapshots: 0 };
+  if (runtime === 'docker') return cleanEngine(cleaning);
+  return (await import('../../sandbox/kubernetes/clean.js')).cleanCluster(cleaning, config.kubernetes);
+}

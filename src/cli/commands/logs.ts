@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { createReadStream, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { adapters } from '../../agents/adapters.js';
+import { lineSplitter } from '../../agents/lines.js';
+import { allAttempts } from '../../core/state/queries.js';
+import type { Attempt, RunState } from '../../core/state/state.js';
+import { Repository } from '../../git/repository.js';
+import { readState } from '../../store/journal.js';
+import { PilotError } from '../../support/errors.js';
+import { isLocked } from '../../support/lock.js';
+import { findRun } from '../locate.js';
+import { describeAgentEvent, describeAttempt } from '../views/transcript.js';
+
+export interface LogsOptions {
+  follow?: boolean;
+  task?: string;
+}
+
+type TaskAttempt = Attempt & { task: string | null };
+
+const POLL_INTERVAL = 500;
+
+export async function logs(plan: string | undefined, { follow = false, task }: LogsOptions): Promise<number> {
+  const { root } = await Repository.around(process.cwd(), process.env);
+  const { dir, state } = findRun(root, plan);
+  const ids = state.tasks.map(({ plan }) => plan.id);
+  if (task !== undefined && !ids.includes(task)) {
+    throw new PilotError(`The plan has no task ${task}.`, `Name one of: ${ids.join(', ')}.`);
+  }
+  let attempts = attemptsOf(state, task);
+  let index = follow ? Math.max(0, attempts.length - 1) : 0;
+  let printMore: (() => Promise<void>) | undefined;
+  for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(dir) ?? state, task)) {
+    for (let attempt = attempts[index]; attempt !== undefined; attempt = attempts[++index]) {
+      printMore ??= transcriptOf(attempt, root);
+      await printMore();
+      if (index === attempts.length - 1) break;
+      printMore = undefined;
+    }
+    if (!isLive) break;
+    await sleep(POLL_INTERVAL);
+    // One more round follows the run's end, for its last lines.
+    isLive = await isLocked(dir);
+  }
+  if (attempts.length === 0) process.stdout.write('No agent has worked on this yet.\n');
+  return 0;
+}
+
+function attemptsOf(state: RunState, only: string | undefined): TaskAttempt[] {
+  return allAttempts(state).filter(({ task }) => only === undefined || task === only);
+}
+
+/** Prints the attempt's heading, and returns a function that prints what its log has gained. */
+function transcriptOf(attempt: TaskAttempt, root: string): () => Promise<void> {
+  const path = join(root, attempt.log);
+  const read = adapters[attempt.tool].reader();
+  const print = (text: string | null): void => {
+    if (text !== null) process.stdout.write(`${text}\n`);
+  };
+  const lines = lineSplitter({
+    onLine: (line): void => read(line).map(describeAgentEvent).forEach(print),
+    onSkipped: (): void => print('(a very long line is left out)'),
+  });
+  let start = 0;
+  print(describeAttempt(attempt.task ?? 'plan', attempt));
+  return async () => {
+    if (!existsSync(path)) return;
+    for await (const chunk of createReadStream(path, { start })) {
+      start += chunk.length;
+      lines.push(chunk);
+      if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => undefined);
+    }
+  };
+}

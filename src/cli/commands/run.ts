@@ -1,0 +1,75 @@
+import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { needsPerson } from '../../core/state/queries.js';
+import { Repository } from '../../git/repository.js';
+import type { Observer } from '../../run/context.js';
+import type { RunRequest } from '../../run/open/open-run.js';
+import { runPlan } from '../../run/run-plan.js';
+import { parseDeadline } from '../deadline.js';
+import { keepAwake } from '../keep-awake.js';
+import { findRun } from '../locate.js';
+import { thisMachine } from '../machine.js';
+import { Notifier } from '../notifier.js';
+import { inRepository } from '../paths.js';
+import { describeEnd } from '../views/outcome.js';
+import { Progress } from '../views/progress.js';
+
+export interface RunOptions {
+  approve?: boolean;
+  restart?: boolean;
+  note?: string;
+  allow?: string[];
+  config?: string;
+  script?: string;
+  until?: string;
+  jobs?: number;
+  keepGoing?: boolean;
+}
+
+export async function run(plan: string | undefined, options: RunOptions): Promise<number> {
+  // On a large machine V8 lets the heap grow fourfold between collections, which takes a long plan past 250 MB.
+  setFlagsFromString('--heap-growing-percent=30');
+  const repository = await Repository.around(process.cwd(), process.env);
+  const { root } = repository;
+  return runAndTell(repository, {
+    planPath: plan === undefined ? findRun(root, plan).state.planPath : inRepository(root, plan),
+    configPath: options.config === undefined ? null : inRepository(root, options.config),
+    script: options.script === undefined ? null : resolve(options.script),
+    approve: options.approve ?? false,
+    allow: options.allow ?? [],
+    restart: options.restart ?? false,
+    note: options.note?.trim() || null,
+    mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false },
+    deadline: options.until === undefined ? null : parseDeadline(options.until, Date.now()),
+  });
+}
+
+/** Runs with progress on the terminal, prints how it ended, and returns the exit code. */
+export async function runAndTell(repository: Repository, request: RunRequest): Promise<number> {
+  const notifier: Notifier = new Notifier(repository.root, (message) => progress.warn(message));
+  const progress = new Progress(process.stdout, process.stderr, (entry, state) => notifier.recorded(entry, state));
+  const machine = thisMachine(repository, progress);
+  const letSleep = keepAwake();
+  try {
+    const state = await runPlan(request, machine).finally(() => progress.close());
+    process.stdout.write(`\n${await describeEnd(state, repository.root)}\n`);
+    notifier.ended(state);
+    return needsPerson(state).length > 0 || state.pause !== null ? 2 : 0;
+  } catch (error) {
+    // Whoever pressed Ctrl-C knows already.
+    if (!machine.signal.aborted) notifier.failed(error);
+    throw error;
+  } finally {
+    await notifier.sent();
+    letSleep();
+  }
+}
+
+export async function withProgress<T>(work: (progress: Observer) => Promise<T>): Promise<T> {
+  const progress = new Progress(process.stdout, process.stderr);
+  try {
+    return await work(progress);
+  } finally {
+    progress.close();
+  }
+}

@@ -1,0 +1,142 @@
+import { z } from 'zod';
+import { quotaReadingSchema, spendSchema } from './attempts.js';
+import { gateFindingSchema } from './findings.js';
+import {
+  agentStepSchema,
+  answerSchema,
+  attemptOutcomeSchema,
+  commandRunSchema,
+  feedbackPhaseSchema,
+  gateResultSchema,
+  inputsSchema,
+  modeSchema,
+  pinSchema,
+  pointSchema,
+  replaySchema,
+  reportVerdictSchema,
+  restackSchema,
+  stackReviewSchema,
+  stopSchema,
+  waitSchema,
+} from './records.js';
+import { planTaskSchema } from './tasks.js';
+
+export const JOURNAL_FORMAT = 1;
+
+const task = z.string();
+
+const runStartedSchema = z.object({
+  type: z.literal('run_started'),
+  format: z.literal(JOURNAL_FORMAT),
+  name: z.string(),
+  project: z.string(),
+  planPath: z.string(),
+  /** The script file of a scripted run. */
+  script: z.string().nullable(),
+  /** `NAME-base`, and the person's branch that it pins. */
+  base: pointSchema.extend({ source: z.string() }),
+  inputs: inputsSchema,
+  mode: modeSchema,
+});
+export type RunStarted = z.infer<typeof runStartedSchema>;
+
+const runEventSchema = z.discriminatedUnion('type', [
+  runStartedSchema,
+  z.object({ type: z.literal('run_resumed'), planPath: z.string(), script: z.string().nullable(), mode: modeSchema }),
+  z.object({ type: z.literal('restacked'), restack: restackSchema }),
+  z.object({ type: z.literal('carried'), stop: stopSchema }),
+  z.object({ type: z.literal('carried_cleared'), index: z.number() }),
+  z.object({ type: z.literal('inputs_approved'), inputs: inputsSchema }),
+  z.object({ type: z.literal('base_moved'), commit: z.string() }),
+  z.object({ type: z.literal('base_gated'), commands: z.array(commandRunSchema), red: z.array(z.string()) }),
+  z.object({ type: z.literal('ticks_seen'), tasks: z.array(planTaskSchema) }),
+  z.object({ type: z.literal('stack_reviewed'), review: stackReviewSchema }),
+  z.object({ type: z.literal('spec_validated'), problems: z.array(z.string()) }),
+  z.object({
+    type: z.literal('spec_archived'),
+    on: z.string(),
+    branch: pointSchema.nullable(),
+    problems: z.array(z.string()),
+  }),
+  z.object({ type: z.literal('note_left'), task: task.nullable(), note: z.string() }),
+  z.object({ type: z.literal('stopped'), stop: stopSchema }),
+  z.object({ type: z.literal('stop_cleared'), task: task.nullable(), approved: z.boolean() }),
+  z.object({ type: z.literal('host_refused'), role: z.string(), host: z.string(), reason: z.string() }),
+  z.object({ type: z.literal('quota_read'), account: z.string(), readings: z.array(quotaReadingSchema) }),
+  z.object({ type: z.literal('wait_started'), wait: waitSchema }),
+  z.object({ type: z.literal('budget_renewed'), spentUsd: z.number() }),
+  z.object({ type: z.literal('paused'), reason: z.string() }),
+  z.object({ type: z.literal('report_written'), version: z.number(), path: z.string(), isFinal: z.boolean() }),
+  z.object({ type: z.literal('verdict_taken'), verdict: reportVerdictSchema }),
+  z.object({
+    type: z.literal('phase_added'),
+    phase: feedbackPhaseSchema,
+    inputs: inputsSchema,
+    needsApproval: z.boolean(),
+  }),
+  z.object({ type: z.literal('phase_written') }),
+]);
+export type RunEvent = z.infer<typeof runEventSchema>;
+
+/** A null task is a step about the whole plan. */
+const attemptEventSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('attempt_started'),
+    task: task.nullable(),
+    step: agentStepSchema,
+    role: z.string(),
+    /** The role whose step this was, when a fallback takes it. */
+    standsInFor: z.string().nullable(),
+    tool: z.enum(['claude', 'codex']),
+    log: z.string(),
+  }),
+  z.object({ type: z.literal('conversation_known'), task: task.nullable(), conversation: z.string() }),
+  z.object({
+    type: z.literal('attempt_finished'),
+    task: task.nullable(),
+    outcome: attemptOutcomeSchema,
+    /** Null when the attempt's files were not taken, as in a review. */
+    pin: pinSchema.nullable(),
+    spend: spendSchema.nullable(),
+  }),
+]);
+export type AttemptEvent = z.infer<typeof attemptEventSchema>;
+
+const taskEventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema, lane: z.number() }),
+  z.object({
+    type: z.literal('replayed'),
+    task,
+    start: pointSchema,
+    lane: z.number(),
+    pin: pinSchema,
+    replay: replaySchema,
+  }),
+  z.object({ type: z.literal('task_joined'), task, next: task }),
+  z.object({ type: z.literal('gate_started'), task }),
+  z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
+  z.object({ type: z.literal('committed'), task, commits: z.array(z.string()) }),
+  z.object({ type: z.literal('review_answered'), task, answers: z.array(answerSchema) }),
+  z.object({ type: z.literal('finding_waived'), task, finding: gateFindingSchema }),
+  z.object({ type: z.literal('work_offered'), task, wip: pointSchema }),
+  z.object({ type: z.literal('shell_opened'), task, role: z.string() }),
+  z.object({
+    type: z.literal('edits_collected'),
+    task,
+    /** Null when the person changed nothing. */
+    pin: pinSchema.nullable(),
+  }),
+  z.object({ type: z.literal('edits_clashed'), task, stop: stopSchema }),
+  z.object({ type: z.literal('task_finished'), task }),
+  z.object({ type: z.literal('task_delivered'), task, isTickedInPlace: z.boolean() }),
+]);
+export type TaskEvent = z.infer<typeof taskEventSchema>;
+
+export type Event = RunEvent | AttemptEvent | TaskEvent;
+
+/** One line of the journal. */
+export const entrySchema = z.intersection(
+  z.object({ at: z.iso.datetime() }),
+  z.discriminatedUnion('type', [runEventSchema, attemptEventSchema, taskEventSchema]),
+);
+export type Entry<E extends Event = Event> = E & { at: string };

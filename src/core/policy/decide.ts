@@ -1,0 +1,66 @@
+import type { Stop } from '../format/records.js';
+import { isOpen, isStarted, openStops, type StartedTask } from '../state/queries.js';
+import type { RunState } from '../state/state.js';
+import type { Action } from './actions.js';
+import { checkBase, closingSteps, nextFeedbackStep } from './decide-plan.js';
+import { nextStep } from './decide-task.js';
+import { carriedInstead } from './keep-going.js';
+import { runnableTasks, startable } from './lanes.js';
+import { humanTask } from './stops.js';
+
+/** Every other task would meet these too. */
+const HALTS_NEW_WORK: Stop['reason'][] = ['auth', 'budget'];
+const AT_THE_STACK: Action['kind'][] = ['replay', 'gate_final', 'finish', 'deliver'];
+
+/**
+ * What to do next, from the state alone: at most one action for each task, or one for the whole plan. An empty list
+ * ends the run: it has finished, or it waits for a person.
+ */
+export function decide(state: RunState): Action[] {
+  if (state.pause !== null) return [];
+  const stops = openStops(state);
+  const offers = state.tasks
+    .filter(isStarted)
+    .filter((task) => stops.some((stop) => stop.task === task.plan.id) && needsOffer(task))
+    .map(({ plan }): Action => ({ kind: 'offer', task: plan.id }));
+  if (stops.some(({ task }) => task === null)) return offers;
+  const feedback = nextFeedbackStep(state);
+  if (feedback !== null) return [feedback];
+
+  const runnable = runnableTasks(state);
+  const starts = stops.some(({ reason }) => HALTS_NEW_WORK.includes(reason))
+    ? []
+    : startable(runnable, state.mode.jobs);
+  if (runnable.moving.length + starts.length > 0) {
+    const base = checkBase(state);
+    if (base !== null) return [base];
+    return [
+      ...offers,
+      ...stepsOf(runnable.moving, state),
+      ...starts.map(({ plan }): Action => ({ kind: 'start', task: plan.id })),
+    ];
+  }
+  const forPerson = runnable.ready.filter(({ plan }) => plan.forPerson);
+  if (stops.length + forPerson.length > 0)
+    return [...offers, ...forPerson.map(({ plan }): Action => ({ kind: 'stop', stop: humanTask(plan) }))];
+  return state.tasks.some(isOpen) ? [] : closingSteps(state);
+}
+
+/** Tasks join the stack one at a time. One that has begun to, or that was on it before, holds the others back. */
+function stepsOf(moving: readonly StartedTask[], state: RunState): Action[] {
+  const steps = moving.map((task) => ({ task, action: carriedInstead(nextStep(task, state), state) }));
+  const isAtStack = ({ action }: (typeof steps)[number]): boolean => AT_THE_STACK.includes(action.kind);
+  const joiner =
+    steps.find(({ action }) => action.kind === 'deliver') ??
+    steps.find(({ task }) => task.work.isJoining) ??
+    steps.find(({ task }) => state.queue.includes(task.plan.id)) ??
+    steps.find(isAtStack);
+  return steps
+    .filter((step) => step === joiner || !isAtStack(step))
+    .slice(0, state.mode.jobs)
+    .map(({ action }) => action);
+}
+
+function needsOffer({ work: { pin, withPerson, finishedAt } }: StartedTask): boolean {
+  return pin !== null && finishedAt === null && (withPerson?.wip ?? null) === null;
+}

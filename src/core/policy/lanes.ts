@@ -1,0 +1,60 @@
+import { isFinished, isOpen, isStarted, type StartedTask } from '../state/queries.js';
+import type { RunState, TaskState } from '../state/state.js';
+
+/** Which tasks may move now. */
+export interface RunnableTasks {
+  /** Started, and held up by no stop or dependency. Those that go back on the stack come first. */
+  moving: StartedTask[];
+  /** Not started, and waiting for nothing but a lane, in the order in which they would start. */
+  ready: TaskState[];
+}
+
+export function runnableTasks(state: RunState): RunnableTasks {
+  const stopped = new Set(state.stops.flatMap(({ task, clearedAt }) => (clearedAt === null ? task : [])));
+  const open = state.tasks.filter(isOpen);
+  const waitedFor = new Set(open.map(({ plan }) => plan.id));
+  for (const { plan, joinedTo } of state.tasks)
+    if (joinedTo !== null && waitedFor.has(joinedTo)) waitedFor.add(plan.id);
+  const place = ({ plan }: TaskState): number =>
+    state.queue.includes(plan.id) ? state.queue.indexOf(plan.id) : state.queue.length;
+  // Work that was done once waits only for what was below it then, whatever the plan has gained since.
+  const waits = (task: TaskState, id: string): boolean =>
+    waitedFor.has(id) && (!task.isReopened || state.queue.slice(0, place(task)).includes(id));
+  const free = open
+    .filter((task) => !stopped.has(task.plan.id) && !task.plan.dependsOn.some((id) => waits(task, id)))
+    .sort((a, b) => place(a) - place(b));
+  const head = free.find(({ plan }) => state.queue.includes(plan.id));
+  const inTurn = free.filter((task) => task === head || !state.queue.includes(task.plan.id));
+  const undelivered = state.tasks.filter(
+    (task) => isFinished(task) && task.work?.milestone !== 'delivered' && !stopped.has(task.plan.id),
+  );
+  return {
+    moving: [...undelivered, ...inTurn.filter(({ plan }) => !plan.forPerson)].filter(isStarted),
+    ready: inTurn.filter((task) => !isStarted(task) || task.plan.forPerson),
+  };
+}
+
+/** The lowest lane that no open task holds. A stopped task keeps its own, with its files and its conversation. */
+export function freeLane({ tasks }: RunState): number {
+  const held = new Set(tasks.filter(isOpen).map(({ work }) => work?.lane));
+  let lane = 0;
+  while (held.has(lane)) lane++;
+  return lane;
+}
+
+/** The ready tasks that there is room for. Two that declare the same file do not run side by side. */
+export function startable({ moving, ready }: RunnableTasks, jobs: number): TaskState[] {
+  const running: TaskState[] = [...moving];
+  for (const task of ready.filter(({ plan }) => !plan.forPerson)) {
+    const hasRoom = running.length < jobs || (task.isReopened && running.every(({ isReopened }) => !isReopened));
+    if (hasRoom && (task.isReopened || !running.some((other) => overlap(task.plan.files, other.plan.files))))
+      running.push(task);
+  }
+  return running.slice(moving.length);
+}
+
+function overlap(one: readonly string[], other: readonly string[]): boolean {
+  const asFolder = (path: string): string => `/${path}/`.toLowerCase().replace(/\/\.?\/+/g, '/');
+  if ([...one, ...other].includes('.')) return true;
+  return one.map(asFolder).some((a) => other.map(asFolder).some((b) => a.startsWith(b) || b.startsWith(a)));
+}

@@ -1,0 +1,86 @@
+import type { GateFinding } from '../format/findings.js';
+import type { Answer } from '../format/records.js';
+import type { ReviewFinding, ReviewResult } from '../format/results.js';
+import { refersTo } from '../state/finding-status.js';
+
+/** Why a result that fits its schema still is no review. Null when it is one. */
+export function flawOf(
+  result: ReviewResult,
+  criteria: readonly string[],
+  tools: { worked: number; failed: number },
+): string | null {
+  const foundNothing = result.findings.length === 0 && result.verdict !== 'request_changes';
+  if (foundNothing && tools.failed > 0 && tools.worked === 0) {
+    return 'Could not review: every tool call of the reviewer failed, so finding nothing says nothing.';
+  }
+  const judged = new Set(result.criteria.map(({ number }) => number));
+  const missing = criteria.map((_, index) => index + 1).filter((number) => !judged.has(number));
+  return missing.length === 0 ? null : `The review left out these criteria: ${missing.join(', ')}.`;
+}
+
+/**
+ * An unmet criterion or a rejected justification forces a request for changes, and every objection becomes a finding
+ * that can be acted on. Only rulings on the `asked` findings count, so none can be given in advance.
+ */
+export function settleReview(
+  result: ReviewResult,
+  criteria: readonly string[],
+  asked: readonly GateFinding[],
+): ReviewResult {
+  const rulings = result.rulings.filter((ruling) => asked.some((finding) => refersTo(ruling, finding)));
+  const rejections = asked.flatMap((finding) => {
+    const ruling = rulings.findLast((each) => refersTo(each, finding));
+    return ruling === undefined || ruling.accepted ? [] : rejection(finding, ruling.reason);
+  });
+  const unmet = result.criteria
+    .filter(({ met }) => !met)
+    .map(({ number, evidence }) => plainFinding(`Not met: ${criteria[number - 1] ?? number}`, evidence));
+  const findings = [...(result.findings.length > 0 ? result.findings : unmet), ...rejections];
+  const verdict = unmet.length + rejections.length > 0 ? 'request_changes' : result.verdict;
+  if (verdict === 'request_changes' && findings.length === 0) {
+    findings.push(plainFinding('The reviewer asks for changes', result.summary));
+  }
+  return { ...result, verdict, rulings, findings: findings.map(withOptions) };
+}
+
+/** The recommended option, or null when a person must choose. */
+export function automaticAnswer(finding: ReviewFinding): Answer | null {
+  const chosen = finding.options.flatMap((option, index) => (option.recommended ? [index] : []));
+  return finding.needs_human || finding.repeats || chosen.length !== 1 ? null : { chosen, reply: '', byPerson: false };
+}
+
+export interface AnsweredFinding {
+  finding: ReviewFinding;
+  /** The texts of the chosen options. */
+  choices: string[];
+  reply: string;
+  deferred: boolean;
+}
+
+export function answeredFindings(review: { result: ReviewResult; answers: Answer[] | null }): AnsweredFinding[] {
+  return review.result.findings.flatMap((finding, index) => {
+    const answer = review.answers?.[index];
+    if (answer === undefined) return [];
+    const options = finding.options.filter((_, position) => answer.chosen.includes(position));
+    const deferred = options.length > 0 && options.every(({ defers }) => defers);
+    return [{ finding, choices: options.map(({ text }) => text), reply: answer.reply, deferred }];
+  });
+}
+
+function plainFinding(title: string, detail: string): ReviewFinding {
+  return { title, path: '', line: null, detail, needs_human: false, repeats: false, options: [] };
+}
+
+function rejection({ message, path, line }: GateFinding, reason: string): ReviewFinding {
+  const options = [{ text: 'Undo it, and mend what it was hiding', recommended: true, defers: false }];
+  return { ...plainFinding(`Not justified: ${message}`, reason), path: path ?? '', line, options };
+}
+
+function withOptions(finding: ReviewFinding): ReviewFinding {
+  if (finding.options.length > 0) return finding;
+  const options = [
+    { text: 'Mend this', recommended: true, defers: false },
+    { text: 'Leave it as it is', recommended: false, defers: true },
+  ];
+  return { ...finding, options };
+}

@@ -1,0 +1,94 @@
+import { shellWord } from '../../support/text.js';
+import type { Stop, StopReason } from '../format/records.js';
+
+const NEED_APPROVAL: StopReason[] = [
+  'plan_changed',
+  'config_changed',
+  'base_broken',
+  'review_limit',
+  'budget',
+  'feedback_approval',
+];
+
+/** The command that clears the stop, once what its ways out ask for is done. */
+export function clearingCommand({ reason, findings }: Stop, plan: string, isCarried = false): string {
+  const flags =
+    NEED_APPROVAL.includes(reason) || (isCarried && findings.length === 0)
+      ? ['-approve']
+      : findings.map(({ id }) => `-allow=${id}`);
+  return ['pilot run', shellWord(plan), ...flags].join(' ');
+}
+
+export function waysOut({ task, reason, role, step, findings }: Stop, isCarried = false): string[] {
+  if (isCarried)
+    return [
+      'The run went on as if you had said yes. Say so with the command below.',
+      `Or have it done otherwise: \`pilot redo ${task} -note="..."\`.`,
+    ];
+  const addNote = 'Add -note="..." to tell the agent what to do.';
+  switch (reason) {
+    case 'plan_changed':
+    case 'config_changed':
+      return ['Accept the change with the command below.', 'Or undo it, and leave out -approve.'];
+    case 'base_broken':
+      return [
+        'Commit a fix on that branch, and resume without -approve. If you mend the config instead, keep -approve.',
+        'Or go on with the command below: a gate command that is red now will not block until it has passed once.',
+        'A failing setup always blocks, so the first task would have to mend that.',
+      ];
+    case 'protected_area':
+      return [
+        'Allow this change with the command below.',
+        'Or declare the area in the plan, in a **Protected** line, and resume with -approve.',
+      ];
+    case 'gate_finding':
+      if (findings.length === 0)
+        return ['Undo what should not have changed, and resume. The paths are then taken as they are.'];
+      return [
+        ...(findings.some(({ check }) => check === 'secret')
+          ? ['If the secret is real, replace it, and do not waive it: the command below would commit it.']
+          : []),
+        'Waive the findings with the command below.',
+        `Or leave out -allow, for another ${step === 'review' ? 'review' : 'gate and rework'}. ${addNote}`,
+      ];
+    case 'gate_failed':
+      return ['Resume: the gate runs again, with a new rework if it fails.', addNote];
+    case 'escalated':
+      return [
+        'Answer by adding -note="..." to the command below, or in `pilot report`.',
+        'Or resume as it is: the agent takes its own recommendation.',
+      ];
+    case 'review_question':
+      return ['Tick an option under each question in that document, or answer in `pilot report`. Then resume.'];
+    case 'review_limit':
+      return [
+        'Finish the task, labelled unapproved, with the command below.',
+        'Or leave out -approve for more reviews.',
+      ];
+    case 'agent_failed':
+      return ['Mend what the message names, and resume. A change to the config needs -approve.', addNote];
+    case 'timeout':
+      return ['Resume: the agent goes on with its files.', 'Or raise limits.step or limits.idle, and add -approve.'];
+    case 'auth':
+      return [`Sign in with \`pilot login ${role}\`, or correct the role's key or token. Then resume.`];
+    case 'budget':
+      return ['Allow as much again with the command below.', 'Or change limits.budget_usd first, to set a new total.'];
+    case 'feedback_approval':
+      return ['Let them run with the command below. You may edit them in the plan first.'];
+    case 'human_task':
+      return ['Do the task, tick its box in the plan, and resume.'];
+    case 'conflict':
+      if (step === 'collect') return ['Merge what you want to keep into the wip branch, and resume.'];
+      return step === 'gate'
+        ? [
+            'Resume: the implementer tries once more.',
+            addNote,
+            `Or give the work up, with \`pilot redo ${task}\` or \`pilot drop ${task}\`.`,
+          ]
+        : [
+            'If it is checked out, switch to another branch, and resume.',
+            'If you have committed on it, `pilot sync` adopts those commits.',
+            'Otherwise rename or delete it, and resume.',
+          ];
+  }
+}

@@ -1,0 +1,60 @@
+import type { PlanTask } from '../format/tasks.js';
+import { allWork, isFinished } from './queries.js';
+import type { TaskState } from './state.js';
+
+/** Tasks keep their history by id. One that left the plan stays if pilot worked on it. */
+export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTask[]): TaskState[] {
+  const known = new Map(before.map((task) => [task.plan.id, task]));
+  const ids = new Set(tasks.map(({ id }) => id));
+  const gone = before.filter((task) => allWork(task).length > 0 && !ids.has(task.plan.id));
+  const matched = tasks.map((plan): TaskState => {
+    const task = known.get(plan.id) ?? {
+      work: null,
+      earlier: [],
+      tips: [],
+      joinedTo: null,
+      dropped: false,
+      isReopened: false,
+    };
+    const joinedTo = task.joinedTo !== null && ids.has(task.joinedTo) ? task.joinedTo : null;
+    return { ...task, plan, joinedTo, dropped: task.dropped === 'by_command' && 'by_command' };
+  });
+  const left = gone.map(
+    (task): TaskState =>
+      isFinished(task) || (task.isReopened && task.work !== null)
+        ? task
+        : { ...task, dropped: task.dropped || 'unplanned' },
+  );
+  return [...left, ...withJoinedPlans(matched)];
+}
+
+export function withJoined(tasks: readonly TaskState[], host: string, next: string): TaskState[] {
+  const guest = tasks.find(({ plan }) => plan.id === next)?.plan;
+  return tasks.map((task) => {
+    if (task.plan.id === next) return { ...task, joinedTo: host };
+    return task.plan.id === host && guest !== undefined ? { ...task, plan: merged(task.plan, guest) } : task;
+  });
+}
+
+function withJoinedPlans(tasks: TaskState[]): TaskState[] {
+  return tasks.reduce(
+    (all, { plan, joinedTo }) => (joinedTo === null ? all : withJoined(all, joinedTo, plan.id)),
+    tasks,
+  );
+}
+
+function merged(one: PlanTask, other: PlanTask): PlanTask {
+  const both = (key: 'criteria' | 'verify' | 'files' | 'items'): string[] => [...new Set([...one[key], ...other[key]])];
+  return {
+    ...one,
+    title: `${one.title}; ${other.title}`,
+    text: `${one.text}\n\n${other.text}`,
+    criteria: both('criteria'),
+    verify: both('verify'),
+    files: both('files'),
+    items: both('items'),
+    protectedAreas: [...one.protectedAreas, ...other.protectedAreas],
+    expectedLines:
+      one.expectedLines === null || other.expectedLines === null ? null : one.expectedLines + other.expectedLines,
+  };
+}

@@ -1,0 +1,189 @@
+import type { AttemptEvent, Entry, TaskEvent as OwnEvent } from '../format/events.js';
+import type { GateResult, Stop } from '../format/records.js';
+import { amendLast, foldAttempts } from './fold-attempts.js';
+import { pinOf, tipOf } from './queries.js';
+import type { Milestone, TaskState, TaskWork } from './state.js';
+
+type TaskEvent = OwnEvent | AttemptEvent;
+type EntryOf<Type extends TaskEvent['type']> = Entry<Extract<TaskEvent, { type: Type }>>;
+
+export function foldTask(task: TaskState, entry: Entry<TaskEvent>): TaskState {
+  if (entry.type === 'task_started') return { ...task, work: newWork(entry) };
+  if (task.work === null) return task;
+  const tips = entry.type === 'task_delivered' ? [...task.tips, tipOf(task.work)] : task.tips;
+  return { ...task, tips, work: { ...task.work, ...changes(task.work, entry) } };
+}
+
+/** Finished work that has left the stack. Its reviews stand, and it only has to join again. */
+export function withLift(work: TaskWork, adopted: string[]): TaskWork {
+  const isFinished = work.finishedAt !== null;
+  const lifted = { ...work, adopted: [...work.adopted, ...adopted], lane: null, isJoining: false, finishedAt: null };
+  return isFinished ? { ...lifted, ...reach(work, 'lifted') } : lifted;
+}
+
+/** The task goes on as if the person had said yes. */
+export function withCarried(task: TaskState, { reason, findings }: Stop): TaskState {
+  const { work } = task;
+  if (work === null || reason === 'review_question') return task;
+  if (reason === 'escalated')
+    return { ...task, work: { ...work, countFrom: { ...work.countFrom, attempts: work.attempts.length } } };
+  return { ...task, work: { ...work, waived: [...work.waived, ...findings], ...reach(work, 'tree_taken') } };
+}
+
+/** A cleared stop means trying its step again, with every limit counting from now. */
+export function withFreshCounters(task: TaskState, stop: Stop, approved: boolean): TaskState {
+  const { work } = task;
+  if (work === null) return task;
+  const atReviewLimit = stop.reason === 'review_limit';
+  const wantsReview = atReviewLimit || (stop.reason === 'gate_finding' && stop.step === 'review');
+  const beforeGate = work.gates.at(-1)?.result?.isFinal ? 'committed' : 'tree_taken';
+  return {
+    ...task,
+    work: {
+      ...work,
+      ...(stop.step === 'gate' ? reach(work, beforeGate) : {}),
+      unapproved: work.unapproved || (atReviewLimit && approved),
+      countFrom: {
+        attempts: work.attempts.length,
+        reviews: wantsReview ? work.reviews.length : work.countFrom.reviews,
+      },
+    },
+  };
+}
+
+function newWork({ branch, start, lane, at }: EntryOf<'task_started'>): TaskWork {
+  return {
+    branch,
+    lane,
+    start,
+    milestone: 'started',
+    round: 0,
+    pin: null,
+    commits: [],
+    replay: null,
+    isJoining: false,
+    adopted: [],
+    needsReview: false,
+    isTickedInPlace: false,
+    attempts: [],
+    gates: [],
+    reviews: [],
+    waived: [],
+    wips: [],
+    withPerson: null,
+    personEdits: 0,
+    countFrom: { attempts: 0, reviews: 0 },
+    unapproved: false,
+    startedAt: at,
+    finishedAt: null,
+  };
+}
+
+function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_started' }>): Partial<TaskWork> {
+  const { at } = entry;
+  switch (entry.type) {
+    case 'attempt_started':
+    case 'conversation_known':
+      return { attempts: foldAttempts(work, entry) };
+    case 'attempt_finished':
+      return {
+        attempts: foldAttempts(work, entry),
+        pin: entry.pin ?? work.pin,
+        ...afterAttempt(work, entry),
+      };
+    case 'task_joined':
+      return reach(work, 'started');
+    case 'gate_started':
+      return { gates: [...work.gates, { lane: work.lane ?? 0, result: null, startedAt: at, endedAt: null }] };
+    case 'gate_finished':
+      return {
+        gates: amendLast(work.gates, { result: entry.result, endedAt: at }),
+        ...reach(work, afterGate(entry.result)),
+      };
+    case 'replayed':
+      return afterReplay(work, entry);
+    case 'committed':
+      return afterCommit(work, entry.commits);
+    case 'review_answered':
+      return { reviews: amendLast(work.reviews, { answers: entry.answers }), ...reach(work, 'answered') };
+    case 'finding_waived':
+      return { waived: [...work.waived, entry.finding] };
+    case 'work_offered': {
+      const others = work.wips.filter(({ branch }) => branch !== entry.wip.branch);
+      return { wips: [...others, entry.wip], withPerson: { wip: entry.wip, shells: work.withPerson?.shells ?? [] } };
+    }
+    case 'shell_opened': {
+      const { wip = null, shells = [] } = work.withPerson ?? {};
+      return { withPerson: { wip, shells: [...new Set([...shells, entry.role])] } };
+    }
+    case 'edits_collected':
+      return entry.pin === null
+        ? { withPerson: null }
+        : { withPerson: null, pin: entry.pin, personEdits: work.personEdits + 1, ...reach(work, 'tree_taken') };
+    case 'edits_clashed':
+      // The shells' trees are on branches now, and a new round keeps a clone from bringing one back.
+      return { withPerson: { wip: work.withPerson?.wip ?? null, shells: [] }, ...reach(work, work.milestone) };
+    case 'task_finished':
+      return { finishedAt: at, lane: null, isJoining: false, ...reach(work, 'finished') };
+    case 'task_delivered':
+      return { isTickedInPlace: entry.isTickedInPlace, ...reach(work, 'delivered') };
+  }
+}
+
+function afterReplay(work: TaskWork, { start, lane, pin, replay }: EntryOf<'replayed'>): Partial<TaskWork> {
+  const wasReviewed = work.adopted.length === 0 && work.reviews.at(-1)?.commit === tipOf(work);
+  return {
+    start,
+    lane,
+    pin,
+    replay,
+    commits: [],
+    adopted: [],
+    isJoining: true,
+    personEdits: work.personEdits + Math.sign(work.adopted.length),
+    reviews: wasReviewed ? amendLast(work.reviews, { commit: pin.commit }) : work.reviews,
+    countFrom: { ...work.countFrom, attempts: work.attempts.length },
+    // A conflict goes back to an agent as a failed gate does.
+    ...reach(work, replay.conflicts.length > 0 ? 'gate_failed' : 'tree_taken'),
+  };
+}
+
+/** A replay that anyone had to mend is reviewed afresh. */
+function afterCommit(work: TaskWork, commits: string[]): Partial<TaskWork> {
+  const isMended = work.replay !== null && work.replay.commits.at(-1) !== commits.at(-1);
+  const afresh = {
+    needsReview: true,
+    unapproved: false,
+    countFrom: { ...work.countFrom, reviews: work.reviews.length },
+  };
+  return {
+    commits: [...work.commits, ...commits],
+    pin: { ...pinOf(work), commit: commits.at(-1) ?? tipOf(work) },
+    replay: null,
+    ...(isMended ? afresh : {}),
+    ...reach(work, 'committed'),
+  };
+}
+
+function afterGate({ passed, isFinal }: GateResult): Milestone {
+  if (!passed) return 'gate_failed';
+  return isFinal ? 'committed' : 'gate_passed';
+}
+
+function afterAttempt(work: TaskWork, { outcome }: EntryOf<'attempt_finished'>): Partial<TaskWork> {
+  if (outcome.kind === 'worked') return reach(work, 'tree_taken');
+  if (outcome.kind !== 'reviewed') return {};
+  const review = {
+    number: work.reviews.length + 1,
+    role: work.attempts.at(-1)?.role ?? '',
+    commit: tipOf(work),
+    result: outcome.result,
+    document: outcome.document,
+    answers: null,
+  };
+  return { reviews: [...work.reviews, review], needsReview: false, ...reach(work, 'reviewed') };
+}
+
+function reach(work: TaskWork, milestone: Milestone): Pick<TaskWork, 'milestone' | 'round'> {
+  return { milestone, round: work.round + 1 };
+}

@@ -1,0 +1,66 @@
+import { withCommas } from '../../support/text.js';
+import type { Spend } from '../format/attempts.js';
+import { allAttempts } from './queries.js';
+import type { RunState } from './state.js';
+
+export interface ToolSpend {
+  tool: string;
+  runs: number;
+  /** Null when the tool reports no price. */
+  costUsd: number | null;
+  tokens: number;
+}
+
+/** The CLIs report totals per conversation, so only each conversation's highest one counts. */
+export function spendByTool(state: RunState): ToolSpend[] {
+  const attempts = allAttempts(state);
+  return [...new Set(attempts.map(({ tool }) => tool))].map((tool) => {
+    const own = attempts.filter((attempt) => attempt.tool === tool);
+    const totals = new Map<string, Spend>();
+    for (const { conversation, log, spend } of own) {
+      const earlier = totals.get(conversation ?? log);
+      if (spend !== null && (earlier === undefined || tokensOf(spend) >= tokensOf(earlier)))
+        totals.set(conversation ?? log, spend);
+    }
+    const prices = [...totals.values()].flatMap(({ costUsd }) => costUsd ?? []);
+    return {
+      tool,
+      runs: own.length,
+      costUsd: prices.length === 0 ? null : Number(sum(prices).toFixed(6)),
+      tokens: sum([...totals.values()].map(tokensOf)),
+    };
+  });
+}
+
+export function spentUsd(state: RunState): number {
+  return sum(spendByTool(state).map(({ costUsd }) => costUsd ?? 0));
+}
+
+/** Null when there is no budget. */
+export function budgetLeft(state: RunState): number | null {
+  const { budgetUsd } = state.inputs.rules;
+  return budgetUsd === null ? null : state.budgetFromUsd + budgetUsd - spentUsd(state);
+}
+
+/** What is left once each of the other steps under way has cost what a step has so far. */
+export function budgetToSpend(state: RunState, others: number): number | null {
+  const left = budgetLeft(state);
+  const priced = allAttempts(state).filter(({ spend }) => spend?.costUsd).length;
+  return left === null ? null : left - (priced === 0 ? 0 : (others * spentUsd(state)) / priced);
+}
+
+export function describeSpend({ tool, costUsd, tokens }: ToolSpend): string {
+  return `${tool}: ${costUsd === null ? `${withCommas(tokens)} tokens (it reports no price)` : dollars(costUsd)}`;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount > 0 && amount < 0.1 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+}
+
+function tokensOf({ inputTokens, outputTokens }: Spend): number {
+  return inputTokens + outputTokens;
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}

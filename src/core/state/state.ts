@@ -1,0 +1,222 @@
+import type { QuotaReading, Spend } from '../format/attempts.js';
+import type { GateFinding } from '../format/findings.js';
+import type {
+  AgentStep,
+  Answer,
+  AttemptOutcome,
+  CommandRun,
+  FeedbackPhase,
+  GateResult,
+  Inputs,
+  Mode,
+  Pin,
+  Point,
+  Replay,
+  ReportVerdict,
+  StackReview,
+  Stop,
+  Wait,
+} from '../format/records.js';
+import type { ReviewResult } from '../format/results.js';
+import type { PlanTask } from '../format/tasks.js';
+
+/** All that is known about one plan's run: the fold of its journal. Times are RFC 3339. */
+export interface RunState {
+  name: string;
+  project: string;
+  /** Relative to the repository, as all paths here are. */
+  planPath: string;
+  script: string | null;
+  /** `planPath` is where the plan was at the first run, and so where the base holds it if it does. */
+  base: Point & { source: string; planPath: string; tips: string[] };
+  mode: Mode;
+  inputs: Inputs;
+  /** Null until the base has been gated as it and the config now stand. */
+  baseGate: BaseGate | null;
+  /** In the plan's order. */
+  tasks: TaskState[];
+  /** The ids of finished tasks, from the bottom of the stack up. */
+  stack: string[];
+  /** Those taken off the stack, in the order in which they go back. */
+  queue: string[];
+  /** Those that the base now holds. */
+  merged: string[];
+  stops: StopRecord[];
+  /** What `--keep-going` went past. Each still needs the person's yes. */
+  carried: StopRecord[];
+  /** The agents' steps about the whole plan. */
+  own: AttemptHistory;
+  /** From the person, for the task's next agent. A null task means whichever agent is next. */
+  notes: { task: string | null; text: string }[];
+  /** Why the last run ended at a step boundary. Null again once it is resumed. */
+  pause: string | null;
+  waits: WaitRecord[];
+  quota: QuotaRecord[];
+  /** What had been spent when the person last renewed the budget. */
+  budgetFromUsd: number;
+  refusedHosts: RefusedHost[];
+  stackReview: StackReview | null;
+  /** What the OpenSpec CLI said of the change, before the work and on archiving it. Null until it is asked. */
+  spec: {
+    tips: string[];
+    problems: string[] | null;
+    archive: { on: string; branch: Point | null; problems: string[] } | null;
+  };
+  reports: ReportRecord[];
+  verdicts: (ReportVerdict & { at: string })[];
+  phases: (FeedbackPhase & { isWritten: boolean; needsApproval: boolean })[];
+  startedAt: string;
+  /** When the latest `pilot run` began. */
+  resumedAt: string;
+  updatedAt: string;
+}
+
+/** Where the run stands, in the words of `pilot status --json`. */
+export type Phase = 'running' | 'waiting' | 'interrupted' | 'paused' | 'stopped' | 'awaiting_check' | 'verified';
+
+export interface BaseGate {
+  commands: CommandRun[];
+  /** The commands that did not pass on the base, and have not passed since. */
+  red: string[];
+  /** The person chose to go on in spite of them. */
+  approved: boolean;
+}
+
+export interface TaskState {
+  plan: PlanTask;
+  /** Null until pilot starts the task, and so for one that the person ticked. */
+  work: TaskWork | null;
+  /** The task under whose branch, gate and review this one was done. That one's `plan` covers both. */
+  joinedTo: string | null;
+  /** What was done before each `redo`. */
+  earlier: TaskWork[];
+  /** Every commit that pilot has put on its branch in the person's repository, or adopted there, oldest first. */
+  tips: string[];
+  /** `unplanned` left the plan after pilot had started it, and comes back if the plan takes it back. */
+  dropped: false | 'unplanned' | 'by_command';
+  /** It is open whatever its box says, since it was taken off the stack. */
+  isReopened: boolean;
+}
+
+/** The last thing that a task achieved. `decide` reads the next step from it. */
+export type Milestone =
+  | 'started'
+  | 'tree_taken'
+  | 'gate_failed'
+  | 'gate_passed'
+  | 'committed'
+  | 'reviewed'
+  | 'answered'
+  | 'finished'
+  | 'delivered'
+  | 'lifted';
+
+export interface AttemptHistory {
+  /** Counts what has been achieved. Attempts at the same step share a round, and with it their files. */
+  round: number;
+  attempts: Attempt[];
+  /** How many attempts and reviews there were when the person last cleared a stop. Limits count from here. */
+  countFrom: { attempts: number; reviews: number };
+}
+
+export interface TaskWork extends AttemptHistory {
+  branch: string;
+  /** Whose sandboxes it uses. Null once it is finished, until it is replayed. */
+  lane: number | null;
+  start: Point;
+  milestone: Milestone;
+  /** The newest tree, gated or not. */
+  pin: Pin | null;
+  /** One per passed gate. */
+  commits: string[];
+  /** Set from a replay until its gate has passed. */
+  replay: Replay | null;
+  /** It has been replayed on the top of the stack, so no other task may finish before it. */
+  isJoining: boolean;
+  /** The person's commits, which the next replay takes along. */
+  adopted: string[];
+  /** An agent has changed it in a replay. */
+  needsReview: boolean;
+  gates: Gate[];
+  reviews: Review[];
+  waived: GateFinding[];
+  /** The branches that showed the unfinished tree to the person, each as pilot left it. */
+  wips: Point[];
+  /** Set while the person may be editing: from a stop until their edits are collected. */
+  withPerson: { wip: Point | null; shells: string[] } | null;
+  /** How often the person's edits were taken. */
+  personEdits: number;
+  /** The person ended the reviews while a reviewer still asked for changes. */
+  unapproved: boolean;
+  isTickedInPlace: boolean;
+  startedAt: string;
+  finishedAt: string | null;
+}
+
+export interface Attempt {
+  step: AgentStep;
+  role: string;
+  standsInFor: string | null;
+  tool: 'claude' | 'codex';
+  round: number;
+  lane: number;
+  log: string;
+  conversation: string | null;
+  /** Null while it runs, and for ever if pilot was killed meanwhile. */
+  outcome: AttemptOutcome | null;
+  /** The CLI's totals for the conversation, earlier attempts in it included. */
+  spend: Spend | null;
+  startedAt: string;
+  endedAt: string | null;
+}
+
+export interface Gate {
+  lane: number;
+  result: GateResult | null;
+  startedAt: string;
+  endedAt: string | null;
+}
+
+export interface Review {
+  number: number;
+  role: string;
+  /** The commit that was reviewed. */
+  commit: string;
+  result: ReviewResult;
+  document: string;
+  /** One per finding, once all have one. */
+  answers: Answer[] | null;
+}
+
+export interface StopRecord extends Stop {
+  at: string;
+  clearedAt: string | null;
+}
+
+/** `until` is brought forward when the wait was cut short. */
+export interface WaitRecord extends Wait {
+  at: string;
+}
+
+export interface QuotaRecord extends QuotaReading {
+  account: string;
+  at: string;
+}
+
+export interface RefusedHost {
+  role: string;
+  /** With its port. */
+  host: string;
+  reason: string;
+}
+
+export interface ReportRecord {
+  version: number;
+  path: string;
+  /** Otherwise it was written at a stop, and the next one takes its place. */
+  isFinal: boolean;
+  /** The finished tasks, and a name for their work. */
+  stack: string[];
+  subject: string;
+  at: string;
+}

@@ -1,0 +1,43 @@
+import { digest } from '../../support/digest.js';
+import type { ReportVerdict } from '../format/records.js';
+import { finishedTasks, isOpen } from './queries.js';
+import type { ReportRecord, RunState } from './state.js';
+
+/** The last finished report, if nothing has been done or asked for since. */
+export function standingReport(state: RunState): ReportRecord | undefined {
+  const report = state.reports.findLast(({ isFinal }) => isFinal);
+  if (report === undefined || state.tasks.some(isOpen)) return undefined;
+  return report.subject === stackSubject(state) &&
+    (verdictOn(state, report.version)?.outcome ?? 'verified') === 'verified'
+    ? report
+    : undefined;
+}
+
+/** The version that describes the run as it is now. */
+export function currentVersion(state: RunState): number {
+  return standingReport(state)?.version ?? (state.reports.findLast(({ isFinal }) => isFinal)?.version ?? 0) + 1;
+}
+
+export function isVerified(state: RunState): boolean {
+  const report = standingReport(state);
+  return report !== undefined && verdictOn(state, report.version) !== undefined;
+}
+
+export function verdictOn({ verdicts }: RunState, version: number): ReportVerdict | undefined {
+  return verdicts.find((verdict) => verdict.version === version);
+}
+
+/** Changes when an agent or the person changes what is on the stack, and not when that is only replayed. */
+export function stackSubject(state: RunState): string {
+  return digest(
+    finishedTasks(state)
+      .map(({ plan, work }) => [plan.id, work.startedAt, work.attempts.length, work.personEdits].join())
+      .sort(),
+  );
+}
+
+/** A verdict that the designer has yet to turn into tasks. */
+export function openFeedback({ verdicts, phases }: RunState): ReportVerdict | undefined {
+  const verdict = verdicts.at(-1);
+  return verdict?.outcome === 'feedback' && phases.at(-1)?.version !== verdict.version ? verdict : undefined;
+}

@@ -1,0 +1,93 @@
+import type { Node } from '@vscode/tree-sitter-wasm';
+import type { Change, ChangedFile, Version } from '../../git/diff.js';
+import { type FileKinds, isFixture } from '../file-kinds.js';
+import { go } from './go.js';
+import { javascript } from './javascript.js';
+import type { Language } from './language.js';
+import { python } from './python.js';
+import { ruby } from './ruby.js';
+import { rust } from './rust.js';
+import { nodesOf, withSyntaxTree } from './syntax.js';
+
+const LANGUAGES: Language[] = [javascript, python, go, ruby, rust];
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface TestCase extends Span {
+  name: string;
+  /** Without comments, and with single spaces. */
+  body: string;
+}
+
+/** One version of a file, parsed. */
+export interface Source {
+  language: Language;
+  path: string;
+  text: string;
+  /** The text with comments and the insides of strings blanked, so that offsets and lines are the same. */
+  code: string;
+  comments: Span[];
+  /** Whether a test runner would look in it. */
+  holdsCases: boolean;
+  cases: TestCase[];
+}
+
+export interface SourceChange {
+  file: ChangedFile;
+  before: Source | null;
+  after: Source | null;
+}
+
+export async function readSources({ files }: Change, kinds: FileKinds): Promise<SourceChange[]> {
+  const sources: SourceChange[] = [];
+  for (const file of files.filter((each) => !kinds.isGenerated(each))) {
+    const [before, after] = [await readSource(file.before, kinds), await readSource(file.after, kinds)];
+    if (before !== null || after !== null) sources.push({ file, before, after });
+  }
+  return sources;
+}
+
+export function lineAt({ text }: Source, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  return line;
+}
+
+async function readSource(version: Version | null, kinds: FileKinds): Promise<Source | null> {
+  if (version === null || isFixture(version.path)) return null;
+  const { path, text } = version;
+  for (const language of LANGUAGES) {
+    const grammar = language.grammarFor(path);
+    if (grammar === undefined) continue;
+    return withSyntaxTree(grammar, text, (root) => {
+      const comments = nodesOf(root, 'comment', 'line_comment', 'block_comment').map(spanOf);
+      const bare = blanked(text, comments);
+      const holdsCases = language.holdsCases(path, kinds.isTest(path));
+      const cases = (holdsCases ? language.cases(root) : []).map(({ name, whole, body }) => ({
+        ...spanOf(whole),
+        name,
+        body: bare.slice(body.startIndex, body.endIndex).replace(/\s+/g, ' ').trim(),
+      }));
+      const code = blanked(bare, nodesOf(root, ...language.textNodes).map(spanOf));
+      return { language, path, text, code, comments, holdsCases, cases };
+    });
+  }
+  return null;
+}
+
+function spanOf({ startIndex, endIndex }: Node): Span {
+  return { start: startIndex, end: endIndex };
+}
+
+function blanked(text: string, spans: readonly Span[]): string {
+  const pieces: string[] = [];
+  let done = 0;
+  for (const { start, end } of spans.filter((span, index) => span.start >= (spans[index - 1]?.end ?? 0))) {
+    pieces.push(text.slice(done, start), text.slice(start, end).replace(/[^\n]/g, ' '));
+    done = end;
+  }
+  return pieces.join('') + text.slice(done);
+}

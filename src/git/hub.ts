@@ -1,0 +1,179 @@
+import { createReadStream } from 'node:fs';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import writeFileAtomic from 'write-file-atomic';
+import type { SandboxConfig } from '../config/config.js';
+import type { Environment } from '../support/environment.js';
+import { readText } from '../support/files.js';
+import { Git, withScratchFile } from './git.js';
+import { isRegular, listTree, removal, type TreeEntry } from './objects.js';
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+/** A file to lay over a tree. Null content removes it. */
+export interface Overlay {
+  path: string;
+  content: Buffer | string | null;
+}
+
+/** The kinds of linked content that sandboxes go without. */
+export type Without = SandboxConfig['without'];
+
+export const PILOT_IDENTITY: Identity = { name: 'pilot', email: 'pilot@localhost' };
+
+const MOST_PACKS = 20;
+const EXCLUDES_FILE = 'persons-excludes';
+
+/** pilot's bare repository. Everything that an agent made is held here before anything else happens to it. */
+export class Hub {
+  readonly git: Git;
+  readonly without: Without;
+
+  private constructor(git: Git, without: Without) {
+    this.git = git;
+    this.without = without;
+  }
+
+  static async open(dir: string, env: Environment, without: Without = []): Promise<Hub> {
+    await mkdir(dir, { recursive: true });
+    const git = new Git(dir, env);
+    // Two plans may start at once, and the one that loses the race finds the work done.
+    const isReady = (): Promise<string> => git.text(['rev-parse', '--git-dir']);
+    await isReady().catch(() => git.text(['init', '--quiet', '--bare', '--template=']).catch(isReady));
+    return new Hub(git, without);
+  }
+
+  /** The id of the object that `revision` names, or null. */
+  async resolve(revision: string): Promise<string | null> {
+    const line = await this.git.text(['cat-file', '--batch-check=%(objectname)'], { input: `${revision}\n` });
+    return /^[0-9a-f]+$/.test(line) ? line : null;
+  }
+
+  async setRef(ref: string, commit: string): Promise<void> {
+    // Only the holder of the plan's lock writes its refs, so a lock file here was left by a killed run.
+    await rm(join(this.git.dir, `${ref}.lock`), { force: true });
+    await this.git.text(['update-ref', ref, commit]);
+  }
+
+  commit(tree: string, parent: string | null, message: string, { name, email }: Identity): Promise<string> {
+    const env = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
+    return this.git.text(['commit-tree', ...(parent === null ? [] : ['-p', parent]), tree], {
+      input: `${message}\n`,
+      env,
+    });
+  }
+
+  list(treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
+    return listTree(this.git, treeish, paths);
+  }
+
+  /** A regular file's content. Null when there is no such file, or only a link. */
+  async read(treeish: string, path: string): Promise<Buffer | null> {
+    const entry = await this.#regularFile(treeish, path);
+    return entry === undefined ? null : this.git.remembered(['cat-file', 'blob', entry.id]);
+  }
+
+  /** The tree with these files laid over it. */
+  async overlay(treeish: string, files: readonly Overlay[]): Promise<string> {
+    return this.edit(treeish, await Promise.all(files.map((file) => this.#entryFor(treeish, file))));
+  }
+
+  /** The tree with these entries put in, in order. Each takes the place of any file or folder in its way. */
+  edit(treeish: string, entries: readonly TreeEntry[]): Promise<string> {
+    return this.withScratchFile(async (index) => {
+      const env = { GIT_INDEX_FILE: index };
+      const input = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
+      await this.git.text(['read-tree', treeish], { env });
+      await this.git.text(['update-index', '-z', '--index-info'], { env, input });
+      return this.git.text(['write-tree'], { env });
+    });
+  }
+
+  /** Returns the blob's id. */
+  store(content: Buffer | string): Promise<string> {
+    return this.git.text(['hash-object', '-w', '--stdin', '--no-filters'], { input: content });
+  }
+
+  /** The commits whose parents the hub lacks, one on each line. A shallow or partial clone brings them. */
+  async shallowCommits(): Promise<string> {
+    return (await readText(join(this.git.dir, 'shallow'))) ?? '';
+  }
+
+  /** The ignore patterns that the person keeps outside the project's files. */
+  async excludes(): Promise<string> {
+    return (await readText(join(this.git.dir, EXCLUDES_FILE))) ?? '';
+  }
+
+  async setExcludes(patterns: string): Promise<void> {
+    if (patterns !== (await this.excludes())) await writeFileAtomic(join(this.git.dir, EXCLUDES_FILE), patterns);
+  }
+
+  async changedPaths(from: string, to: string): Promise<string[]> {
+    const listing = await this.git.text(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]);
+    return listing.split('\0').filter(Boolean);
+  }
+
+  /** The first `maxBytes` of the diff between two commits, without one path. */
+  patch(from: string, to: string, without: string, maxBytes: number): Promise<{ text: string; isCut: boolean }> {
+    return this.withScratchFile(async (file) => {
+      const paths = without.startsWith('../') ? [] : [`:(exclude,literal)${without}`];
+      const args = ['diff-tree', '-p', '-M', '--no-ext-diff', '--no-textconv', `--output=${file}`, from, to];
+      await this.git.text(['-c', 'core.quotePath=false', ...args, '--', ...paths], {
+        env: { GIT_LITERAL_PATHSPECS: '0' },
+      });
+      return {
+        text: await text(createReadStream(file, { end: maxBytes - 1 })),
+        isCut: (await stat(file)).size > maxBytes,
+      };
+    });
+  }
+
+  /** Gives `use` the path of a file that does not exist yet, and removes it afterwards. */
+  withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
+    return withScratchFile(use, join(this.git.dir, `scratch-${process.pid}-`));
+  }
+
+  /** Removes the scratch files of runs that died. Another plan may be using the hub meanwhile. */
+  async sweep(): Promise<void> {
+    for (const name of await readdir(this.git.dir)) {
+      const pid = /^scratch-(\d+)-/.exec(name)?.[1];
+      if (pid !== undefined && !isAlive(Number(pid)))
+        await rm(join(this.git.dir, name), { recursive: true, force: true });
+    }
+  }
+
+  /** Each tree arrives as a pack, and every git call opens them all. This merges the small ones, and drops no object. */
+  async compact(): Promise<void> {
+    const packs = (await readdir(join(this.git.dir, 'objects/pack'))).filter((name) => name.endsWith('.pack'));
+    if (packs.length <= MOST_PACKS) return;
+    // It fails when another plan has just done it, and only speed depends on it.
+    await this.git.text(['repack', '-d', '-n', '-q', '--geometric=2']).catch(() => undefined);
+  }
+
+  async #regularFile(treeish: string, path: string): Promise<TreeEntry | undefined> {
+    return (await this.list(treeish, [path])).find((entry) => entry.path === path && isRegular(entry));
+  }
+
+  async #entryFor(treeish: string, { path, content }: Overlay): Promise<TreeEntry> {
+    if (content === null) return removal(path);
+    const [id, before] = await Promise.all([this.store(content), this.#regularFile(treeish, path)]);
+    return { mode: before?.mode ?? '100644', id, path };
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

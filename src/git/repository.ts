@@ -1,0 +1,269 @@
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, posix, resolve } from 'node:path';
+import { ExecaError } from 'execa';
+import { type SimpleGit, simpleGit } from 'simple-git';
+import writeFileAtomic from 'write-file-atomic';
+import type { Config } from '../config/config.js';
+import type { Point } from '../core/format/records.js';
+import type { Environment } from '../support/environment.js';
+import { messageOf, PilotError } from '../support/errors.js';
+import { readText } from '../support/files.js';
+import { Git } from './git.js';
+import type { Hub, Identity } from './hub.js';
+import { deliverObjects, holdsLfs, storageOf } from './lfs.js';
+import { gatherLinked, type Lack, lackError } from './linked-content.js';
+import { noCommit, vetRepository } from './refusals.js';
+
+/** The person's own repository. pilot reads it, adds branches to it, and leaves its checkout alone. */
+export class Repository {
+  readonly root: string;
+  readonly #env: Environment;
+  readonly #git: SimpleGit;
+  /** For objects, since it never fetches those that a partial clone lacks. */
+  readonly #offline: Git;
+
+  private constructor(root: string, gitDir: string, env: Environment) {
+    this.root = root;
+    this.#env = env;
+    this.#git = personsGit(root);
+    this.#offline = new Git(gitDir, env);
+  }
+
+  static async around(dir: string, env: Environment): Promise<Repository> {
+    try {
+      const places = await personsGit(dir).revparse(['--show-toplevel', '--absolute-git-dir']);
+      const [root = '', gitDir = ''] = places.split('\n');
+      return new Repository(root, gitDir, env);
+    } catch (cause) {
+      throw new PilotError(
+        `git finds no repository to work in here: ${messageOf(cause).trim()}`,
+        "Run pilot inside your project's git repository, or make one with `git init`.",
+        { cause },
+      );
+    }
+  }
+
+  /** Throws when pilot cannot work with this repository, and otherwise returns what to warn of. */
+  vet(config: Config): Promise<string[]> {
+    return vetRepository(this.#offline, { root: this.root, env: this.#env }, config);
+  }
+
+  /** The regular files of the last commit. */
+  async committedFiles(): Promise<string[]> {
+    const listing = await this.#git.raw(['ls-tree', '-r', '-z', 'HEAD']).catch(() => {
+      throw noCommit();
+    });
+    return [...listing.matchAll(/(?<=^|\0)100\d+ \w+ \w+\t([^\0]+)/g)].map(([, path = '']) => path);
+  }
+
+  async gitDir(): Promise<string> {
+    return this.#offline.dir;
+  }
+
+  /** `HEAD` when no branch is checked out. */
+  async currentBranch(): Promise<string> {
+    return (await this.#git.raw(['branch', '--show-current'])).trim() || 'HEAD';
+  }
+
+  /** Each branch's commit, by name. */
+  async branches(): Promise<Map<string, string>> {
+    const listing = await this.#git.raw(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads']);
+    return new Map([...listing.matchAll(/^(.+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]));
+  }
+
+  async identity(): Promise<Identity> {
+    const ident = await this.#git.raw(['var', 'GIT_AUTHOR_IDENT']).catch(() => '');
+    const [, name, email] = /^(.+) <(.+)>/.exec(ident) ?? [];
+    if (name !== undefined && email !== undefined) return { name, email };
+    throw new PilotError(
+      'pilot commits in your name, but git does not know it.',
+      'Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.',
+    );
+  }
+
+  /** Tracked files that differ from HEAD. */
+  async uncommittedPaths(): Promise<string[]> {
+    const args = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=no'];
+    return (await this.#git.raw(args)).split('\0').flatMap((entry) => (entry === '' ? [] : entry.slice(3)));
+  }
+
+  /** Copies a branch into the hub, from here or from `upstream`, with all that sandboxes need. Returns its commit. */
+  async sendToHub(hub: Hub, branch: string, hubRef: string, upstream: string | null = null): Promise<string> {
+    const commit = await this.sendCommits(hub, branch, hubRef, upstream);
+    await this.fillHub(hub, commit);
+    return commit;
+  }
+
+  /** Copies a branch's commits alone, and returns the last. */
+  async sendCommits(hub: Hub, branch: string, hubRef: string, upstream: string | null = null): Promise<string> {
+    const refspec = `+${branch === 'HEAD' ? branch : `refs/heads/${branch}`}:${hubRef}`;
+    const fetch = [...FETCH, '--update-shallow'];
+    try {
+      if (upstream !== null) await this.#git.raw([`--git-dir=${hub.git.dir}`, ...fetch, '--', upstream, refspec]);
+      else {
+        const fromHere = (...flags: string[]): Promise<string> =>
+          hub.git.text([...fetch, ...flags, '--', this.root, refspec], { withPersonsConfig: true });
+        await fromHere().catch(async (error) => {
+          // A partial clone lacks the files of older commits, so the history is cut at the newest.
+          if (!(await this.#isPartial())) throw error;
+          await fromHere('--depth=1');
+        });
+      }
+    } catch (cause) {
+      throw new PilotError(
+        `pilot could not read ${branch} from ${upstream === null ? 'this repository' : 'hub.upstream'}: ${complaintOf(cause)}`,
+        'The branch must exist and have a commit. Commit your project, or correct base_branch and hub.upstream.',
+        { cause },
+      );
+    }
+    return hub.git.text(['rev-parse', hubRef]);
+  }
+
+  /** Gives the hub the person's ignore patterns, and what its `commit` links to. Throws when some of that is not here. */
+  async fillHub(hub: Hub, commit: string): Promise<void> {
+    const [lacks] = await Promise.all([
+      this.sendLinked(hub, commit),
+      this.#excludes().then((text) => hub.setExcludes(text)),
+    ]);
+    if (lacks.length > 0) throw lackError(lacks, commit === (await this.#git.revparse(['HEAD']).catch(() => '')));
+  }
+
+  /** Copies the submodules and LFS objects of one of the hub's commits, and returns those that are not here. */
+  sendLinked(hub: Hub, commit: string): Promise<Lack[]> {
+    return gatherLinked(hub.git, commit, { root: this.root, env: this.#env, without: hub.without, hub });
+  }
+
+  async #isPartial(): Promise<boolean> {
+    const keys = String.raw`^(remote\..*\.promisor|extensions\.partialclone)$`;
+    return (await this.#offline.text(['config', '--get-regexp', keys]).catch(() => '')) !== '';
+  }
+
+  /** The global ignore file and then `info/exclude`, since a later pattern wins. */
+  async #excludes(): Promise<string> {
+    const { XDG_CONFIG_HOME, HOME = '' } = this.#env;
+    const usual = join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git/ignore');
+    const paths = await Promise.all([
+      this.#offline.text(['config', '--type=path', `--default=${usual}`, 'core.excludesFile'], {
+        withPersonsConfig: true,
+      }),
+      this.#offline.text(['rev-parse', '--path-format=absolute', '--git-path', 'info/exclude']),
+    ]);
+    const texts = await Promise.all(paths.map((path) => readText(resolve(this.root, path)).catch(() => null)));
+    const lines = texts.flatMap((text) => text?.replace(/^\uFEFF/, '').split(/\r?\n/) ?? []);
+    return lines.filter((line) => /^[^#\0][^\0]*$/.test(line)).join('\n');
+  }
+
+  /** Adds the hub's branch here. False when that name is taken by something else, which is then left alone. */
+  async addBranch(hub: Hub, { branch, commit }: Point): Promise<boolean> {
+    const existing = (await this.branches()).get(branch);
+    if (existing !== undefined) return existing === commit;
+    await this.#receive(hub, { branch, commit }, false);
+    return true;
+  }
+
+  /**
+   * Puts the hub's branch here, in place of one of `ours` if the branch stands there. False when it stands elsewhere or
+   * is checked out, and so is left alone.
+   */
+  async placeBranch(hub: Hub, point: Point, ours: readonly string[]): Promise<{ isPlaced: boolean; keptAs?: string }> {
+    const { branch, commit } = point;
+    const existing = (await this.branches()).get(branch);
+    if (existing === commit) return { isPlaced: true };
+    if (existing !== undefined && !ours.includes(existing)) return { isPlaced: false };
+    const keptAs = existing && (await this.keepTip({ branch, commit: existing }));
+    await hub.setRef(`refs/heads/${branch}`, commit);
+    try {
+      await this.#receive(hub, point, keptAs !== undefined);
+    } catch (error) {
+      if ((await this.#checkedOut()).includes(branch)) return { isPlaced: false };
+      throw error;
+    }
+    return { isPlaced: true, keptAs };
+  }
+
+  /** LFS objects come first, so that no branch ever points to content that is not there. */
+  async #receive(hub: Hub, { branch, commit }: Point, isForced: boolean): Promise<void> {
+    if (holdsLfs(hub))
+      await deliverObjects(hub, await storageOf(this.#offline), commit, [...(await this.branches()).values()]);
+    await this.#git.raw([
+      ...FETCH,
+      '--',
+      hub.git.dir,
+      `${isForced ? '+' : ''}refs/heads/${branch}:refs/heads/${branch}`,
+    ]);
+  }
+
+  /** Holds a branch's commit under a ref that nothing moves, and returns that. */
+  async keepTip({ branch, commit }: Point): Promise<string> {
+    const ref = `refs/pilot/replaced/${branch}/${commit.slice(0, 8)}`;
+    await this.#git.raw(['update-ref', ref, commit]);
+    return ref;
+  }
+
+  /** The remote that the branch follows, or else `origin`. Null when there is neither. */
+  async remoteOf(branch: string): Promise<{ name: string; url: string } | null> {
+    const name = (await this.#git.raw(['config', '--default=origin', `branch.${branch}.remote`])).trim();
+    const url = await this.#git.raw(['remote', 'get-url', '--', name]).catch(() => '');
+    return url === '' ? null : { name, url: url.trim() };
+  }
+
+  async #checkedOut(): Promise<string[]> {
+    return (await this.#git.raw(['worktree', 'list', '--porcelain'])).match(/(?<=^branch refs\/heads\/).+/gm) ?? [];
+  }
+
+  /** False when the branch has moved or is checked out somewhere, and so stays. */
+  async removeBranch({ branch, commit }: Point): Promise<boolean> {
+    if ((await this.branches()).get(branch) !== commit) return false;
+    return this.#git.raw(['branch', '--delete', '--force', '--', branch]).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** Writes a review or a report. `path` is relative to the repository. */
+  async writeOwnFile(path: string, text: string): Promise<void> {
+    await this.makeOwnFolder(posix.dirname(path));
+    await writeFileAtomic(join(this.root, path), text);
+  }
+
+  /** Makes a folder of pilot's that git does not show. One that holds tracked files is the person's to manage. */
+  async makeOwnFolder(folder: string): Promise<void> {
+    const ignoreFile = join(this.root, folder, '.gitignore');
+    await mkdir(join(this.root, folder), { recursive: true });
+    if (existsSync(ignoreFile)) return;
+    const [tracked, ignored] = await Promise.all([
+      this.#git.raw(['ls-files', '--', folder]),
+      // git refuses paths behind a link or in a submodule, and shows none of them either.
+      this.#git.checkIgnore(`${folder}/file`).catch(() => [folder]),
+    ]);
+    if (tracked === '' && ignored.length === 0) await writeFile(ignoreFile, '*\n');
+  }
+}
+
+const FETCH = ['fetch', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--no-prune'];
+
+function complaintOf(error: unknown): string {
+  return (error instanceof ExecaError ? Buffer.from(error.stderr ?? '').toString() : messageOf(error)).trim();
+}
+
+/** The person's own settings apply, for their identity and their way to the upstream. Their hooks do not. */
+function personsGit(baseDir: string): SimpleGit {
+  return simpleGit({
+    baseDir,
+    config: ['core.hooksPath=/dev/null'],
+    allowConfig: ['core.hooksPath'],
+    allowEnvironment: [
+      'GIT_CONFIG_GLOBAL',
+      'GIT_CONFIG_SYSTEM',
+      'GIT_CONFIG_NOSYSTEM',
+      'GIT_AUTHOR_NAME',
+      'GIT_AUTHOR_EMAIL',
+      'GIT_SSH',
+      'GIT_SSH_COMMAND',
+      'GIT_ASKPASS',
+      'GIT_SSL_CAINFO',
+    ],
+    unsafe: { allowUnsafeConfigPaths: true },
+  });
+}

@@ -1,0 +1,50 @@
+import type { Credential } from '../agents/access.js';
+import type { AgentEvent } from '../agents/events.js';
+import type { Script } from '../agents/scripted/script.js';
+import type { Config } from '../config/config.js';
+import type { Entry, Event } from '../core/format/events.js';
+import type { RunState } from '../core/state/state.js';
+import type { Hub, Identity } from '../git/hub.js';
+import type { Repository } from '../git/repository.js';
+import type { Meter } from '../store/meter.js';
+import type { Clock } from '../support/clock.js';
+import type { Environment } from '../support/environment.js';
+import type { Sandboxes } from './workspace/sandboxes.js';
+
+/** All that a step may use. */
+export interface Context {
+  /** As it was snapshotted. */
+  config: Config;
+  repository: Repository;
+  /** The person's own, for the commands that run on their machine. */
+  env: Environment;
+  cacheDir: string;
+  identity: Identity;
+  hub: Hub;
+  sandboxes: Sandboxes;
+  /** Each role's credential, or the script that stands in for the model. */
+  model: { script: Script } | { credentials: Map<string, Credential> };
+  meter: Meter;
+  /** No step starts after this time, in milliseconds since the epoch. */
+  deadline: number | null;
+  /** The plan's folder, relative to the repository. */
+  runDir: string;
+  clock: Clock;
+  signal: AbortSignal;
+  observer: Observer;
+  state(): RunState;
+  /** For what must be on the disk before the step ends. */
+  record(event: Event): void;
+}
+
+/** Follows a run, and has no say in it. */
+export interface Observer {
+  recorded(entry: Entry, state: RunState): void;
+  agentActed(event: AgentEvent): void;
+  /** What pilot itself is busy with. */
+  doing(activity: string): void;
+  /** The same observer, for which `doing` and `agentActed` are about this task. */
+  about(task: string | null): Observer;
+  tell(message: string): void;
+  warn(message: string): void;
+}

@@ -1,0 +1,72 @@
+import type { Config, RoleConfig } from '../config/config.js';
+import { allWork, startedTask } from '../core/state/queries.js';
+import { CommandRunner } from '../gate/commands.js';
+import type { GateDeps } from '../gate/run-gate-commands.js';
+import { logPath } from '../store/places.js';
+import { PilotError } from '../support/errors.js';
+import type { Context } from './context.js';
+
+/** The pieces of the context that the gate's parts need, in the shapes that they take. */
+
+export function gateDeps(logDir: string, context: Context): GateDeps {
+  const { hub, config, sandboxes, env } = context;
+  const { base, tasks } = context.state();
+  const finished = tasks.flatMap(({ work }) =>
+    work?.finishedAt && work.pin ? { ...work.pin, at: work.finishedAt } : [],
+  );
+  return {
+    hub,
+    base,
+    env,
+    earlier: finished.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).map(({ commit }) => commit),
+    config: config.sandbox,
+    runner: commandRunner(logDir, context),
+    withSandbox: (snapshot, use, warm) => sandboxes.withGate(snapshot, use, warm),
+  };
+}
+
+export function commandRunner(
+  logDir: string,
+  {
+    repository,
+    config,
+    clock,
+    signal,
+    observer,
+  }: Pick<Context, 'repository' | 'config' | 'clock' | 'signal' | 'observer'>,
+): CommandRunner {
+  const onStart = (command: string): void => observer.doing(command);
+  return new CommandRunner({
+    repoRoot: repository.root,
+    logDir,
+    timeLimit: config.limits.gate,
+    clock,
+    signal,
+    onStart,
+  });
+}
+
+export function nextLog(task: string | null, name: string, context: Context): string {
+  const state = context.state();
+  const works = task === null ? [{ ...state.own, gates: [] }] : allWork(startedTask(state, task));
+  const steps = works.reduce((count, { attempts, gates }) => count + attempts.length + gates.length, 0);
+  return logPath(context.runDir, task ?? '_plan', steps + 1, name);
+}
+
+export function roleNamed(name: string, { roles }: Config): RoleConfig {
+  const role = Object.values(roles).find((each) => each.name === name);
+  if (role !== undefined) return role;
+  throw new PilotError(
+    `The config has no role ${name}.`,
+    `Define [roles.${name}], or name one of: ${Object.keys(roles).join(', ')}.`,
+  );
+}
+
+/** The keys and tokens that pilot holds for its roles and for setup. */
+export function secretsOf({ model, config, env }: Context): string[] {
+  const credentials = 'credentials' in model ? [...model.credentials.values()] : [];
+  return [
+    ...credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : [])),
+    ...config.sandbox.setupSecrets.flatMap((name) => env[name]?.trim() || []),
+  ];
+}

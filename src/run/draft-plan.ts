@@ -1,0 +1,111 @@
+import { completeResult, defaultWorkResult, type PlanResult, planResultSchema } from '../agents/results.js';
+import { projectOf } from '../config/read.js';
+import { type Entry, type Event, JOURNAL_FORMAT } from '../core/format/events.js';
+import type { AttemptSpec } from '../core/policy/actions.js';
+import { nextAttempt } from '../core/policy/retry.js';
+import { fold, initialState } from '../core/state/fold.js';
+import { RUNS_DIR, runDir } from '../store/places.js';
+import { PilotError } from '../support/errors.js';
+import type { Context } from './context.js';
+import { admit, withFallbacks } from './loop/admission.js';
+import { readSettings, snapshotOf } from './open/inputs.js';
+import { gatherResources, type Machine } from './open/resources.js';
+import { holdingRun, openHub, withContext } from './session.js';
+import { attempt } from './steps/attempt.js';
+
+export interface Goal {
+  goal: string;
+  configPath: string;
+  script: string | null;
+}
+
+/** No plan's name starts with a dot. */
+const NAME = '.draft';
+
+/** Has the designer write a plan. It is one step with nothing to resume, so its events stay in memory. */
+export function draftPlan({ goal, configPath, script }: Goal, machine: Machine): Promise<PlanResult> {
+  const { repository, clock } = machine;
+  const dir = runDir(NAME);
+  return holdingRun(dir, machine, async () => {
+    const settings = await readSettings(repository.root, configPath);
+    const { config } = settings;
+    const resources = await gatherResources(config, script, machine, withFallbacks('designer', config));
+    const project = projectOf(config, repository.root);
+    const hub = await openHub(project, machine, config);
+    const source = config.baseBranch ?? (await repository.currentBranch());
+    const base = {
+      branch: 'draft',
+      source,
+      commit: await repository.sendToHub(hub, source, 'refs/pilot/draft', config.hub.upstream),
+    };
+    const plan = { title: goal, design: goal, constraints: '', items: [], tasks: [], warnings: [] };
+    const inputs = snapshotOf(
+      { plan: { ...plan, dialect: 'korylus', language: 'en' }, text: goal, documents: [] },
+      settings,
+    );
+    const stamped = <E extends Event>(event: E): Entry<E> => ({ at: new Date(clock.now()).toISOString(), ...event });
+    const run = {
+      name: NAME,
+      project,
+      planPath: '',
+      script,
+      mode: { jobs: 1, keepGoing: false },
+      base,
+      inputs: { ...inputs, ticks: 'in_place' },
+    } as const;
+    const journal = {
+      state: initialState(stamped({ type: 'run_started', format: JOURNAL_FORMAT, ...run })),
+      append(event: Event): Entry {
+        const entry = stamped(event);
+        journal.state = fold(journal.state, entry);
+        return entry;
+      },
+    };
+    await repository.makeOwnFolder(RUNS_DIR);
+    return withContext({ journal, hub, config, resources, dir, deadline: null }, machine, (context) =>
+      design(goal, context),
+    ).finally(() => resources.runtime?.discard(project, NAME));
+  });
+}
+
+async function design(goal: string, context: Context): Promise<PlanResult> {
+  const silent = {
+    ...defaultWorkResult(),
+    title: goal,
+    assumptions: [],
+    open_questions: [],
+    design: '',
+    constraints: [],
+    tasks: [{ title: goal }],
+  };
+  const found: PlanResult[] = [];
+  const step = async (turn: AttemptSpec): Promise<Event[]> => {
+    const { reply, spend } = await attempt(
+      turn,
+      planResultSchema,
+      planResultSchema.parse(completeResult(silent)),
+      context,
+    );
+    if ('result' in reply && reply.result.tasks.length > 0) {
+      found.push(reply.result);
+      return [];
+    }
+    const failure =
+      'failure' in reply
+        ? reply.failure
+        : ({ cause: 'no_result', message: `It gave no task. ${reply.result.summary}` } as const);
+    return [{ type: 'attempt_finished', task: null, outcome: { kind: 'failed', failure }, pin: null, spend }];
+  };
+  while (found[0] === undefined) {
+    const action = nextAttempt(null, 'plan', 'designer', context.state());
+    if (action.kind === 'stop') {
+      const { summary, evidence, reason } = action.stop;
+      throw new PilotError(
+        [summary, ...evidence].join('\n'),
+        reason === 'auth' ? 'Sign in with `pilot login designer`.' : 'Mend that, and try again.',
+      );
+    }
+    if (action.kind === 'attempt') (await admit(action, step, context)).forEach(context.record);
+  }
+  return found[0];
+}

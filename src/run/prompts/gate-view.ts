@@ -1,0 +1,52 @@
+import type { GateCommand } from '../../config/config.js';
+import type { CommandRun } from '../../core/format/records.js';
+import { blocks, describeEnding, hasFailed, verdictOf } from '../../core/state/command-results.js';
+import { placeOf, type TrackedFinding, trackedFindings, withStatus } from '../../core/state/finding-status.js';
+import { lastGate, lastOwnGate } from '../../core/state/queries.js';
+import type { RunState, TaskWork } from '../../core/state/state.js';
+import { labelOf } from '../../gate/commands.js';
+import { fenced, oneLine } from '../../support/text.js';
+
+/** The gate's evidence, as prompts use it. */
+export function gateView(work: TaskWork): object {
+  const own = lastOwnGate(work);
+  const cases = trackedFindings(work);
+  return {
+    commands: own?.commands.map(runView),
+    failed: lastGate(work)?.commands.filter(blocks).map(runView),
+    trials: own?.trials.map((trial) => ({
+      ...verdictOf(trial),
+      failed: verdictOf(trial).isDoubt ? trial.commands.filter(hasFailed).map(runView) : [],
+    })),
+    unverified: own?.unverified.slice(0, 30).join(', '),
+    open: withStatus(cases, 'open', 'rejected').map(caseView),
+    toRule: withStatus(cases, 'justified', 'rejected').map(caseView),
+    noted: withStatus(cases, 'noted', 'waived', 'accepted').map(caseView),
+  };
+}
+
+export function commandView(command: GateCommand, { baseGate }: RunState): object {
+  const label = labelOf(command);
+  return { command: label, paths: command.paths.join(', '), isRed: baseGate?.red.includes(label) ?? false };
+}
+
+function runView(run: CommandRun): object {
+  const output = hasFailed(run) ? run.output : run.output.slice(-1500);
+  return { command: run.command, isSetup: run.isSetup, ending: describeEnding(run), output: fenced(output) };
+}
+
+function caseView({ finding, standing, justification, ruling }: TrackedFinding): object {
+  const { id, check, message, evidence, weight } = finding;
+  return {
+    id,
+    check,
+    message,
+    place: placeOf(finding),
+    evidence: evidence.length === 0 ? '' : fenced(evidence.join('\n')),
+    justification: oneLine(justification ?? '', 2000),
+    ruling: oneLine(ruling ?? ''),
+    canJustify: weight === 'review' && standing !== 'rejected',
+    isLeftOut: check === 'ignored_file',
+    isWaived: standing === 'waived',
+  };
+}

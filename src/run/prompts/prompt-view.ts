@@ -1,0 +1,178 @@
+import type { ProtectedArea } from '../../config/config.js';
+import type { PlanTask } from '../../core/format/tasks.js';
+import type { AttemptSpec } from '../../core/policy/actions.js';
+import { type AnsweredFinding, answeredFindings } from '../../core/policy/review-findings.js';
+import { placeOf } from '../../core/state/finding-status.js';
+import {
+  historyOf,
+  leftForPerson,
+  stackOf,
+  startedTask,
+  summaryOf,
+  taskStatus,
+  tipOf,
+  topOfStack,
+  workResults,
+} from '../../core/state/queries.js';
+import type { AttemptHistory, RunState } from '../../core/state/state.js';
+import { openFeedback } from '../../core/state/versions.js';
+import { possibleCommands } from '../../gate/select-commands.js';
+import { readInstructions } from '../../git/instructions.js';
+import { checklistOf } from '../../report/checklist.js';
+import { fenced, oneLine } from '../../support/text.js';
+import type { Context } from '../context.js';
+import { commandView, gateView } from './gate-view.js';
+import { stackCriteria } from './stack-criteria.js';
+
+/** Beyond these a prompt would grow with the plan, and the agent can read the rest in its sandbox. */
+const NEIGHBOURS_SHOWN = 15;
+const TEXT_SHOWN = 60_000;
+const DOCUMENTS_SHOWN = 40_000;
+const CRITERION_SHOWN = 1500;
+const DIFF_BYTES_SHOWN = 150_000;
+
+/** The values that prompts can use. docs/prompts.md lists them. */
+export async function promptView(
+  { task, step, role }: AttemptSpec,
+  planCopy: string,
+  context: Context,
+): Promise<object> {
+  const { config, hub } = context;
+  const state = context.state();
+  const { title, design, constraints, language } = state.inputs;
+  return {
+    plan: {
+      title,
+      design: shortened(design),
+      constraints: shortened(constraints),
+      path: planCopy,
+      file: state.planPath,
+    },
+    japanese: language === 'ja',
+    ...neighbours(state, task, step === 'review' || step === 'final_review'),
+    documents: documentsView(state, planCopy),
+    instructions: await readInstructions(hub, state.base.commit),
+    base: state.base.commit,
+    allowHosts: config.sandbox.allowHosts.join(', '),
+    ...news(historyOf(state, task), role),
+    note: state.notes.flatMap((note) => (note.task === null || note.task === task ? note.text : [])).join('\n\n'),
+    ...(task === null ? await wholePlanView(step, context) : await taskView(task, step, context)),
+  };
+}
+
+/** Short ones stand in the prompt. All have a copy beside the plan's. */
+function documentsView({ inputs }: RunState, planCopy: string): object[] {
+  let opened = DOCUMENTS_SHOWN;
+  return inputs.documents.flatMap(({ path, text }, index) => {
+    const fits = text.length <= opened;
+    if (fits) opened -= text.length;
+    return path.endsWith('.md')
+      ? { path, copy: planCopy.replace(/plan\.md$/, `document-${index + 1}.md`), text: fits ? text : '' }
+      : [];
+  });
+}
+
+async function wholePlanView(step: AttemptSpec['step'], context: Context): Promise<object> {
+  const { config } = context;
+  const state = context.state();
+  if (step === 'final_review') {
+    const criteria = stackCriteria(state).map((text, index) => ({ number: index + 1, text }));
+    const left = stackOf(state).flatMap(({ work }) => leftForPerson(work));
+    return { criteria, left, ...(await diffView(state.base.commit, topOfStack(state).commit, context)) };
+  }
+  const { version = 0, items = [], comment = '' } = openFeedback(state) ?? {};
+  const complaints = checklistOf(state, config, version).flatMap((item) => {
+    const answer = items.find(({ id }) => id === item.id);
+    return answer?.status === 'ng' ? { ...item, comment: answer.comment } : [];
+  });
+  return { complaints, comment, areas: config.protected.map((area) => areaView(area, { protectedAreas: [] })) };
+}
+
+async function taskView(task: string, step: AttemptSpec['step'], context: Context): Promise<object> {
+  const { config } = context;
+  const state = context.state();
+  const { plan, work } = startedTask(state, task);
+  const areas = config.protected.map((area) => areaView(area, plan));
+  const findings = work.reviews.map(answeredFindings);
+  return {
+    task: { ...plan, title: oneLine(plan.title, 500), text: shortened(plan.text) },
+    start: work.start.commit,
+    left: leftForPerson(work),
+    joined: state.tasks.flatMap((each) => (each.joinedTo === task ? each.plan.id : [])).join(' and '),
+    conflicts: work.replay?.conflicts ?? [],
+    isReplayed: work.replay !== null,
+    isRedone: startedTask(state, task).earlier.length > 0,
+    hasCommit: work.commits.length > 0,
+    commands: possibleCommands(config.gate, [plan])
+      .filter(({ final }) => !final)
+      .map((command) => commandView(command, state)),
+    areas,
+    declaredAreas: areas.filter(({ declared }) => declared),
+    gate: gateView(work),
+    criteria: plan.criteria.map((text, index) => ({ number: index + 1, text: oneLine(text, CRITERION_SHOWN) })),
+    earlierFindings: findings.flat().map(findingView),
+    fixes: (findings.at(-1) ?? []).filter(({ deferred }) => !deferred).map(findingView),
+    ...(step === 'review' ? await diffView(work.start.commit, tipOf(work), context) : {}),
+  };
+}
+
+/** A reviewer is told nothing that an implementer said, even about earlier tasks. */
+function neighbours(state: RunState, task: string | null, forReviewer: boolean): object {
+  const earlier = stackOf(state)
+    .slice(-NEIGHBOURS_SHOWN)
+    .map(({ plan: { id, title }, work }) => ({
+      id,
+      title: oneLine(title, 200),
+      summary: forReviewer ? '' : oneLine(summaryOf(work), 1000),
+      decisions: forReviewer
+        ? []
+        : workResults(work).flatMap(({ decisions }) => decisions.map((each) => oneLine(each, 500))),
+    }));
+  const later = state.tasks.filter((each) => each.plan.id !== task && taskStatus(state, each) === 'pending');
+  return {
+    earlier,
+    later: later.slice(0, NEIGHBOURS_SHOWN).map(({ plan: { id, title } }) => ({ id, title: oneLine(title, 200) })),
+  };
+}
+
+function news({ attempts, round }: AttemptHistory, role: string): object {
+  const last = attempts.findLast((attempt) => attempt.round === round);
+  const failure = last?.outcome?.kind === 'failed' ? last.outcome.failure : null;
+  const wasCutOff = last?.outcome === null || failure?.cause === 'usage_limit' || failure?.cause === 'budget';
+  return {
+    interrupted: wasCutOff,
+    takesOver: last !== undefined && last.role !== role,
+    lastFailure: failure === null || wasCutOff ? null : fenced(failure.message),
+    wasEscalated: last?.outcome?.kind === 'escalated',
+  };
+}
+
+async function diffView(from: string, to: string, { hub, state }: Context): Promise<object> {
+  const { text, isCut } = await hub.patch(from, to, state().base.planPath, DIFF_BYTES_SHOWN);
+  return { diff: text === '' ? 'No file changed.' : fenced(text, 'diff'), isDiffCut: isCut };
+}
+
+function areaView(
+  area: ProtectedArea,
+  { protectedAreas }: Pick<PlanTask, 'protectedAreas'>,
+): { declared: boolean } & Record<string, unknown> {
+  const declaration = protectedAreas.find(({ name }) => name === area.name);
+  const extent = [
+    ...area.paths,
+    ...area.patterns.map((pattern) => `lines matching ${pattern}`),
+    ...area.goFuncsCalling.map((name) => `Go functions that call ${name}`),
+    ...(area.goImportPrefix === null ? [] : [`new imports within ${area.goImportPrefix}`]),
+  ].join(', ');
+  const { name, label, reviewPoints: points } = area;
+  return { name, label, extent, points, declared: declaration !== undefined, note: declaration?.note ?? '' };
+}
+
+function findingView({ finding: { title, detail, path, line }, ...answer }: AnsweredFinding): object {
+  return { title: oneLine(title), detail, place: placeOf({ path, line }), ...answer };
+}
+
+function shortened(text: string): string {
+  return text.length > TEXT_SHOWN
+    ? `${text.slice(0, TEXT_SHOWN)}\n\n(This is cut short. Read the rest in the plan's copy.)`
+    : text;
+}

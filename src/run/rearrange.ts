@@ -1,0 +1,112 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Config } from '../config/config.js';
+import { type Action, taskOf } from '../core/policy/actions.js';
+import { decide } from '../core/policy/decide.js';
+import { dependentsOf, openStop, openStops } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
+import { standingReport } from '../core/state/versions.js';
+import type { Hub } from '../git/hub.js';
+import { Journal } from '../store/journal.js';
+import { PAUSE_FILE } from '../store/places.js';
+import { PilotError } from '../support/errors.js';
+import { runLoop } from './loop/loop.js';
+import { takeVerdict } from './open/answers.js';
+import { approvedConfig } from './open/inputs.js';
+import { gatherResources, type Machine } from './open/resources.js';
+import { type RestackRequest, restackFor } from './open/restack.js';
+import { holdingRun, openHub, recorder, withContext } from './session.js';
+import { wayBack } from './steps/deliver.js';
+import { refreshReport, report } from './steps/report.js';
+import { tickInPlace, ticksInPlace } from './steps/ticks.js';
+
+export const REARRANGED = 'The stack has changed. Open tasks and the final review are left to the next run.';
+
+/** `sync`, `drop` and `redo`. With `replays`, the tasks that leave the stack go back on it now, and no other work is done. */
+export function rearrange(
+  dir: string,
+  requestOf: (state: RunState) => RestackRequest,
+  replays: boolean,
+  machine: Machine,
+): Promise<RunState> {
+  const path = join(machine.repository.root, dir);
+  return holdingRun(dir, machine, async () => {
+    const journal = Journal.open(path, machine.clock.now);
+    if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
+    if (replays) refuseUnapproved(journal.state);
+    const { project, planPath, script } = journal.state;
+    const config = approvedConfig(journal.state);
+    const hub = await openHub(project, machine, config);
+    const record = recorder(journal, machine);
+    const before = journal.state;
+    await applyRestack(requestOf(before), { journal, hub, config }, machine);
+
+    const isReplaying = (task: string | null): boolean =>
+      journal.state.tasks.some(
+        ({ plan, work }) =>
+          plan.id === task && work !== null && (journal.state.queue.includes(task) || work.finishedAt !== null),
+      );
+    const isWanted = (action: Action): boolean =>
+      isReplaying(taskOf(action)) ||
+      (journal.state.queue.length > 0 && (action.kind === 'gate_base' || action.kind === 'stop'));
+    if (replays) {
+      await rm(join(path, PAUSE_FILE), { force: true });
+      record({ type: 'run_resumed', planPath, script, mode: { jobs: 1, keepGoing: false } });
+      for (const { task, reason } of openStops(journal.state)) {
+        if (isReplaying(task) || reason === 'base_broken') record({ type: 'stop_cleared', task, approved: false });
+      }
+    }
+    if (replays && decide(journal.state).some(isWanted)) {
+      const resources = await gatherResources(config, script, machine);
+      await withContext({ journal, hub, config, resources, dir, deadline: null }, machine, (context) =>
+        runLoop(context, isWanted),
+      );
+    }
+    if (standingReport(journal.state) === undefined) {
+      (await takeVerdict(machine.repository.root, config, before, journal.state)).forEach(record);
+    }
+    if (decide(journal.state)[0]?.kind === 'report')
+      (await report({ ...machine, hub, config, state: () => journal.state })).forEach(record);
+    if (decide(journal.state).length > 0 && openStops(journal.state).length === 0)
+      record({ type: 'paused', reason: REARRANGED });
+    await refreshReport({ journal, hub, config }, machine);
+    return journal.state;
+  });
+}
+
+/** Nothing is replayed while such a stop is open, so the change would be left half made. */
+function refuseUnapproved(state: RunState): void {
+  const { reason } = openStop(state, null) ?? {};
+  if (reason !== 'plan_changed' && reason !== 'config_changed') return;
+  throw new PilotError(
+    `A change to the ${reason === 'plan_changed' ? 'plan' : 'config'} waits for you, so the stack is left as it is.`,
+    'Accept it with `pilot run -approve`, or undo it and `pilot run`. Then give this command again.',
+  );
+}
+
+/** Records the wish. The tips that it gives up are kept first, and the boxes follow. */
+export async function applyRestack(
+  request: RestackRequest,
+  run: { journal: Journal; hub: Hub; config: Config },
+  machine: Machine,
+): Promise<void> {
+  const { journal, hub, config } = run;
+  const { repository, observer } = machine;
+  const before = journal.state;
+  const restack = await restackFor(request, { state: before, hub, config, repository, observer });
+  if (restack === null) return;
+  const givenUp = [...restack.dropped, ...restack.redone.map(({ task }) => task)];
+  const branches = await repository.branches();
+  const ways: string[] = [];
+  for (const branch of givenUp.map((id) => `${before.name}-${id}`)) {
+    const commit = branches.get(branch);
+    if (commit !== undefined) ways.push(wayBack(branch, await repository.keepTip({ branch, commit })));
+  }
+  recorder(journal, machine)({ type: 'restacked', restack });
+  for (const way of ways) observer.tell(way);
+  for (const id of restack.dropped) {
+    const left = dependentsOf(journal.state, id).map(({ plan }) => plan.id);
+    if (left.length > 0) observer.warn(`The plan puts ${left.join(', ')} after ${id}. That work goes on without it.`);
+  }
+  if (ticksInPlace(before)) await tickInPlace(repository.root, before, givenUp, false);
+}

@@ -1,0 +1,120 @@
+import { join } from 'node:path';
+import type { Config } from '../config/config.js';
+import type { Event } from '../core/format/events.js';
+import type { RunState } from '../core/state/state.js';
+import { baseSnapshot } from '../gate/snapshots.js';
+import { Hub } from '../git/hub.js';
+import type { Runtime, Snapshot } from '../sandbox/sandbox.js';
+import type { Journal } from '../store/journal.js';
+import { Ledger } from '../store/ledger.js';
+import { Meter } from '../store/meter.js';
+import { usagePath } from '../store/places.js';
+import { PilotError } from '../support/errors.js';
+import { tryLock } from '../support/lock.js';
+import type { Context } from './context.js';
+import { commandRunner } from './deps.js';
+import type { Machine, RunResources } from './open/resources.js';
+import { Sandboxes } from './workspace/sandboxes.js';
+
+// What every command that changes a run needs.
+
+type Log = Pick<Journal, 'state' | 'append'>;
+
+export interface Session {
+  journal: Log;
+  hub: Hub;
+  config: Config;
+  resources: RunResources;
+  dir: string;
+  deadline: number | null;
+}
+
+/** An agent that tries name after name must not fill the journal. */
+const MAX_REFUSALS = 200;
+
+/** `dir` is the plan's folder, relative to the repository. */
+export async function holdingRun<T>(
+  dir: string,
+  { repository }: Pick<Machine, 'repository'>,
+  work: () => Promise<T>,
+): Promise<T> {
+  const lock = await tryLock(join(repository.root, dir));
+  if (lock === null) {
+    throw new PilotError(
+      'Another pilot is running this plan, or has a shell open on it.',
+      'Follow it with `pilot status` or `pilot logs -f`, or end it first.',
+    );
+  }
+  try {
+    return await work();
+  } finally {
+    await lock.release();
+  }
+}
+
+export function recorder(journal: Log, { observer }: Machine): (event: Event) => void {
+  return (event) => observer.recorded(journal.append(event), journal.state);
+}
+
+/** `config` is needed wherever the hub will fill a sandbox. */
+export function openHub(
+  project: string,
+  { dataDir, env }: Pick<Machine, 'dataDir' | 'env'>,
+  config?: Config,
+): Promise<Hub> {
+  return Hub.open(join(dataDir, project, 'hub.git'), env, config?.sandbox.without);
+}
+
+export function openSandboxes(
+  { journal, hub, config, dir }: Omit<Session, 'resources' | 'deadline'>,
+  runtime: Runtime | null,
+  machine: Machine,
+): Sandboxes {
+  const { repository, dataDir, env } = machine;
+  const { project, name, script } = journal.state;
+  let startedRoles = 0;
+  return new Sandboxes({
+    config,
+    runtime,
+    project,
+    plan: name,
+    repoRoot: repository.root,
+    dataDir,
+    env,
+    scripted: script !== null,
+    async startingPoint(): Promise<Snapshot | undefined> {
+      if (config.sandbox.setup.length === 0) return undefined;
+      const runner = commandRunner(`${dir}/logs/base/setup-${++startedRoles}`, { ...machine, config });
+      return baseSnapshot({ hub, base: journal.state.base, config: config.sandbox, runner, env });
+    },
+    onRefused(refusal): void {
+      const known = journal.state.refusedHosts;
+      const isNew = !known.some(({ role, host }) => role === refusal.role && host === refusal.host);
+      if (isNew && known.length < MAX_REFUSALS) recorder(journal, machine)({ type: 'host_refused', ...refusal });
+    },
+  });
+}
+
+/** Gives steps all that they may use, and closes their sandboxes afterwards. */
+export async function withContext<T>(
+  session: Session,
+  machine: Machine,
+  use: (context: Context) => Promise<T>,
+): Promise<T> {
+  const { journal, hub, config, resources, dir, deadline } = session;
+  const sandboxes = openSandboxes(session, resources.runtime, machine);
+  const record = recorder(journal, machine);
+  const meter = new Meter({
+    ledger: new Ledger(join(machine.repository.root, usagePath(journal.state.script === null ? null : dir))),
+    config: config.usage,
+    now: machine.clock.now,
+    onReadings: (account, readings): void => record({ type: 'quota_read', account, readings }),
+    warn: (message): void => machine.observer.warn(message),
+  });
+  try {
+    const state = (): RunState => journal.state;
+    return await use({ ...machine, ...resources, config, hub, sandboxes, meter, deadline, runDir: dir, state, record });
+  } finally {
+    await sandboxes.close();
+  }
+}

@@ -1,0 +1,130 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import type { Credential } from '../../agents/access.js';
+import { renderPrompt } from '../../agents/prompts.js';
+import { resultJsonSchema } from '../../agents/results.js';
+import { type AgentCallResult, runAgent } from '../../agents/run-agent.js';
+import { type ScriptedAttempt, scriptedModel } from '../../agents/scripted/model.js';
+import type { RoleConfig } from '../../config/config.js';
+import type { AgentFailure } from '../../core/format/attempts.js';
+import type { WorkResult } from '../../core/format/results.js';
+import type { AttemptSpec } from '../../core/policy/actions.js';
+import { conversationFor } from '../../core/policy/retry.js';
+import { allAttempts, historyOf } from '../../core/state/queries.js';
+import { budgetToSpend } from '../../core/state/spend.js';
+import type { Attempt, RunState } from '../../core/state/state.js';
+import type { Clone } from '../../git/clone.js';
+import type { Sandbox } from '../../sandbox/sandbox.js';
+import { accountOf } from '../../store/ledger.js';
+import type { Context } from '../context.js';
+import { nextLog, roleNamed } from '../deps.js';
+import { promptView } from '../prompts/prompt-view.js';
+import { withSignIn } from '../workspace/sign-in.js';
+import { startWatching } from '../workspace/watching.js';
+import { prepareWorkspace } from '../workspace/workspace.js';
+
+export interface Attempted<Result> extends Pick<AgentCallResult, 'spend' | 'toolCalls'> {
+  reply: { result: Result } | { failure: AgentFailure };
+  sandbox: Sandbox;
+  clone: Clone;
+  /** What the clone started from. */
+  commit: string;
+}
+
+/** One agent call, from an empty sandbox to a result that fits `schema`. `scripted` is what a silent script returns. */
+export async function attempt<Result extends WorkResult>(
+  turn: AttemptSpec,
+  schema: z.ZodType<Result>,
+  scripted: Result,
+  context: Context,
+): Promise<Attempted<Result>> {
+  const { task, step, standsInFor } = turn;
+  const { config, observer, meter, signal } = context;
+  const role = roleNamed(turn.role, config);
+  const state = context.state();
+  const log = nextLog(task, `${step}.jsonl`, context);
+  const logFile = join(context.repository.root, log);
+  await mkdir(dirname(logFile), { recursive: true });
+  const { opened, clone, commit, planCopy } = await prepareWorkspace(task, role, context);
+  const prompt = renderPrompt(step, state.inputs.prompts, await promptView(turn, planCopy, context));
+  const isScripted = 'script' in context.model;
+  const account = accountOf(role, isScripted);
+  const endWatching = await startWatching(context);
+
+  const { ending, spend, toolCalls } = await withSignIn(role, context, async () => {
+    const measurement = meter.measure(account, step);
+    let hasReadings = false;
+    const unmet = new AbortController();
+    context.record({ type: 'attempt_started', task, step, role: role.name, standsInFor, tool: role.tool, log });
+    const outcome = await runAgent({
+      ...opened,
+      role,
+      credential: credentialOf(
+        role,
+        turn,
+        { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) },
+        context,
+      ),
+      effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
+      prompt,
+      resultSchema: resultJsonSchema(schema),
+      topic: task,
+      conversation: conversationFor(historyOf(state, task), turn),
+      env: { PILOT_TASK: subjectOf(turn, state), PILOT_STEP: step },
+      logFile,
+      limits: config.limits,
+      // A script's turn that was cut short would count as played.
+      budgetUsd: isScripted ? null : budgetToSpend(state, meter.stepsUnderWay - 1),
+      signal,
+      onEvent(event): void {
+        if (event.type === 'conversation') context.record({ type: 'conversation_known', task, conversation: event.id });
+        if (event.type === 'quota') measurement.take(event.readings);
+        hasReadings ||= event.type === 'quota';
+        observer.agentActed(event);
+      },
+    });
+    const isComplete = outcome.ending.type === 'result';
+    measurement.finish(isComplete);
+    // Not a failed attempt: a retry's prompt would quote the missing text, and so meet the expectation.
+    unmet.signal.throwIfAborted();
+    if (isComplete && !hasReadings && account === role.tool)
+      meter.warnOfUnknown(account, 'Its last step reported none.');
+    return outcome;
+  });
+  const failure = await endWatching();
+  const reply = failure === null ? checked(ending, schema) : { failure };
+  return { reply, spend, toolCalls, sandbox: opened.sandbox, clone, commit };
+}
+
+function checked<Result>(ending: AgentCallResult['ending'], schema: z.ZodType<Result>): Attempted<Result>['reply'] {
+  if (ending.type === 'failed') return { failure: ending.failure };
+  const { data, error } = schema.safeParse(ending.value);
+  if (error === undefined) return { result: data };
+  const message = `The result does not fit its schema:\n${z.prettifyError(error).slice(0, 2000)}`;
+  return { failure: { cause: 'no_result', message } };
+}
+
+function credentialOf(
+  role: RoleConfig,
+  turn: AttemptSpec,
+  scripted: Pick<ScriptedAttempt, 'defaultResult' | 'onUnmet'>,
+  context: Context,
+): Credential {
+  const { model } = context;
+  if ('credentials' in model) return model.credentials.get(role.name) ?? { kind: 'login' };
+  const { task, step } = turn;
+  const { round } = historyOf(context.state(), task);
+  const attempts = allAttempts(context.state()).filter((each) => each.task === task);
+  const subject = subjectOf(turn, context.state());
+  const counts = (each: Attempt): boolean => subject === (task ?? '') || each.round === round;
+  const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null && counts(each)).length;
+  const cue = { tool: role.tool, task: subject, step, playedBefore, ...scripted };
+  return { kind: 'scripted', route: scriptedModel(model.script, cue) };
+}
+
+/** The task whose work this is. To implement a task that another has joined is to implement the newcomer. */
+function subjectOf({ task, step }: AttemptSpec, { tasks }: RunState): string {
+  const newcomer = step === 'implement' ? tasks.findLast(({ joinedTo }) => joinedTo === task) : undefined;
+  return newcomer?.plan.id ?? task ?? '';
+}

@@ -1,0 +1,55 @@
+import type { Event } from '../../core/format/events.js';
+import { pinOf, type StartedTask, startedTask, tipOf, workResults } from '../../core/state/queries.js';
+import { holdsSecret } from '../../gate/secrets.js';
+import { inConvention } from '../../git/convention.js';
+import { oneLine, plain } from '../../support/text.js';
+import type { Context } from '../context.js';
+import { secretsOf } from '../deps.js';
+
+const MAX_MESSAGE_LENGTH = 10_000;
+
+/** Puts the tree that passed the gate on the task's branch. The parent comes from the journal, so a redo cannot double it. */
+export async function commit(task: string, context: Context): Promise<Event[]> {
+  return [{ type: 'committed', task, commits: await draftCommits(task, context) }];
+}
+
+/** They are the task's only once the journal says so. */
+export async function draftCommits(task: string, context: Context): Promise<string[]> {
+  const { hub, identity } = context;
+  const state = context.state();
+  const started = startedTask(state, task);
+  const { work } = started;
+  const { replay } = work;
+  const isAsReplayed = replay !== null && replay.commits.at(-1) === pinOf(work).commit;
+  const commits = isAsReplayed
+    ? replay.commits
+    : [
+        await hub.commit(
+          pinOf(work).tree,
+          tipOf(work),
+          replay?.message ?? (await messageFor(started, context)),
+          identity,
+        ),
+      ];
+  const tip = commits.at(-1) ?? '';
+  await hub.setRef(`refs/pilot/commits/${work.branch}/${tip.slice(0, 8)}`, tip);
+  return commits;
+}
+
+async function messageFor({ plan, work }: StartedTask, context: Context): Promise<string> {
+  const { name, script, base } = context.state();
+  const attempts = work.attempts.slice(work.attempts.findLastIndex(({ step }) => step === 'review') + 1);
+  const given = workResults({ ...work, attempts })
+    .map((result) => plain(result.commit_message).trim().slice(0, MAX_MESSAGE_LENGTH))
+    .findLast((message) => message !== '');
+  const leaks = given !== undefined && (await holdsSecret(given, secretsOf(context)));
+  if (leaks) context.observer.warn("The agent's commit message holds a secret, so pilot writes its own.");
+  const fallback = work.commits.length === 0 ? plan.title : `Address the review of ${plan.title}`;
+  const trailers = [`Pilot-Task: ${name} ${plan.id}`, ...(script === null ? [] : ['Pilot-Model: scripted'])];
+  const message = await inConvention(
+    context.hub,
+    base.commit,
+    given === undefined || leaks ? oneLine(fallback, 200) : given,
+  );
+  return `${message}\n\n${trailers.join('\n')}`;
+}

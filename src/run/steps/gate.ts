@@ -1,0 +1,112 @@
+import { CONFIG_FILE } from '../../config/read.js';
+import type { Event } from '../../core/format/events.js';
+import type { GateResult } from '../../core/format/records.js';
+import { reviewerFor } from '../../core/policy/review-rotation.js';
+import { blocks, hasFailed } from '../../core/state/command-results.js';
+import { blocking, trackedFindings, withStatus } from '../../core/state/finding-status.js';
+import { isOpen, pinOf, type StartedTask, startedTask, workResults } from '../../core/state/queries.js';
+import { labelOf } from '../../gate/commands.js';
+import { type CheckResults, runChecks } from '../../gate/run-checks.js';
+import { checkOutForGate, runGateCommands } from '../../gate/run-gate-commands.js';
+import { possibleCommands, selectedBy, uncovered } from '../../gate/select-commands.js';
+import { readTaskChange } from '../../gate/task-change.js';
+import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
+import type { Change } from '../../git/diff.js';
+import { readIgnored } from '../../git/take.js';
+import type { Context } from '../context.js';
+import { gateDeps, nextLog, roleNamed, secretsOf } from '../deps.js';
+import { warmForNext, warmForReview } from '../workspace/workspace.js';
+import { draftCommits } from './commit.js';
+
+/** Checks the task's whole diff, runs its commands on its newest tree, and gathers evidence for the reviewer. */
+export async function gate(task: string, context: Context): Promise<Event[]> {
+  const { hub, config, observer } = context;
+  const state = context.state();
+  const started = startedTask(state, task);
+  const { plan, work } = started;
+  const { commit, tree } = pinOf(work);
+  const deps = gateDeps(nextLog(task, 'gate', context), context);
+  context.record({ type: 'gate_started', task });
+
+  context.sandboxes.warmGate((sandbox) => checkOutForGate(commit, sandbox, deps));
+  observer.doing('checking the diff');
+  const change = await readTaskChange(hub, work.start.commit, commit, [state.base.planPath]);
+  const checked = await check(change, started, context);
+  const cases = trackedFindings(work, checked.findings);
+  const result: GateResult = {
+    tree,
+    isFinal: false,
+    findings: checked.findings,
+    commands: [],
+    trials: [],
+    unverified: [],
+    unresolved: unresolvedIn(change, work.replay?.conflicts ?? []),
+    passed: false,
+  };
+  if (withStatus(cases, 'for_person').length + result.unresolved.length > 0)
+    return [{ type: 'gate_finished', task, result }];
+
+  const paths = change.files.flatMap(({ path, oldPath }) => [path, oldPath]);
+  const selected = possibleCommands(config.gate, [plan]).filter(
+    (command) => !command.final && selectedBy(command, paths),
+  );
+  const excused = state.baseGate?.red ?? [];
+  let draft: Promise<string[] | null> | undefined;
+  const onWaiting = (): void => {
+    if (blocking(cases).length === 0) draft = lookAhead(started, context);
+  };
+  const commandPlan = { commands: selected, excused, retryOnce: true, exhaustive: false };
+  const commands = await runGateCommands(commit, commandPlan, { ...deps, onWaiting }).finally(() => draft);
+  const passed = !commands.some(blocks) && blocking(cases).length === 0;
+
+  // Only a command that passed here says anything, about a mixed tree or about the files that it covers.
+  const green = new Set(commands.filter((run) => !hasFailed(run)).map(({ command }) => command));
+  const proven = selected.filter((command) => green.has(labelOf(command)));
+  const trialDeps = { ...deps, before: work.start.commit, after: commit, commands: proven };
+  const trials = [
+    ...(await tryBaseDefinitions(checked, trialDeps)),
+    ...(passed && config.gate.testEvidence ? await tryTests(checked, trialDeps) : []),
+  ];
+  const unverified = uncovered(change, proven);
+  const commits = passed ? await draft : null;
+  return [
+    { type: 'gate_finished', task, result: { ...result, commands, trials, unverified, passed } },
+    ...(commits ? [{ type: 'committed', task, commits } as const] : []),
+  ];
+}
+
+/** While the commands run, does what a pass will call for. If that fails, the steps that follow meet the cause. */
+async function lookAhead(task: StartedTask, context: Context): Promise<string[] | null> {
+  const { plan, work } = task;
+  const { tasks, mode } = context.state();
+  const commits = await draftCommits(plan.id, context).catch(() => null);
+  const tip = commits?.at(-1);
+  const isReviewNext =
+    work.replay === null && (work.reviews.at(-1)?.result.verdict ?? 'request_changes') === 'request_changes';
+  const reviewer = roleNamed(reviewerFor(context.config.reviewers, work.reviews.length + 1), context.config);
+  if (tip !== undefined && isReviewNext) warmForReview(task, tip, reviewer, context);
+  const next = tasks.find((each) => isOpen(each) && each.work === null && !each.plan.forPerson);
+  if (tip !== undefined && next !== undefined && mode.jobs === 1) warmForNext(next.plan.id, tip, context);
+  return commits;
+}
+
+async function check(change: Change, { plan, work }: StartedTask, context: Context): Promise<CheckResults> {
+  const { config, hub, repository } = context;
+  const { commit, leftOut } = pinOf(work);
+  const [ignored, lacks] = await Promise.all([readIgnored(hub, leftOut), repository.sendLinked(hub, commit)]);
+  return runChecks({
+    change,
+    task: plan,
+    config,
+    configPaths: [CONFIG_FILE, context.state().inputs.configPath, ...Object.values(config.prompts)],
+    commands: possibleCommands(config.gate, [plan]),
+    secrets: secretsOf(context),
+    noChangeReason: workResults(work).at(-1)?.no_change_reason ?? '',
+    leftOut: { ignored, inSubmodules: leftOut?.inSubmodules ?? [], lacks },
+  });
+}
+
+function unresolvedIn({ files }: Change, conflicts: readonly string[]): string[] {
+  const isMarker = ({ text }: { text: string }): boolean => /^(?:<{7}|>{7}) [0-9a-f]{7}/.test(text);
+  return conflicts.length === 0 ? [] : files.filter(({ added }) => added.some(isMarker)).map(({ path }) => path);
+}

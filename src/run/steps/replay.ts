@@ -1,0 +1,82 @@
+import type { Event } from '../../core/format/events.js';
+import type { Pin } from '../../core/format/records.js';
+import { freeLane } from '../../core/policy/lanes.js';
+import { startedTask, tipOf, topOfStack } from '../../core/state/queries.js';
+import { PILOT_IDENTITY } from '../../git/hub.js';
+import { applyRange, type Range, recommit } from '../../git/merge.js';
+import type { Context } from '../context.js';
+import { withPlan } from '../workspace/pins.js';
+
+/** Carries a task's commits, and those that the person added, over to the top of the stack. The gate comes next. */
+export async function replay(task: string, context: Context): Promise<Event[]> {
+  const { hub, observer } = context;
+  const state = context.state();
+  const { work } = startedTask(state, task);
+  const start = topOfStack(state);
+  observer.doing(`replaying on ${start.branch}`);
+  await hub.setRef(`refs/pilot/replaced/${work.branch}/${tipOf(work).slice(0, 8)}`, tipOf(work));
+  // The plan in each commit is the new start's, with this task's tick.
+  const ticked = (tree: string): Promise<string> => withPlan(task, tree, 'ticked', context, { start: start.commit });
+
+  const commits = await oneByOne([...work.commits, ...work.adopted], start.commit, ticked, context);
+  const theirs: Range[] = work.adopted.slice(-1).map((last) => [`${work.adopted[0]}^`, last]);
+  const { pin, conflicts } =
+    commits.length > 0
+      ? { pin: await pinned(commits.at(-1) ?? '', context), conflicts: [] }
+      : await allAtOnce([[work.start.commit, tipOf(work)], ...theirs], start.commit, ticked, context);
+  await hub.setRef(`refs/pilot/pins/${work.branch}/replay-${pin.commit.slice(0, 8)}`, pin.commit);
+  const message = (await hub.git.text(['log', '-1', '--format=%B', work.commits[0] ?? tipOf(work)])).trim();
+  const lane = work.lane ?? freeLane(context.state());
+  context.record({ type: 'replayed', task, start, lane, pin, replay: { commits, conflicts, message } });
+  return [];
+}
+
+/** Each commit keeps its author and message. Empty when one of them conflicts, or none changes anything. */
+async function oneByOne(
+  originals: readonly string[],
+  start: string,
+  ticked: (tree: string) => Promise<string>,
+  context: Context,
+): Promise<string[]> {
+  const { hub, identity } = context;
+  const commits: string[] = [];
+  for (const original of originals) {
+    const parent = commits.at(-1) ?? start;
+    if ((await hub.resolve(`${original}^`)) === parent) {
+      commits.push(original);
+      continue;
+    }
+    const { tree, conflicts } = await applyRange(
+      hub,
+      parent,
+      [`${original}^`, original],
+      context.state().base.planPath,
+    );
+    if (conflicts.length > 0) return [];
+    const whole = await ticked(tree);
+    const isEmpty = commits.length > 0 && whole === (await hub.resolve(`${parent}^{tree}`));
+    if (!isEmpty) commits.push(await recommit(hub, original, whole, parent, identity));
+  }
+  return commits;
+}
+
+async function allAtOnce(
+  ranges: readonly Range[],
+  start: string,
+  ticked: (tree: string) => Promise<string>,
+  context: Context,
+): Promise<{ pin: Pin; conflicts: string[] }> {
+  const { hub } = context;
+  const conflicts = new Set<string>();
+  let commit = start;
+  for (const range of ranges) {
+    const merge = await applyRange(hub, commit, range, context.state().base.planPath);
+    for (const path of merge.conflicts) conflicts.add(path);
+    commit = await hub.commit(await ticked(merge.tree), start, 'A replay', PILOT_IDENTITY);
+  }
+  return { pin: await pinned(commit, context), conflicts: [...conflicts] };
+}
+
+async function pinned(commit: string, { hub }: Context): Promise<Pin> {
+  return { commit, tree: await hub.git.text(['rev-parse', `${commit}^{tree}`]) };
+}

@@ -1,0 +1,51 @@
+import { defaultWorkResult, workResultSchema } from '../../agents/results.js';
+import type { Event } from '../../core/format/events.js';
+import type { AttemptOutcome, Pin } from '../../core/format/records.js';
+import type { AttemptSpec } from '../../core/policy/actions.js';
+import { describeEnding, hasFailed } from '../../core/state/command-results.js';
+import { startedTask } from '../../core/state/queries.js';
+import { selectedBy } from '../../gate/select-commands.js';
+import { UnusableTree } from '../../git/bundles.js';
+import type { Context } from '../context.js';
+import { commandRunner, nextLog } from '../deps.js';
+import { pinTree } from '../workspace/pins.js';
+import { type Attempted, attempt } from './attempt.js';
+
+/** `implement`, `rework` and `fix`: an agent changes files, and pilot takes them however the attempt ended. */
+export async function work(turn: AttemptSpec<string>, context: Context): Promise<Event[]> {
+  const { task } = turn;
+  const attempted = await attempt(turn, workResultSchema, defaultWorkResult(), context);
+  const { reply, spend, clone, commit } = attempted;
+  let outcome: AttemptOutcome =
+    'failure' in reply
+      ? { kind: 'failed', failure: reply.failure }
+      : { kind: reply.result.status === 'completed' ? 'worked' : 'escalated', result: reply.result };
+  let pin: Pin | null = null;
+  try {
+    if (outcome.kind === 'worked') await format(task, attempted, context);
+    context.observer.doing('taking the files');
+    pin = await pinTree(
+      task,
+      await clone.take(commit, startedTask(context.state(), task).work.start.commit),
+      context,
+      outcome.kind === 'worked' ? outcome.result.left_for_person : [],
+    );
+  } catch (error) {
+    if (!(error instanceof UnusableTree)) throw error;
+    if (outcome.kind === 'worked') outcome = { kind: 'failed', failure: { cause: 'other', message: error.message } };
+  }
+  return [{ type: 'attempt_finished', task, outcome, pin, spend }];
+}
+
+/** Runs `gate.format` on the agent's files. A formatter that fails has met broken code, which the gate will find. */
+async function format(task: string, { sandbox, clone, commit }: Attempted<unknown>, context: Context): Promise<void> {
+  const { hub, config, observer } = context;
+  const started = startedTask(context.state(), task);
+  const isSelective = config.gate.format.some(({ paths }) => paths.length > 0);
+  const paths = isSelective ? await hub.changedPaths(started.work.start.commit, await clone.takeTree(commit)) : [];
+  const runner = commandRunner(nextLog(task, 'format', context), context);
+  for (const command of config.gate.format.filter((each) => selectedBy(each, paths))) {
+    const run = await runner.run(sandbox, command);
+    if (hasFailed(run)) observer.warn(`The formatter \`${run.command}\` ${describeEnding(run)}. See ${run.log}.`);
+  }
+}

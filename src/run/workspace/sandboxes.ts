@@ -1,0 +1,224 @@
+import { join } from 'node:path';
+import { modelHosts } from '../../agents/access.js';
+import type { Config, RoleConfig } from '../../config/config.js';
+import type { RefusedHost } from '../../core/state/state.js';
+import { SetupFailed } from '../../gate/snapshots.js';
+import { Broker } from '../../sandbox/broker/broker.js';
+import { uplinkOf } from '../../sandbox/broker/uplink.js';
+import { openRunnerSandbox } from '../../sandbox/runner.js';
+import { type Runtime, type Sandbox, type SandboxKey, type Snapshot, wrapPreparation } from '../../sandbox/sandbox.js';
+import type { Environment } from '../../support/environment.js';
+import { PilotError } from '../../support/errors.js';
+
+export interface SandboxesOptions {
+  config: Config;
+  /** Null for a config of runners alone. */
+  runtime: Runtime | null;
+  project: string;
+  plan: string;
+  repoRoot: string;
+  dataDir: string;
+  /** For runners, which start with the person's environment. */
+  env: Environment;
+  scripted: boolean;
+  /** What a role's sandbox holds when it is new. */
+  startingPoint?(): Promise<Snapshot | undefined>;
+  onRefused(refusal: RefusedHost): void;
+}
+
+/** A sandbox with its only way out. */
+export interface SandboxWithBroker {
+  sandbox: Sandbox;
+  broker: Broker;
+}
+
+type Spare = SandboxWithBroker & Pick<Snapshot, 'digest'>;
+
+/** One lane's sandboxes. It opens each role's once, and the gate's anew each time. */
+export class Sandboxes {
+  readonly #options: SandboxesOptions;
+  readonly #lane: number;
+  /** Shared by all lanes. */
+  readonly #lanes: Map<number, Sandboxes>;
+  readonly #byRole = new Map<string, Promise<SandboxWithBroker>>();
+  #spare: Promise<Spare | null> | null = null;
+
+  constructor(options: SandboxesOptions, lane = 0, lanes = new Map<number, Sandboxes>()) {
+    this.#options = options;
+    this.#lane = lane;
+    this.#lanes = lanes.set(lane, this);
+  }
+
+  inLane(lane: number): Sandboxes {
+    return this.#lanes.get(lane) ?? new Sandboxes(this.#options, lane, this.#lanes);
+  }
+
+  forRole(role: RoleConfig): Promise<SandboxWithBroker> {
+    const open = async (): Promise<SandboxWithBroker> => {
+      const broker = this.#broker(role.name, []);
+      return { sandbox: await this.#openForRole(role, broker), broker };
+    };
+    const current = this.#byRole.get(role.name) ?? open();
+    this.#byRole.set(role.name, current);
+    return current;
+  }
+
+  /** What to lock while an attempt uses the role's sign-in, if it uses one. */
+  signInLockOf(role: RoleConfig): string | undefined {
+    const signIn = this.#signInOf(role);
+    return signIn === undefined ? undefined : signInLock(this.#options.dataDir, signIn);
+  }
+
+  /** Work that only saves time later. `forRole` waits for it, and meets by itself whatever went wrong in it. */
+  warm(role: RoleConfig, prepare: (current: SandboxWithBroker) => Promise<unknown>): void {
+    const current = this.forRole(role);
+    this.#byRole.set(
+      role.name,
+      current.then((open) =>
+        prepare(open).then(
+          () => open,
+          () => open,
+        ),
+      ),
+    );
+    this.#byRole.get(role.name)?.catch(() => {});
+  }
+
+  /**
+   * A fresh sandbox with no sign-in, whose broker refuses every model's host even when `allow_hosts` covers it. The next
+   * one from the same snapshot is made ready meanwhile, by `warm`, which must run nothing of an agent's.
+   */
+  async withGate<T>(
+    snapshot: Snapshot | undefined,
+    use: (sandbox: Sandbox) => Promise<T>,
+    warm?: (sandbox: Sandbox) => Promise<unknown>,
+  ): Promise<T> {
+    const spare = await this.#takeSpare();
+    const fits = spare !== null && spare.digest === snapshot?.digest;
+    if (spare !== null && !fits) await closeWithBroker(spare);
+    const current = fits ? spare : await this.#openGate(snapshot);
+    const result = await use(current.sandbox).catch(async (error) => {
+      await closeWithBroker(current);
+      throw error;
+    });
+    const next = async (): Promise<Spare | null> => {
+      await closeWithBroker(current);
+      if (snapshot === undefined || warm === undefined || current.sandbox.kind === 'runner' || this.#spare === null)
+        return null;
+      const opened = await this.#openGate(snapshot);
+      await warm(opened.sandbox).catch(() => {});
+      return { ...opened, digest: snapshot.digest };
+    };
+    this.#spare = next().catch(() => null);
+    return result;
+  }
+
+  /** More work on the sandbox that is ready for the next gate, if one is. */
+  warmGate(prepare: (sandbox: Sandbox) => Promise<unknown>): void {
+    this.#spare &&= this.#spare.then(async (spare) => {
+      if (spare !== null) await prepare(spare.sandbox).catch(() => {});
+      return spare;
+    });
+  }
+
+  /** Closes those of every lane. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#lanes.values()].map((lane) => lane.closeLane()));
+  }
+
+  async closeLane(): Promise<void> {
+    const opening = [...this.#byRole.values()];
+    this.#byRole.clear();
+    const ready = (await Promise.allSettled(opening)).flatMap((each) =>
+      each.status === 'fulfilled' ? each.value : [],
+    );
+    await Promise.all([
+      ...ready.map(closeWithBroker),
+      this.#takeSpare().then((spare) => spare && closeWithBroker(spare)),
+    ]);
+  }
+
+  async #takeSpare(): Promise<Spare | null> {
+    const spare = this.#spare;
+    this.#spare = null;
+    return spare;
+  }
+
+  async #openGate(snapshot: Snapshot | undefined): Promise<SandboxWithBroker> {
+    const { config, repoRoot, env } = this.#options;
+    const broker = this.#broker('gate', modelHosts(Object.values(config.roles)));
+    const spec = { key: this.#key('gate'), onConnection: broker.accept.bind(broker) };
+    try {
+      const prefix = config.gate.runner;
+      const sandbox = await (prefix === null
+        ? this.#runtime().openFresh(spec, this.#withSetupHosts(snapshot, broker))
+        : openRunnerSandbox({ prefix, repoRoot, env, cloneDir: null }));
+      return { sandbox, broker };
+    } catch (error) {
+      broker.close();
+      throw error;
+    }
+  }
+
+  async #openForRole(role: RoleConfig, broker: Broker): Promise<Sandbox> {
+    const { repoRoot, env, dataDir, project, scripted } = this.#options;
+    const onConnection = broker.accept.bind(broker);
+    if (role.runner === null) {
+      const spec = { key: this.#key(role.name), signIn: this.#signInOf(role), onConnection };
+      const snapshot = this.#withSetupHosts(await this.#options.startingPoint?.(), broker);
+      // The agent may be the one to mend a setup that fails.
+      return this.#runtime()
+        .open(spec, snapshot)
+        .catch((error) => (error instanceof SetupFailed ? this.#runtime().open(spec) : Promise.reject(error)));
+    }
+    const cloneDir = join(dataDir, project, 'clones', role.signIn);
+    return openRunnerSandbox({ prefix: role.runner, repoRoot, env, cloneDir, ...(scripted ? { onConnection } : {}) });
+  }
+
+  #withSetupHosts(snapshot: Snapshot | undefined, broker: Broker): Snapshot | undefined {
+    return wrapPreparation(snapshot, (sandbox, prepare) =>
+      withSetupHosts(broker, this.#options.config, () => prepare(sandbox)),
+    );
+  }
+
+  #broker(role: string, denyHosts: readonly string[]): Broker {
+    const { config, onRefused, runtime, env, repoRoot } = this.#options;
+    return new Broker({
+      allowHosts: config.sandbox.allowHosts,
+      denyHosts,
+      uplink: runtime === null ? undefined : uplinkOf(env, config.sandbox.caFile, repoRoot),
+      onRefused: ({ host, port, reason }): void => onRefused({ role, host: `${host}:${port}`, reason }),
+    });
+  }
+
+  #key(role: string): SandboxKey {
+    return { project: this.#options.project, plan: this.#options.plan, lane: this.#lane, role };
+  }
+
+  #signInOf(role: RoleConfig): string | undefined {
+    return role.auth === 'login' && role.runner === null && !this.#options.scripted ? role.signIn : undefined;
+  }
+
+  #runtime(): Runtime {
+    if (this.#options.runtime !== null) return this.#options.runtime;
+    throw new PilotError(
+      'The plan has commands to verify, but every role is behind a runner and the gate has none.',
+      'Set gate.runner, and run again with -approve.',
+    );
+  }
+}
+
+/** Opens `sandbox.setup_hosts` for as long as the work takes. */
+export function withSetupHosts<T>(broker: Broker, { sandbox }: Config, work: () => Promise<T>): Promise<T> {
+  const { revoke } = broker.grant({ hosts: sandbox.setupHosts });
+  return work().finally(revoke);
+}
+
+function closeWithBroker({ sandbox, broker }: SandboxWithBroker): Promise<void> {
+  return sandbox.close().finally(() => broker.close());
+}
+
+/** Sign-ins are shared by all of the user's projects, so their locks are too. */
+export function signInLock(dataDir: string, signIn: string): string {
+  return join(dataDir, 'sign-ins', signIn);
+}

@@ -1,0 +1,138 @@
+import type { RoleConfig } from '../../config/config.js';
+import { describeEnding } from '../../core/state/command-results.js';
+import { newestCommit, type StartedTask, startedTask, topOfStack } from '../../core/state/queries.js';
+import type { RunState, TaskWork } from '../../core/state/state.js';
+import { runSetup, setupFor } from '../../gate/setup.js';
+import { type Checkout, Clone } from '../../git/clone.js';
+import type { Context } from '../context.js';
+import { commandRunner, nextLog, roleNamed } from '../deps.js';
+import { type SandboxWithBroker, withSetupHosts } from './sandboxes.js';
+
+export interface Workspace {
+  opened: SandboxWithBroker;
+  clone: Clone;
+  commit: string;
+  /** The path, inside, of the plan's copy. */
+  planCopy: string;
+}
+
+/** The gate's pass, and the commit. */
+const ROUNDS_TO_REVIEW = 2;
+/** The rooms that were warmed, and have not been used since. */
+const ready = new WeakMap<SandboxWithBroker, { checkoutKey: string; planCopy: string }>();
+
+/** The role's sandbox, holding the task's newest tree, or the files of an earlier attempt at the same step. */
+export async function prepareWorkspace(task: string | null, role: RoleConfig, context: Context): Promise<Workspace> {
+  const checkout = checkoutFor(task, role.name, context.state());
+  context.observer.doing(`preparing the sandbox of ${role.name}`);
+  const opened = await context.sandboxes.forRole(role);
+  const warmed = ready.get(opened);
+  ready.delete(opened);
+  const planCopy =
+    warmed?.checkoutKey === checkout.checkoutKey
+      ? warmed.planCopy
+      : await fillWorkspace(opened, checkout, task, role, context);
+  return { opened, clone: new Clone(context.hub, opened.sandbox), commit: checkout.commit, planCopy };
+}
+
+/** Gets the reviewer's sandbox ready while the gate's commands run, in case they pass. */
+export function warmForReview({ plan, work }: StartedTask, commit: string, role: RoleConfig, context: Context): void {
+  const moment = { ...work, round: work.round + ROUNDS_TO_REVIEW, commits: [commit] };
+  warm(
+    role,
+    { commit, branch: work.branch, checkoutKey: checkoutKeyOf(plan.id, moment, role.name, context.state()) },
+    plan.id,
+    context,
+  );
+}
+
+/** Likewise the implementer's, for the task that should start from `commit`. Its own tree is pinned by then. */
+export function warmForNext(next: string, commit: string, context: Context): void {
+  const state = context.state();
+  const branch = `${state.name}-${next}`;
+  const moment = { branch, round: 0, attempts: [], commits: [commit], start: state.base };
+  const role = roleNamed('implementer', context.config);
+  warm(role, { commit, branch, checkoutKey: checkoutKeyOf(next, moment, role.name, state) }, null, context);
+}
+
+function warm(role: RoleConfig, checkout: Checkout, task: string | null, context: Context): void {
+  const quiet = { ...context, observer: { ...context.observer, doing(): void {} } };
+  context.sandboxes.warm(role, async (opened) => {
+    ready.delete(opened);
+    ready.set(opened, {
+      checkoutKey: checkout.checkoutKey,
+      planCopy: await fillWorkspace(opened, checkout, task, role, quiet),
+    });
+  });
+}
+
+/** Returns the path, inside, of the plan's copy. */
+async function fillWorkspace(
+  opened: SandboxWithBroker,
+  checkout: Checkout,
+  task: string | null,
+  role: RoleConfig,
+  context: Context,
+): Promise<string> {
+  const { base, inputs } = context.state();
+  const clone = new Clone(context.hub, opened.sandbox);
+  const putCopies = async (): Promise<string> => {
+    for (const [index, { text }] of inputs.documents.entries())
+      await clone.putPrivateFile(`document-${index + 1}.md`, text);
+    return clone.putPrivateFile('plan.md', inputs.planText);
+  };
+  const logDir = nextLog(task, `setup-${role.name}`, context);
+  const [planCopy] = await Promise.all([putCopies(), checkOutAndSetUp(opened, { ...checkout, base }, logDir, context)]);
+  return planCopy;
+}
+
+/** Runs setup again, with no secrets, if the tree's manifests are not those that this sandbox was set up for. */
+export async function checkOutAndSetUp(
+  { sandbox, broker }: SandboxWithBroker,
+  checkout: Checkout,
+  logDir: string,
+  context: Pick<Context, 'hub' | 'config' | 'repository' | 'clock' | 'signal' | 'observer'>,
+): Promise<void> {
+  const { hub, config, observer } = context;
+  const clone = new Clone(hub, sandbox);
+  const [setupDone, setup] = await Promise.all([
+    clone.checkOut(checkout),
+    setupFor(hub, config.sandbox, checkout.commit),
+  ]);
+  if (setupDone === setup.digest) return;
+  const place = { sandbox, clone, runner: commandRunner(logDir, context) };
+  const failed = await withSetupHosts(broker, config, () => runSetup(setup, place));
+  // The gate decides what a failed setup means. The agent may be the one to mend it.
+  if (failed !== null)
+    observer.warn(`The setup command \`${failed.command}\` ${describeEnding(failed)}. See ${failed.log}.`);
+}
+
+/** A step about the whole plan reads the top of the stack, and keeps nothing. */
+function checkoutFor(task: string | null, role: string, state: RunState): Checkout {
+  if (task === null)
+    return {
+      ...topOfStack(state),
+      checkoutKey: `${state.name} ${state.own.attempts.length} ${topOfStack(state).commit}`,
+    };
+  const { work } = startedTask(state, task);
+  return {
+    commit: newestCommit(work),
+    branch: work.branch,
+    checkoutKey: checkoutKeyOf(task, work, role, state),
+    leftOut: work.pin?.leftOut,
+  };
+}
+
+type Moment = Pick<TaskWork, 'branch' | 'round' | 'attempts' | 'commits' | 'start'>;
+
+/** It changes with the round, and when another role has worked since this one did. */
+export function checkoutKeyOf(
+  task: string,
+  { branch, round, attempts, commits, start }: Moment,
+  role: string,
+  state: RunState,
+): string {
+  const redone = state.tasks.find(({ plan }) => plan.id === task)?.earlier.length;
+  const others = attempts.filter((attempt) => attempt.round === round && attempt.role !== role).length;
+  return [branch, state.startedAt, redone, round, commits.at(-1) ?? start.commit, others].join(' ');
+}

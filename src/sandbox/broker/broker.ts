@@ -1,0 +1,139 @@
+import { setMaxListeners } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { addAbortSignal, type Duplex } from 'node:stream';
+import { messageOf } from '../../support/errors.js';
+import { checkForProxy, dial, Forbidden, type Permit, type Resolver, systemResolver } from './dial.js';
+import { entryFor, isDenied, listingOf, type Target } from './host-rules.js';
+import { refuseModelCall } from './model-errors.js';
+import type { ModelRoute } from './model-route.js';
+import { forward, type Link, type Opener, tunnel } from './proxy.js';
+import { DIRECT, proxyHeaders, type Uplink } from './uplink.js';
+import { connectToProxy, tunnelThrough } from './upstream.js';
+
+export interface Refusal extends Target {
+  reason: string;
+}
+
+export interface BrokerOptions {
+  allowHosts: readonly string[];
+  /** These beat `allowHosts` and every grant. */
+  denyHosts?: readonly string[];
+  onRefused(refusal: Refusal): void;
+  resolve?: Resolver;
+  uplink?: Uplink;
+}
+
+/** What one attempt may reach beyond `allowHosts`. */
+export interface Grant {
+  hosts?: readonly string[];
+  model?: { placeholder: string; route: ModelRoute };
+}
+
+type OpenGrant = Grant & { lifetime: AbortSignal };
+
+/** One sandbox's only way out: an HTTP proxy for allowed hosts, and the endpoint for model calls. */
+export class Broker {
+  readonly #options: BrokerOptions;
+  readonly #grants = new Map<OpenGrant, AbortController>();
+  readonly #lifetime: AbortSignal;
+  // An upload or a pause between calls may take any time. The attempt's own limits bound them.
+  readonly #server = createServer({ requestTimeout: 0, headersTimeout: 0, keepAliveTimeout: 0 });
+
+  constructor(options: BrokerOptions) {
+    this.#options = options;
+    this.#lifetime = this.#add({ hosts: options.allowHosts }).lifetime;
+    const open: Opener = (target, use) => this.#open(target, use);
+    this.#server.on('connect', (request, client, head) => {
+      tunnel(request, client, head, open).catch(() => client.destroy());
+    });
+    this.#server.on('request', (request, response) => {
+      const served = this.#isModelCall(request) ? this.#callModel(request, response) : forward(request, response, open);
+      served.catch(() => response.destroy());
+    });
+  }
+
+  accept(connection: Duplex): void {
+    connection.on('error', () => connection.destroy());
+    addAbortSignal(this.#lifetime, connection);
+    if (!connection.destroyed) this.#server.emit('connection', connection);
+  }
+
+  /** Revoking also cuts the calls and tunnels that the grant let through. */
+  grant(grant: Grant): { revoke(): void } {
+    const open = this.#add(grant);
+    return { revoke: (): void => this.#revoke(open) };
+  }
+
+  close(): void {
+    for (const grant of this.#grants.keys()) this.#revoke(grant);
+  }
+
+  #add(grant: Grant): OpenGrant {
+    const controller = new AbortController();
+    // Every open connection listens to it.
+    setMaxListeners(0, controller.signal);
+    const open = { ...grant, lifetime: controller.signal };
+    this.#grants.set(open, controller);
+    return open;
+  }
+
+  #revoke(grant: OpenGrant): void {
+    this.#grants.get(grant)?.abort();
+    this.#grants.delete(grant);
+  }
+
+  async #open(target: Target, use: 'tunnel' | 'request'): Promise<Link> {
+    const { resolve = systemResolver, uplink = DIRECT } = this.#options;
+    try {
+      const permit = this.#permitFor(target);
+      const proxy = uplink.proxyFor(target, use === 'tunnel' ? 'https' : 'http');
+      if (proxy === null) return { socket: await dial(target, permit, resolve) };
+      await checkForProxy(target, permit, resolve);
+      const socket = await connectToProxy(proxy, uplink, permit.lifetime);
+      // Most proxies tunnel only to port 443, so plain HTTP goes to them as a request.
+      if (use === 'request') return { socket, proxyHeaders: proxyHeaders(proxy) };
+      return { socket: await tunnelThrough(socket, proxy, target) };
+    } catch (error) {
+      if (error instanceof Forbidden) this.#options.onRefused({ ...target, reason: error.message });
+      throw error;
+    }
+  }
+
+  #permitFor(target: Target): Permit {
+    if (isDenied(target, this.#options.denyHosts ?? [])) {
+      throw new Forbidden('It serves a model, which this sandbox may not reach whatever sandbox.allow_hosts says.');
+    }
+    const permits = [...this.#grants.keys()].flatMap(({ hosts = [], lifetime }): Permit[] => {
+      const listing = listingOf(target, hosts);
+      return listing === null ? [] : [{ listing, lifetime }];
+    });
+    const permit = permits.find(({ listing }) => listing === 'by_name') ?? permits[0];
+    if (permit === undefined) throw new Forbidden(`To allow it, add "${entryFor(target)}" to sandbox.allow_hosts.`);
+    return permit;
+  }
+
+  /** A CLI that honours the proxy variables may address even the gateway with a whole URL. */
+  #isModelCall(request: IncomingMessage): boolean {
+    return request.url?.startsWith('/') === true || this.#modelGrantFor(request) !== undefined;
+  }
+
+  #modelGrantFor({ headers }: IncomingMessage): OpenGrant | undefined {
+    const offered = [headers['x-api-key'], headers.authorization?.replace(/^bearer /i, '')];
+    return [...this.#grants.keys()].find(({ model }) => model !== undefined && offered.includes(model.placeholder));
+  }
+
+  async #callModel(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const grant = this.#modelGrantFor(request);
+    if (grant?.model === undefined) {
+      return refuseModelCall(request, response, 'pilot takes model calls only from the attempt that is running.');
+    }
+    const cut = (): void => void response.destroy();
+    grant.lifetime.addEventListener('abort', cut);
+    response.on('close', () => grant.lifetime.removeEventListener('abort', cut));
+    try {
+      await grant.model.route(request, response, this.#options.uplink);
+    } catch (error) {
+      refuseModelCall(request, response, `pilot could not answer the model call: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { mkdir, rm } from 'node:fs/promises';
+import { connect, createServer } from 'node:net';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import { digest } from './digest.js';
+
+export interface Lock {
+  release(): Promise<void>;
+}
+
+/**
+ * Takes the lock on `subject`, or returns null when a living process has it. The lock is a listening socket, since the
+ * kernel then frees it the moment its holder dies, and never while the holder is only suspended.
+ */
+export async function tryLock(subject: string): Promise<Lock | null> {
+  const path = socketPath(subject);
+  await mkdir(socketDir(), { recursive: true, mode: 0o700 });
+  const { lock } = await import('proper-lockfile');
+  // Replacing a dead holder's socket takes two steps, which two takers must not mix.
+  const endTurn = await lock(path, {
+    realpath: false,
+    stale: 2000,
+    retries: { retries: 100, maxTimeout: 100, minTimeout: 20 },
+  });
+  try {
+    if (await isLocked(subject)) return null;
+    await rm(path, { force: true });
+    const server = createServer((socket) => socket.destroy()).unref();
+    await once(server.listen(path), 'listening');
+    return { release: () => new Promise((resolve) => server.close(() => resolve())) };
+  } finally {
+    await endTurn();
+  }
+}
+
+export function isLocked(subject: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(socketPath(subject));
+    socket.once('error', () => resolve(false));
+    socket.once('connect', () => {
+      socket.destroy();
+      resolve(true);
+    });
+  });
+}
+
+function socketPath(subject: string): string {
+  return join(socketDir(), digest(subject, 24));
+}
+
+/** Not under TMPDIR, which differs between a shell and cron, and can be too long for a socket's path. */
+function socketDir(): string {
+  return `/tmp/koryluspilot-${userInfo().uid}`;
+}

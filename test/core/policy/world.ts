@@ -1,0 +1,238 @@
+import { completeResult, defaultReviewResult, defaultWorkResult } from '../../../src/agents/results.js';
+import { entrySchema, JOURNAL_FORMAT } from '../../../src/core/format/events.js';
+import { type Action, taskOf } from '../../../src/core/policy/actions.js';
+import { decide } from '../../../src/core/policy/decide.js';
+import { freeLane } from '../../../src/core/policy/lanes.js';
+import { branchTaken, reviewQuestion } from '../../../src/core/policy/stops.js';
+import { blocking, trackedFindings } from '../../../src/core/state/finding-status.js';
+import { fold, initialState } from '../../../src/core/state/fold.js';
+import { openStops, startedTask, topOfStack } from '../../../src/core/state/queries.js';
+import type { RunState } from '../../../src/core/state/state.js';
+import { stackSubject } from '../../../src/core/state/versions.js';
+import { parsePlan } from '../../../src/plan/parse.js';
+import { resumeEvents } from '../../../src/run/open/resume.js';
+import { seededRandom } from '../../support/random.js';
+
+const CAUSES = ['transient', 'no_result', 'usage_limit', 'usage_limit', 'idle', 'lost_conversation', 'auth', 'timeout'];
+
+/** Answers `decide` as the loop and its steps might, with any result in any order, a crash after any event, and a person who says anything. */
+export class World {
+  state: RunState;
+  readonly treeOf = new Map<string, string>();
+  readonly #random: () => number;
+  readonly #inFlight = new Map<string | null, object[]>();
+  mostInFlight = 0;
+  #count = 0;
+
+  constructor(seed: number) {
+    this.#random = seededRandom(seed);
+    const depends = () => (this.#chance(0.5) ? '  - Depends on: none\n' : '');
+    const ids = ['1', '2', '3', '4', '5'].slice(this.#pick([0, 0, 2, 4]));
+    const planText = `## Tasks\n${ids.map((id) => `- [ ] **1-${id}**: Work\n${depends()}`).join('')}`;
+    const rules = {
+      reviewers: this.#pick([['one'], ['one', 'two']]),
+      maxReviews: this.#pick([1, 2, 3]),
+      maxReworks: this.#pick([0, 1, 2]),
+      retryDelay: 1000,
+      resetMargin: 0,
+      budgetUsd: this.#pick([null, null, 15]),
+      caps: { five_hour: 90, weekly: 80 },
+      finalReview: this.#chance(0.5),
+      hasFinalCommands: this.#chance(0.3),
+    };
+    const texts = { planText, configText: '', configPath: 'config', prompts: {}, documents: [], ticks: 'in_place' };
+    const run = { name: 'plan', project: 'shop', planPath: 'plan.md', script: null, mode: this.#mode() };
+    const base = { branch: 'plan-base', commit: 'base', source: 'main' };
+    const inputs = { ...parsePlan(planText, 'plan.md'), ...texts, rules };
+    this.state = initialState(this.#entry({ type: 'run_started', format: JOURNAL_FORMAT, ...run, base, inputs }));
+  }
+
+  /** Begins what may begin, then lets one of the actions in flight take its next event. False when the run has ended. */
+  step() {
+    for (let action = this.#next(); action !== undefined; action = this.#next()) {
+      const events = this.#chance(0.01) ? [{ type: 'paused', reason: 'Asked.' }] : this.#eventsOf(action);
+      if (action.kind === 'start' || action.kind === 'finish') this.#record(events);
+      else this.#inFlight.set(taskOf(action), events);
+    }
+    if (this.#inFlight.size === 0) return false;
+    this.mostInFlight = Math.max(this.mostInFlight, this.#inFlight.size);
+    const [task, events] = this.#pick([...this.#inFlight]);
+    this.#record(events.splice(0, 1));
+    if (events.length === 0) this.#inFlight.delete(task);
+    if (this.#chance(0.04)) {
+      this.#inFlight.clear();
+      if (openStops(this.state).length === 0 && this.state.pause === null) this.resume();
+    }
+    return true;
+  }
+
+  /** What `sync`, `redo` and `drop` record. */
+  restack() {
+    const { stack, queue, tasks, merged } = this.state;
+    const some = (ids: string[]) => ids.filter(() => this.#chance(0.2));
+    const base = this.#chance(0.4) ? `base${this.#count}` : null;
+    const nowMerged = base === null ? [] : some(stack);
+    const others = tasks.map(({ plan }) => plan.id).filter((id) => ![...merged, ...nowMerged].includes(id));
+    const dropped = some(others);
+    const redone = some(others.filter((id) => !dropped.includes(id) && [...stack, ...queue].includes(id))).map(
+      (task) => ({ task, note: '' }),
+    );
+    const adopted = some(stack).map((task) => ({ task, commits: ['theirs'], tip: 'theirs' }));
+    this.#record([{ type: 'restacked', restack: { base, merged: nowMerged, dropped, redone, adopted } }]);
+  }
+
+  #next() {
+    if (this.#inFlight.has(null) || this.#inFlight.size >= this.state.mode.jobs) return undefined;
+    return decide(this.state).find(
+      (action) => !this.#inFlight.has(taskOf(action)) && (taskOf(action) !== null || this.#inFlight.size === 0),
+    );
+  }
+
+  #mode() {
+    return { jobs: this.#pick([1, 4, 4]), keepGoing: this.#chance(0.3) };
+  }
+
+  resume() {
+    this.#record([{ type: 'run_resumed', planPath: 'plan.md', script: null, mode: this.#mode() }]);
+    const findings = openStops(this.state).flatMap((stop) => stop.findings.map(({ id }) => id));
+    const reply = { approve: this.#chance(0.6), note: null, allow: this.#chance(0.6) ? findings : [] };
+    this.#record(resumeEvents(this.state, this.state.inputs, [], reply));
+  }
+
+  #eventsOf(action: Action): object[] {
+    if (action.kind === 'stop') return [{ type: 'stopped', stop: action.stop }];
+    if (action.kind === 'report')
+      return [{ type: 'report_written', version: this.state.reports.length + 1, path: 'report', isFinal: true }];
+    if (action.kind === 'gate_base')
+      return [{ type: 'base_gated', commands: [], red: this.#chance(0.1) ? ['test'] : [] }];
+    if (action.kind === 'carry') return [{ type: 'carried', stop: action.stop }];
+    if (action.kind === 'attempt') return this.#attempt(action);
+    if (action.kind === 'close_review') {
+      return [
+        {
+          type: 'stack_reviewed',
+          review: { subject: stackSubject(this.state), role: 'one', criteria: [], result: defaultReviewResult(0) },
+        },
+      ];
+    }
+    const { task } = action;
+    if (action.kind === 'start')
+      return [{ type: 'task_started', task, branch: task, start: topOfStack(this.state), lane: freeLane(this.state) }];
+    const { work } = startedTask(this.state, task);
+    switch (action.kind) {
+      case 'replay': {
+        const pin = this.#pin();
+        this.treeOf.set(pin.commit, pin.tree);
+        const replay = this.#chance(0.2)
+          ? { commits: [], conflicts: ['file'] }
+          : { commits: [pin.commit], conflicts: [] };
+        return [
+          {
+            type: 'replayed',
+            task,
+            start: topOfStack(this.state),
+            lane: work.lane ?? 9,
+            pin,
+            replay: { ...replay, message: '' },
+          },
+        ];
+      }
+      case 'gate':
+      case 'gate_final':
+        return [
+          { type: 'gate_started', task },
+          { type: 'gate_finished', task, result: this.#gate(work, action.kind === 'gate_final') },
+        ];
+      case 'commit': {
+        const commit = work.replay?.commits.at(-1) === work.pin.commit ? work.pin.commit : `commit${++this.#count}`;
+        this.treeOf.set(commit, work.pin.tree);
+        return [{ type: 'committed', task, commits: [commit] }];
+      }
+      case 'answer': {
+        const review = work.reviews.at(-1);
+        const answers = review.result.findings.map(() => ({
+          chosen: [this.#pick([0, 0, 1])],
+          reply: '',
+          byPerson: false,
+        }));
+        if (this.#chance(0.1)) return [{ type: 'stopped', stop: reviewQuestion(task, review, []) }];
+        return [{ type: 'review_answered', task, answers }];
+      }
+      case 'finish':
+        return [{ type: 'task_finished', task }];
+      case 'deliver':
+        return [
+          this.#chance(0.05)
+            ? { type: 'stopped', stop: branchTaken(task, task) }
+            : { type: 'task_delivered', task, isTickedInPlace: false },
+        ];
+      case 'offer':
+        return [{ type: 'work_offered', task, wip: { branch: `${task}-wip`, commit: 'wip' } }];
+      case 'collect':
+        return [{ type: 'edits_collected', task, pin: this.#chance(0.3) ? this.#pin() : null }];
+    }
+  }
+
+  #attempt({ task, step, role }) {
+    const spend = { costUsd: 1, inputTokens: 1, outputTokens: 1 };
+    return [
+      { type: 'attempt_started', task, step, role, standsInFor: null, tool: 'claude', log: `log${++this.#count}` },
+      { type: 'conversation_known', task, conversation: `talk${this.#count}` },
+      {
+        type: 'attempt_finished',
+        task,
+        outcome: this.#outcome(step),
+        pin: step.endsWith('review') ? null : this.#pin(),
+        spend,
+      },
+    ];
+  }
+
+  #outcome(step: string) {
+    if (this.#chance(0.25)) return { kind: 'failed', failure: { cause: this.#pick(CAUSES), message: '' } };
+    if (this.#chance(0.04)) return { kind: 'escalated', result: defaultWorkResult() };
+    const justifications = this.#chance(0.5) ? [{ finding: 'f1', reason: 'Needed.' }] : [];
+    if (!step.endsWith('review')) return { kind: 'worked', result: { ...defaultWorkResult(), justifications } };
+    const verdict = this.#pick(['approve', 'approve', 'comment', 'request_changes']);
+    const findings = verdict === 'approve' ? [] : [{ options: [{ text: 'Mend' }, { text: 'Leave', defers: true }] }];
+    const rulings = this.#chance(0.6) ? [{ finding: 'f1', accepted: this.#chance(0.7) }] : [];
+    const result = completeResult({ ...defaultReviewResult(1), verdict, findings, rulings });
+    return { kind: 'reviewed', result, document: 'review' };
+  }
+
+  #gate(work, isFinal: boolean) {
+    const unplaced = { path: null, line: null, message: '', evidence: [], justification: null, area: null };
+    const finding = {
+      id: 'f1',
+      check: this.#pick(['suppression', 'size']),
+      weight: this.#pick(['stop', 'review', 'review', 'report']),
+      ...unplaced,
+    };
+    const findings = !isFinal && this.#chance(0.25) ? [finding] : [];
+    const exitCode = this.#chance(0.25) ? 1 : 0;
+    const ending = { exitCode, timedOut: false, flaky: false, excused: false, durationMs: 1, output: '', log: '' };
+    const passed = exitCode === 0 && blocking(trackedFindings(work, findings)).length === 0;
+    const commands = [{ command: 'test', isSetup: false, ...ending }];
+    return { tree: work.pin.tree, isFinal, findings, commands, trials: [], unverified: [], unresolved: [], passed };
+  }
+
+  #pin() {
+    return { commit: `pin${++this.#count}`, tree: `tree${this.#count}` };
+  }
+
+  #record(events: object[]) {
+    for (const event of events) this.state = fold(this.state, this.#entry(event));
+  }
+
+  #entry(event: object) {
+    return entrySchema.parse({ at: new Date(++this.#count * 1000).toISOString(), ...event });
+  }
+
+  #chance(odds: number) {
+    return this.#random() < odds;
+  }
+
+  #pick<T>(choices: T[]) {
+    return choices[Math.floor(this.#random() * choices.length)];
+  }
+}
