@@ -1,4 +1,5 @@
 import type { Entry } from '../core/format/events.js';
+import { decide } from '../core/policy/decide.js';
 import { openStops } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { endNotice, errorNotice, type Notice, stopNotice, waitNotice } from '../notify/notice.js';
@@ -28,8 +29,10 @@ export class Notifier {
     if (missing !== null) this.#warn(missing);
     this.#state = state;
     this.#hasNews ||= ENDINGS.includes(entry.type);
-    if (entry.type === 'stopped' || entry.type === 'edits_clashed') {
-      this.#send(stopNotice(state, entry.stop, resumeCommand(entry.stop, state, this.#root)), state);
+    const stop = entry.type === 'stopped' || entry.type === 'edits_clashed' ? state.stops.at(-1) : undefined;
+    if (stop !== undefined) {
+      const goesOn = decide(state).some(({ kind }) => kind !== 'offer');
+      this.#send(stopNotice(state, stop, resumeCommand(stop, state, this.#root, goesOn)), state);
     }
     if (entry.type !== 'wait_started') return;
     const length = Date.parse(entry.wait.until) - Date.parse(entry.at);

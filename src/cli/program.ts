@@ -68,6 +68,7 @@ export function createProgram(exit: (code: number) => void): Command {
     .option('--approve', 'accept changes to the plan and the config, and pass a stop that asks for approval')
     .option('--note <text>', 'a message for the next agent')
     .option('--allow <id>', 'waive one finding of the gate; may be repeated', (id, ids: string[] = []) => [...ids, id])
+    .option('--stop <name>', 'reply to this stop alone, as the command in `pilot status` does')
     .option('--restart', 'archive the run so far and start again under new branch names')
     .option(...CONFIG)
     .option('--jobs <n>', 'how many independent tasks run side by side (default: 1)', wholeNumber(64))

@@ -1,6 +1,6 @@
 import type { Stop, Wait } from '../core/format/records.js';
 import { openCarried } from '../core/state/queries.js';
-import type { RunState } from '../core/state/state.js';
+import type { RunState, StopRecord } from '../core/state/state.js';
 import { counted, localTime, oneLine } from '../support/text.js';
 
 /** What the person is told when they are away. Its texts hold no control characters. */
@@ -16,7 +16,7 @@ export interface Notice {
 /** Other evidence quotes code and its output, which should not leave the machine unasked. */
 const QUESTIONS: Stop['reason'][] = ['escalated', 'review_question'];
 
-export function endNotice(state: RunState, resume: (stop: Stop) => string): Notice {
+export function endNotice(state: RunState, resume: (stop: StopRecord) => string): Notice {
   const done = `${counted(state.stack.length, 'task')} done.`;
   if (state.pause !== null) return notice('paused', state, [state.pause, done]);
   const [carried] = openCarried(state);

@@ -118,14 +118,18 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
       const { task, step, reason, role, summary, evidence, at, clearedAt } = stop;
       const ways = {
         ways_out: waysOut(stop, carried.includes(stop)),
-        resume: clearingCommand(stop, state.planPath, carried.includes(stop)),
+        resume: clearingCommand(stop, state, state.planPath),
         carried: carried.includes(stop),
       };
       return { task, step, reason, role, summary, details: evidence, ...ways, at, resumed_at: clearedAt };
     }),
     doubts: doubtsOf(state, config),
     final_review:
-      review && reviewOf({ ...review, number: 1, commit: '', document: '', answers: null }, review.criteria),
+      review &&
+      reviewOf(
+        { ...review, number: 1, commit: '', document: '', ticks: [], problem: null, answers: null },
+        review.criteria,
+      ),
     constraints: state.inputs.constraints,
     tasks,
     items: checklistOf(state, config, version),

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import type { Ticks } from '../core/format/records.js';
 import type { ReviewFinding } from '../core/format/results.js';
 import { automaticAnswer } from '../core/policy/review-findings.js';
 import { startedTask } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import type { Repository } from '../git/repository.js';
-import { readReviewTicks, type Ticks, writeReviewDocument } from '../store/reviews/document.js';
+import { readReviewTicks, writeReviewDocument } from '../store/reviews/document.js';
 import { readText } from '../support/files.js';
 
 /** A finding that waits for the person. Its answer lives in the review document, where they may also tick by hand. */

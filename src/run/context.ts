@@ -6,6 +6,7 @@ import type { Entry, Event } from '../core/format/events.js';
 import type { RunState } from '../core/state/state.js';
 import type { Hub, Identity } from '../git/hub.js';
 import type { Repository } from '../git/repository.js';
+import type { Inbox } from '../store/inbox.js';
 import type { Meter } from '../store/meter.js';
 import type { Clock } from '../support/clock.js';
 import type { Environment } from '../support/environment.js';
@@ -32,6 +33,9 @@ export interface Context {
   clock: Clock;
   signal: AbortSignal;
   observer: Observer;
+  inbox: Inbox;
+  /** Records what the inbox holds. */
+  takeReplies(): void;
   state(): RunState;
   /** For what must be on the disk before the step ends. */
   record(event: Event): void;

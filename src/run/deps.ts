@@ -1,9 +1,7 @@
-import type { Config, RoleConfig } from '../config/config.js';
 import { allWork, startedTask } from '../core/state/queries.js';
 import { CommandRunner } from '../gate/commands.js';
 import type { GateDeps } from '../gate/run-gate-commands.js';
 import { logPath } from '../store/places.js';
-import { PilotError } from '../support/errors.js';
 import type { Context } from './context.js';
 
 /** The pieces of the context that the gate's parts need, in the shapes that they take. */
@@ -51,15 +49,6 @@ export function nextLog(task: string | null, name: string, context: Context): st
   const works = task === null ? [{ ...state.own, gates: [] }] : allWork(startedTask(state, task));
   const steps = works.reduce((count, { attempts, gates }) => count + attempts.length + gates.length, 0);
   return logPath(context.runDir, task ?? '_plan', steps + 1, name);
-}
-
-export function roleNamed(name: string, { roles }: Config): RoleConfig {
-  const role = Object.values(roles).find((each) => each.name === name);
-  if (role !== undefined) return role;
-  throw new PilotError(
-    `The config has no role ${name}.`,
-    `Define [roles.${name}], or name one of: ${Object.keys(roles).join(', ')}.`,
-  );
 }
 
 /** The keys and tokens that pilot holds for its roles and for setup. */

@@ -4,12 +4,14 @@ import { type Entry, type Event, JOURNAL_FORMAT } from '../core/format/events.js
 import type { AttemptSpec } from '../core/policy/actions.js';
 import { nextAttempt } from '../core/policy/retry.js';
 import { fold, initialState } from '../core/state/fold.js';
+import { stamped } from '../store/journal.js';
 import { RUNS_DIR, runDir } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
 import type { Context } from './context.js';
-import { admit, withFallbacks } from './loop/admission.js';
+import { admit } from './loop/admit.js';
 import { readSettings, snapshotOf } from './open/inputs.js';
 import { gatherResources, type Machine } from './open/resources.js';
+import { withFallbacks } from './roles.js';
 import { holdingRun, openHub, withContext } from './session.js';
 import { attempt } from './steps/attempt.js';
 
@@ -43,7 +45,6 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
       { plan: { ...plan, dialect: 'korylus', language: 'en' }, text: goal, documents: [] },
       settings,
     );
-    const stamped = <E extends Event>(event: E): Entry<E> => ({ at: new Date(clock.now()).toISOString(), ...event });
     const run = {
       name: NAME,
       project,
@@ -53,12 +54,13 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
       base,
       inputs: { ...inputs, ticks: 'in_place' },
     } as const;
+    const at = new Date(clock.now()).toISOString();
     const journal = {
-      state: initialState(stamped({ type: 'run_started', format: JOURNAL_FORMAT, ...run })),
-      append(event: Event): Entry {
-        const entry = stamped(event);
-        journal.state = fold(journal.state, entry);
-        return entry;
+      state: initialState({ at, type: 'run_started', format: JOURNAL_FORMAT, ...run }),
+      append(...events: Event[]): Entry[] {
+        const entries = events.map((event) => stamped(event, clock.now));
+        journal.state = entries.reduce(fold, journal.state);
+        return entries;
       },
     };
     await repository.makeOwnFolder(RUNS_DIR);
@@ -79,9 +81,9 @@ async function design(goal: string, context: Context): Promise<PlanResult> {
     tasks: [{ title: goal }],
   };
   const found: PlanResult[] = [];
-  const step = async (turn: AttemptSpec): Promise<Event[]> => {
+  const step = async (spec: AttemptSpec): Promise<Event[]> => {
     const { reply, spend } = await attempt(
-      turn,
+      spec,
       planResultSchema,
       planResultSchema.parse(completeResult(silent)),
       context,
@@ -105,7 +107,9 @@ async function design(goal: string, context: Context): Promise<PlanResult> {
         reason === 'auth' ? 'Sign in with `pilot login designer`.' : 'Mend that, and try again.',
       );
     }
-    if (action.kind === 'attempt') (await admit(action, step, context)).forEach(context.record);
+    const result = action.kind === 'attempt' ? await admit(action, step, context) : [];
+    if (Array.isArray(result)) result.forEach(context.record);
+    else await context.clock.waitUntil(result.notBefore, context.signal);
   }
   return found[0];
 }

@@ -1,24 +1,20 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Config } from '../config/config.js';
 import { type Action, taskOf } from '../core/policy/actions.js';
 import { decide } from '../core/policy/decide.js';
-import { dependentsOf, openStop, openStops } from '../core/state/queries.js';
+import { openStop, openStops } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { standingReport } from '../core/state/versions.js';
-import type { Hub } from '../git/hub.js';
+import { Inbox } from '../store/inbox.js';
 import { Journal } from '../store/journal.js';
-import { PAUSE_FILE } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
-import { runLoop } from './loop/loop.js';
-import { takeVerdict } from './open/answers.js';
+import { drive } from './loop/drive.js';
 import { approvedConfig } from './open/inputs.js';
 import { gatherResources, type Machine } from './open/resources.js';
-import { type RestackRequest, restackFor } from './open/restack.js';
-import { holdingRun, openHub, recorder, withContext } from './session.js';
-import { wayBack } from './steps/deliver.js';
+import type { RestackRequest } from './open/restack.js';
+import { savedVerdict } from './open/saved-replies.js';
+import { holdingRun, openHub, recorder, takeReplies, withContext } from './session.js';
 import { refreshReport, report } from './steps/report.js';
-import { tickInPlace, ticksInPlace } from './steps/ticks.js';
+import { restack } from './steps/restack.js';
 
 export const REARRANGED = 'The stack has changed. Open tasks and the final review are left to the next run.';
 
@@ -38,8 +34,11 @@ export function rearrange(
     const config = approvedConfig(journal.state);
     const hub = await openHub(project, machine, config);
     const record = recorder(journal, machine);
+    const deps = { ...machine, hub, config, record, state: (): RunState => journal.state };
+    const inbox = new Inbox(path);
+    takeReplies(inbox, journal, machine);
     const before = journal.state;
-    await applyRestack(requestOf(before), { journal, hub, config }, machine);
+    await restack(requestOf(before), deps);
 
     const isReplaying = (task: string | null): boolean =>
       journal.state.tasks.some(
@@ -50,7 +49,7 @@ export function rearrange(
       isReplaying(taskOf(action)) ||
       (journal.state.queue.length > 0 && (action.kind === 'gate_base' || action.kind === 'stop'));
     if (replays) {
-      await rm(join(path, PAUSE_FILE), { force: true });
+      inbox.setPause(false);
       record({ type: 'run_resumed', planPath, script, mode: { jobs: 1, keepGoing: false } });
       for (const { task, reason } of openStops(journal.state)) {
         if (isReplaying(task) || reason === 'base_broken') record({ type: 'stop_cleared', task, approved: false });
@@ -59,14 +58,13 @@ export function rearrange(
     if (replays && decide(journal.state).some(isWanted)) {
       const resources = await gatherResources(config, script, machine);
       await withContext({ journal, hub, config, resources, dir, deadline: null }, machine, (context) =>
-        runLoop(context, isWanted),
+        drive(context, isWanted),
       );
     }
     if (standingReport(journal.state) === undefined) {
-      (await takeVerdict(machine.repository.root, config, before, journal.state)).forEach(record);
+      takeReplies(inbox, journal, machine, await savedVerdict(machine.repository.root, config, before, journal.state));
     }
-    if (decide(journal.state)[0]?.kind === 'report')
-      (await report({ ...machine, hub, config, state: () => journal.state })).forEach(record);
+    if (decide(journal.state)[0]?.kind === 'report') (await report(deps)).forEach(record);
     if (decide(journal.state).length > 0 && openStops(journal.state).length === 0)
       record({ type: 'paused', reason: REARRANGED });
     await refreshReport({ journal, hub, config }, machine);
@@ -82,31 +80,4 @@ function refuseUnapproved(state: RunState): void {
     `A change to the ${reason === 'plan_changed' ? 'plan' : 'config'} waits for you, so the stack is left as it is.`,
     'Accept it with `pilot run -approve`, or undo it and `pilot run`. Then give this command again.',
   );
-}
-
-/** Records the wish. The tips that it gives up are kept first, and the boxes follow. */
-export async function applyRestack(
-  request: RestackRequest,
-  run: { journal: Journal; hub: Hub; config: Config },
-  machine: Machine,
-): Promise<void> {
-  const { journal, hub, config } = run;
-  const { repository, observer } = machine;
-  const before = journal.state;
-  const restack = await restackFor(request, { state: before, hub, config, repository, observer });
-  if (restack === null) return;
-  const givenUp = [...restack.dropped, ...restack.redone.map(({ task }) => task)];
-  const branches = await repository.branches();
-  const ways: string[] = [];
-  for (const branch of givenUp.map((id) => `${before.name}-${id}`)) {
-    const commit = branches.get(branch);
-    if (commit !== undefined) ways.push(wayBack(branch, await repository.keepTip({ branch, commit })));
-  }
-  recorder(journal, machine)({ type: 'restacked', restack });
-  for (const way of ways) observer.tell(way);
-  for (const id of restack.dropped) {
-    const left = dependentsOf(journal.state, id).map(({ plan }) => plan.id);
-    if (left.length > 0) observer.warn(`The plan puts ${left.join(', ')} after ${id}. That work goes on without it.`);
-  }
-  if (ticksInPlace(before)) await tickInPlace(repository.root, before, givenUp, false);
 }

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunState } from '../core/state/state.js';
+import { Inbox } from '../store/inbox.js';
 import { Journal } from '../store/journal.js';
-import { PAUSE_FILE, planNameOf, runDir } from '../store/places.js';
+import { planNameOf, runDir } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
-import { runLoop } from './loop/loop.js';
-import { begin, type OpenRun, type RunRequest, reopen } from './open/open-run.js';
+import { drive } from './loop/drive.js';
+import { begin } from './open/begin.js';
+import { reopen } from './open/reopen.js';
+import type { OpenRun, RunRequest } from './open/request.js';
 import type { Machine } from './open/resources.js';
 import { holdingRun, withContext } from './session.js';
 import { refreshReport } from './steps/report.js';
@@ -17,14 +19,14 @@ export function runPlan(request: RunRequest, machine: Machine): Promise<RunState
   const dir = runDir(planNameOf(request.planPath));
   const path = join(machine.repository.root, dir);
   return holdingRun(dir, machine, async () => {
-    await rm(join(path, PAUSE_FILE), { force: true });
+    new Inbox(path).setPause(false);
     const opened = Journal.open(path, machine.clock.now);
     if (opened !== null) checkSameRun(opened.state, request, machine.repository.root);
     const run =
       opened === null || request.restart
         ? await begin(request, opened?.state ?? null, path, machine)
-        : await reopen(request, opened, machine);
-    await drive(run, dir, request.deadline, machine);
+        : await reopen(request, opened, new Inbox(path), machine);
+    await work(run, dir, request.deadline, machine);
     await refreshReport(run, machine);
     return run.journal.state;
   });
@@ -45,7 +47,7 @@ function checkSameRun({ planPath, script }: RunState, request: RunRequest, root:
   }
 }
 
-async function drive(
+async function work(
   { journal, hub, config, resources }: OpenRun,
   dir: string,
   deadline: number | null,
@@ -55,7 +57,7 @@ async function drive(
   if (resources === null) return;
   const { project, name } = journal.state;
   await Promise.all([hub.sweep(), resources.runtime?.sweep(project, name)]);
-  await withContext({ journal, hub, config, resources, dir, deadline }, machine, runLoop).finally(() =>
+  await withContext({ journal, hub, config, resources, dir, deadline }, machine, drive).finally(() =>
     journal.writeSnapshots(),
   );
 }

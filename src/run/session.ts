@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
 import type { Event } from '../core/format/events.js';
+import type { Message } from '../core/format/replies.js';
 import type { RunState } from '../core/state/state.js';
 import { baseSnapshot } from '../gate/snapshots.js';
 import { Hub } from '../git/hub.js';
 import type { Runtime, Snapshot } from '../sandbox/sandbox.js';
+import { Inbox } from '../store/inbox.js';
 import type { Journal } from '../store/journal.js';
 import { Ledger } from '../store/ledger.js';
 import { Meter } from '../store/meter.js';
@@ -53,7 +55,20 @@ export async function holdingRun<T>(
 }
 
 export function recorder(journal: Log, { observer }: Machine): (event: Event) => void {
-  return (event) => observer.recorded(journal.append(event), journal.state);
+  return (event) => {
+    for (const entry of journal.append(event)) observer.recorded(entry, journal.state);
+  };
+}
+
+/** Posts the messages, and records all that the inbox then holds. */
+export function takeReplies(
+  inbox: Inbox,
+  journal: Log,
+  { observer }: Machine,
+  messages: readonly Message[] = [],
+): void {
+  inbox.post(messages);
+  inbox.deliver(journal, (entry) => observer.recorded(entry, journal.state));
 }
 
 /** `config` is needed wherever the hub will fill a sandbox. */
@@ -111,9 +126,14 @@ export async function withContext<T>(
     onReadings: (account, readings): void => record({ type: 'quota_read', account, readings }),
     warn: (message): void => machine.observer.warn(message),
   });
+  const inbox = new Inbox(join(machine.repository.root, dir));
+  const log = {
+    state: (): RunState => journal.state,
+    record,
+    takeReplies: (): void => takeReplies(inbox, journal, machine),
+  };
   try {
-    const state = (): RunState => journal.state;
-    return await use({ ...machine, ...resources, config, hub, sandboxes, meter, deadline, runDir: dir, state, record });
+    return await use({ ...machine, ...resources, ...log, config, hub, sandboxes, meter, deadline, runDir: dir, inbox });
   } finally {
     await sandboxes.close();
   }

@@ -13,10 +13,11 @@ import {
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { type Entry, type Event, entrySchema, JOURNAL_FORMAT, type RunStarted } from '../core/format/events.js';
+import { type Entry, type Event, entrySchema, type RunStarted } from '../core/format/events.js';
 import { fold, initialState } from '../core/state/fold.js';
 import type { RunState } from '../core/state/state.js';
 import { PilotError } from '../support/errors.js';
+import { parseJson } from '../support/json.js';
 import { JOURNAL } from './places.js';
 import { SNAPSHOT, stampOf } from './snapshot.js';
 
@@ -34,6 +35,7 @@ export class Journal {
 
   static create(dir: string, now: () => number, event: RunStarted): Journal {
     const entry = stamped(event, now);
+    if (entry.type !== 'run_started') throw new Error('A journal begins with run_started.');
     mkdirSync(dir, { recursive: true });
     writeFileAtomic.sync(join(dir, JOURNAL), `${JSON.stringify(entry)}\n`);
     return new Journal(dir, now, initialState(entry));
@@ -52,13 +54,17 @@ export class Journal {
     return this.#state;
   }
 
-  /** Synchronous, so that events keep their order and nothing acts on one that is not on the disk. */
-  append(event: Event): Entry {
-    const entry = stamped(event, this.#now);
+  /**
+   * Synchronous, so that events keep their order and nothing acts on one that is not on the disk. If any of them does
+   * not fit the format or the state, none is written.
+   */
+  append(...events: Event[]): Entry[] {
+    const entries = events.map((event) => stamped(event, this.#now));
+    const state = entries.reduce(fold, this.#state);
     const file = openSync(join(this.#dir, JOURNAL), 'a');
     const { size } = fstatSync(file);
     try {
-      appendFileSync(file, `${JSON.stringify(entry)}\n`);
+      for (const entry of entries) appendFileSync(file, `${JSON.stringify(entry)}\n`);
       fsyncSync(file);
     } catch (error) {
       // A full disk leaves half a line, which the next event would join.
@@ -67,8 +73,8 @@ export class Journal {
     } finally {
       closeSync(file);
     }
-    this.#state = fold(this.#state, entry);
-    return entry;
+    this.#state = state;
+    return entries;
   }
 
   /** Copies for people and their tools. No decision rests on them. */
@@ -93,29 +99,35 @@ export function readState(dir: string): RunState | null {
 function readJournal(dir: string): { state: RunState; wholeBytes: number } | null {
   const path = join(dir, JOURNAL);
   if (!existsSync(path)) return null;
-  const bytes = readFileSync(path);
-  const wholeBytes = bytes.lastIndexOf('\n') + 1;
-  const lines = bytes.toString('utf8', 0, wholeBytes).split('\n').slice(0, -1);
-  const [first, ...rest] = lines.map((line, index) => readEntry(line, `${path}:${index + 1}`));
+  // What follows the last line end was cut short by a kill.
+  const lines = readFileSync(path, 'latin1')
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => Buffer.from(line, 'latin1'));
+  const entries = lines.map((line, index) => readEntry(line.toString(), `${path}:${index + 1}`));
+  const torn = entries.findIndex(
+    (entry, index) => entry.type === 'reply_taken' && index + entry.count >= entries.length,
+  );
+  const whole = torn === -1 ? entries.length : torn;
+  const [first, ...rest] = entries.slice(0, whole);
   if (first?.type !== 'run_started') throw damaged(`${path}:1`);
+  const wholeBytes = lines.slice(0, whole).reduce((bytes, line) => bytes + line.length + 1, 0);
   return { state: rest.reduce(fold, initialState(first)), wholeBytes };
 }
 
-const laterFormatSchema = z.object({ format: z.number().gt(JOURNAL_FORMAT) });
+/** What every pilot's lines have. No pilot writes one that does not fit its own format. */
+const anyEntrySchema = z.object({ at: z.string(), type: z.string() });
 
 function readEntry(line: string, place: string): Entry {
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch (cause) {
-    throw damaged(place, cause);
-  }
-  const entry = entrySchema.safeParse(value);
-  if (entry.success) return entry.data;
-  if (laterFormatSchema.safeParse(value).success) {
-    throw new PilotError(`${place} was written by a later version of pilot.`, 'Update pilot.');
-  }
-  throw damaged(place, entry.error);
+  const value = parseJson(line);
+  const { data, error } = entrySchema.safeParse(value);
+  if (error === undefined) return data;
+  if (!anyEntrySchema.safeParse(value).success) throw damaged(place, error);
+  throw new PilotError(
+    `${place} was written by a later version of pilot.`,
+    'Update pilot. If you have edited that line yourself, undo that instead.',
+    { cause: error },
+  );
 }
 
 function damaged(place: string, cause?: unknown): PilotError {
@@ -126,6 +138,9 @@ function damaged(place: string, cause?: unknown): PilotError {
   );
 }
 
-function stamped<E extends Event>(event: E, now: () => number): Entry<E> {
-  return { at: new Date(now()).toISOString(), ...event };
+/** The event as it will be read back, so that the state of a run and that of its resumption are the same. */
+export function stamped(event: Event, now: () => number): Entry {
+  const { data, error } = entrySchema.safeParse({ at: new Date(now()).toISOString(), ...event });
+  if (error === undefined) return data;
+  throw new Error(`The event ${event.type} does not fit the journal's format:\n${z.prettifyError(error)}`);
 }

@@ -17,9 +17,6 @@ export function usagePath(scriptedRunDir: string | null): string {
 
 export const JOURNAL = 'journal.jsonl';
 
-/** `pilot pause` leaves this file in the plan's folder. */
-export const PAUSE_FILE = 'pause';
-
 /** `sequence` counts a task's attempts and gates together, from 1. */
 export function logPath(dir: string, task: string, sequence: number, name: string): string {
   return `${dir}/logs/${task}/${threeDigits(sequence)}-${name}`;

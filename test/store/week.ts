@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parseConfig } from '../../src/config/parse.js';
 import { capOf, estimateFor, WINDOWS } from '../../src/core/policy/quota.js';
-import { admit } from '../../src/run/loop/admission.js';
+import { admit } from '../../src/run/loop/admit.js';
 import { Ledger } from '../../src/store/ledger.js';
 import { Meter } from '../../src/store/meter.js';
 import { seededRandom } from '../support/random.js';
@@ -25,7 +25,7 @@ export async function simulateWeek(seed: number, weeklyShare: number) {
   const random = seededRandom(seed);
   const root = scratchDir();
   const start = Date.UTC(2030, 0, 7);
-  const time = { now: start, waitEnd: 0 };
+  const time = { now: start };
   const now = () => time.now;
   const ledger = new Ledger(join(root, 'usage.jsonl'));
   const meter = new Meter({ ledger, config: config.usage, now, onReadings() {}, warn() {} });
@@ -41,18 +41,11 @@ export async function simulateWeek(seed: number, weeklyShare: number) {
     config,
     meter,
     model: { credentials: new Map() },
-    repository: { root },
-    runDir: '.',
+    sandboxes: { signInLockOf() {} },
     deadline: null,
     state: () => ({ mode: { jobs: 1 } }),
-    clock: {
-      now,
-      async waitUntil() {
-        time.now = time.waitEnd;
-      },
-    },
+    clock: { now },
     record({ wait }) {
-      time.waitEnd = Date.parse(wait.until);
       period(wait.reason.includes('weekly') ? 'weekly' : 'five_hour').wasFull = true;
     },
   };
@@ -71,7 +64,7 @@ export async function simulateWeek(seed: number, weeklyShare: number) {
       time.now += cost * part * 60_000;
     }
     measurement.finish(true);
-    return ['done'];
+    return [];
   };
 
   const steps = Array.from({ length: 60 }, () => [
@@ -80,7 +73,9 @@ export async function simulateWeek(seed: number, weeklyShare: number) {
   ]).flat();
   while (steps.length > 0 && time.now < start + LENGTHS.weekly) {
     const action = { task: '1', step: steps[0], role: 'implementer', notBefore: null, limited: [] };
-    if ((await admit(action, work, context)).length > 0) steps.shift();
+    const { notBefore } = await admit(action, work, context);
+    if (notBefore === undefined) steps.shift();
+    else time.now = notBefore;
   }
   const shares = (window: string) =>
     periods

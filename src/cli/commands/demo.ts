@@ -29,6 +29,7 @@ export async function demo({ image }: { image?: string }): Promise<number> {
       script: shippedPath('examples/demo-script.toml'),
       approve: false,
       allow: [],
+      stop: null,
       restart: false,
       note: null,
       deadline: null,

@@ -2,7 +2,7 @@ import { signIn } from '../../agents/sign-in.js';
 import type { Config, RoleConfig } from '../../config/config.js';
 import { readConfig } from '../../config/read.js';
 import { Repository } from '../../git/repository.js';
-import { roleNamed } from '../../run/deps.js';
+import { roleNamed } from '../../run/roles.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
 import { configFile } from '../locate.js';

@@ -1,7 +1,5 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { Repository } from '../../git/repository.js';
-import { PAUSE_FILE } from '../../store/places.js';
+import { Inbox } from '../../store/inbox.js';
 import { isLocked } from '../../support/lock.js';
 import { oneLine } from '../../support/text.js';
 import { findRun } from '../locate.js';
@@ -10,7 +8,7 @@ export async function pause(plan: string | undefined): Promise<number> {
   const { root } = await Repository.around(process.cwd(), process.env);
   const { dir, state } = findRun(root, plan);
   const isRunning = await isLocked(dir);
-  if (isRunning) await writeFile(join(dir, PAUSE_FILE), '');
+  if (isRunning) new Inbox(dir).setPause(true);
   const news = isRunning
     ? 'will pause when its current step ends. `pilot run` goes on from there.'
     : 'is not running, so there is nothing to pause.';

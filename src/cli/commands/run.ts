@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { needsPerson } from '../../core/state/queries.js';
 import { Repository } from '../../git/repository.js';
 import type { Observer } from '../../run/context.js';
-import type { RunRequest } from '../../run/open/open-run.js';
+import type { RunRequest } from '../../run/open/request.js';
 import { runPlan } from '../../run/run-plan.js';
 import { parseDeadline } from '../deadline.js';
 import { keepAwake } from '../keep-awake.js';
@@ -19,6 +19,7 @@ export interface RunOptions {
   restart?: boolean;
   note?: string;
   allow?: string[];
+  stop?: string;
   config?: string;
   script?: string;
   until?: string;
@@ -37,6 +38,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
     script: options.script === undefined ? null : resolve(options.script),
     approve: options.approve ?? false,
     allow: options.allow ?? [],
+    stop: options.stop ?? null,
     restart: options.restart ?? false,
     note: options.note?.trim() || null,
     mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false },

@@ -69,6 +69,8 @@ export function lineFor(entry: Entry, state: RunState): string | null {
       return entry.pin === null ? null : `  your edits to ${entry.task} are taken`;
     case 'task_delivered':
       return `  done: ${startedTask(state, entry.task).work.branch}`;
+    case 'reply_refused':
+      return `Not taken: ${entry.reason}${entry.message.kind === 'note' ? ` Your note was: ${entry.message.text}` : ''}`;
     default:
       return null;
   }

@@ -1,15 +1,14 @@
-import type { Stop } from '../../core/format/records.js';
 import { clearingCommand, waysOut } from '../../core/policy/ways-out.js';
-import type { RunState } from '../../core/state/state.js';
+import type { RunState, StopRecord } from '../../core/state/state.js';
 import { indent, plain } from '../../support/text.js';
 import { fromHere } from '../paths.js';
 
-export function resumeCommand(stop: Stop, state: RunState, root: string): string {
-  return clearingCommand(stop, fromHere(root, state.planPath), isCarried(stop, state));
+export function resumeCommand(stop: StopRecord, state: RunState, root: string, mayGetCompany = false): string {
+  return clearingCommand(stop, state, fromHere(root, state.planPath), mayGetCompany);
 }
 
 /** What happened, the evidence, the ways out and the command. */
-export function describeStop(stop: Stop, state: RunState, root: string): string {
+export function describeStop(stop: StopRecord, state: RunState, root: string): string {
   const place = [stop.task === null ? null : `task ${stop.task}`, stop.step].filter((part) => part !== null).join(', ');
   const evidence = stop.evidence.filter((text) => text.trim() !== '').map((text) => indent(text, '  | '));
   const wip = state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.withPerson?.wip?.branch;
@@ -27,6 +26,6 @@ export function describeStop(stop: Stop, state: RunState, root: string): string 
   return plain(blocks.join('\n\n'));
 }
 
-export function isCarried(stop: Stop, { carried }: RunState): boolean {
+export function isCarried(stop: StopRecord, { carried }: RunState): boolean {
   return carried.some((each) => each === stop);
 }

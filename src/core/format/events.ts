@@ -12,13 +12,16 @@ import {
   modeSchema,
   pinSchema,
   pointSchema,
+  removalSchema,
   replaySchema,
   reportVerdictSchema,
   restackSchema,
   stackReviewSchema,
   stopSchema,
+  ticksSchema,
   waitSchema,
 } from './records.js';
+import { messageSchema } from './replies.js';
 import { planTaskSchema } from './tasks.js';
 
 export const JOURNAL_FORMAT = 1;
@@ -44,6 +47,10 @@ const runEventSchema = z.discriminatedUnion('type', [
   runStartedSchema,
   z.object({ type: z.literal('run_resumed'), planPath: z.string(), script: z.string().nullable(), mode: modeSchema }),
   z.object({ type: z.literal('restacked'), restack: restackSchema }),
+  z.object({ type: z.literal('restack_requested'), request: removalSchema }),
+  // The `count` lines that follow are what it means. A journal that ends before them holds neither.
+  z.object({ type: z.literal('reply_taken'), id: z.string(), count: z.int() }),
+  z.object({ type: z.literal('reply_refused'), id: z.string(), message: messageSchema, reason: z.string() }),
   z.object({ type: z.literal('carried'), stop: stopSchema }),
   z.object({ type: z.literal('carried_cleared'), index: z.number() }),
   z.object({ type: z.literal('inputs_approved'), inputs: inputsSchema }),
@@ -78,10 +85,14 @@ const runEventSchema = z.discriminatedUnion('type', [
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;
 
+/** The first release gave attempts none. */
+const attemptId = z.string().optional();
+
 /** A null task is a step about the whole plan. */
 const attemptEventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('attempt_started'),
+    id: attemptId,
     task: task.nullable(),
     step: agentStepSchema,
     role: z.string(),
@@ -90,9 +101,10 @@ const attemptEventSchema = z.discriminatedUnion('type', [
     tool: z.enum(['claude', 'codex']),
     log: z.string(),
   }),
-  z.object({ type: z.literal('conversation_known'), task: task.nullable(), conversation: z.string() }),
+  z.object({ type: z.literal('conversation_known'), id: attemptId, task: task.nullable(), conversation: z.string() }),
   z.object({
     type: z.literal('attempt_finished'),
+    id: attemptId,
     task: task.nullable(),
     outcome: attemptOutcomeSchema,
     /** Null when the attempt's files were not taken, as in a review. */
@@ -116,6 +128,7 @@ const taskEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('gate_started'), task }),
   z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
   z.object({ type: z.literal('committed'), task, commits: z.array(z.string()) }),
+  z.object({ type: z.literal('review_ticked'), task, ticks: z.array(ticksSchema), problem: z.string().nullable() }),
   z.object({ type: z.literal('review_answered'), task, answers: z.array(answerSchema) }),
   z.object({ type: z.literal('finding_waived'), task, finding: gateFindingSchema }),
   z.object({ type: z.literal('work_offered'), task, wip: pointSchema }),

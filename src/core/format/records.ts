@@ -113,6 +113,10 @@ export const answerSchema = z.object({
 });
 export type Answer = z.infer<typeof answerSchema>;
 
+/** What the person has ticked and written under one finding of a review's file. */
+export const ticksSchema = z.object({ chosen: z.array(z.number()), reply: z.string() });
+export type Ticks = z.infer<typeof ticksSchema>;
+
 /** The final review. It changes nothing: what it finds is the person's to judge. */
 export const stackReviewSchema = z.object({
   /** Names the work that it saw, which a replay on another base leaves the same. */
@@ -176,6 +180,10 @@ export const restackSchema = z.object({
   adopted: z.array(z.object({ task: z.string(), commits: z.array(z.string()), tip: z.string() })),
 });
 export type Restack = z.infer<typeof restackSchema>;
+
+/** A finished task that the person wants off the stack. */
+export const removalSchema = z.object({ kind: z.enum(['redo', 'drop']), task: z.string(), note: z.string() });
+export type Removal = z.infer<typeof removalSchema>;
 
 export const waitSchema = z.object({
   task: z.string().nullable(),

@@ -1,42 +1,44 @@
-import type { AgentStep, Stop } from '../format/records.js';
+import type { AgentStep, Answer, Stop } from '../format/records.js';
 
-/** What `decide` can ask for. Each kind has its file in `steps/`. */
-export type Action =
-  | {
-      kind:
-        | 'start'
-        | 'gate'
-        | 'commit'
-        | 'replay'
-        | 'answer'
-        | 'gate_final'
-        | 'finish'
-        | 'deliver'
-        | 'offer'
-        | 'collect';
-      task: string;
-    }
-  | AttemptAction
+/** What `decide` can ask for. */
+export type Action = Bookkeeping | Work;
+
+/** Only events. `bookkeeping.ts` makes them. */
+export type Bookkeeping =
+  | { kind: 'start' | 'finish'; task: string }
   | { kind: 'join'; task: string; next: string }
-  | { kind: 'gate_base' | 'report' | 'add_phase' | 'write_phase' | 'close_review' | 'validate_spec' | 'archive_spec' }
+  /** `carried` is the question that `--keep-going` has answered for the person. */
+  | { kind: 'answer'; task: string; answers: Answer[]; carried: Stop | null }
   | { kind: 'stop' | 'carry'; stop: Stop };
 
-export interface AttemptAction {
-  kind: 'attempt';
+/** Each kind has its file in `run/steps`. */
+export type Work =
+  | { kind: 'gate' | 'commit' | 'replay' | 'gate_final' | 'deliver' | 'offer' | 'collect'; task: string }
+  | AttemptAction
+  | { kind: 'gate_base' | 'report' | 'restack' | 'close_review' }
+  | { kind: 'add_phase' | 'write_phase' | 'validate_spec' | 'archive_spec' };
+
+/** One call of an agent. */
+export interface AttemptSpec<Task = string | null> {
+  id: string;
   /** Null for a step about the whole plan. */
-  task: string | null;
+  task: Task;
   step: AgentStep;
   role: string;
+  /** The role whose step this was, when a fallback takes it. */
+  standsInFor: string | null;
+  /** The one to go on with, or null for a new one. */
+  conversation: string | null;
+  /** The tree that it starts from. */
+  commit: string;
+}
+
+export interface AttemptAction extends AttemptSpec {
+  kind: 'attempt';
   /** The end of the back-off after a failure, in milliseconds since the epoch. */
   notBefore: number | null;
   /** The roles that met a usage limit at this step, and when each may try again. */
   limited: { role: string; until: number }[];
-}
-
-/** An attempt that may start now. Its role may be a fallback. */
-export interface AttemptSpec<Task = string | null> extends Pick<AttemptAction, 'step' | 'role'> {
-  task: Task;
-  standsInFor: string | null;
 }
 
 /** Null for an action about the whole plan. */

@@ -1,11 +1,11 @@
-import { blocking, trackedFindings, withStatus } from '../state/finding-status.js';
+import { trackedFindings, withStatus } from '../state/finding-status.js';
 import { lastGate, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
-import type { RunState, TaskWork } from '../state/state.js';
+import type { Review, RunState } from '../state/state.js';
 import type { Action } from './actions.js';
-import { nextAttempt } from './retry.js';
-import { answeredFindings } from './review-findings.js';
+import { nextAttempt, reworkOrStop } from './retry.js';
+import { answeredFindings, answersTo, automaticAnswer } from './review-findings.js';
 import { afterReviews, reviewerFor } from './review-rotation.js';
-import { conflicted, gateStop, reviewLimit, unruled } from './stops.js';
+import { reviewLimit, reviewQuestion, unruled } from './stops.js';
 import { isLastTask, joinAction } from './task-order.js';
 
 /** The life of a task. */
@@ -25,7 +25,7 @@ export function nextStep(task: StartedTask, state: RunState): Action {
       return { kind: 'commit', task: id };
     case 'committed':
     case 'reviewed':
-      return review?.answers === null ? { kind: 'answer', task: id } : reviewOrFinish(task, state);
+      return review?.answers === null ? answerOrAsk(id, review, state) : reviewOrFinish(task, state);
     case 'answered':
       return review !== undefined && answeredFindings(review).some(({ deferred }) => !deferred)
         ? nextAttempt(id, 'fix', review.role, state)
@@ -38,22 +38,16 @@ export function nextStep(task: StartedTask, state: RunState): Action {
   }
 }
 
-/** A replay that fails goes to the implementer. For a conflict it has one try. */
-function reworkOrStop(task: StartedTask, state: RunState): Action {
-  const { work } = task;
-  const role = work.replay === null ? authorOf(work) : 'implementer';
-  const hasConflicts = (work.replay?.conflicts.length ?? 0) > 0;
-  const needsPerson = withStatus(trackedFindings(work), 'for_person').length > 0;
-  if (!needsPerson && reworksUsed(work) < (hasConflicts ? 1 : state.inputs.rules.maxReworks)) {
-    return nextAttempt(task.plan.id, 'rework', role, state);
-  }
-  return {
-    kind: 'stop',
-    stop:
-      hasConflicts && !needsPerson
-        ? conflicted(task, blocking(trackedFindings(work)))
-        : gateStop(task, role, blocking(trackedFindings(work))),
-  };
+function answerOrAsk(task: string, review: Review, { mode }: RunState): Action {
+  const { findings } = review.result;
+  const answers = answersTo(findings, review.ticks);
+  if (answers.every((each) => each !== null)) return { kind: 'answer', task, answers, carried: null };
+  const open = findings.filter((_, index) => answers[index] === null);
+  const stop = reviewQuestion(task, review, open);
+  const recommended = findings.map((each, index) => answers[index] ?? automaticAnswer({ ...each, needs_human: false }));
+  return mode.keepGoing && review.problem === null && recommended.every((each) => each !== null)
+    ? { kind: 'answer', task, answers: recommended, carried: stop }
+    : { kind: 'stop', stop };
 }
 
 function reviewOrFinish(task: StartedTask, state: RunState): Action {
@@ -78,17 +72,4 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const gate = lastGate(work);
   const needsFinalGate = rules.hasFinalCommands && isLastTask(state, task) && !(gate?.isFinal && gate.passed);
   return { kind: needsFinalGate ? 'gate_final' : 'finish', task: id };
-}
-
-/** The role whose tree is the newest. */
-function authorOf({ attempts }: TaskWork): string {
-  return attempts.findLast(({ outcome }) => outcome?.kind === 'worked')?.role ?? 'implementer';
-}
-
-/** Since the last other step of an agent, or since the person last cleared a stop. */
-function reworksUsed({ attempts, countFrom }: TaskWork): number {
-  const done = attempts
-    .slice(countFrom.attempts)
-    .filter(({ outcome }) => outcome?.kind === 'worked' || outcome?.kind === 'reviewed');
-  return done.length - 1 - done.findLastIndex(({ step }) => step !== 'rework');
 }

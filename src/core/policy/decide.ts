@@ -24,6 +24,7 @@ export function decide(state: RunState): Action[] {
     .filter((task) => stops.some((stop) => stop.task === task.plan.id) && needsOffer(task))
     .map(({ plan }): Action => ({ kind: 'offer', task: plan.id }));
   if (stops.some(({ task }) => task === null)) return offers;
+  if (state.restackRequests.length > 0) return [{ kind: 'restack' }];
   const feedback = nextFeedbackStep(state);
   if (feedback !== null) return [feedback];
 

@@ -1,5 +1,5 @@
 import type { GateFinding } from '../format/findings.js';
-import type { Answer } from '../format/records.js';
+import type { Answer, Ticks } from '../format/records.js';
 import type { ReviewFinding, ReviewResult } from '../format/results.js';
 import { refersTo } from '../state/finding-status.js';
 
@@ -47,6 +47,17 @@ export function settleReview(
 export function automaticAnswer(finding: ReviewFinding): Answer | null {
   const chosen = finding.options.flatMap((option, index) => (option.recommended ? [index] : []));
   return finding.needs_human || finding.repeats || chosen.length !== 1 ? null : { chosen, reply: '', byPerson: false };
+}
+
+/** For each finding the person's tick if there is one, else the recommended option where that may do, else null. */
+export function answersTo(findings: readonly ReviewFinding[], ticks: readonly Ticks[]): (Answer | null)[] {
+  return findings.map((finding, index) => {
+    const automatic = automaticAnswer(finding);
+    const chosen = ticks[index]?.chosen.filter((position) => position < finding.options.length) ?? [];
+    const reply = ticks[index]?.reply ?? '';
+    const isUntouched = reply === '' && (chosen.length === 0 || chosen.join() === automatic?.chosen.join());
+    return isUntouched ? automatic : { chosen, reply, byPerson: true };
+  });
 }
 
 export interface AnsweredFinding {

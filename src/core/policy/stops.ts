@@ -122,12 +122,21 @@ export function unruled({ plan, work }: StartedTask, cases: readonly TrackedFind
   return stop(place, 'gate_finding', `No reviewer has accepted ${counted(cases.length, 'justification')}.`, [], cases);
 }
 
-export function reviewQuestion(task: string, { role, document }: Review, open: readonly ReviewFinding[]): Stop {
+export function reviewQuestion(
+  task: string,
+  { role, document, problem }: Review,
+  open: readonly ReviewFinding[],
+): Stop {
   const questions = open.map(({ title, detail, repeats }) =>
     lines(repeats ? `${title} (a stalemate: raised again after its fix)` : title, detail),
   );
   const summary = `${role} has ${counted(open.length, 'question')} for you in ${document}.`;
-  return stop({ task, step: 'answer', role }, 'review_question', summary, questions);
+  return stop(
+    { task, step: 'answer', role },
+    'review_question',
+    summary,
+    problem === null ? questions : [problem, ...questions],
+  );
 }
 
 export function reviewLimit({ plan, work }: StartedTask): Stop {

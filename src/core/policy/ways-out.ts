@@ -1,5 +1,7 @@
 import { shellWord } from '../../support/text.js';
 import type { Stop, StopReason } from '../format/records.js';
+import { needsPerson, stopName } from '../state/queries.js';
+import type { RunState, StopRecord } from '../state/state.js';
 
 const NEED_APPROVAL: StopReason[] = [
   'plan_changed',
@@ -10,13 +12,20 @@ const NEED_APPROVAL: StopReason[] = [
   'feedback_approval',
 ];
 
-/** The command that clears the stop, once what its ways out ask for is done. */
-export function clearingCommand({ reason, findings }: Stop, plan: string, isCarried = false): string {
-  const flags =
-    NEED_APPROVAL.includes(reason) || (isCarried && findings.length === 0)
-      ? ['-approve']
-      : findings.map(({ id }) => `-allow=${id}`);
-  return ['pilot run', shellWord(plan), ...flags].join(' ');
+export function needsApproval({ reason }: Stop): boolean {
+  return NEED_APPROVAL.includes(reason);
+}
+
+/**
+ * The command that clears this stop and no other, once what its ways out ask for is done. It names the stop when others
+ * are open, or, with `mayGetCompany`, could be by the time that it is run.
+ */
+export function clearingCommand(stop: StopRecord, state: RunState, plan: string, mayGetCompany = false): string {
+  const isYes = needsApproval(stop) || (state.carried.includes(stop) && stop.findings.length === 0);
+  const flags = isYes ? ['-approve'] : stop.findings.map(({ id }) => `-allow=${id}`);
+  const hasCompany = mayGetCompany || needsPerson(state).some((other) => other !== stop);
+  const address = hasCompany && stop.clearedAt === null ? [`-stop=${stopName(stop, state)}`] : [];
+  return ['pilot run', shellWord(plan), ...flags, ...address].join(' ');
 }
 
 export function waysOut({ task, reason, role, step, findings }: Stop, isCarried = false): string[] {

@@ -5,17 +5,17 @@ export function foldAttempts(
   { attempts, round, lane }: AttemptHistory & { lane?: number | null },
   entry: Entry<AttemptEvent>,
 ): Attempt[] {
-  switch (entry.type) {
-    case 'attempt_started': {
-      const { step, role, standsInFor, tool, log, at } = entry;
-      const unknown = { conversation: null, outcome: null, spend: null, endedAt: null };
-      return [...attempts, { step, role, standsInFor, tool, log, round, lane: lane ?? 0, startedAt: at, ...unknown }];
-    }
-    case 'conversation_known':
-      return amendLast(attempts, { conversation: entry.conversation });
-    case 'attempt_finished':
-      return amendLast(attempts, { outcome: entry.outcome, spend: entry.spend, endedAt: entry.at });
+  if (entry.type === 'attempt_started') {
+    const { step, role, standsInFor, tool, log, id = log, at } = entry;
+    const unknown = { conversation: null, outcome: null, spend: null, endedAt: null };
+    return [...attempts, { id, step, role, standsInFor, tool, log, round, lane: lane ?? 0, startedAt: at, ...unknown }];
   }
+  const change =
+    entry.type === 'conversation_known'
+      ? { conversation: entry.conversation }
+      : { outcome: entry.outcome, spend: entry.spend, endedAt: entry.at };
+  if (entry.id === undefined) return amendLast(attempts, change);
+  return attempts.map((attempt) => (attempt.id === entry.id ? { ...attempt, ...change } : attempt));
 }
 
 export function amendLast<T>(list: readonly T[], change: Partial<T>): T[] {

@@ -57,6 +57,7 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
     stack,
     queue,
     merged: [...state.merged, ...merged],
+    restackRequests: state.restackRequests.filter(({ task }) => !isOver(task)),
     tasks: state.tasks.map(change),
     stops: close(state.stops),
     carried: close(state.carried),

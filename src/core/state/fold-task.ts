@@ -104,6 +104,8 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
       return afterReplay(work, entry);
     case 'committed':
       return afterCommit(work, entry.commits);
+    case 'review_ticked':
+      return { reviews: amendLast(work.reviews, { ticks: entry.ticks, problem: entry.problem }) };
     case 'review_answered':
       return { reviews: amendLast(work.reviews, { answers: entry.answers }), ...reach(work, 'answered') };
     case 'finding_waived':
@@ -179,6 +181,8 @@ function afterAttempt(work: TaskWork, { outcome }: EntryOf<'attempt_finished'>):
     commit: tipOf(work),
     result: outcome.result,
     document: outcome.document,
+    ticks: [],
+    problem: null,
     answers: null,
   };
   return { reviews: [...work.reviews, review], needsReview: false, ...reach(work, 'reviewed') };

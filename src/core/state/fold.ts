@@ -23,6 +23,8 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     stack: [],
     queue: [],
     merged: [],
+    restackRequests: [],
+    replies: [],
     stops: [],
     carried: [],
     own: { round: 0, attempts: [], countFrom: { attempts: 0, reviews: 0 } },
@@ -100,6 +102,11 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       };
     case 'restacked':
       return foldRestack(state, entry.restack, entry.at);
+    case 'restack_requested':
+      return { restackRequests: [...state.restackRequests, entry.request] };
+    case 'reply_taken':
+    case 'reply_refused':
+      return { replies: [...state.replies, entry.id] };
     case 'carried':
       return {
         carried: [...state.carried, { ...entry.stop, at: entry.at, clearedAt: null }],

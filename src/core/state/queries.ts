@@ -122,6 +122,11 @@ export function openStop(state: RunState, task: string | null): StopRecord | und
   return state.stops.find((stop) => stop.clearedAt === null && stop.task === task);
 }
 
+/** What `--stop` calls it: 1 for the run's first stop, and c1 for the first that `--keep-going` went past. */
+export function stopName(stop: StopRecord, { stops, carried }: RunState): string {
+  return carried.includes(stop) ? `c${carried.indexOf(stop) + 1}` : String(stops.indexOf(stop) + 1);
+}
+
 export function currentWait({ waits }: RunState, now: number): WaitRecord | undefined {
   return waits.findLast(({ until }) => Date.parse(until) > now);
 }

@@ -11,10 +11,12 @@ import type {
   Mode,
   Pin,
   Point,
+  Removal,
   Replay,
   ReportVerdict,
   StackReview,
   Stop,
+  Ticks,
   Wait,
 } from '../format/records.js';
 import type { ReviewResult } from '../format/results.js';
@@ -41,6 +43,10 @@ export interface RunState {
   queue: string[];
   /** Those that the base now holds. */
   merged: string[];
+  /** What the person has asked to take off the stack, until that is done. */
+  restackRequests: Removal[];
+  /** The ids of the replies that have been taken or refused. */
+  replies: string[];
   stops: StopRecord[];
   /** What `--keep-going` went past. Each still needs the person's yes. */
   carried: StopRecord[];
@@ -154,6 +160,7 @@ export interface TaskWork extends AttemptHistory {
 }
 
 export interface Attempt {
+  id: string;
   step: AgentStep;
   role: string;
   standsInFor: string | null;
@@ -184,6 +191,9 @@ export interface Review {
   commit: string;
   result: ReviewResult;
   document: string;
+  /** What the person's file said when it was last read, and what kept it from being read. */
+  ticks: Ticks[];
+  problem: string | null;
   /** One per finding, once all have one. */
   answers: Answer[] | null;
 }

@@ -1,69 +1,101 @@
-import PQueue from 'p-queue';
-import { type Action, taskOf } from '../../core/policy/actions.js';
+import type { Event } from '../../core/format/events.js';
+import { type Action, taskOf, type Work } from '../../core/policy/actions.js';
+import { eventsOf, isBookkeeping } from '../../core/policy/bookkeeping.js';
 import { decide } from '../../core/policy/decide.js';
-import { freeLane } from '../../core/policy/lanes.js';
-import type { Context } from '../context.js';
-import { pauseAt } from './pause.js';
-import { perform } from './perform.js';
-import { Recovery } from './recovery.js';
+import { schedule } from '../../core/policy/schedule.js';
+import type { RunState } from '../../core/state/state.js';
+import type { Clock } from '../../support/clock.js';
 
-/** The rest is bookkeeping, which a pause lets finish. */
-const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'gate_base', 'gate_final', 'replay'];
+/** A step that cannot be done yet does not sleep. It says when to ask again. */
+export type StepResult = Event[] | { notBefore: number };
+
+export interface LoopDeps {
+  clock: Clock;
+  signal: AbortSignal;
+  /** No step starts after this time, in milliseconds since the epoch. */
+  deadline: number | null;
+  inbox: { isPauseAsked(): boolean; watch(onChange: () => void): () => void };
+  /** Records what the inbox holds. */
+  takeReplies(): void;
+  state(): RunState;
+  record(event: Event): void;
+  /** The signal also aborts when another step fails. */
+  perform(action: Work, signal: AbortSignal): Promise<StepResult>;
+}
 
 /**
  * Decides, acts and records until nothing is left to do. Starting and resuming are the same thing to it. An action is
  * begun only in the instant of its decision, since one that waited might no longer be called for.
  */
 export async function runLoop(
-  outer: Context,
+  deps: LoopDeps,
   isWanted: (action: Action) => boolean = (): boolean => true,
 ): Promise<void> {
+  const { clock, deadline, inbox, state, record } = deps;
   const failure = new AbortController();
-  const context = { ...outer, signal: AbortSignal.any([outer.signal, failure.signal]) };
-  const lanes = new PQueue({ concurrency: context.state().mode.jobs });
-  const busy = new Set<string | null>();
-  const recoveries = new Map<string | null, Recovery>();
+  const signal = AbortSignal.any([deps.signal, failure.signal]);
+  const running = new Map<string | null, Promise<void>>();
+  const waits = new Map<string | null, number>();
+  const alarm = new Alarm(clock);
 
-  const run = async (action: Action): Promise<void> => {
-    const task = taskOf(action);
-    const own = inLaneOf(task, context);
-    try {
-      const pause = PAUSABLE.includes(action.kind) ? pauseAt(context.clock.now(), context) : null;
-      for (const event of pause === null ? await perform(action, own) : [pause]) context.record(event);
-      recoveries.delete(task);
-    } catch (error) {
-      context.signal.throwIfAborted();
-      const recovery = recoveries.get(task) ?? new Recovery();
-      recoveries.set(task, recovery);
-      await recovery.after(error, own);
-    }
+  const perform = async (action: Work): Promise<void> => {
+    const result = await deps.perform(action, signal);
+    if (Array.isArray(result)) result.forEach(record);
+    else waits.set(taskOf(action), result.notBefore);
   };
-  const nextAction = (): Action | undefined =>
-    context.signal.aborted || busy.has(null) || lanes.pending >= lanes.concurrency
-      ? undefined
-      : decide(context.state()).find(
-          (action) => isWanted(action) && !busy.has(taskOf(action)) && (taskOf(action) !== null || busy.size === 0),
-        );
+  const begin = (action: Action): void => {
+    const task = taskOf(action);
+    const end = (): void => {
+      running.delete(task);
+      alarm.ring();
+    };
+    if (isBookkeeping(action)) eventsOf(action, state()).forEach(record);
+    else running.set(task, perform(action).catch(failure.abort.bind(failure)).finally(end));
+  };
 
-  for (;;) {
-    for (let action = nextAction(); action !== undefined; action = nextAction()) {
-      const begun = action;
-      busy.add(taskOf(begun));
-      void lanes.add(() =>
-        run(begun)
-          .catch((error) => failure.abort(error))
-          .finally(() => busy.delete(taskOf(begun))),
-      );
+  const stopWatching = inbox.watch(alarm.ring);
+  signal.addEventListener('abort', alarm.ring);
+  try {
+    while (!signal.aborted) {
+      // A reply may change what a step under way is about, so it waits for those about the whole plan.
+      if (!running.has(null)) deps.takeReplies();
+      const facts = {
+        now: clock.now(),
+        deadline,
+        isPauseAsked: inbox.isPauseAsked(),
+        busy: new Set(running.keys()),
+        waits,
+      };
+      const move = schedule(decide(state()).filter(isWanted), state(), facts);
+      if (move.kind === 'end') return;
+      if (move.kind === 'begin') begin(move.action);
+      if (move.kind === 'pause') record({ type: 'paused', reason: move.reason });
+      if (move.kind === 'sleep') await alarm.sleep(move.until);
     }
-    if (lanes.pending === 0) break;
-    await new Promise((resolve) => lanes.once('next', resolve));
+  } catch (error) {
+    failure.abort(error);
+  } finally {
+    stopWatching();
+    await Promise.all(running.values());
   }
-  context.signal.throwIfAborted();
+  signal.throwIfAborted();
 }
 
-function inLaneOf(task: string | null, context: Context): Context {
-  const { observer, sandboxes } = context;
-  const state = context.state();
-  const lane = state.tasks.find(({ plan }) => plan.id === task)?.work?.lane ?? freeLane(state);
-  return { ...context, sandboxes: sandboxes.inLane(lane), observer: observer.about(task) };
+/** A sleep that a ring ends early. */
+class Alarm {
+  readonly #clock: Clock;
+  #ringing = new AbortController();
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  readonly ring = (): void => this.#ringing.abort();
+
+  async sleep(until: number | null): Promise<void> {
+    this.#ringing = new AbortController();
+    const { signal } = this.#ringing;
+    const rung = new Promise((resolve) => signal.addEventListener('abort', resolve));
+    await (until === null ? rung : Promise.race([rung, this.#clock.waitUntil(until, signal)]));
+  }
 }

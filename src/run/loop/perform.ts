@@ -1,8 +1,6 @@
 import type { Event } from '../../core/format/events.js';
-import type { Stop } from '../../core/format/records.js';
-import type { Action, AttemptSpec } from '../../core/policy/actions.js';
+import type { AttemptSpec, Work } from '../../core/policy/actions.js';
 import type { Context } from '../context.js';
-import { answer } from '../steps/answer.js';
 import { collect } from '../steps/collect.js';
 import { commit } from '../steps/commit.js';
 import { deliver } from '../steps/deliver.js';
@@ -15,17 +13,16 @@ import { offer } from '../steps/offer.js';
 import { archiveSpec, validateSpec } from '../steps/openspec.js';
 import { replay } from '../steps/replay.js';
 import { report } from '../steps/report.js';
+import { restack } from '../steps/restack.js';
 import { review } from '../steps/review.js';
-import { finish, start } from '../steps/start.js';
 import { work } from '../steps/work.js';
-import { admit } from './admission.js';
+import { admit } from './admit.js';
+import type { StepResult } from './loop.js';
 
-export function perform(action: Action, context: Context): Event[] | Promise<Event[]> {
+export function perform(action: Work, context: Context): StepResult | Promise<StepResult> {
   switch (action.kind) {
-    case 'start':
-      return start(action.task, context);
     case 'attempt':
-      return admit(action, takeTurn, context);
+      return admit(action, stepFor, context);
     case 'gate':
       return gate(action.task, context);
     case 'gate_base':
@@ -34,10 +31,6 @@ export function perform(action: Action, context: Context): Event[] | Promise<Eve
       return gateFinal(action.task, context);
     case 'commit':
       return commit(action.task, context);
-    case 'answer':
-      return answer(action.task, context);
-    case 'finish':
-      return finish(action.task, context);
     case 'replay':
       return replay(action.task, context);
     case 'deliver':
@@ -46,10 +39,10 @@ export function perform(action: Action, context: Context): Event[] | Promise<Eve
       return offer(action.task, context);
     case 'collect':
       return collect(action.task, context);
+    case 'restack':
+      return restack({}, context);
     case 'report':
       return report(context);
-    case 'join':
-      return [{ type: 'task_joined', task: action.task, next: action.next }];
     case 'close_review':
       return closeReview(context);
     case 'validate_spec':
@@ -60,24 +53,10 @@ export function perform(action: Action, context: Context): Event[] | Promise<Eve
       return addPhase(context);
     case 'write_phase':
       return writePhase(context.repository.root, context.state());
-    case 'carry':
-      return carry(action.stop);
-    case 'stop':
-      return [{ type: 'stopped', stop: action.stop }];
   }
 }
 
-function takeTurn({ task, ...turn }: AttemptSpec, context: Context): Promise<Event[]> {
-  if (task === null) return (turn.step === 'feedback' ? feedback : finalReview)({ ...turn, task }, context);
-  return (turn.step === 'review' ? review : work)({ ...turn, task }, context);
-}
-
-/** One for each finding, since each has its own `-allow`. */
-function carry(stop: Stop): Event[] {
-  const each = stop.findings.map((finding, index) => ({
-    ...stop,
-    findings: [finding],
-    evidence: stop.evidence.slice(index, index + 1),
-  }));
-  return (each.length === 0 ? [stop] : each).map((part) => ({ type: 'carried', stop: part }));
+function stepFor({ task, ...spec }: AttemptSpec, context: Context): Promise<Event[]> {
+  if (task === null) return (spec.step === 'feedback' ? feedback : finalReview)({ ...spec, task }, context);
+  return (spec.step === 'review' ? review : work)({ ...spec, task }, context);
 }

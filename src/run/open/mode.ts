@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config.js';
 import type { Mode } from '../../core/format/records.js';
 import type { Observer } from '../context.js';
-import { workingRoles } from './resources.js';
+import { workingRoles } from '../roles.js';
 
 /** The mode that this config allows. It says what will hold the lanes back. */
 export function modeFor(wanted: Mode, config: Config, script: string | null, observer: Observer): Mode {

@@ -10,7 +10,7 @@ import type { Environment } from '../../support/environment.js';
 import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import type { Context, Observer } from '../context.js';
-import { withFallbacks } from '../loop/admission.js';
+import { workingRoles } from '../roles.js';
 import { requireSignIns } from './quick-checks.js';
 
 /** What the CLI hands to the engine. */
@@ -59,16 +59,6 @@ export async function gatherResources(
 export function needsRuntime({ gate }: Config, roles: readonly RoleConfig[]): boolean {
   const hasGate = Object.values(gate.commands).flat().length > 0;
   return roles.some(({ runner }) => runner === null) || (hasGate && gate.runner === null);
-}
-
-export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[] {
-  return [
-    ...new Set(
-      ['implementer', ...config.reviewers, ...(withDesigner ? ['designer'] : [])].flatMap((name) =>
-        withFallbacks(name, config),
-      ),
-    ),
-  ];
 }
 
 async function scriptText(root: string, script: string): Promise<string> {

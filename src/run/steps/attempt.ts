@@ -10,7 +10,6 @@ import type { RoleConfig } from '../../config/config.js';
 import type { AgentFailure } from '../../core/format/attempts.js';
 import type { WorkResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
-import { conversationFor } from '../../core/policy/retry.js';
 import { allAttempts, historyOf } from '../../core/state/queries.js';
 import { budgetToSpend } from '../../core/state/spend.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
@@ -18,9 +17,9 @@ import type { Clone } from '../../git/clone.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { accountOf } from '../../store/ledger.js';
 import type { Context } from '../context.js';
-import { nextLog, roleNamed } from '../deps.js';
+import { nextLog } from '../deps.js';
 import { promptView } from '../prompts/prompt-view.js';
-import { withSignIn } from '../workspace/sign-in.js';
+import { roleNamed } from '../roles.js';
 import { startWatching } from '../workspace/watching.js';
 import { prepareWorkspace } from '../workspace/workspace.js';
 
@@ -34,64 +33,56 @@ export interface Attempted<Result> extends Pick<AgentCallResult, 'spend' | 'tool
 
 /** One agent call, from an empty sandbox to a result that fits `schema`. `scripted` is what a silent script returns. */
 export async function attempt<Result extends WorkResult>(
-  turn: AttemptSpec,
+  spec: AttemptSpec,
   schema: z.ZodType<Result>,
   scripted: Result,
   context: Context,
 ): Promise<Attempted<Result>> {
-  const { task, step, standsInFor } = turn;
+  const { id, task, step, standsInFor, commit } = spec;
   const { config, observer, meter, signal } = context;
-  const role = roleNamed(turn.role, config);
+  const role = roleNamed(spec.role, config);
   const state = context.state();
   const log = nextLog(task, `${step}.jsonl`, context);
   const logFile = join(context.repository.root, log);
   await mkdir(dirname(logFile), { recursive: true });
-  const { opened, clone, commit, planCopy } = await prepareWorkspace(task, role, context);
-  const prompt = renderPrompt(step, state.inputs.prompts, await promptView(turn, planCopy, context));
+  const { opened, clone, planCopy } = await prepareWorkspace(spec, role, context);
+  const prompt = renderPrompt(step, state.inputs.prompts, await promptView(spec, planCopy, context));
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
   const endWatching = await startWatching(context);
 
-  const { ending, spend, toolCalls } = await withSignIn(role, context, async () => {
-    const measurement = meter.measure(account, step);
-    let hasReadings = false;
-    const unmet = new AbortController();
-    context.record({ type: 'attempt_started', task, step, role: role.name, standsInFor, tool: role.tool, log });
-    const outcome = await runAgent({
-      ...opened,
-      role,
-      credential: credentialOf(
-        role,
-        turn,
-        { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) },
-        context,
-      ),
-      effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
-      prompt,
-      resultSchema: resultJsonSchema(schema),
-      topic: task,
-      conversation: conversationFor(historyOf(state, task), turn),
-      env: { PILOT_TASK: subjectOf(turn, state), PILOT_STEP: step },
-      logFile,
-      limits: config.limits,
-      // A script's turn that was cut short would count as played.
-      budgetUsd: isScripted ? null : budgetToSpend(state, meter.stepsUnderWay - 1),
-      signal,
-      onEvent(event): void {
-        if (event.type === 'conversation') context.record({ type: 'conversation_known', task, conversation: event.id });
-        if (event.type === 'quota') measurement.take(event.readings);
-        hasReadings ||= event.type === 'quota';
-        observer.agentActed(event);
-      },
-    });
-    const isComplete = outcome.ending.type === 'result';
-    measurement.finish(isComplete);
-    // Not a failed attempt: a retry's prompt would quote the missing text, and so meet the expectation.
-    unmet.signal.throwIfAborted();
-    if (isComplete && !hasReadings && account === role.tool)
-      meter.warnOfUnknown(account, 'Its last step reported none.');
-    return outcome;
+  const measurement = meter.measure(account, step);
+  let hasReadings = false;
+  const unmet = new AbortController();
+  context.record({ type: 'attempt_started', id, task, step, role: role.name, standsInFor, tool: role.tool, log });
+  const { ending, spend, toolCalls } = await runAgent({
+    ...opened,
+    role,
+    credential: credentialOf(role, spec, { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) }, context),
+    effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
+    prompt,
+    resultSchema: resultJsonSchema(schema),
+    topic: task,
+    conversation: spec.conversation,
+    env: { PILOT_TASK: subjectOf(spec, state), PILOT_STEP: step },
+    logFile,
+    limits: config.limits,
+    // A script's turn that was cut short would count as played.
+    budgetUsd: isScripted ? null : budgetToSpend(state, meter.stepsUnderWay - 1),
+    signal,
+    onEvent(event): void {
+      if (event.type === 'conversation')
+        context.record({ type: 'conversation_known', id, task, conversation: event.id });
+      if (event.type === 'quota') measurement.take(event.readings);
+      hasReadings ||= event.type === 'quota';
+      observer.agentActed(event);
+    },
   });
+  const isComplete = ending.type === 'result';
+  measurement.finish(isComplete);
+  // Not a failed attempt: a retry's prompt would quote the missing text, and so meet the expectation.
+  unmet.signal.throwIfAborted();
+  if (isComplete && !hasReadings && account === role.tool) meter.warnOfUnknown(account, 'Its last step reported none.');
   const failure = await endWatching();
   const reply = failure === null ? checked(ending, schema) : { failure };
   return { reply, spend, toolCalls, sandbox: opened.sandbox, clone, commit };
@@ -107,16 +98,16 @@ function checked<Result>(ending: AgentCallResult['ending'], schema: z.ZodType<Re
 
 function credentialOf(
   role: RoleConfig,
-  turn: AttemptSpec,
+  spec: AttemptSpec,
   scripted: Pick<ScriptedAttempt, 'defaultResult' | 'onUnmet'>,
   context: Context,
 ): Credential {
   const { model } = context;
   if ('credentials' in model) return model.credentials.get(role.name) ?? { kind: 'login' };
-  const { task, step } = turn;
+  const { task, step } = spec;
   const { round } = historyOf(context.state(), task);
   const attempts = allAttempts(context.state()).filter((each) => each.task === task);
-  const subject = subjectOf(turn, context.state());
+  const subject = subjectOf(spec, context.state());
   const counts = (each: Attempt): boolean => subject === (task ?? '') || each.round === round;
   const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null && counts(each)).length;
   const cue = { tool: role.tool, task: subject, step, playedBefore, ...scripted };

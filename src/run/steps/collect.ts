@@ -9,7 +9,7 @@ import { Clone } from '../../git/clone.js';
 import type { Taken } from '../../git/take.js';
 import { PilotError } from '../../support/errors.js';
 import type { Context } from '../context.js';
-import { roleNamed } from '../deps.js';
+import { roleNamed } from '../roles.js';
 import { pinTree, withPlan } from '../workspace/pins.js';
 import { showTree } from './offer.js';
 

@@ -14,15 +14,15 @@ import { attempt } from './attempt.js';
 import { editPlan, withTicks } from './ticks.js';
 
 /** The designer turns the person's NG items and comments into tasks. Its files are not taken. */
-export async function feedback(turn: AttemptSpec, context: Context): Promise<Event[]> {
+export async function feedback(spec: AttemptSpec, context: Context): Promise<Event[]> {
   const { reply, spend } = await attempt(
-    turn,
+    spec,
     feedbackResultSchema,
     taskPerComplaint(verdictOf(context.state())),
     context,
   );
   const outcome = 'failure' in reply ? ({ kind: 'failed', failure: reply.failure } as const) : accept(reply.result);
-  return [{ type: 'attempt_finished', task: null, outcome, pin: null, spend }];
+  return [{ type: 'attempt_finished', id: spec.id, task: null, outcome, pin: null, spend }];
 }
 
 /** Puts the designer's tasks in the snapshot. The person's copy follows in a step of its own. */

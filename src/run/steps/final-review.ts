@@ -9,10 +9,10 @@ import { stackCriteria } from '../prompts/stack-criteria.js';
 import { attempt } from './attempt.js';
 
 /** One fresh look at the whole stack, since a later task can undo an earlier one. */
-export async function finalReview(turn: AttemptSpec, context: Context): Promise<Event[]> {
+export async function finalReview(spec: AttemptSpec, context: Context): Promise<Event[]> {
   const criteria = stackCriteria(context.state());
   const { reply, spend, toolCalls } = await attempt(
-    turn,
+    spec,
     reviewResultSchema,
     defaultReviewResult(criteria.length),
     context,
@@ -24,7 +24,7 @@ export async function finalReview(turn: AttemptSpec, context: Context): Promise<
     if (flaw !== null) return { kind: 'failed', failure: { cause: 'no_result', message: flaw } };
     return { kind: 'reviewed', result: settleReview(reply.result, criteria, []), document: '' };
   };
-  return [{ type: 'attempt_finished', task: null, outcome: outcome(), pin: null, spend }];
+  return [{ type: 'attempt_finished', id: spec.id, task: null, outcome: outcome(), pin: null, spend }];
 }
 
 export function closeReview(context: Context): Event[] {

@@ -14,7 +14,8 @@ import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
 import type { Change } from '../../git/diff.js';
 import { readIgnored } from '../../git/take.js';
 import type { Context } from '../context.js';
-import { gateDeps, nextLog, roleNamed, secretsOf } from '../deps.js';
+import { gateDeps, nextLog, secretsOf } from '../deps.js';
+import { roleNamed } from '../roles.js';
 import { warmForNext, warmForReview } from '../workspace/workspace.js';
 import { draftCommits } from './commit.js';
 

@@ -13,15 +13,15 @@ import type { Context } from '../context.js';
 import { attempt } from './attempt.js';
 
 /** A reviewer judges the task's last commit. Its files are not taken. */
-export async function review(turn: AttemptSpec<string>, context: Context): Promise<Event[]> {
-  const { task } = turn;
+export async function review(spec: AttemptSpec<string>, context: Context): Promise<Event[]> {
+  const { task } = spec;
   const scripted = defaultReviewResult(startedTask(context.state(), task).plan.criteria.length);
-  const { reply, spend, toolCalls } = await attempt(turn, reviewResultSchema, scripted, context);
+  const { reply, spend, toolCalls } = await attempt(spec, reviewResultSchema, scripted, context);
   const outcome: AttemptOutcome =
     'failure' in reply
       ? { kind: 'failed', failure: reply.failure }
-      : await accept(reply.result, toolCalls, turn, context);
-  return [{ type: 'attempt_finished', task, outcome, pin: null, spend }];
+      : await accept(reply.result, toolCalls, spec, context);
+  return [{ type: 'attempt_finished', id: spec.id, task, outcome, pin: null, spend }];
 }
 
 async function accept(

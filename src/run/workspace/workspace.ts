@@ -1,17 +1,18 @@
 import type { RoleConfig } from '../../config/config.js';
+import type { AttemptSpec } from '../../core/policy/actions.js';
 import { describeEnding } from '../../core/state/command-results.js';
-import { newestCommit, type StartedTask, startedTask, topOfStack } from '../../core/state/queries.js';
+import { type StartedTask, startedTask, topOfStack } from '../../core/state/queries.js';
 import type { RunState, TaskWork } from '../../core/state/state.js';
 import { runSetup, setupFor } from '../../gate/setup.js';
 import { type Checkout, Clone } from '../../git/clone.js';
 import type { Context } from '../context.js';
-import { commandRunner, nextLog, roleNamed } from '../deps.js';
+import { commandRunner, nextLog } from '../deps.js';
+import { roleNamed } from '../roles.js';
 import { type SandboxWithBroker, withSetupHosts } from './sandboxes.js';
 
 export interface Workspace {
   opened: SandboxWithBroker;
   clone: Clone;
-  commit: string;
   /** The path, inside, of the plan's copy. */
   planCopy: string;
 }
@@ -21,9 +22,13 @@ const ROUNDS_TO_REVIEW = 2;
 /** The rooms that were warmed, and have not been used since. */
 const ready = new WeakMap<SandboxWithBroker, { checkoutKey: string; planCopy: string }>();
 
-/** The role's sandbox, holding the task's newest tree, or the files of an earlier attempt at the same step. */
-export async function prepareWorkspace(task: string | null, role: RoleConfig, context: Context): Promise<Workspace> {
-  const checkout = checkoutFor(task, role.name, context.state());
+/** The role's sandbox, holding the attempt's starting tree, or the files of an earlier attempt at the same step. */
+export async function prepareWorkspace(
+  { task, commit }: AttemptSpec,
+  role: RoleConfig,
+  context: Context,
+): Promise<Workspace> {
+  const checkout = { ...checkoutFor(task, role.name, context.state()), commit };
   context.observer.doing(`preparing the sandbox of ${role.name}`);
   const opened = await context.sandboxes.forRole(role);
   const warmed = ready.get(opened);
@@ -32,7 +37,7 @@ export async function prepareWorkspace(task: string | null, role: RoleConfig, co
     warmed?.checkoutKey === checkout.checkoutKey
       ? warmed.planCopy
       : await fillWorkspace(opened, checkout, task, role, context);
-  return { opened, clone: new Clone(context.hub, opened.sandbox), commit: checkout.commit, planCopy };
+  return { opened, clone: new Clone(context.hub, opened.sandbox), planCopy };
 }
 
 /** Gets the reviewer's sandbox ready while the gate's commands run, in case they pass. */
@@ -108,7 +113,7 @@ export async function checkOutAndSetUp(
 }
 
 /** A step about the whole plan reads the top of the stack, and keeps nothing. */
-function checkoutFor(task: string | null, role: string, state: RunState): Checkout {
+function checkoutFor(task: string | null, role: string, state: RunState): Omit<Checkout, 'commit'> {
   if (task === null)
     return {
       ...topOfStack(state),
@@ -116,7 +121,6 @@ function checkoutFor(task: string | null, role: string, state: RunState): Checko
     };
   const { work } = startedTask(state, task);
   return {
-    commit: newestCommit(work),
     branch: work.branch,
     checkoutKey: checkoutKeyOf(task, work, role, state),
     leftOut: work.pin?.leftOut,

@@ -1,6 +1,7 @@
 import type { RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { toString as textOf } from 'mdast-util-to-string';
+import type { Ticks } from '../../core/format/records.js';
 import type { ReviewFinding, ReviewResult, ReviewVerdict } from '../../core/format/results.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { automaticAnswer } from '../../core/policy/review-findings.js';
@@ -54,11 +55,6 @@ export function writeReviewDocument(
     quoted(result.summary),
   ];
   return `${blocks.join('\n\n')}\n`;
-}
-
-export interface Ticks {
-  chosen: number[];
-  reply: string;
 }
 
 /** What is ticked and written under each finding, in the document's order. */

@@ -1,16 +1,17 @@
 import { completeResult, defaultReviewResult, defaultWorkResult } from '../../../src/agents/results.js';
 import { entrySchema, JOURNAL_FORMAT } from '../../../src/core/format/events.js';
 import { type Action, taskOf } from '../../../src/core/policy/actions.js';
+import { eventsOf, isBookkeeping } from '../../../src/core/policy/bookkeeping.js';
 import { decide } from '../../../src/core/policy/decide.js';
-import { freeLane } from '../../../src/core/policy/lanes.js';
-import { branchTaken, reviewQuestion } from '../../../src/core/policy/stops.js';
+import { messagesOf } from '../../../src/core/policy/flags.js';
+import { eventsForReply } from '../../../src/core/policy/replies.js';
+import { branchTaken } from '../../../src/core/policy/stops.js';
 import { blocking, trackedFindings } from '../../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../../src/core/state/fold.js';
 import { openStops, startedTask, topOfStack } from '../../../src/core/state/queries.js';
 import type { RunState } from '../../../src/core/state/state.js';
 import { stackSubject } from '../../../src/core/state/versions.js';
 import { parsePlan } from '../../../src/plan/parse.js';
-import { resumeEvents } from '../../../src/run/open/resume.js';
 import { seededRandom } from '../../support/random.js';
 
 const CAUSES = ['transient', 'no_result', 'usage_limit', 'usage_limit', 'idle', 'lost_conversation', 'auth', 'timeout'];
@@ -51,7 +52,7 @@ export class World {
   step() {
     for (let action = this.#next(); action !== undefined; action = this.#next()) {
       const events = this.#chance(0.01) ? [{ type: 'paused', reason: 'Asked.' }] : this.#eventsOf(action);
-      if (action.kind === 'start' || action.kind === 'finish') this.#record(events);
+      if (isBookkeeping(action)) this.#record(events);
       else this.#inFlight.set(taskOf(action), events);
     }
     if (this.#inFlight.size === 0) return false;
@@ -95,17 +96,23 @@ export class World {
   resume() {
     this.#record([{ type: 'run_resumed', planPath: 'plan.md', script: null, mode: this.#mode() }]);
     const findings = openStops(this.state).flatMap((stop) => stop.findings.map(({ id }) => id));
-    const reply = { approve: this.#chance(0.6), note: null, allow: this.#chance(0.6) ? findings : [] };
-    this.#record(resumeEvents(this.state, this.state.inputs, [], reply));
+    const flags = { approve: this.#chance(0.6), note: null, allow: this.#chance(0.6) ? findings : [], stop: null };
+    const saved = this.state.tasks.flatMap(({ plan, work }) => {
+      const review = work?.reviews.at(-1);
+      if (review?.answers !== null) return [];
+      const ticks = review.result.findings.map(() => ({ chosen: [this.#pick([0, 0, 1])], reply: '' }));
+      return { kind: 'answer_review', task: plan.id, review: review.number, ticks, problem: null };
+    });
+    for (const message of messagesOf(flags, saved, null, this.state))
+      this.#record(eventsForReply({ id: `reply${++this.#count}`, message }, this.state));
   }
 
   #eventsOf(action: Action): object[] {
-    if (action.kind === 'stop') return [{ type: 'stopped', stop: action.stop }];
+    if (isBookkeeping(action)) return eventsOf(action, this.state);
     if (action.kind === 'report')
       return [{ type: 'report_written', version: this.state.reports.length + 1, path: 'report', isFinal: true }];
     if (action.kind === 'gate_base')
       return [{ type: 'base_gated', commands: [], red: this.#chance(0.1) ? ['test'] : [] }];
-    if (action.kind === 'carry') return [{ type: 'carried', stop: action.stop }];
     if (action.kind === 'attempt') return this.#attempt(action);
     if (action.kind === 'close_review') {
       return [
@@ -116,8 +123,6 @@ export class World {
       ];
     }
     const { task } = action;
-    if (action.kind === 'start')
-      return [{ type: 'task_started', task, branch: task, start: topOfStack(this.state), lane: freeLane(this.state) }];
     const { work } = startedTask(this.state, task);
     switch (action.kind) {
       case 'replay': {
@@ -148,18 +153,6 @@ export class World {
         this.treeOf.set(commit, work.pin.tree);
         return [{ type: 'committed', task, commits: [commit] }];
       }
-      case 'answer': {
-        const review = work.reviews.at(-1);
-        const answers = review.result.findings.map(() => ({
-          chosen: [this.#pick([0, 0, 1])],
-          reply: '',
-          byPerson: false,
-        }));
-        if (this.#chance(0.1)) return [{ type: 'stopped', stop: reviewQuestion(task, review, []) }];
-        return [{ type: 'review_answered', task, answers }];
-      }
-      case 'finish':
-        return [{ type: 'task_finished', task }];
       case 'deliver':
         return [
           this.#chance(0.05)
@@ -194,7 +187,17 @@ export class World {
     const justifications = this.#chance(0.5) ? [{ finding: 'f1', reason: 'Needed.' }] : [];
     if (!step.endsWith('review')) return { kind: 'worked', result: { ...defaultWorkResult(), justifications } };
     const verdict = this.#pick(['approve', 'approve', 'comment', 'request_changes']);
-    const findings = verdict === 'approve' ? [] : [{ options: [{ text: 'Mend' }, { text: 'Leave', defers: true }] }];
+    const findings =
+      verdict === 'approve'
+        ? []
+        : [
+            {
+              options: [
+                { text: 'Mend', recommended: this.#chance(0.8) },
+                { text: 'Leave', defers: true },
+              ],
+            },
+          ];
     const rulings = this.#chance(0.6) ? [{ finding: 'f1', accepted: this.#chance(0.7) }] : [];
     const result = completeResult({ ...defaultReviewResult(1), verdict, findings, rulings });
     return { kind: 'reviewed', result, document: 'review' };

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { gateFindingSchema } from './findings.js';
+import { inputsSchema, reportVerdictSchema, ticksSchema } from './records.js';
+import { planTaskSchema } from './tasks.js';
+
+const task = z.string();
+/** A position among the run's stops, which no other stop ever has. */
+const stop = z.int();
+
+/**
+ * One thing that the person says. Each names what it is about as they saw that, so it cannot land on a later stop,
+ * review, piece of work or report.
+ */
+export const messageSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('resume'), stop, approve: z.boolean() }),
+  /** With no stop, it is for whichever agent comes next. */
+  z.object({ kind: z.literal('note'), stop: stop.nullable(), text: z.string() }),
+  z.object({ kind: z.literal('waive'), task, finding: gateFindingSchema }),
+  /** A yes to what `--keep-going` went past, by its position among those. */
+  z.object({ kind: z.literal('confirm'), carried: z.int() }),
+  /** `replaces` is the `inputsVersion` against which the edits were shown. */
+  z.object({ kind: z.literal('approve_edits'), replaces: z.string(), inputs: inputsSchema }),
+  z.object({ kind: z.literal('tick'), task: planTaskSchema }),
+  /** `problem` says why the review's file cannot be read. */
+  z.object({
+    kind: z.literal('answer_review'),
+    task,
+    review: z.int(),
+    ticks: z.array(ticksSchema),
+    problem: z.string().nullable(),
+  }),
+  /** `redos` is how often the task had been redone. */
+  z.object({ kind: z.enum(['redo', 'drop']), task, redos: z.int(), note: z.string() }),
+  reportVerdictSchema.omit({ outcome: true }).extend({ kind: z.literal('verdict') }),
+]);
+export type Message = z.infer<typeof messageSchema>;
+
+/** A message in the inbox. Its id is how the journal knows that it has been dealt with. */
+export const replySchema = z.object({ id: z.string(), message: messageSchema });
+export type Reply = z.infer<typeof replySchema>;

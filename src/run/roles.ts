@@ -1,0 +1,32 @@
+import type { Config, RoleConfig } from '../config/config.js';
+import { PilotError } from '../support/errors.js';
+
+export function roleNamed(name: string, { roles }: Config): RoleConfig {
+  const role = Object.values(roles).find((each) => each.name === name);
+  if (role !== undefined) return role;
+  throw new PilotError(
+    `The config has no role ${name}.`,
+    `Define [roles.${name}], or name one of: ${Object.keys(roles).join(', ')}.`,
+  );
+}
+
+/** The role, then its fallback, then that one's, and so on. */
+export function withFallbacks(name: string, config: Config): RoleConfig[] {
+  const chain: RoleConfig[] = [];
+  for (let next: string | null = name; next !== null && !chain.some((role) => role.name === next); ) {
+    const role = roleNamed(next, config);
+    chain.push(role);
+    next = role.fallback;
+  }
+  return chain;
+}
+
+export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[] {
+  return [
+    ...new Set(
+      ['implementer', ...config.reviewers, ...(withDesigner ? ['designer'] : [])].flatMap((name) =>
+        withFallbacks(name, config),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,118 @@
+import { describe, expect, it } from 'vitest';
+import { readinessOf, sooner, wantsFallback } from '../../../src/core/policy/admission.js';
+import { givenTo, waitAfter } from '../../../src/core/policy/retry.js';
+import { ASKS, failing, finding, HOUR, MINUTE, Night, objects, SECOND } from '../night.js';
+
+const tried = (...implement: object[]) => new Night({ turns: { implement } }).run();
+const backOffs = ({ attempts }: Night) =>
+  attempts.flatMap(({ notBefore }, index) => (notBefore === null ? [] : notBefore - attempts[index - 1].at));
+
+describe('a failed attempt', () => {
+  it.each([
+    ['transient', 3, 'agent_failed'],
+    ['no_result', 3, 'agent_failed'],
+    ['idle', 3, 'timeout'],
+    ['usage_limit', 8, 'agent_failed'],
+    ['auth', 1, 'auth'],
+    ['bad_model', 1, 'agent_failed'],
+    ['timeout', 1, 'timeout'],
+    ['watch', 1, 'gate_finding'],
+  ])('with %s is made %d times, stops as %s, and goes on when resumed', (cause, count, reason) => {
+    const night = tried(...Array(count).fill(failing(cause)));
+    expect([night.attempts.length, night.stops]).toEqual([count, [`1-1 ${reason}`]]);
+    expect(night.reply(night.commandFor(`1-1 ${reason}`)).run().state.stack).toEqual(['1-1']);
+  });
+
+  it('is tried again after a doubling wait, in its conversation and on its files', () => {
+    const night = tried(failing('transient'), failing('transient'));
+    const [first, second, third, review] = night.attempts;
+    expect(backOffs(night)).toEqual([SECOND, 2 * SECOND]);
+    expect([first.conversation, third.conversation, review.conversation]).toEqual([null, second.conversation, null]);
+    expect([first.commit, second.commit, second.conversation]).toEqual([
+      'base',
+      expect.stringMatching(/^pin/),
+      expect.any(String),
+    ]);
+    expect(night.attempts.map(({ id }) => id)).toEqual(['1-1#1', '1-1#2', '1-1#3', '1-1#4']);
+  });
+
+  it('starts a new conversation when the old one is lost, or a fallback takes over', () => {
+    expect(tried(failing('lost_conversation')).attempts[1].conversation).toBe(null);
+    const night = tried(failing('transient'));
+    const [, second] = night.attempts;
+    expect(givenTo('implementer', second, night.state)).toBe(second);
+    expect(givenTo('spare', second, night.state)).toMatchObject({ standsInFor: 'implementer', conversation: null });
+  });
+
+  it('waits for the reset of a limit, guesses one that is unknown, and backs off from one that has passed', () => {
+    const waits = (failure: object) =>
+      tried(failure, failure, failure)
+        .attempts.slice(0, 4)
+        .flatMap(({ limited }, index, all) => (index === 0 ? [] : limited.at(-1).until - all[index - 1].at));
+    expect(waits(failing('usage_limit'))).toEqual([30 * MINUTE, HOUR, 90 * MINUTE]);
+    expect(waits(failing('usage_limit', { resetsAt: 0 }))).toEqual([0, 2 * SECOND, 4 * SECOND]);
+    expect(tried(failing('usage_limit', { resetsAt: HOUR })).attempts[1].limited).toEqual([
+      { role: 'implementer', until: HOUR },
+    ]);
+  });
+
+  it('is not what a question is: that stops at once', () => {
+    const night = tried(ASKS);
+    expect(night.state.stops).toMatchObject([
+      { reason: 'escalated', evidence: [expect.any(String), expect.stringContaining('old rows')] },
+    ]);
+    expect(night.reply().run().steps).toEqual(['1-1 implement', '1-1 implement', '1-1 review']);
+  });
+});
+
+describe('a failed gate', () => {
+  const red = { fails: true };
+
+  it.each([0, 1, 3])('gets %d reworks, and as many again after its stop', (maxReworks) => {
+    const night = new Night({ rules: { maxReworks }, turns: { gate: Array(9).fill(red) } }).run();
+    const reworks = () => night.steps.filter((step) => step.endsWith('rework')).length;
+    expect([night.stops, reworks()]).toEqual([['1-1 gate_failed'], maxReworks]);
+    expect([night.reply().run().stops, reworks()]).toEqual([['1-1 gate_failed'], 2 * maxReworks]);
+  });
+
+  it("goes back to the author of the tree, with reworks of its own after a reviewer's fix", () => {
+    const night = new Night({ turns: { gate: [red, {}, red], review: [objects()] } }).run();
+    expect(night.attempts.map(({ step, role }) => `${step} ${role}`).slice(1)).toEqual([
+      'rework implementer',
+      'review reviewer',
+      'fix reviewer',
+      'rework reviewer',
+      'review reviewer',
+    ]);
+  });
+
+  it('gets no rework for what only a person can allow, and one for what an agent can mend', () => {
+    const steps = (found: object) => new Night({ turns: { gate: Array(2).fill({ findings: [found] }) } }).run();
+    expect(steps(finding('f'))).toMatchObject({ steps: ['1-1 implement'], stops: ['1-1 protected_area'] });
+    expect(steps(finding('f', 'empty_change', 'review'))).toMatchObject({
+      steps: ['1-1 implement', '1-1 rework'],
+      stops: ['1-1 gate_finding'],
+    });
+  });
+});
+
+it('gives a broken sandbox three tries, and an engine that is down ten minutes', () => {
+  const after = (kind: string, count: number) => waitAfter(Array(count).fill(kind), { retryDelay: SECOND });
+  expect([1, 2, 3].map((count) => after('fault', count))).toEqual([0, SECOND, null]);
+  expect([1, 299, 300].map((count) => after('outage', count))).toEqual([2 * SECOND, 2 * SECOND, null]);
+  expect(waitAfter(['outage', 'outage', 'outage', 'fault'], { retryDelay: SECOND })).toBe(0);
+});
+
+it('turns to a fallback only where that saves a long wait for a quota', () => {
+  const action = { limited: [{ role: 'main', until: 2 * HOUR }], notBefore: MINUTE };
+  const main = readinessOf('main', { until: HOUR, reason: 'full' }, action);
+  const spare = (until: number) => readinessOf('spare', { until, reason: 'full' }, action);
+  expect([main, spare(0)]).toMatchObject([
+    { kind: 'quota', at: 2 * HOUR },
+    { kind: 'retry', at: MINUTE },
+  ]);
+  expect([wantsFallback(main, HOUR, HOUR), wantsFallback(main, HOUR + 1, HOUR), wantsFallback(spare(0), 0, 1)]).toEqual(
+    [true, false, false],
+  );
+  expect([HOUR, HOUR + 1].map((until) => sooner(main, spare(until), 0, HOUR).role)).toEqual(['spare', 'main']);
+});
