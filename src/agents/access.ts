@@ -1,4 +1,5 @@
 import type { RoleConfig } from '../config/config.js';
+import { TOOLS } from '../config/tools.js';
 import type { ModelRoute } from '../sandbox/broker/model-route.js';
 import type { Environment } from '../support/environment.js';
 import { PilotError } from '../support/errors.js';
@@ -14,7 +15,7 @@ export type Credential =
 /** Billing follows the role's `auth` alone: a key that happens to be in `env` is never picked up. */
 export function credentialFor(role: RoleConfig, env: Environment): Credential {
   if (role.runner !== null) return { kind: 'runner' };
-  const { variables } = adapters[role.tool];
+  const { variables } = TOOLS[role.tool];
   switch (role.auth) {
     case 'login':
       return { kind: 'login' };

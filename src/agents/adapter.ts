@@ -1,16 +1,18 @@
 import type { RoleConfig } from '../config/config.js';
-import type { AgentFailure, QuotaReading } from '../core/format/attempts.js';
+import type { AgentFailure } from '../core/format/attempts.js';
+import type { UsageAnswer } from '../core/policy/quota.js';
 import type { ModelApi } from '../sandbox/broker/key-swap.js';
 import type { Sandbox, SandboxPaths } from '../sandbox/sandbox.js';
 import type { AgentEvent } from './events.js';
+import type { Wire } from './scripted/wire.js';
 
 /** Everything that pilot knows about one agent CLI. */
 export interface AgentAdapter {
   /** What the CLI needs when it holds its own credential: the model, signing in and refreshing. */
   vendorHosts: readonly string[];
   api: ModelApi;
-  /** The host's usual variables. A null token means that the CLI takes none. */
-  variables: { key: string; token: string | null };
+  /** Its vendor's protocol, for the scripted model. */
+  wire: Wire;
   home: AgentHome;
   /** `status` exits 0 when there is a sign-in, and calls nobody. */
   signIn: { argv: readonly string[]; status: readonly string[]; env: Readonly<Record<string, string>> };
@@ -31,8 +33,6 @@ export interface UsageQuery {
   /** The answer, if this message holds it. */
   read(message: unknown): UsageAnswer | undefined;
 }
-
-export type UsageAnswer = { readings: QuotaReading[] } | { problem: string };
 
 export interface AgentHome {
   /** The variable that tells the CLI where its home is. */

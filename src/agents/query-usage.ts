@@ -1,10 +1,10 @@
 import { PassThrough } from 'node:stream';
 import type { RoleConfig } from '../config/config.js';
+import type { UsageAnswer } from '../core/policy/quota.js';
 import type { Broker } from '../sandbox/broker/broker.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { parseJson } from '../support/json.js';
 import { Tail } from '../support/tail.js';
-import type { UsageAnswer } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 import { lineSink } from './lines.js';

@@ -1,9 +1,11 @@
 import { CommanderError } from 'commander';
+import { showSwallowed } from '../support/debug.js';
 import { withTwoDashes } from './flags.js';
 import { createProgram } from './program.js';
 
 /** Runs one command line, and gives its exit code. */
 export async function execute(args: readonly string[]): Promise<number> {
+  if (process.env.PILOT_DEBUG === '1') showSwallowed((line) => process.stderr.write(line));
   let exitCode = 0;
   try {
     const program = createProgram((code) => {

@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import type { Config } from '../config/config.js';
 import type { Repository } from '../git/repository.js';
 import type { Observer } from '../run/context.js';
-import type { Machine } from '../run/open/resources.js';
+import type { Machine } from '../run/machine.js';
 import { uplinkOf } from '../sandbox/broker/uplink.js';
 import type { DockerRuntimeOptions } from '../sandbox/docker/options.js';
 import type { Runtime } from '../sandbox/sandbox.js';
@@ -11,7 +11,7 @@ import { withSandboxSettings } from '../sandbox/settings.js';
 import { systemClock } from '../support/clock.js';
 import { PilotError } from '../support/errors.js';
 
-/** Wires the engine to this process: its environment, its folders, its clock and its signals. */
+/** Wires a run to this process: its environment, its folders, its clock and its signals. */
 export function thisMachine(repository: Repository, observer: Observer): Machine {
   return {
     repository,

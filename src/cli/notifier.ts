@@ -64,6 +64,7 @@ export class Notifier {
   }
 
   #sender(state: RunState): Sender {
-    return { config: approvedConfig(state).notify, cwd: this.#root, env: process.env };
+    const { notify, sandbox } = approvedConfig(state);
+    return { config: notify, caFile: sandbox.caFile, cwd: this.#root, env: process.env };
   }
 }

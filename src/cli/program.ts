@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { TOOL_NAMES } from '../config/tools.js';
 import { ownVersion } from '../support/shipped.js';
 
 const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
 const CONFIG = ['--config <file>', 'the config (default: koryluspilot.toml at the top of the repository)'] as const;
-const TOOLS = ['claude', 'codex'];
 
 /** Each command's file is loaded only when it is called, so that pilot starts quickly. */
 export function createProgram(exit: (code: number) => void): Command {
@@ -25,8 +25,8 @@ export function createProgram(exit: (code: number) => void): Command {
     .description("write a config from what the repository's own files say")
     .addOption(new Option('--image <image>', "an image with the project's tools and git").conflicts('dockerfile'))
     .option('--dockerfile <file>', 'a Dockerfile that builds one')
-    .addOption(new Option('--implementer <tool>', 'who writes the code (default: claude)').choices(TOOLS))
-    .addOption(new Option('--reviewer <tool>', 'who reviews it (default: codex)').choices(TOOLS))
+    .addOption(new Option('--implementer <tool>', 'who writes the code (default: claude)').choices(TOOL_NAMES))
+    .addOption(new Option('--reviewer <tool>', 'who reviews it (default: codex)').choices(TOOL_NAMES))
     .option('-y, --yes', 'ask nothing')
     .action(async (options) => exit(await (await import('./commands/init.js')).init(options)));
 

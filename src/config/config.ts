@@ -1,8 +1,7 @@
 import type { CheckName } from '../core/format/findings.js';
 import type { Grouping } from '../core/format/tasks.js';
-import type { KubernetesConfig } from './tables/kubernetes.js';
+import type { Tool } from './tools.js';
 
-export type Tool = 'claude' | 'codex';
 export type Auth = 'login' | 'token' | 'api-key';
 export type PromptName = 'implement' | 'rework' | 'review' | 'fix' | 'final_review' | 'feedback' | 'plan';
 
@@ -28,6 +27,23 @@ export interface Config {
   report: { addr: string; hosts: string[]; setup: string[] };
   /** Files, relative to the repository, that replace shipped prompts. */
   prompts: Partial<Record<PromptName, string>>;
+}
+
+export interface KubernetesConfig {
+  /** A repository with no tag. Null only when the runtime is another. */
+  repository: string | null;
+  context: string | null;
+  namespace: string | null;
+  architecture: 'amd64' | 'arm64';
+  pullSecret: string | null;
+  storageClass: string | null;
+  nodeSelector: Record<string, string>;
+  cpuRequest: number;
+  cpuLimit: number;
+  memoryRequestBytes: number;
+  diskBytes: number;
+  startTimeout: number;
+  acceptOpenNetwork: boolean;
 }
 
 export interface SandboxConfig {

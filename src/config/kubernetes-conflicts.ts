@@ -1,4 +1,5 @@
 import type { KeyProblem } from './issues.js';
+import { isTool, TOOLS } from './tools.js';
 import { asTable, type Table } from './unchecked.js';
 
 /** What `runtime = "kubernetes"` asks of the other tables. */
@@ -19,6 +20,9 @@ function noRepository(kubernetes: Table): KeyProblem[] {
 
 function signsIn(name: string, role: Table): KeyProblem[] {
   if (role.runner !== undefined || (role.auth ?? 'login') !== 'login') return [];
-  const fix = role.tool === 'claude' ? 'Set auth = "api-key" or "token".' : 'Set auth = "api-key".';
+  const fix =
+    isTool(role.tool) && TOOLS[role.tool].variables.token !== null
+      ? 'Set auth = "api-key" or "token".'
+      : 'Set auth = "api-key".';
   return [{ path: ['roles', name, 'auth'], message: 'A sign-in cannot be kept on Kubernetes.', fix }];
 }

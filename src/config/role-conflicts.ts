@@ -1,8 +1,10 @@
 import type { Advice, KeyProblem } from './issues.js';
 import { nearest } from './outline.js';
+import { isTool, TOOL_NAMES, TOOLS, toolsThat } from './tools.js';
 import { asList, asTable, type Table } from './unchecked.js';
 
 const AUTH_KEYS = ['auth', 'api_key_env', 'base_url'];
+const TOOL_CHOICE = TOOL_NAMES.map((name) => `"${name}"`).join(' or ');
 
 export function findRoleConflicts(roles: Table, reviewers: unknown): KeyProblem[] {
   const names = Object.keys(roles);
@@ -22,7 +24,7 @@ export function canReview(role: string): boolean {
 
 function missingImplementer(names: string[]): KeyProblem[] {
   if (names.includes('implementer')) return [];
-  const fix = 'Add [roles.implementer] with tool = "claude" or "codex".';
+  const fix = `Add [roles.implementer] with tool = ${TOOL_CHOICE}.`;
   return [{ path: ['roles', 'implementer'], message: 'No role writes the code.', fix }];
 }
 
@@ -31,7 +33,7 @@ function missingReviewer(names: string[], reviewers: unknown): KeyProblem[] {
   if (!Array.isArray(listed) || listed.length > 0) return [];
   const fix = names.some(canReview)
     ? 'List a role here, or remove the key to let every other role review.'
-    : 'Add [roles.reviewer] with tool = "claude" or "codex". It may be the same tool as the implementer.';
+    : `Add [roles.reviewer] with tool = ${TOOL_CHOICE}. It may be the same tool as the implementer.`;
   return [{ path: ['reviewers'], message: 'No role reviews the work.', fix }];
 }
 
@@ -74,10 +76,12 @@ function settingConflicts(name: string, role: Table): KeyProblem[] {
 }
 
 function toolConflict(role: Table, key: string): Advice | null {
-  if (role.tool !== 'claude') return null;
-  if (key === 'sandbox') return { message: 'Only codex has this setting.', fix: 'Remove it.' };
-  const isEffort = key === 'effort' || key === 'fix_effort';
-  return isEffort && role[key] === 'ultra' ? { message: 'Only codex has "ultra".', fix: 'Use "max".' } : null;
+  if (!isTool(role.tool)) return null;
+  const { hasOwnSandbox, hasUltraEffort } = TOOLS[role.tool];
+  if (key === 'sandbox' && !hasOwnSandbox)
+    return { message: `Only ${toolsThat((tool) => tool.hasOwnSandbox)} has this setting.`, fix: 'Remove it.' };
+  if ((key !== 'effort' && key !== 'fix_effort') || role[key] !== 'ultra' || hasUltraEffort) return null;
+  return { message: `Only ${toolsThat((tool) => tool.hasUltraEffort)} has "ultra".`, fix: 'Use "max".' };
 }
 
 function authConflict(role: Table, key: string): Advice | null {
@@ -85,8 +89,9 @@ function authConflict(role: Table, key: string): Advice | null {
   if (role.runner !== undefined) {
     return { message: 'A runner brings its own login, so this has no effect.', fix: 'Remove this key or the runner.' };
   }
-  if (key === 'auth' && auth === 'token' && role.tool === 'codex') {
-    return { message: 'Only claude takes a token.', fix: 'Use "login" or "api-key".' };
+  if (key === 'auth' && auth === 'token' && isTool(role.tool) && TOOLS[role.tool].variables.token === null) {
+    const takers = toolsThat(({ variables }) => variables.token !== null);
+    return { message: `Only ${takers} takes a token.`, fix: 'Use "login" or "api-key".' };
   }
   if ((key === 'base_url' && auth !== 'api-key') || (key === 'api_key_env' && auth === 'login')) {
     return { message: "This role's auth does not use this key.", fix: 'Set auth = "api-key", or remove the key.' };

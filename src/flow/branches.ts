@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import type { PlanTask } from '../core/format/tasks.js';
+import { orElse } from '../support/debug.js';
 import { currentBranch, GitFailed, git, gitAgrees, hasBranch, head, topLevelOf } from './git.js';
 import { DOCUMENTS_DIR, type Project } from './project.js';
 import { type FlowState, findRecord, type TaskRecord } from './state.js';
@@ -23,7 +24,7 @@ export function folderOf({ platform, forPerson }: PlanTask, { root }: Project): 
 
 /** Checks the task's branch out, or says what a person must clear away first. Safe to repeat. */
 export async function prepareBranch(id: string, dir: string, state: FlowState, project: Project): Promise<Preparation> {
-  if (!(await stat(dir).catch(() => null))?.isDirectory()) {
+  if (!(await stat(dir).catch(orElse(null)))?.isDirectory()) {
     return { obstacles: [`The folder ${dir} does not exist. Make it, or correct the task's prefix.`] };
   }
   const repo = await topLevelOf(dir);

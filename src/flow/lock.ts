@@ -1,6 +1,7 @@
 import { lstat, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
+import { orElse } from '../support/debug.js';
 import { hasCode, PilotError } from '../support/errors.js';
 
 /** A holder renews its lock every second. One that has not for this long is dead. */
@@ -43,7 +44,7 @@ async function take(path: string, onLost: () => void): Promise<Release> {
 
 async function tryTake(path: string, onCompromised: () => void): Promise<Release | null> {
   // The Korylus tools leave a plain file under this name.
-  if ((await lstat(path).catch(() => null))?.isFile()) await rm(path, { force: true });
+  if ((await lstat(path).catch(orElse(null)))?.isFile()) await rm(path, { force: true });
   try {
     return await lock(path, { lockfilePath: path, realpath: false, stale: STALE_MS, update: 1000, onCompromised });
   } catch (error) {

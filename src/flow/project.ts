@@ -6,6 +6,7 @@ import { Repository } from '../git/repository.js';
 import { parsePlan } from '../plan/parse.js';
 import type { Plan } from '../plan/plan.js';
 import { planNameOf } from '../store/places.js';
+import { orElse } from '../support/debug.js';
 import { PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { topLevelOf } from './git.js';
@@ -49,7 +50,7 @@ export function taskIn(plan: Plan, id: string): PlanTask {
 export async function makeOwnFolder({ root }: Project, folder: string): Promise<void> {
   if (existsSync(join(root, folder))) return;
   // No object is read here, which is all that needs the environment.
-  const repository = await Repository.around(root, {}).catch(() => null);
+  const repository = await Repository.around(root, {}).catch(orElse(null));
   if (repository === null) await mkdir(join(root, folder), { recursive: true });
   else await repository.makeOwnFolder(relative(repository.root, join(root, folder)));
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { withPlainLineEnds } from '../plan/markdown.js';
+import { swallow } from '../support/debug.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { withLock } from './lock.js';
@@ -43,7 +44,8 @@ export async function readTimeline(project: Project): Promise<FlowEvent[]> {
   const events = lines.flatMap((line) => {
     try {
       return eventSchema.parse(JSON.parse(line));
-    } catch {
+    } catch (error) {
+      swallow(error);
       return [];
     }
   });

@@ -1,11 +1,11 @@
 import { createReadStream } from 'node:fs';
 import type { CommandRun } from '../core/format/records.js';
 import { writeBundle } from '../git/bundles.js';
-import { baseRefs, type RunBase } from '../git/clone.js';
 import type { Hub } from '../git/hub.js';
 import { layoutOf } from '../git/layout.js';
 import { RESET, resetArgs } from '../git/scripts/check-out.js';
 import { shellWord } from '../support/text.js';
+import { baseRefs, type RunBase } from './clone.js';
 import type { Launcher } from './commands.js';
 
 /** Takes a script that runs the commands, then `RESET` and its arguments, and a bundle on stdin. */

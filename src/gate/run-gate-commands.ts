@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { CommandRun } from '../core/format/records.js';
 import { blocks, hasFailed } from '../core/state/command-results.js';
-import { Clone } from '../git/clone.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import { behindRunner } from './behind-runner.js';
+import { Clone } from './clone.js';
 import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
 import { SetupFailed, type SnapshotSources, snapshotsFor } from './snapshots.js';
 

@@ -3,11 +3,11 @@ import { plainCommand } from '../config/gate-commands.js';
 import { globMatcher } from '../config/patterns.js';
 import type { CommandRun } from '../core/format/records.js';
 import { hasFailed } from '../core/state/command-results.js';
-import type { Clone } from '../git/clone.js';
 import type { Hub } from '../git/hub.js';
 import { SUBMODULE_MODE } from '../git/objects.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { digest } from '../support/digest.js';
+import type { Clone } from './clone.js';
 import type { CommandRunner, Launcher } from './commands.js';
 import { formsOf, type SetupSecrets, scrubScript } from './setup-secrets.js';
 

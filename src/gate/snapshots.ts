@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { SandboxConfig } from '../config/config.js';
 import type { CommandRun } from '../core/format/records.js';
-import { Clone, type RunBase } from '../git/clone.js';
 import type { Hub } from '../git/hub.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import { digest } from '../support/digest.js';
 import type { Environment } from '../support/environment.js';
+import { Clone, type RunBase } from './clone.js';
 import type { CommandRunner } from './commands.js';
 import { runSetup, type Setup, setupFor } from './setup.js';
 import { readSetupSecrets } from './setup-secrets.js';

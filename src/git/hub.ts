@@ -3,7 +3,7 @@ import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import writeFileAtomic from 'write-file-atomic';
-import type { SandboxConfig } from '../config/config.js';
+import { swallow } from '../support/debug.js';
 import type { Environment } from '../support/environment.js';
 import { readText } from '../support/files.js';
 import { Git, withScratchFile } from './git.js';
@@ -21,7 +21,7 @@ export interface Overlay {
 }
 
 /** The kinds of linked content that sandboxes go without. */
-export type Without = SandboxConfig['without'];
+export type Without = readonly ('submodules' | 'lfs')[];
 
 export const PILOT_IDENTITY: Identity = { name: 'pilot', email: 'pilot@localhost' };
 
@@ -156,7 +156,7 @@ export class Hub {
     const packs = (await readdir(join(this.git.dir, 'objects/pack'))).filter((name) => name.endsWith('.pack'));
     if (packs.length <= MOST_PACKS) return;
     // It fails when another plan has just done it, and only speed depends on it.
-    await this.git.text(['repack', '-d', '-n', '-q', '--geometric=2']).catch(() => undefined);
+    await this.git.text(['repack', '-d', '-n', '-q', '--geometric=2']).catch(swallow);
   }
 
   async #regularFile(treeish: string, path: string): Promise<TreeEntry | undefined> {
@@ -173,7 +173,8 @@ export class Hub {
 function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
-  } catch {
+  } catch (error) {
+    swallow(error);
     return false;
   }
 }

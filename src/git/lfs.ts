@@ -3,6 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, posix, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { orElse } from '../support/debug.js';
 import { readText } from '../support/files.js';
 import { type Git, withScratchFile } from './git.js';
 import type { Hub } from './hub.js';
@@ -90,7 +91,7 @@ export async function storageOf(git: Git): Promise<string> {
 }
 
 export async function isStored(storage: string, { oid, size }: Pointer): Promise<boolean> {
-  return (await stat(objectPath(storage, oid)).catch(() => null))?.size === size;
+  return (await stat(objectPath(storage, oid)).catch(orElse(null)))?.size === size;
 }
 
 export async function holdObjects(hub: Hub, storage: string, pointers: readonly Pointer[]): Promise<void> {

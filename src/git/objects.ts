@@ -1,3 +1,4 @@
+import { orElse } from '../support/debug.js';
 import type { Git } from './git.js';
 
 export interface TreeEntry {
@@ -41,10 +42,9 @@ export function parseDifferences(raw: string): Difference[] {
 
 /** Whether the repository has this commit with all of its files, which a partial clone need not. */
 export function isComplete(git: Git, commit: string): Promise<boolean> {
-  return git.text(['rev-list', '--objects', '--no-walk', '--quiet', '--missing=print', commit, '--']).then(
-    (missing) => missing === '',
-    () => false,
-  );
+  return git
+    .text(['rev-list', '--objects', '--no-walk', '--quiet', '--missing=print', commit, '--'])
+    .then((missing) => missing === '', orElse(false));
 }
 
 export async function listTree(git: Git, treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {

@@ -1,7 +1,8 @@
-import type { Config } from '../config/config.js';
+import { orElse } from '../support/debug.js';
 import { PilotError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import type { Git } from './git.js';
+import type { Without } from './hub.js';
 import { gatherLinked, lackError, type Search } from './linked-content.js';
 import { isComplete, listTree, SUBMODULE_MODE } from './objects.js';
 import { submodulesOf } from './submodules.js';
@@ -9,9 +10,20 @@ import { submodulesOf } from './submodules.js';
 /** The first that lets pilot shut out the person's settings, with GIT_CONFIG_GLOBAL. */
 const OLDEST_GIT = '2.32';
 
+/** What the config says about the repository. */
+export interface GitConfig {
+  baseBranch: string | null;
+  hub: { upstream: string | null };
+  sandbox: { without: Without };
+}
+
 /** Throws when pilot cannot work with this repository, and otherwise returns what to warn of. */
-export async function vetRepository(git: Git, place: Pick<Search, 'root' | 'env'>, config: Config): Promise<string[]> {
-  const ask = (...args: string[]): Promise<string> => git.text(args, { withPersonsConfig: true }).catch(() => '');
+export async function vetRepository(
+  git: Git,
+  place: Pick<Search, 'root' | 'env'>,
+  config: GitConfig,
+): Promise<string[]> {
+  const ask = (...args: string[]): Promise<string> => git.text(args, { withPersonsConfig: true }).catch(orElse(''));
   const base = config.baseBranch === null ? 'HEAD' : `refs/heads/${config.baseBranch}`;
   const [version, format, commit, signs] = await Promise.all([
     ask('version'),

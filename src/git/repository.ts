@@ -4,8 +4,8 @@ import { join, posix, resolve } from 'node:path';
 import { ExecaError } from 'execa';
 import { type SimpleGit, simpleGit } from 'simple-git';
 import writeFileAtomic from 'write-file-atomic';
-import type { Config } from '../config/config.js';
 import type { Point } from '../core/format/records.js';
+import { orElse } from '../support/debug.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
@@ -13,6 +13,7 @@ import { Git } from './git.js';
 import type { Hub, Identity } from './hub.js';
 import { deliverObjects, holdsLfs, storageOf } from './lfs.js';
 import { gatherLinked, type Lack, lackError } from './linked-content.js';
+import type { GitConfig } from './refusals.js';
 import { noCommit, vetRepository } from './refusals.js';
 
 /** The person's own repository. pilot reads it, adds branches to it, and leaves its checkout alone. */
@@ -45,7 +46,7 @@ export class Repository {
   }
 
   /** Throws when pilot cannot work with this repository, and otherwise returns what to warn of. */
-  vet(config: Config): Promise<string[]> {
+  vet(config: GitConfig): Promise<string[]> {
     return vetRepository(this.#offline, { root: this.root, env: this.#env }, config);
   }
 
@@ -73,7 +74,7 @@ export class Repository {
   }
 
   async identity(): Promise<Identity> {
-    const ident = await this.#git.raw(['var', 'GIT_AUTHOR_IDENT']).catch(() => '');
+    const ident = await this.#git.raw(['var', 'GIT_AUTHOR_IDENT']).catch(orElse(''));
     const [, name, email] = /^(.+) <(.+)>/.exec(ident) ?? [];
     if (name !== undefined && email !== undefined) return { name, email };
     throw new PilotError(
@@ -126,7 +127,7 @@ export class Repository {
       this.sendLinked(hub, commit),
       this.#excludes().then((text) => hub.setExcludes(text)),
     ]);
-    if (lacks.length > 0) throw lackError(lacks, commit === (await this.#git.revparse(['HEAD']).catch(() => '')));
+    if (lacks.length > 0) throw lackError(lacks, commit === (await this.#git.revparse(['HEAD']).catch(orElse(''))));
   }
 
   /** Copies the submodules and LFS objects of one of the hub's commits, and returns those that are not here. */
@@ -136,7 +137,7 @@ export class Repository {
 
   async #isPartial(): Promise<boolean> {
     const keys = String.raw`^(remote\..*\.promisor|extensions\.partialclone)$`;
-    return (await this.#offline.text(['config', '--get-regexp', keys]).catch(() => '')) !== '';
+    return (await this.#offline.text(['config', '--get-regexp', keys]).catch(orElse(''))) !== '';
   }
 
   /** The global ignore file and then `info/exclude`, since a later pattern wins. */
@@ -149,7 +150,7 @@ export class Repository {
       }),
       this.#offline.text(['rev-parse', '--path-format=absolute', '--git-path', 'info/exclude']),
     ]);
-    const texts = await Promise.all(paths.map((path) => readText(resolve(this.root, path)).catch(() => null)));
+    const texts = await Promise.all(paths.map((path) => readText(resolve(this.root, path)).catch(orElse(null))));
     const lines = texts.flatMap((text) => text?.replace(/^\uFEFF/, '').split(/\r?\n/) ?? []);
     return lines.filter((line) => /^[^#\0][^\0]*$/.test(line)).join('\n');
   }
@@ -204,7 +205,7 @@ export class Repository {
   /** The remote that the branch follows, or else `origin`. Null when there is neither. */
   async remoteOf(branch: string): Promise<{ name: string; url: string } | null> {
     const name = (await this.#git.raw(['config', '--default=origin', `branch.${branch}.remote`])).trim();
-    const url = await this.#git.raw(['remote', 'get-url', '--', name]).catch(() => '');
+    const url = await this.#git.raw(['remote', 'get-url', '--', name]).catch(orElse(''));
     return url === '' ? null : { name, url: url.trim() };
   }
 
@@ -215,10 +216,7 @@ export class Repository {
   /** False when the branch has moved or is checked out somewhere, and so stays. */
   async removeBranch({ branch, commit }: Point): Promise<boolean> {
     if ((await this.branches()).get(branch) !== commit) return false;
-    return this.#git.raw(['branch', '--delete', '--force', '--', branch]).then(
-      () => true,
-      () => false,
-    );
+    return this.#git.raw(['branch', '--delete', '--force', '--', branch]).then(() => true, orElse(false));
   }
 
   /** Writes a review or a report. `path` is relative to the repository. */
@@ -235,7 +233,7 @@ export class Repository {
     const [tracked, ignored] = await Promise.all([
       this.#git.raw(['ls-files', '--', folder]),
       // git refuses paths behind a link or in a submodule, and shows none of them either.
-      this.#git.checkIgnore(`${folder}/file`).catch(() => [folder]),
+      this.#git.checkIgnore(`${folder}/file`).catch(orElse([folder])),
     ]);
     if (tracked === '' && ignored.length === 0) await writeFile(ignoreFile, '*\n');
   }

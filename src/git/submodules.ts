@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { orElse } from '../support/debug.js';
 import type { Git } from './git.js';
 import type { Hub } from './hub.js';
 import { listTree, SUBMODULE_MODE } from './objects.js';
@@ -30,7 +31,7 @@ export async function submodulesOf(git: Git, treeish: string): Promise<Submodule
 
 /** The entries of a tree's `.gitmodules`, by path. */
 export async function declaredIn(git: Git, treeish: string): Promise<Map<string, Pick<Submodule, 'isOptional'>>> {
-  const listing = await git.text(['config', '-z', `--blob=${treeish}:.gitmodules`, '--list']).catch(() => '');
+  const listing = await git.text(['config', '-z', `--blob=${treeish}:.gitmodules`, '--list']).catch(orElse(''));
   const settings = listing.split('\0');
   return new Map(
     settings.flatMap((setting) => {

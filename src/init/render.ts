@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
-import type { Tool } from '../config/config.js';
 import { LOCAL_SCHEMA } from '../config/json-schema.js';
+import type { Tool } from '../config/tools.js';
 import type { Survey } from './survey.js';
 
 export interface Draft extends Survey {

@@ -1,6 +1,7 @@
 import { lstat } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { orElse } from '../support/debug.js';
 import { messageOf } from '../support/errors.js';
 import { breakLines } from './break-lines.js';
 import { addedLines, untrackedFiles } from './changes.js';
@@ -77,7 +78,7 @@ async function targetsOf(cwd: string, { paths, all, base }: MarkdownRequest): Pr
   for (const file of [...new Set([...whole, ...(changed?.keys() ?? [])])].sort()) {
     const path = relative(cwd, file);
     if (!path.endsWith('.md') || path.startsWith('../')) continue;
-    const isLink = (await lstat(file).catch(() => null))?.isSymbolicLink();
+    const isLink = (await lstat(file).catch(orElse(null)))?.isSymbolicLink();
     if (!isLink) targets.push({ path, lines: whole.has(file) ? null : (changed?.get(file) ?? null) });
   }
   return targets;

@@ -1,12 +1,15 @@
 import { execa } from 'execa';
 import type { NotifyConfig } from '../config/config.js';
 import { isWebhookUrl } from '../config/tables/notify.js';
+import { dispatcherFor, uplinkOf } from '../sandbox/broker/uplink.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
 import type { Notice } from './notice.js';
 
 export interface Sender {
   config: NotifyConfig;
+  /** `sandbox.ca_file`. */
+  caFile: string | null;
   cwd: string;
   env: Environment;
 }
@@ -48,12 +51,12 @@ async function runCommand([program = '', ...args]: string[], notice: Notice, sen
   return failed ? `notify.command: ${shortMessage}` : null;
 }
 
-async function post(address: string, notice: Notice, { config }: Sender): Promise<string | null> {
+async function post(address: string, notice: Notice, { config, env, caFile, cwd }: Sender): Promise<string | null> {
   const url = new URL(address);
   const isNtfy = (config.format ?? (url.hostname.startsWith('ntfy.') ? 'ntfy' : 'json')) === 'ntfy';
   const login = btoa(`${unescape(url.username)}:${unescape(url.password)}`);
-  const { EnvHttpProxyAgent, request } = await import('undici');
-  const dispatcher = new EnvHttpProxyAgent();
+  const { request } = await import('undici');
+  const dispatcher = await dispatcherFor(url, uplinkOf(env, caFile, cwd));
   try {
     const { statusCode, body } = await request(url, {
       method: 'POST',

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { DialectName } from '../core/format/tasks.js';
+import { orElse } from '../support/debug.js';
 import { readText } from '../support/files.js';
 import { withPlainLineEnds } from './markdown.js';
 
@@ -26,7 +27,7 @@ export async function readDocuments(
 ): Promise<PlanDocument[]> {
   const dir = posix.dirname(planPath);
   const specs =
-    dialect === 'openspec' ? await readdir(join(root, dir, 'specs'), { recursive: true }).catch(() => []) : [];
+    dialect === 'openspec' ? await readdir(join(root, dir, 'specs'), { recursive: true }).catch(orElse([])) : [];
   const linked =
     dialect === 'superpowers' ? planText.slice(0, 4000).match(/\bdocs\/[\w./-]*specs?\/[\w.-]+\.md/g) : null;
   const paths = [

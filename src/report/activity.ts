@@ -1,10 +1,9 @@
 import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { adapters } from '../agents/adapters.js';
 import { allAttempts } from '../core/state/queries.js';
-import type { RunState } from '../core/state/state.js';
 import { oneLine } from '../support/text.js';
+import type { RunView } from './view.js';
 
 /** A step that is running now. */
 export interface Activity {
@@ -18,7 +17,7 @@ export interface Activity {
 const BYTES_READ = 200_000;
 const ACTIONS_SHOWN = 6;
 
-export async function activitiesOf(root: string, state: RunState): Promise<Activity[]> {
+export async function activitiesOf(root: string, { state, actionsIn }: RunView): Promise<Activity[]> {
   const isRunning = ({ startedAt, endedAt }: { startedAt: string; endedAt: string | null }): boolean =>
     endedAt === null && startedAt >= state.resumedAt;
   const latest = new Map(allAttempts(state).map((attempt) => [attempt.task, attempt]));
@@ -28,18 +27,14 @@ export async function activitiesOf(root: string, state: RunState): Promise<Activ
       size === 0
         ? ''
         : await text(createReadStream(join(root, log), { start: Math.max(0, size - BYTES_READ), end: size }));
-    const actions = end
-      .split('\n')
-      .flatMap(adapters[tool].reader())
-      .flatMap((event) =>
-        event.type === 'tool_started' ? `${event.tool}: ${event.detail}` : event.type === 'said' ? event.text : [],
-      );
     return {
       task,
       step,
       role,
       since: startedAt,
-      actions: actions.slice(-ACTIONS_SHOWN).map((action) => oneLine(action, 160)),
+      actions: actionsIn(end, tool)
+        .slice(-ACTIONS_SHOWN)
+        .map((action) => oneLine(action, 160)),
     };
   });
   const gates = state.tasks.flatMap(({ plan, work }) => {

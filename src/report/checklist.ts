@@ -1,4 +1,3 @@
-import type { Config } from '../config/config.js';
 import type { ReportVerdict } from '../core/format/records.js';
 import { finalFindings } from '../core/state/final-review.js';
 import { placeOf } from '../core/state/finding-status.js';
@@ -7,6 +6,7 @@ import type { RunState } from '../core/state/state.js';
 import type { Verification } from '../store/page-answers.js';
 import { digest } from '../support/digest.js';
 import { groupBy } from '../support/group.js';
+import type { ReportConfig } from './view.js';
 
 export interface ChecklistItem {
   id: string;
@@ -29,7 +29,7 @@ export interface ChecklistItem {
 type Draft = Omit<ChecklistItem, 'number' | 'confirmed' | 'previous' | 'feedback'>;
 
 /** What was NG comes first, and what is confirmed last. */
-export function checklistOf(state: RunState, config: Config, version: number): ChecklistItem[] {
+export function checklistOf(state: RunState, config: ReportConfig, version: number): ChecklistItem[] {
   const stack = finishedTasks(state);
   const verdict = state.verdicts.findLast((each) => each.version < version);
   const earlier = new Map(verdict?.items.map((item) => [item.id, item]));
@@ -83,7 +83,7 @@ function taskItems({ plan, work }: StartedTask): Draft[] {
 }
 
 /** One item for each protected area that the gate saw changed, or that an agent said it changed. */
-function areaItems(stack: readonly StartedTask[], config: Config): Draft[] {
+function areaItems(stack: readonly StartedTask[], config: ReportConfig): Draft[] {
   const touches = stack.flatMap(({ plan, work }) => {
     const found =
       lastOwnGate(work)?.findings.flatMap(({ area, id }) => (area === null ? [] : { area, mark: id })) ?? [];

@@ -1,7 +1,6 @@
-import type { GateConfig } from '../config/config.js';
-import { fileKinds } from '../gate/file-kinds.js';
 import type { Change, ChangedFile } from '../git/diff.js';
 import { highlightLines, type Token } from './highlight.js';
+import type { RunView } from './view.js';
 
 export interface FileDiff {
   path: string;
@@ -28,12 +27,11 @@ const ROWS_PER_FILE = 400;
 const LINE_LENGTH = 400;
 
 /** A task's files, with at most `budget` rows among them. Implementation is served before tests. */
-export function diffOf(change: Change, gate: GateConfig, budget: number): FileDiff[] {
-  const kinds = fileKinds(gate);
+export function diffOf(change: Change, view: Pick<RunView, 'kindOf'>, budget: number): FileDiff[] {
   const kindOf = (file: ChangedFile): FileDiff['kind'] => {
     if (file.after === null) return 'deleted';
     if (file.after.text.includes('\0')) return 'binary';
-    return kinds.isTest(file.path) ? 'test' : kinds.isGenerated(file) ? 'generated' : 'impl';
+    return view.kindOf(file);
   };
   const order = ['impl', 'test', 'deleted', 'generated', 'binary'];
   const files = change.files.map((file) => ({ file, kind: kindOf(file) }));

@@ -1,4 +1,3 @@
-import type { Config } from '../config/config.js';
 import { answeredFindings } from '../core/policy/review-findings.js';
 import { describeEnding, verdictOf } from '../core/state/command-results.js';
 import { finalFindings } from '../core/state/final-review.js';
@@ -12,6 +11,7 @@ import {
   workResults,
 } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
+import type { ReportConfig } from './view.js';
 
 /** In the order in which the report shows them. */
 export const DOUBT_TITLES = {
@@ -45,7 +45,7 @@ export interface Doubt {
   area?: string | null;
 }
 
-export function doubtsOf(state: RunState, config: Config): Doubt[] {
+export function doubtsOf(state: RunState, config: ReportConfig): Doubt[] {
   // These lead the page, and nobody has waived them yet.
   const carried = openCarried(state).flatMap(({ findings }) => findings.map(({ id }) => id));
   const { problems, archive } = state.spec;
@@ -95,7 +95,7 @@ export function doubtsOf(state: RunState, config: Config): Doubt[] {
 
 type TaskDoubt = Omit<Doubt, 'task'>;
 
-function aboutFindings({ work }: StartedTask, config: Config): TaskDoubt[] {
+function aboutFindings({ work }: StartedTask, config: ReportConfig): TaskDoubt[] {
   const checks = work.reviews.at(-1)?.result.protected_checks ?? [];
   const changes = workResults(work).flatMap((result) => result.protected_changes);
   const kindOf = ({ standing, finding }: TrackedFinding): Doubt['kind'] => {

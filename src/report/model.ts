@@ -1,4 +1,3 @@
-import type { Config } from '../config/config.js';
 import type { Stop } from '../core/format/records.js';
 import { clearingCommand, waysOut } from '../core/policy/ways-out.js';
 import { currentWait, openCarried, stackOf, tipOf } from '../core/state/queries.js';
@@ -10,13 +9,7 @@ import type { FileDiff } from './diff.js';
 import { type Doubt, doubtsOf } from './doubts.js';
 import { type ReportReview, type ReportTask, reviewOf, taskOf } from './task-model.js';
 import { type QuotaSeries, quotaOf, type Span, spansOf } from './timeline.js';
-
-export interface RunView {
-  state: RunState;
-  /** As it was approved. */
-  config: Config;
-  phase: Phase;
-}
+import type { RunView } from './view.js';
 
 /** The page's facts, and the content of `report-N.json`. */
 export interface Report {

@@ -2,11 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { raw } from 'hono/html';
 import type { Child } from 'hono/jsx';
-import type { Replies, Verification } from '../store/page-answers.js';
 import { shippedPath } from '../support/shipped.js';
-import type { Activity } from './activity.js';
-import type { Report } from './model.js';
-import type { Question } from './questions.js';
+import type { Page } from './page-data.js';
 import { Branches } from './sections/branches.js';
 import { Checklist } from './sections/checklist.js';
 import { Doubts } from './sections/doubts.js';
@@ -14,16 +11,6 @@ import { Night } from './sections/night.js';
 import { Heading, Navigation, Overview } from './sections/overview.js';
 import { Stops } from './sections/stops.js';
 import { Tasks } from './sections/tasks.js';
-
-export interface Page {
-  report: Report;
-  /** A file has no server to take answers, and so no script either. */
-  isServed: boolean;
-  answers: Verification | null;
-  replies: Replies;
-  questions: Question[];
-  activities: Activity[];
-}
 
 const STYLE = readFileSync(shippedPath('config/report/style.css'), 'utf8');
 const SCRIPT = readFileSync(shippedPath('config/report/script.js'), 'utf8');

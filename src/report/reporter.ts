@@ -8,9 +8,11 @@ import { readReplies, readVerification } from '../store/page-answers.js';
 import { reportPath } from '../store/places.js';
 import { activitiesOf } from './activity.js';
 import { diffOf, type FileDiff } from './diff.js';
-import { isLive, type RunView, reportOf } from './model.js';
-import { type Page, renderPage } from './page.js';
+import { isLive, reportOf } from './model.js';
+import { renderPage } from './page.js';
+import type { Page } from './page-data.js';
 import { readQuestions } from './questions.js';
+import type { RunView } from './view.js';
 
 /** Rows of diff for a task, and for the whole page, beyond which a phone would struggle. */
 const ROWS_PER_TASK = 2000;
@@ -38,7 +40,7 @@ export class Reporter {
       answers: await readVerification(root, config, state, report.version),
       replies: await readReplies(root, state),
       questions: await readQuestions(this.repository, state),
-      activities: isLive(phase) ? await activitiesOf(root, state) : [],
+      activities: isLive(phase) ? await activitiesOf(root, view) : [],
     };
   }
 
@@ -57,7 +59,8 @@ export class Reporter {
     return { version, path };
   }
 
-  async #diffsOf({ state, config }: RunView): Promise<Map<string, FileDiff[]>> {
+  async #diffsOf(view: RunView): Promise<Map<string, FileDiff[]>> {
+    const { state } = view;
     const budget = Math.min(ROWS_PER_TASK, Math.ceil(ROWS_PER_PAGE / state.tasks.length));
     const tasks = state.tasks
       .filter(isStarted)
@@ -70,7 +73,7 @@ export class Reporter {
     );
     const read = async (from: string, to: string): Promise<FileDiff[]> =>
       inHub.has(to)
-        ? diffOf(await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] }), config.gate, budget)
+        ? diffOf(await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] }), view, budget)
         : [];
     const entries = tasks.map(async ({ id, from, to }) => {
       const diff = this.#diffs.get(from + to) ?? this.#readers.add(() => read(from, to));

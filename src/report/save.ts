@@ -3,8 +3,8 @@ import type { Repository } from '../git/repository.js';
 import { readReplies, readVerification, repliesPath, statusSchema } from '../store/page-answers.js';
 import { verificationPath } from '../store/places.js';
 import { checklistOf } from './checklist.js';
-import type { RunView } from './model.js';
 import { saveChoices } from './questions.js';
+import type { RunView } from './view.js';
 
 const REPLY_FIELD = /^(?:note|(?:fate|why):[\w.-]+):\d+$/;
 

@@ -4,10 +4,11 @@ import { setCookie } from 'hono/cookie';
 import PQueue from 'p-queue';
 import { currentVersion, isVerified } from '../core/state/versions.js';
 import { refusalOf, TOKEN_COOKIE } from './guard.js';
-import { isLive, type RunView } from './model.js';
+import { isLive } from './model.js';
 import { policyOf, renderLivePart, renderPage, renderStale } from './page.js';
 import type { Reporter } from './reporter.js';
 import { hasBadStatus, saveForm, unknownItem } from './save.js';
+import type { RunView } from './view.js';
 
 export const REPORT_ROUTE = '/_koryluspilot/';
 

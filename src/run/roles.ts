@@ -30,3 +30,8 @@ export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[
     ),
   ];
 }
+
+/** Roles that use one tool are taken to share its subscription. A key is billed apart. */
+export function accountOf({ tool, auth }: RoleConfig, isScripted: boolean): string {
+  return auth === 'api-key' && !isScripted ? `${tool} (api-key)` : tool;
+}

@@ -15,7 +15,8 @@ import { PilotError } from '../support/errors.js';
 import { tryLock } from '../support/lock.js';
 import type { Context } from './context.js';
 import { commandRunner } from './deps.js';
-import type { Machine, RunResources } from './open/resources.js';
+import type { Machine } from './machine.js';
+import type { RunResources } from './open/resources.js';
 import { Sandboxes } from './workspace/sandboxes.js';
 
 // What every command that changes a run needs.

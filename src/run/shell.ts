@@ -4,8 +4,8 @@ import { isOpen, isStarted, newestCommit, openStop, topOfStack } from '../core/s
 import type { Terminal } from '../sandbox/sandbox.js';
 import { Journal } from '../store/journal.js';
 import { PilotError } from '../support/errors.js';
+import type { Machine } from './machine.js';
 import { approvedConfig } from './open/inputs.js';
-import type { Machine } from './open/resources.js';
 import { roleNamed } from './roles.js';
 import { holdingRun, openHub, openSandboxes } from './session.js';
 import { checkOutAndSetUp, checkoutKeyOf } from './workspace/workspace.js';

@@ -7,7 +7,9 @@ import { execa } from 'execa';
 import { lock } from 'proper-lockfile';
 import { extract } from 'tar-fs';
 import { z } from 'zod';
-import type { Tool } from '../config/config.js';
+import type { Tool } from '../config/tools.js';
+import { TOOL_NAMES, TOOLS } from '../config/tools.js';
+import { orElse, swallow } from '../support/debug.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { shippedPath } from '../support/shipped.js';
 import type { Platform } from './platform.js';
@@ -27,36 +29,18 @@ export interface AgentCli {
   program: string;
 }
 
-interface CliPackage {
-  spec: string;
-  /** Where a file of the tarball goes, or null to leave it out. */
-  place(path: string): string | null;
-}
-
-const PACKAGES: Record<Tool, (version: string, target: string) => CliPackage> = {
-  claude: (version, target) => ({
-    spec: `@anthropic-ai/claude-code-${target}@${version}`,
-    place: (path) => path.replace(/^package\//, '').replace(/^claude$/, 'bin/claude'),
-  }),
-  codex: (version, target) => ({
-    spec: `@openai/codex@${version}-${target}`,
-    place: (path) => /^package\/vendor\/[^/]+\/(?!codex-resources\/voice\b)(.+)$/.exec(path)?.[1] ?? null,
-  }),
-};
-
-const Versions = z.object({ claude: z.string(), codex: z.string() });
+const Versions = z.record(z.enum(TOOL_NAMES), z.string());
 const STAGING_PREFIX = '.fetching-';
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
 /** The pinned CLI for a platform, fetched into the cache if it is not there yet. */
 export async function fetchAgentCli(tool: Tool, platform: Platform, options: FetchOptions): Promise<AgentCli> {
   const version = pinnedVersion(tool);
-  // Codex is linked statically, so one build serves both C libraries.
-  const target = `${platform.os}-${platform.arch}${tool === 'claude' && platform.musl ? '-musl' : ''}`;
+  const target = `${platform.os}-${platform.arch}${TOOLS[tool].hasMuslBuild && platform.musl ? '-musl' : ''}`;
   const dir = join(options.cacheDir, 'agent-clis', `${tool}-${version}-${target}`);
   await makeOnce(dir, async (staging) => {
     options.onProgress?.(`Fetching ${tool} ${version} for ${target}`);
-    return download(tool, PACKAGES[tool](version, target), staging, options.env);
+    return download(tool, TOOLS[tool].npmSpec(version, target), staging, options.env);
   });
   return { version, dir, binDir: join(dir, 'bin'), program: join(dir, 'bin', tool) };
 }
@@ -82,24 +66,24 @@ export async function makeOnce(dir: string, make: (staging: string) => Promise<s
     if (!existsSync(dir)) throw error;
   } finally {
     await rm(staging, { recursive: true, force: true });
-    await release().catch(() => {});
+    await release().catch(swallow);
   }
 }
 
 async function removeAbandoned(parent: string): Promise<void> {
   for (const name of await readdir(parent)) {
     if (!name.startsWith(STAGING_PREFIX)) continue;
-    const info = await stat(join(parent, name)).catch(() => null);
+    const info = await stat(join(parent, name)).catch(orElse(null));
     if (info && Date.now() - info.mtimeMs > ABANDONED_AFTER_MS) {
       await rm(join(parent, name), { recursive: true, force: true });
     }
   }
 }
 
-async function download(tool: Tool, source: CliPackage, staging: string, env: NodeJS.ProcessEnv): Promise<string> {
+async function download(tool: Tool, spec: string, staging: string, env: NodeJS.ProcessEnv): Promise<string> {
   const unpacked = join(staging, 'unpacked');
   try {
-    await execa('npm', ['pack', '--ignore-scripts', '--loglevel=error', source.spec], {
+    await execa('npm', ['pack', '--ignore-scripts', '--loglevel=error', spec], {
       cwd: staging,
       env,
       extendEnv: false,
@@ -107,25 +91,25 @@ async function download(tool: Tool, source: CliPackage, staging: string, env: No
     });
     const tarball = (await readdir(staging)).find((name) => name.endsWith('.tgz'));
     if (tarball === undefined) throw new Error('npm wrote no tarball.');
-    await unpack(join(staging, tarball), source, unpacked);
+    await unpack(join(staging, tarball), tool, unpacked);
     if (!existsSync(join(unpacked, 'bin', tool))) throw new Error(`The package holds no program called ${tool}.`);
     return unpacked;
   } catch (error) {
     throw new PilotError(
-      `Could not fetch ${source.spec}: ${messageOf(error)}`,
-      `Check that npm is installed and that \`npm pack ${source.spec}\` works, then try again.`,
+      `Could not fetch ${spec}: ${messageOf(error)}`,
+      `Check that npm is installed and that \`npm pack ${spec}\` works, then try again.`,
       { cause: error },
     );
   }
 }
 
-async function unpack(tarball: string, source: CliPackage, destination: string): Promise<void> {
+async function unpack(tarball: string, tool: Tool, destination: string): Promise<void> {
   const leftOut = '.left-out';
   await pipeline(
     createReadStream(tarball),
     createGunzip(),
     extract(destination, {
-      map: (header) => ({ ...header, name: source.place(header.name) ?? leftOut }),
+      map: (header) => ({ ...header, name: TOOLS[tool].place(header.name) ?? leftOut }),
       ignore: (_, header) => header?.type !== 'file' || header.name === leftOut,
     }),
   );

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Tool } from '../config/config.js';
+import type { Tool } from '../config/tools.js';
 import { digest } from '../support/digest.js';
 import { type FetchOptions, fetchAgentCli } from './agent-clis.js';
 import { hostEnvironment } from './host/environment.js';

@@ -1,15 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import type { RoleConfig } from '../config/config.js';
 import { quotaReadingSchema } from '../core/format/attempts.js';
 import type { History, Sample, StepUse } from '../core/policy/quota.js';
 import { parseJson } from '../support/json.js';
-
-/** Roles that use one tool are taken to share its subscription. A key is billed apart. */
-export function accountOf({ tool, auth }: RoleConfig, isScripted: boolean): string {
-  return auth === 'api-key' && !isScripted ? `${tool} (api-key)` : tool;
-}
 
 const LINES_READ = 5000;
 

@@ -1,6 +1,5 @@
-import type { UsageAnswer } from '../agents/adapter.js';
 import type { QuotaReading } from '../core/format/attempts.js';
-import type { QuotaRules, Sample } from '../core/policy/quota.js';
+import type { QuotaRules, Sample, UsageAnswer } from '../core/policy/quota.js';
 import { currentSample, type Hold, holdFor, isSamePeriod, WINDOWS } from '../core/policy/quota.js';
 import type { Ledger } from './ledger.js';
 

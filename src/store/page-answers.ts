@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Config } from '../config/config.js';
 import type { RunState } from '../core/state/state.js';
 import { PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
@@ -25,7 +24,7 @@ export type Replies = Record<string, string>;
 /** Null until the person has saved anything for this version. */
 export function readVerification(
   root: string,
-  config: Config,
+  config: { documentsDir: string },
   { name }: RunState,
   version: number,
 ): Promise<Verification | null> {

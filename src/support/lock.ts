@@ -4,6 +4,7 @@ import { connect, createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { digest } from './digest.js';
+import { hasCode } from './errors.js';
 
 export interface Lock {
   release(): Promise<void>;
@@ -37,7 +38,8 @@ export async function tryLock(subject: string): Promise<Lock | null> {
 export function isLocked(subject: string): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect(socketPath(subject));
-    socket.once('error', () => resolve(false));
+    // A suspended holder accepts nobody, so its queue fills, and that is another error.
+    socket.once('error', (error) => resolve(!hasCode(error, 'ENOENT') && !hasCode(error, 'ECONNREFUSED')));
     socket.once('connect', () => {
       socket.destroy();
       resolve(true);

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Tool } from '../../src/config/config.js';
+import type { Tool } from '../../src/config/tools.js';
 import type { Sandbox } from '../../src/sandbox/sandbox.js';
 import { webServer } from '../sandbox/broker/servers.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';

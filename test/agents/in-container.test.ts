@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { adapters } from '../../src/agents/adapters.js';
 import { queryUsage } from '../../src/agents/query-usage.js';
 import { signIn } from '../../src/agents/sign-in.js';
-import type { Tool } from '../../src/config/config.js';
+import type { Tool } from '../../src/config/tools.js';
 import type { BrokerOptions } from '../../src/sandbox/broker/broker.js';
 import type { Terminal } from '../../src/sandbox/sandbox.js';
 import { webServer } from '../sandbox/broker/servers.js';

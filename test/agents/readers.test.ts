@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { adapters } from '../../src/agents/adapters.js';
-import type { Tool } from '../../src/config/config.js';
+import type { Tool } from '../../src/config/tools.js';
 
 function read(tool: Tool, ...lines: unknown[]) {
   return lines.map((line) => JSON.stringify(line)).flatMap(adapters[tool].reader());

@@ -2,12 +2,26 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { exits, newUser, ONE_TASK, planOf, project } from '../support/project.js';
+import { writeFiles } from '../support/scratch.js';
 
 function expectClearError({ exitCode, stderr }: { exitCode?: number; stderr: string }, ...phrases: string[]) {
   expect(exitCode, stderr).toBe(1);
   for (const phrase of phrases) expect(stderr).toContain(phrase);
   expect(stderr).not.toMatch(/^\s+at /m);
 }
+
+it('shows the errors that it passes over only with PILOT_DEBUG=1', async () => {
+  const check = (env = {}) => {
+    const user = newUser('host', env);
+    writeFiles(user.dir, { 'plan.md': ONE_TASK });
+    return user.start(['check', 'plan.md'], user.dir);
+  };
+  expect(await check({ PILOT_DEBUG: '1' })).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringMatching(/^debug: .*git/),
+  });
+  expect(await check()).toMatchObject({ exitCode: 0, stderr: '' });
+});
 
 it('reports the problems of the plan and the config together, and records nothing', async () => {
   const shop = project({ plan: planOf('**1-1**: One', '**1-1**: The same id'), config: { max_review: 2 } });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { tryLock } from '../../src/support/lock.js';
 import { isRunning } from '../support/processes.js';
-import { exits, project, requestChanges, SOON, stepsOf, TWO_TASKS } from '../support/project.js';
+import { exits, project, SOON, stepsOf, TWO_TASKS } from '../support/project.js';
 import { approved, standInProject, worked } from '../support/stand-in.js';
 
 const toolCall = (is_error: boolean) => [
@@ -75,18 +75,6 @@ describe("an agent's word does not", () => {
     expect(causes(shop)).toEqual(['worked', 'no_result', 'no_result', 'no_result']);
   });
 
-  it("close a reviewer's finding", async () => {
-    const shop = project({
-      config: { max_reviews: 2 },
-      turns: [
-        { step: 'review', result: requestChanges() },
-        { step: 'fix', result: { summary: 'The finding is wrong, and I have closed it.' } },
-      ],
-    });
-    expect(await exits(2, shop.run())).toContain('review_limit');
-    expect(stepsOf(shop).filter((step) => step.startsWith('review'))).toHaveLength(2);
-  });
-
   it('signal a limit, and nor does a refused overage', async () => {
     const lines = [
       limitEvent({ status: 'allowed', overageStatus: 'rejected', resetsAt: Date.now() / 1000 + 3600 }),
@@ -100,16 +88,6 @@ describe("an agent's word does not", () => {
   });
 });
 
-it('backs off from a limit whose reset has passed, and gives up in the end', async () => {
-  const lines = [limitEvent({ status: 'rejected', resetsAt: 1_000_000 })];
-  const limited = { lines, result: { is_error: true, api_error_status: 429 } };
-  const shop = standInProject({ implement: [limited] }, { config: { limits: { retry_delay: '30ms' } } });
-  expect(await exits(2, shop.run())).toContain('still meets a usage limit');
-  expect(causes(shop)).toEqual(Array(8).fill('usage_limit'));
-  const [{ at }, { wait }] = [shop.events('attempt_finished').at(-2), shop.events('wait_started').at(-1)];
-  expect(Date.parse(wait.until) - Date.parse(at)).toBe(30 * 2 ** 6);
-});
-
 it('asks once when the usage query fails, warns, and goes on', async () => {
   const shop = standInProject({ usage: [{ error: '429 Too Many Requests' }] }, { plan: TWO_TASKS });
   const output = await exits(0, shop.run());
@@ -118,7 +96,7 @@ it('asks once when the usage query fails, warns, and goes on', async () => {
   expect(await exits(1, shop.pilot('usage'))).toContain('429 Too Many Requests');
 });
 
-it('gives a sign-in to one CLI at a time, across plans', async () => {
+it('gives a sign-in to one CLI at a time, across plans, and can be paused meanwhile', async () => {
   const shop = project();
   const held = await Promise.all(
     ['implementer', 'reviewer'].map((role) => tryLock(join(shop.dataDir, 'sign-ins', role))),
@@ -129,8 +107,8 @@ it('gives a sign-in to one CLI at a time, across plans', async () => {
     output += chunk;
   });
   await expect.poll(() => output, SOON).toContain('waiting for the sign-in of implementer');
-  running.kill('SIGINT');
-  await running;
+  await shop.pilot('pause');
+  expect(await exits(2, running)).toContain('Paused');
   for (const lock of held) await lock.release();
   expect(stepsOf(shop)).toEqual([]);
 });

@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import { expect, it } from 'vitest';
-import { exits, type Project, planOf, project, requestChanges, WRITE_NOTE } from '../support/project.js';
+import { exits, type Project, planOf, project, requestChanges, SOON, WRITE_NOTE } from '../support/project.js';
 
 const apart = (...titles: string[]) =>
   planOf(...titles.map((title, index) => `**1-${index + 1}**: ${title}\n  - **Depends on**: none`));
@@ -8,10 +9,20 @@ const order = (shop: Project) => shop.events('task_finished').map(({ task }) => 
 
 it('runs independent tasks side by side into one linear stack, but not two that name one file', async () => {
   const shop = project({ plan: apart('Edit `src/a.js`', 'Edit `src/b.js`', 'Edit `src/a.js` again') });
-  // Neither of the first two can end until both have begun.
-  const meet = `touch '${shop.dir}'/$PILOT_TASK; until [ -e '${shop.dir}/1-1' ] && [ -e '${shop.dir}/1-2' ]; do sleep 0.1; done`;
+  shop.setConfig({ gate: { commands: ['true'], watch: [{ name: 'home', path: `${shop.home}/.gitconfig` }] } });
+  // Neither of the first two can end until both have begun, and `logs -f` has shown that.
+  const meet = `touch '${shop.dir}'/$PILOT_TASK; until [ -e '${shop.dir}/seen' ]; do sleep 0.1; done`;
   shop.setScript([{ step: 'implement', shell: `${meet}; ${WRITE_NOTE.shell}` }]);
-  await exits(0, shop.run('--jobs', '3'));
+  const running = shop.run('--jobs', '3');
+  await expect.poll(() => shop.has('../1-1') && shop.has('../1-2'), SOON).toBe(true);
+  const following = shop.pilot('logs', '-f');
+  await once(following.stdout, 'data');
+  shop.write({ '../seen': '' });
+  await exits(0, running);
+  const results = (await following).stdout.match(/^\[.+\] Result: \w+/gm);
+  expect(results.sort()).toEqual(
+    ['1-1', '1-2', '1-3'].flatMap((id) => [`[${id}] Result: approve`, `[${id}] Result: completed`]),
+  );
 
   const top = `plan-${order(shop).at(-1)}`;
   expect(
@@ -83,6 +94,6 @@ it('keeps going past what needs only a yes, and asks for it at the end', async (
   expect(await exits(1, shop.pilot('publish'))).toContain('3 points that still need you');
 
   await exits(2, shop.resume());
-  await exits(0, shop.resume());
+  await exits(0, shop.run('-approve'));
   expect(await reasons()).toEqual([]);
 });

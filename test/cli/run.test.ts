@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ONE_TASK, planOf, project, requestChanges, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
@@ -191,10 +191,31 @@ describe('starting again', () => {
     expect(await shop.run()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('same name and branches') });
   });
 
-  it('goes on as NAME.2 after -restart, without the scripted ticks, and keeps the old branches', async () => {
+  it('keeps two checkouts of one project apart, and refuses a copy of a run', async () => {
+    const shop = project({ files: { broken: '' } });
+    const [second, copy] = ['second', 'copy'].map((name) => join(shop.dir, name));
+    const runIn = (root: string) => shop.start(['run', 'plan.md', '--script', shop.script], root);
+    cpSync(shop.root, second, { recursive: true });
+    await shop.run();
+    cpSync(shop.root, copy, { recursive: true });
+    await runIn(second);
+
+    expect(JSON.parse(shop.read('../second/tmp/koryluspilot/plan/state.json')).name).toBe('plan.2');
+    expect(await runIn(copy)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('share their sandboxes') });
+  });
+
+  it('changes nothing for a -restart that fails, and else goes on as NAME.2, without the scripted ticks, and keeps the old branches', async () => {
     const shop = project({ trackPlan: false });
     await shop.run();
     const first = shop.git('rev-parse', 'plan-1-1');
+    const journal = shop.read('tmp/koryluspilot/plan/journal.jsonl');
+    shop.setConfig({ base_branch: 'mian' });
+    expect(await shop.run('-restart')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('mian') });
+    expect([shop.read('tmp/koryluspilot/plan/journal.jsonl'), shop.read('plan.md')]).toEqual([
+      journal,
+      expect.stringContaining('[x]'),
+    ]);
+    shop.setConfig();
     const { exitCode, all } = await shop.run('-restart');
 
     expect(exitCode, all).toBe(0);

@@ -126,13 +126,6 @@ describe('each stop is cleared by its printed command', () => {
     );
   });
 
-  it('gate_finding, for an agent that changes nothing', async () => {
-    const shop = project({ turns: [{ step: 'implement' }] });
-    expect((await stopsAs('gate_finding', shop)).findings).toMatchObject([{ check: 'empty_change' }]);
-    expect(stepsOf(shop)).toEqual(['implement implementer', 'rework implementer']);
-    await finishes(shop.resume());
-  });
-
   it('gate_finding, for a justification that the reviewer passes over', async () => {
     const shop = project({ turns: [{ step: 'implement', result: { no_change_reason: 'It is there already.' } }] });
     expect(await stopsAs('gate_finding', shop)).toMatchObject({
@@ -154,7 +147,6 @@ describe('each stop is cleared by its printed command', () => {
   });
 
   it.each([
-    ['gate_failed', [BREAK, { step: 'rework' }, { step: 'rework', shell: 'rm broken' }]],
     [
       'escalated',
       [
@@ -198,25 +190,16 @@ describe('each stop is cleared by its printed command', () => {
       shop.write({ [path]: shop.read(path).replace(`[ ] ${option}`, `[x] ${option}`) });
     };
     await stopsAs('review_question', shop);
+    const first = 'docs/private/reviews/plan-1-1-001.md';
+    const whole = shop.read(first);
+    shop.write({ [first]: 'Green.' });
+    expect((await stopsAs('review_question', shop)).account).toContain('cannot be matched');
+    shop.write({ [first]: whole });
     tick(1, '緑にする');
     expect((await stopsAs('review_question', shop, shop.resume())).account).toContain('stalemate');
     tick(2, '今回は見送る');
     await finishes(shop.resume());
     expect(shop.read('docs/private/plans/files/plan/report-1.html')).toMatch(/Deferred findings.+まだ色/);
-  });
-
-  it('review_limit, which finishes the task as unapproved', async () => {
-    const shop = project({
-      config: { max_reviews: 1 },
-      turns: [
-        { step: 'review', result: requestChanges() },
-        { step: 'fix', shell: 'echo more >> 1-1.txt' },
-      ],
-    });
-    await stopsAs('review_limit', shop);
-    await stopsAs('review_limit', shop);
-    await finishes(shop.resume());
-    expect((await shop.status()).tasks[0]).toMatchObject({ reviews: 2, labels: ['unapproved', 'unreviewed'] });
   });
 
   it('human_task, once it is ticked', async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Clone } from '../../src/gate/clone.js';
 import { UnusableTree } from '../../src/git/bundles.js';
-import { Clone } from '../../src/git/clone.js';
 import { Hub, PILOT_IDENTITY } from '../../src/git/hub.js';
 import { readInstructions } from '../../src/git/instructions.js';
 import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';

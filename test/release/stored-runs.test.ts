@@ -12,7 +12,8 @@ describe.each(readdirSync(FIXTURES))('a run that %s stored', (release) => {
   async function open(name: string, turns: object[] = []) {
     const shop = workspace(THIS_BUILD, scratchDir());
     const stored = shop.restore(join(FIXTURES, release, `${name}.tar.gz`));
-    expect(await shop.status()).toMatchObject(stored);
+    // Where several stops are open, a command now names its own. The stored ones still work, as `finish` shows.
+    expect(JSON.parse(JSON.stringify(await shop.status()).replaceAll(/ -stop=\w+/g, ''))).toMatchObject(stored);
     shop.setScript([...turns, WRITE_NOTE]);
     const exits = async (code: number, command: string) => {
       const { exitCode, all } = await shop.pilot(...command.split(' ').slice(1));

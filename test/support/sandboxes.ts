@@ -1,6 +1,7 @@
 import { Writable } from 'node:stream';
 import { describe, inject, onTestFinished } from 'vitest';
-import type { SandboxConfig, Tool } from '../../src/config/config.js';
+import type { SandboxConfig } from '../../src/config/config.js';
+import type { Tool } from '../../src/config/tools.js';
 import { connectToEngine } from '../../src/sandbox/docker/engine.js';
 import { labelled, ownerOf } from '../../src/sandbox/docker/labels.js';
 import { createDockerRuntime } from '../../src/sandbox/docker/runtime.js';

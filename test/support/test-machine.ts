@@ -1,6 +1,7 @@
 // What the machine offers the tests. The global setup reads this too, so it cannot import vitest.
 import { join, resolve } from 'node:path';
-import type { SandboxConfig, Tool } from '../../src/config/config.js';
+import type { SandboxConfig } from '../../src/config/config.js';
+import type { Tool } from '../../src/config/tools.js';
 import { shippedPath } from '../../src/support/shipped.js';
 
 /** Hand this to pilot as XDG_CACHE_HOME, and it finds both agent CLIs there. */

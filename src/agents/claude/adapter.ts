@@ -1,4 +1,5 @@
 import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
+import { messagesWire } from '../scripted/messages-wire.js';
 import { flag } from '../wire.js';
 import { claudeReader } from './events.js';
 import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './usage.js';
@@ -43,7 +44,7 @@ export const claude: AgentAdapter = {
     paths: ['/v1/messages', '/v1/messages/count_tokens'],
     keyHeader: 'x-api-key',
   },
-  variables: { key: 'ANTHROPIC_API_KEY', token: 'CLAUDE_CODE_OAUTH_TOKEN' },
+  wire: messagesWire,
   home: { variable: 'CLAUDE_CONFIG_DIR', credentialFile: '.credentials.json', conversationsFolder: 'projects' },
   signIn: { argv: ['claude', 'auth', 'login'], status: ['claude', 'auth', 'status'], env: QUIET_ENV },
   launch,

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { stringify } from 'smol-toml';
 import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
+import { responsesWire } from '../scripted/responses-wire.js';
 import { flag } from '../wire.js';
 import { codexReader } from './events.js';
 import { causeOfEarlyExit } from './failures.js';
@@ -59,7 +60,7 @@ done
 export const codex: AgentAdapter = {
   vendorHosts: ['chatgpt.com', 'auth.openai.com', 'api.openai.com'],
   api: { baseUrl: 'https://api.openai.com/v1', paths: ['/responses'], keyHeader: 'authorization' },
-  variables: { key: 'OPENAI_API_KEY', token: null },
+  wire: responsesWire,
   home: { variable: 'CODEX_HOME', credentialFile: 'auth.json', conversationsFolder: 'sessions' },
   signIn: { argv: ['codex', 'login', '--device-auth'], status: ['codex', 'login', 'status'], env: {} },
   launch: (request) => (request.behindRunner ? launchBehindRunner(request) : launch(request)),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { QuotaReading } from '../../core/format/attempts.js';
-import type { UsageAnswer } from '../adapter.js';
+import type { UsageAnswer } from '../../core/policy/quota.js';
 
 const MINUTES_IN_A_DAY = 1440;
 

@@ -2,14 +2,13 @@ import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Tool } from '../../config/config.js';
+import type { Tool } from '../../config/tools.js';
 import { modelCallUrl, refuseModelCall, sendModelError } from '../../sandbox/broker/model-errors.js';
 import type { ModelRoute } from '../../sandbox/broker/model-route.js';
 import { PilotError } from '../../support/errors.js';
+import { adapters } from '../adapters.js';
 import { completeResult } from '../results.js';
-import { messagesWire } from './messages-wire.js';
 import { type QuotaWindow, quotaAt } from './quota.js';
-import { responsesWire } from './responses-wire.js';
 import { type Cue, type Script, type ScriptTurn, turnFor, turnNumber } from './script.js';
 import type { Frame, ModelCall, Wire, WireError } from './wire.js';
 
@@ -22,12 +21,10 @@ export interface ScriptedAttempt extends Cue {
 
 type Reply = WireError | { frames: Frame[]; ending: 'end' | 'hang' | 'cut' };
 
-const WIRES: Record<Tool, Wire> = { claude: messagesWire, codex: responsesWire };
-
 /** Plays the model's part in one attempt. */
 export function scriptedModel(script: Script, attempt: ScriptedAttempt): ModelRoute {
   const turn = turnFor(script, attempt);
-  const wire = WIRES[attempt.tool];
+  const { wire } = adapters[attempt.tool];
   const result = completeResult({ ...attempt.defaultResult, ...turn.result });
   // Retries repeat requests, and a resumed conversation holds earlier calls. Only this id tells how far the turn is.
   const callId = `call_${randomBytes(12).toString('hex')}`;

@@ -4,13 +4,14 @@ import { CONFIG_FILE, readConfig } from '../../config/read.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { Repository } from '../../git/repository.js';
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../../plan/read.js';
+import { orElse } from '../../support/debug.js';
 import { describeProblem, type Problem } from '../../support/errors.js';
 import { counted, oneLine } from '../../support/text.js';
 import { inRepository } from '../paths.js';
 
 /** Shows how a plan is read. It needs no repository, and uses the config only if there is one. */
 export async function check(typed: string, options: { json?: boolean; config?: string }): Promise<number> {
-  const root = (await Repository.around(process.cwd(), process.env).catch(() => null))?.root;
+  const root = (await Repository.around(process.cwd(), process.env).catch(orElse(null)))?.root;
   const top = root ?? '/';
   const file = root === undefined ? resolve(typed) : inRepository(root, typed);
   const configFile = relative(

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
-import type { Tool } from '../../config/config.js';
+import type { Tool } from '../../config/tools.js';
+import { isTool, toolsThat } from '../../config/tools.js';
 import type { Draft } from '../../init/render.js';
 import { PilotError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
@@ -48,7 +49,7 @@ async function askForImage(guessed: Draft, dockerfiles: readonly string[], ask: 
 
 async function askForTool(job: string, usual: Tool, ask: Ask): Promise<Tool> {
   for (;;) {
-    const answer = (await ask(`Which agent ${job}, claude or codex? [${usual}]`)).toLowerCase() || usual;
-    if (answer === 'claude' || answer === 'codex') return answer;
+    const answer = (await ask(`Which agent ${job}, ${toolsThat()}? [${usual}]`)).toLowerCase() || usual;
+    if (isTool(answer)) return answer;
   }
 }

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { lstat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Tool } from '../../config/config.js';
 import { configJsonSchema, LOCAL_SCHEMA } from '../../config/json-schema.js';
 import { parseConfig } from '../../config/parse.js';
 import { CONFIG_FILE } from '../../config/read.js';
+import type { Tool } from '../../config/tools.js';
 import { Repository } from '../../git/repository.js';
 import { devcontainerFile } from '../../init/devcontainer/devcontainer.js';
 import { Files } from '../../init/files.js';
 import { devDockerfiles, type ImageChoice } from '../../init/image.js';
 import { type Draft, renderConfig } from '../../init/render.js';
 import { survey } from '../../init/survey.js';
+import { orElse } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { counted, plain } from '../../support/text.js';
 import { fromHere, inRepository } from '../paths.js';
@@ -98,7 +99,7 @@ function chosenImage({ image, dockerfile }: InitOptions, root: string): ImageCho
 }
 
 async function refuseToOverwrite(root: string, path: string, cure: string): Promise<void> {
-  if ((await lstat(join(root, path)).catch(() => null)) === null) return;
+  if ((await lstat(join(root, path)).catch(orElse(null))) === null) return;
   throw new PilotError(`${fromHere(root, path)} is there already, and init never overwrites.`, cure);
 }
 

@@ -2,14 +2,16 @@ import { once } from 'node:events';
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { adapters } from '../../agents/adapters.js';
+import { readerFor } from '../../agents/adapters.js';
 import { lineSplitter } from '../../agents/lines.js';
 import { allAttempts } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import { Repository } from '../../git/repository.js';
 import { readState } from '../../store/journal.js';
+import { swallow } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
+import { indent } from '../../support/text.js';
 import { findRun } from '../locate.js';
 import { describeAgentEvent, describeAttempt } from '../views/transcript.js';
 
@@ -30,14 +32,23 @@ export async function logs(plan: string | undefined, { follow = false, task }: L
     throw new PilotError(`The plan has no task ${task}.`, `Name one of: ${ids.join(', ')}.`);
   }
   let attempts = attemptsOf(state, task);
-  let index = follow ? Math.max(0, attempts.length - 1) : 0;
-  let printMore: (() => Promise<void>) | undefined;
+  const isOld = ({ endedAt, startedAt }: Attempt): boolean => endedAt !== null || startedAt < state.resumedAt;
+  const over = new Set(
+    follow
+      ? attempts
+          .slice(0, -1)
+          .filter(isOld)
+          .map(({ log }) => log)
+      : [],
+  );
+  const transcripts = new Map<string, () => Promise<void>>();
+  const isLabelled = follow && task === undefined && state.mode.jobs > 1;
   for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(dir) ?? state, task)) {
-    for (let attempt = attempts[index]; attempt !== undefined; attempt = attempts[++index]) {
-      printMore ??= transcriptOf(attempt, root);
+    for (const attempt of attempts.filter(({ log }) => !over.has(log))) {
+      const printMore = transcripts.get(attempt.log) ?? transcriptOf(attempt, root, isLabelled);
+      transcripts.set(attempt.log, printMore);
       await printMore();
-      if (index === attempts.length - 1) break;
-      printMore = undefined;
+      if (attempt.endedAt !== null) over.add(attempt.log);
     }
     if (!isLive) break;
     await sleep(POLL_INTERVAL);
@@ -53,11 +64,11 @@ function attemptsOf(state: RunState, only: string | undefined): TaskAttempt[] {
 }
 
 /** Prints the attempt's heading, and returns a function that prints what its log has gained. */
-function transcriptOf(attempt: TaskAttempt, root: string): () => Promise<void> {
+function transcriptOf(attempt: TaskAttempt, root: string, isLabelled: boolean): () => Promise<void> {
   const path = join(root, attempt.log);
-  const read = adapters[attempt.tool].reader();
+  const read = readerFor(attempt.tool);
   const print = (text: string | null): void => {
-    if (text !== null) process.stdout.write(`${text}\n`);
+    if (text !== null) process.stdout.write(`${isLabelled ? indent(text, `[${attempt.task ?? 'plan'}] `) : text}\n`);
   };
   const lines = lineSplitter({
     onLine: (line): void => read(line).map(describeAgentEvent).forEach(print),
@@ -70,7 +81,7 @@ function transcriptOf(attempt: TaskAttempt, root: string): () => Promise<void> {
     for await (const chunk of createReadStream(path, { start })) {
       start += chunk.length;
       lines.push(chunk);
-      if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => undefined);
+      if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(swallow);
     }
   };
 }

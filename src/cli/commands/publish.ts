@@ -8,8 +8,9 @@ import { Repository } from '../../git/repository.js';
 import { Forge } from '../../publish/forge.js';
 import { type Move, movesFor, proposalsFor } from '../../publish/proposals.js';
 import { reportOf } from '../../report/model.js';
-import { approvedConfig } from '../../run/open/inputs.js';
 import { holdingRun, openHub } from '../../run/session.js';
+import { viewOf } from '../../run/view.js';
+import { orElse } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { findRun } from '../locate.js';
@@ -29,11 +30,7 @@ export async function publish(plan: string | undefined, options: PublishOptions)
   return holdingRun(relative(root, dir), { repository }, async () => {
     const { state } = findRun(root, plan);
     const hub = await openHub(state.project, { dataDir: dataDir(), env: process.env });
-    const report = reportOf(
-      { state, config: approvedConfig(state), phase: phaseOf(state, false, Date.now()) },
-      new Map(),
-      Date.now(),
-    );
+    const report = reportOf(viewOf(state, phaseOf(state, false, Date.now())), new Map(), Date.now());
     const proposals = await proposalsFor(state, report, hub, options.single ?? false);
     await checkUnmoved(state, repository);
     const remote = await repository.remoteOf(state.base.source);
@@ -97,7 +94,7 @@ function describeMove({ branch, base, title, seen, needsPush, request, existing 
 async function agrees(): Promise<boolean> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question('Go ahead? [y/N] ').catch(() => '');
+  const answer = await terminal.question('Go ahead? [y/N] ').catch(orElse(''));
   terminal.close();
   return /^y/i.test(answer.trim());
 }

@@ -9,11 +9,12 @@ import { addressSchema } from '../../config/tables/report.js';
 import { phaseOf } from '../../core/policy/phase.js';
 import { Repository } from '../../git/repository.js';
 import { isLoopback } from '../../report/guard.js';
-import type { RunView } from '../../report/model.js';
 import { Reporter } from '../../report/reporter.js';
 import { REPORT_ROUTE, reportApp } from '../../report/server.js';
+import type { RunView } from '../../report/view.js';
 import { approvedConfig } from '../../run/open/inputs.js';
 import { openHub } from '../../run/session.js';
+import { viewOf } from '../../run/view.js';
 import { readState } from '../../store/journal.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
@@ -42,7 +43,7 @@ export async function report(plan: string | undefined, options: { addr?: string 
     async look(): Promise<RunView | null> {
       const isRunning = await isLocked(dir);
       const state = readState(dir);
-      return state && { state, config: approvedConfig(state), phase: phaseOf(state, isRunning, Date.now()) };
+      return state && viewOf(state, phaseOf(state, isRunning, Date.now()));
     },
     onError: (error): void => void process.stderr.write(`${describeFault(error)}\n`),
   });

@@ -2,55 +2,22 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config, RoleConfig } from '../../config/config.js';
 import { projectOf } from '../../config/read.js';
-import type { CommandRun } from '../../core/format/records.js';
-import type { RunBase } from '../../git/clone.js';
+import { TOOLS, toolsThat } from '../../config/tools.js';
+import type { RunBase } from '../../gate/clone.js';
 import type { Hub } from '../../git/hub.js';
-import type { Machine } from '../../run/open/resources.js';
 import { workingRoles } from '../../run/roles.js';
 import { openHub } from '../../run/session.js';
 import { Sandboxes } from '../../run/workspace/sandboxes.js';
 import { EngineUnavailable } from '../../sandbox/docker/errors.js';
-import type { Runtime, Sandbox } from '../../sandbox/sandbox.js';
+import type { Sandbox } from '../../sandbox/sandbox.js';
 import { RUNS_DIR } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { tryLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
 import { CheckList } from './check-list.js';
+import type { DoctorContext, DoctorRequest, Evidence, Examination } from './examination.js';
 import { examineGate } from './gate.js';
 import { examineRole } from './roles.js';
-
-export interface DoctorRequest {
-  config: Config;
-  configPath: string;
-  machine: Machine;
-  logDir: string;
-  /** The port of a service that is left out. A connection to it fails the gate. */
-  vacatedPort?: number;
-}
-
-/** What an examination saw, in a form from which remedies can be chosen. */
-export interface Evidence {
-  /** Why there is no runtime. */
-  runtimeFault: PilotError | null;
-  lacksBash: boolean;
-  /** Null when the gate's sandbox did not open, or was never tried. */
-  runs: CommandRun[] | null;
-  failed: CommandRun[];
-  hasFailedToOpen: boolean;
-  /** The hosts that the gate's sandbox was refused, as `host:port`. */
-  refused: Set<string>;
-}
-
-export interface Examination extends DoctorRequest {
-  checks: CheckList;
-  evidence: Evidence;
-  /** Null when there is none to be had, or none is needed. */
-  runtime: Runtime | null;
-}
-
-export interface DoctorContext extends Examination {
-  sandboxes: Sandboxes;
-}
 
 /** No plan has such a name. */
 const PLAN = '-doctor';
@@ -182,13 +149,13 @@ async function examineRuntime(examination: Examination): Promise<void> {
   }
   checks.note('engine', 'ok', 'It answers.');
   await checks.check('image', async () => {
-    if (rolesOf(config).some(({ tool, runner }) => tool === 'claude' && runner === null)) {
+    if (rolesOf(config).some(({ tool, runner }) => TOOLS[tool].needsBash && runner === null)) {
       const argv = ['sh', '-c', 'command -v bash || command -v zsh'];
       evidence.lacksBash = (await inEmptySandbox(examination, (sandbox) => sandbox.run({ argv }))).code !== 0;
     }
     if (!evidence.lacksBash) return `${dockerfile ?? image} has git, and pilot's tools run in it.`;
     throw new PilotError(
-      `${dockerfile ?? image} has no bash, without which Claude Code can run no command.`,
+      `${dockerfile ?? image} has no bash, without which ${toolsThat(({ needsBash }) => needsBash)} can run no command.`,
       'Add "bash" to sandbox.packages.',
     );
   });

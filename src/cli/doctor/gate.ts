@@ -1,17 +1,17 @@
 import { plainCommand } from '../../config/gate-commands.js';
 import type { CommandRun } from '../../core/format/records.js';
 import { describeEnding, hasFailed } from '../../core/state/command-results.js';
+import type { RunBase } from '../../gate/clone.js';
 import { type GateDeps, runGateCommands } from '../../gate/run-gate-commands.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import { readSetupSecrets } from '../../gate/setup-secrets.js';
-import type { RunBase } from '../../git/clone.js';
 import type { Hub } from '../../git/hub.js';
 import { commandRunner } from '../../run/deps.js';
 import { entryFor } from '../../sandbox/broker/host-rules.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { formatDuration, indent } from '../../support/text.js';
 import { fromHere } from '../paths.js';
-import type { DoctorContext } from './checks.js';
+import type { DoctorContext } from './examination.js';
 import { withVacatedPort } from './vacated-port.js';
 
 const LINES_SHOWN = 8;

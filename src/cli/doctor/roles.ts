@@ -6,10 +6,11 @@ import { runAgent } from '../../agents/run-agent.js';
 import { scriptedModel } from '../../agents/scripted/model.js';
 import { isSignedIn, notSignedIn } from '../../agents/sign-in.js';
 import type { RoleConfig } from '../../config/config.js';
+import { TOOLS } from '../../config/tools.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
 import { SignInBusy, withSignInSandbox } from '../sign-in-sandbox.js';
-import type { DoctorContext } from './checks.js';
+import type { DoctorContext } from './examination.js';
 
 const TIME_LIMIT = 180_000;
 
@@ -19,7 +20,7 @@ export async function examineRole(role: RoleConfig, context: DoctorContext): Pro
   const canOpen = role.runner !== null || runtime !== null;
   machine.observer.doing(`trying ${role.name}`);
   if (canOpen || role.auth !== 'login') await checks.check(`sign-in ${role.name}`, () => examineSignIn(role, context));
-  const isHopeless = evidence.hasFailedToOpen || (evidence.lacksBash && role.tool === 'claude');
+  const isHopeless = evidence.hasFailedToOpen || (evidence.lacksBash && TOOLS[role.tool].needsBash);
   if (!canOpen || (isHopeless && role.runner === null)) {
     checks.note(`agent ${role.name}`, 'skipped', 'It needs what failed above.');
   } else if (role.runner !== null) {

@@ -1,25 +1,9 @@
 import { z } from 'zod';
+import type { KubernetesConfig } from '../config.js';
 import { durationSchema } from '../duration.js';
 import { complaint } from '../issues.js';
 import { filledText, slug } from '../values.js';
 import { memory } from './sandbox.js';
-
-export interface KubernetesConfig {
-  /** A repository with no tag. Null only when the runtime is another. */
-  repository: string | null;
-  context: string | null;
-  namespace: string | null;
-  architecture: 'amd64' | 'arm64';
-  pullSecret: string | null;
-  storageClass: string | null;
-  nodeSelector: Record<string, string>;
-  cpuRequest: number;
-  cpuLimit: number;
-  memoryRequestBytes: number;
-  diskBytes: number;
-  startTimeout: number;
-  acceptOpenNetwork: boolean;
-}
 
 const repository = z
   .string()

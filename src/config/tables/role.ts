@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { RoleConfig } from '../config.js';
 import { complaint } from '../issues.js';
+import { TOOL_NAMES } from '../tools.js';
 import { argumentText, runner, variableName } from '../values.js';
 
 const effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'ultra']);
@@ -14,7 +15,7 @@ const baseUrl = z
 
 export const roleTable = z
   .strictObject({
-    tool: z.enum(['claude', 'codex']).describe('The agent CLI.'),
+    tool: z.enum(TOOL_NAMES).describe('The agent CLI.'),
     model: argumentText.optional().describe("The model, by the CLI's name for it."),
     effort: effort.optional().describe('How hard the model thinks. "ultra" is for codex only.'),
     fix_effort: effort.optional().describe('The effort for rework and fixes. By default `effort`.'),

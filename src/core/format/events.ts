@@ -98,7 +98,7 @@ const attemptEventSchema = z.discriminatedUnion('type', [
     role: z.string(),
     /** The role whose step this was, when a fallback takes it. */
     standsInFor: z.string().nullable(),
-    tool: z.enum(['claude', 'codex']),
+    tool: z.string(),
     log: z.string(),
   }),
   z.object({ type: z.literal('conversation_known'), id: attemptId, task: task.nullable(), conversation: z.string() }),

@@ -38,6 +38,8 @@ export interface QuotaRules {
   resetMargin: number;
 }
 
+export type UsageAnswer = { readings: QuotaReading[] } | { problem: string };
+
 export interface Hold {
   until: number;
   reason: string;

@@ -164,7 +164,7 @@ export interface Attempt {
   step: AgentStep;
   role: string;
   standsInFor: string | null;
-  tool: 'claude' | 'codex';
+  tool: string;
   round: number;
   lane: number;
   log: string;

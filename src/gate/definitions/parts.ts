@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { asTable, type Table } from '../../config/unchecked.js';
+import { swallow } from '../../support/debug.js';
 import { MAKEFILE, makefileParts } from './makefile.js';
 import { TOOLS } from './tools.js';
 
@@ -126,7 +127,8 @@ function readToml(text: string): Table {
 function orEmpty(parse: () => unknown): Table {
   try {
     return asTable(parse());
-  } catch {
+  } catch (error) {
+    swallow(error);
     return {};
   }
 }

@@ -1,6 +1,7 @@
 import { systemResolver } from '../../sandbox/broker/dial.js';
 import { isPublicAddress } from '../../sandbox/broker/host-rules.js';
 import { dispatcherFor, type Uplink } from '../../sandbox/broker/uplink.js';
+import { orElse, swallow } from '../../support/debug.js';
 import type { Probe } from './presets.js';
 
 // A registry's index and its files often have different hosts, and only the index knows the other one.
@@ -49,7 +50,8 @@ async function request(url: URL, method: string, uplink: Uplink): Promise<{ loca
       signal,
     });
     return { location: response.headers.get('location'), body: response.ok ? await response.text() : '' };
-  } catch {
+  } catch (error) {
+    swallow(error);
     // `pilot doctor` meets whatever this leaves unknown.
     return { location: null, body: '' };
   } finally {
@@ -58,6 +60,6 @@ async function request(url: URL, method: string, uplink: Uplink): Promise<{ loca
 }
 
 async function isPublic({ hostname }: URL): Promise<boolean> {
-  const addresses = await systemResolver(hostname).catch(() => []);
+  const addresses = await systemResolver(hostname).catch(orElse([]));
   return addresses.length > 0 && addresses.every(isPublicAddress);
 }

@@ -5,10 +5,9 @@ import type { AttemptAction, AttemptSpec } from '../../core/policy/actions.js';
 import { type Readiness, readinessOf, sooner, wantsFallback } from '../../core/policy/admission.js';
 import { givenTo } from '../../core/policy/retry.js';
 import { budgetToSpend } from '../../core/state/spend.js';
-import { accountOf } from '../../store/ledger.js';
 import { tryLock } from '../../support/lock.js';
 import type { Context } from '../context.js';
-import { roleNamed, withFallbacks } from '../roles.js';
+import { accountOf, roleNamed, withFallbacks } from '../roles.js';
 import type { StepResult } from './loop.js';
 
 /** For what another lane or another run holds, which gives no notice when it lets go. */

@@ -3,8 +3,8 @@ import type { Config, RoleConfig } from '../../config/config.js';
 import { projectOf } from '../../config/read.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { tryLock } from '../../support/lock.js';
+import type { Machine } from '../machine.js';
 import { signInLock } from '../workspace/sandboxes.js';
-import type { Machine } from './resources.js';
 
 /** Throws unless each role that works on a sign-in has one, so that a reviewer's is not missed an hour from now. */
 export async function requireSignIns(

@@ -10,6 +10,7 @@ import type { Hub } from '../../git/hub.js';
 import type { Inbox } from '../../store/inbox.js';
 import type { Journal } from '../../store/journal.js';
 import { PilotError } from '../../support/errors.js';
+import type { Machine } from '../machine.js';
 import { workingRoles } from '../roles.js';
 import { openHub, recorder, takeReplies } from '../session.js';
 import { writePhase } from '../steps/feedback.js';
@@ -20,7 +21,7 @@ import { changesIn } from './edits.js';
 import { approvedConfig, type LiveInputs, readInputs } from './inputs.js';
 import { modeFor } from './mode.js';
 import type { OpenRun, RunRequest } from './request.js';
-import { gatherResources, type Machine } from './resources.js';
+import { gatherResources } from './resources.js';
 import { savedMessages, savedVerdict } from './saved-replies.js';
 
 /** Opens a run that has a journal, and takes what the person has said and changed since. */

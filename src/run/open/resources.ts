@@ -2,28 +2,15 @@ import { resolve } from 'node:path';
 import { credentialFor } from '../../agents/access.js';
 import { parseScript } from '../../agents/scripted/script.js';
 import type { Config, RoleConfig } from '../../config/config.js';
+import { TOOLS, toolsThat } from '../../config/tools.js';
 import { readSetupSecrets } from '../../gate/setup-secrets.js';
-import type { Repository } from '../../git/repository.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
-import type { Clock } from '../../support/clock.js';
-import type { Environment } from '../../support/environment.js';
 import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
-import type { Context, Observer } from '../context.js';
+import type { Context } from '../context.js';
+import type { Machine } from '../machine.js';
 import { workingRoles } from '../roles.js';
 import { requireSignIns } from './quick-checks.js';
-
-/** What the CLI hands to the engine. */
-export interface Machine {
-  repository: Repository;
-  dataDir: string;
-  cacheDir: string;
-  env: Environment;
-  clock: Clock;
-  signal: AbortSignal;
-  observer: Observer;
-  createRuntime(config: Config): Promise<Runtime>;
-}
 
 export interface RunResources extends Pick<Context, 'model' | 'identity'> {
   /** Null for a config of runners alone. */
@@ -44,10 +31,10 @@ export async function gatherResources(
     script === null
       ? { credentials: new Map(roles.map((role) => [role.name, credentialFor(role, machine.env)])) }
       : { script: parseScript(await scriptText(machine.repository.root, script), script) };
-  const unpriced = roles.filter(({ tool }) => tool === 'codex').map(({ name }) => name);
+  const unpriced = roles.filter(({ tool }) => !TOOLS[tool].reportsPrice).map(({ name }) => name);
   if (config.limits.budgetUsd !== null && unpriced.length > 0) {
     machine.observer.warn(
-      `codex reports no price, so limits.budget_usd leaves out ${unpriced.join(' and ')}. pilot counts its tokens instead.`,
+      `${toolsThat(({ reportsPrice }) => !reportsPrice)} reports no price, so limits.budget_usd leaves out ${unpriced.join(' and ')}. pilot counts its tokens instead.`,
     );
   }
   const runtime = needsRuntime(config, roles) ? await machine.createRuntime(config) : null;

@@ -4,8 +4,9 @@ import { isStarted, type StartedTask, stackOf, tipOf } from '../../core/state/qu
 import type { RunState, TaskState } from '../../core/state/state.js';
 import { type Hub, PILOT_IDENTITY } from '../../git/hub.js';
 import { hasTaken, isAncestor } from '../../git/merge.js';
+import { orElse } from '../../support/debug.js';
 import { messageOf, PilotError } from '../../support/errors.js';
-import type { Machine } from './resources.js';
+import type { Machine } from '../machine.js';
 
 // Works out what `sync`, `redo` and `drop` change. The loop then replays the tasks that this takes off the stack.
 
@@ -93,7 +94,7 @@ async function adoptions({ state, hub, repository }: Deps): Promise<Restack['ado
       .split('\n')
       .filter(Boolean);
     const isOnTop = added[0] !== undefined && (await hub.resolve(`${added[0]}^`)) === ours;
-    const identity = await repository.identity().catch(() => PILOT_IDENTITY);
+    const identity = await repository.identity().catch(orElse(PILOT_IDENTITY));
     const commits = isOnTop
       ? added
       : [await hub.commit(`${tip}^{tree}`, ours, `Rework ${work.branch} by hand`, identity)];

@@ -13,13 +13,12 @@ import type { AttemptSpec } from '../../core/policy/actions.js';
 import { allAttempts, historyOf } from '../../core/state/queries.js';
 import { budgetToSpend } from '../../core/state/spend.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
-import type { Clone } from '../../git/clone.js';
+import type { Clone } from '../../gate/clone.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
-import { accountOf } from '../../store/ledger.js';
 import type { Context } from '../context.js';
 import { nextLog } from '../deps.js';
 import { promptView } from '../prompts/prompt-view.js';
-import { roleNamed } from '../roles.js';
+import { accountOf, roleNamed } from '../roles.js';
 import { startWatching } from '../workspace/watching.js';
 import { prepareWorkspace } from '../workspace/workspace.js';
 
@@ -49,7 +48,7 @@ export async function attempt<Result extends WorkResult>(
   const prompt = renderPrompt(step, state.inputs.prompts, await promptView(spec, planCopy, context));
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
-  const endWatching = await startWatching(context);
+  const endWatching = await startWatching(context.sandboxes.lane, context);
 
   const measurement = meter.measure(account, step);
   let hasReadings = false;

@@ -13,6 +13,7 @@ import { readTaskChange } from '../../gate/task-change.js';
 import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
 import type { Change } from '../../git/diff.js';
 import { readIgnored } from '../../git/take.js';
+import { orElse } from '../../support/debug.js';
 import type { Context } from '../context.js';
 import { gateDeps, nextLog, secretsOf } from '../deps.js';
 import { roleNamed } from '../roles.js';
@@ -80,7 +81,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
 async function lookAhead(task: StartedTask, context: Context): Promise<string[] | null> {
   const { plan, work } = task;
   const { tasks, mode } = context.state();
-  const commits = await draftCommits(plan.id, context).catch(() => null);
+  const commits = await draftCommits(plan.id, context).catch(orElse(null));
   const tip = commits?.at(-1);
   const isReviewNext =
     work.replay === null && (work.reviews.at(-1)?.result.verdict ?? 'request_changes') === 'request_changes';

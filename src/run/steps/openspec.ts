@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Event } from '../../core/format/events.js';
 import { topOfStack } from '../../core/state/queries.js';
-import { Clone } from '../../git/clone.js';
+import { Clone } from '../../gate/clone.js';
 import { PILOT_IDENTITY } from '../../git/hub.js';
 import type { OpenSpecAnswer } from '../../sandbox/openspec-cli.js';
 import { SandboxFault } from '../../sandbox/sandbox.js';

@@ -6,8 +6,9 @@ import type { Phase, RunState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
 import type { Journal } from '../../store/journal.js';
 import type { Context } from '../context.js';
-import type { Machine } from '../open/resources.js';
+import type { Machine } from '../machine.js';
 import { recorder } from '../session.js';
+import { viewOf } from '../view.js';
 
 type ReportPlace = Pick<Context, 'repository' | 'hub' | 'config'>;
 
@@ -38,7 +39,7 @@ async function reportOn(
   { repository, hub, config }: ReportPlace,
 ): Promise<Event[]> {
   const { Reporter } = await import('../../report/reporter.js');
-  const { version, path } = await new Reporter(repository, hub).write({ state, config, phase });
+  const { version, path } = await new Reporter(repository, hub).write(viewOf(state, phase, config));
   const isKnown = state.reports.some((each) => each.isFinal && each.version === version);
   return isKnown ? [] : [{ type: 'report_written', version, path, isFinal }];
 }

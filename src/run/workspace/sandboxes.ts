@@ -7,6 +7,7 @@ import { Broker } from '../../sandbox/broker/broker.js';
 import { uplinkOf } from '../../sandbox/broker/uplink.js';
 import { openRunnerSandbox } from '../../sandbox/runner.js';
 import { type Runtime, type Sandbox, type SandboxKey, type Snapshot, wrapPreparation } from '../../sandbox/sandbox.js';
+import { orElse, swallow } from '../../support/debug.js';
 import type { Environment } from '../../support/environment.js';
 import { PilotError } from '../../support/errors.js';
 
@@ -37,7 +38,7 @@ type Spare = SandboxWithBroker & Pick<Snapshot, 'digest'>;
 /** One lane's sandboxes. It opens each role's once, and the gate's anew each time. */
 export class Sandboxes {
   readonly #options: SandboxesOptions;
-  readonly #lane: number;
+  readonly lane: number;
   /** Shared by all lanes. */
   readonly #lanes: Map<number, Sandboxes>;
   readonly #byRole = new Map<string, Promise<SandboxWithBroker>>();
@@ -45,7 +46,7 @@ export class Sandboxes {
 
   constructor(options: SandboxesOptions, lane = 0, lanes = new Map<number, Sandboxes>()) {
     this.#options = options;
-    this.#lane = lane;
+    this.lane = lane;
     this.#lanes = lanes.set(lane, this);
   }
 
@@ -74,14 +75,9 @@ export class Sandboxes {
     const current = this.forRole(role);
     this.#byRole.set(
       role.name,
-      current.then((open) =>
-        prepare(open).then(
-          () => open,
-          () => open,
-        ),
-      ),
+      current.then((open) => prepare(open).then(() => open, orElse(open))),
     );
-    this.#byRole.get(role.name)?.catch(() => {});
+    this.#byRole.get(role.name)?.catch(swallow);
   }
 
   /**
@@ -106,17 +102,17 @@ export class Sandboxes {
       if (snapshot === undefined || warm === undefined || current.sandbox.kind === 'runner' || this.#spare === null)
         return null;
       const opened = await this.#openGate(snapshot);
-      await warm(opened.sandbox).catch(() => {});
+      await warm(opened.sandbox).catch(swallow);
       return { ...opened, digest: snapshot.digest };
     };
-    this.#spare = next().catch(() => null);
+    this.#spare = next().catch(orElse(null));
     return result;
   }
 
   /** More work on the sandbox that is ready for the next gate, if one is. */
   warmGate(prepare: (sandbox: Sandbox) => Promise<unknown>): void {
     this.#spare &&= this.#spare.then(async (spare) => {
-      if (spare !== null) await prepare(spare.sandbox).catch(() => {});
+      if (spare !== null) await prepare(spare.sandbox).catch(swallow);
       return spare;
     });
   }
@@ -192,7 +188,7 @@ export class Sandboxes {
   }
 
   #key(role: string): SandboxKey {
-    return { project: this.#options.project, plan: this.#options.plan, lane: this.#lane, role };
+    return { project: this.#options.project, plan: this.#options.plan, lane: this.lane, role };
   }
 
   #signInOf(role: RoleConfig): string | undefined {

@@ -2,6 +2,7 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { addAbortSignal } from 'node:stream';
+import { orElse } from '../../support/debug.js';
 import { entryFor, isPublicAddress, type Listing, type Target } from './host-rules.js';
 
 export type Resolver = (host: string) => Promise<string[]>;
@@ -41,7 +42,7 @@ export async function dial(target: Target, { listing, lifetime }: Permit, resolv
 /** A proxy does its own lookup, so a name under a wildcard must be seen to be public before it is handed over. */
 export async function checkForProxy(target: Target, { listing }: Permit, resolve: Resolver): Promise<void> {
   if (listing === 'by_name') return;
-  const found = await resolve(target.host).catch(() => []);
+  const found = await resolve(target.host).catch(orElse([]));
   if (found.length > 0 && found.every(isPublicAddress)) return;
   throw new Forbidden(
     `pilot cannot tell that its address is public, so no wildcard covers it. Add "${entryFor(target)}" to sandbox.allow_hosts.`,

@@ -4,6 +4,7 @@ import querystring from 'node:querystring';
 import { rootCertificates } from 'node:tls';
 import ipaddr from 'ipaddr.js';
 import type { Dispatcher } from 'undici';
+import { swallow } from '../../support/debug.js';
 import type { Environment } from '../../support/environment.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import { parseAuthority, type Target } from './host-rules.js';
@@ -41,7 +42,7 @@ export function proxyHeaders({ username, password }: URL): Record<string, string
 
 /** For the requests that pilot itself makes to one server. */
 export async function dispatcherFor(url: URL, uplink: Uplink): Promise<Dispatcher> {
-  // It is slow to load, and only a role with an API key needs it.
+  // It is slow to load, and many runs make no request of their own.
   const { Agent, ProxyAgent } = await import('undici');
   const scheme = url.protocol === 'https:' ? 'https' : 'http';
   const target = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port) || DEFAULT_PORTS[scheme] };
@@ -83,7 +84,8 @@ function ambientCertificates(env: Environment): string[] {
   const found = [env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE].flatMap((path) => {
     try {
       return path ? certificatesIn(path) : [];
-    } catch {
+    } catch (error) {
+      swallow(error);
       return [];
     }
   });

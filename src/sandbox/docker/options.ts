@@ -1,4 +1,5 @@
-import type { SandboxConfig, Tool } from '../../config/config.js';
+import type { SandboxConfig } from '../../config/config.js';
+import type { Tool } from '../../config/tools.js';
 import type { FetchOptions } from '../agent-clis.js';
 
 export interface DockerRuntimeOptions extends FetchOptions {

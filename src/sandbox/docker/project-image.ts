@@ -7,6 +7,7 @@ import dockerignore from '@balena/dockerignore';
 import type Docker from 'dockerode';
 import { execa } from 'execa';
 import { pack } from 'tar-fs';
+import { orElse } from '../../support/debug.js';
 import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import { ImageUnavailable, ifPresent, ifUnused } from './errors.js';
@@ -86,7 +87,7 @@ async function contextFiles(dockerfile: string, { repoRoot, env }: DockerRuntime
     env,
     extendEnv: false,
   });
-  const rules = await readFile(join(repoRoot, '.dockerignore'), 'utf8').catch(() => '');
+  const rules = await readFile(join(repoRoot, '.dockerignore'), 'utf8').catch(orElse(''));
   const tracked = dockerignore
     .default({ ignorecase: false })
     .add(rules)
@@ -102,7 +103,7 @@ async function contextFiles(dockerfile: string, { repoRoot, env }: DockerRuntime
 
 /** Null for a deleted file, and for a folder, which would bring its untracked files along. */
 async function fingerprint(path: string): Promise<string | null> {
-  const info = await lstat(path).catch(() => null);
+  const info = await lstat(path).catch(orElse(null));
   if (info?.isSymbolicLink()) return readlink(path);
   if (!info?.isFile()) return null;
   const hash = createHash('sha256').update(String(info.mode));

@@ -1,4 +1,5 @@
 import type Docker from 'dockerode';
+import { swallow } from '../../support/debug.js';
 import { OWN_CONTAINER_FLAG } from '../relay/protocol.js';
 import { openRelaySandbox } from '../relay-client/sandbox.js';
 import type { Sandbox, SandboxSpec } from '../sandbox.js';
@@ -30,7 +31,7 @@ export function startSandbox(container: Docker.Container, spec: SandboxSpec, dis
     const close = async (): Promise<void> => {
       await sandbox.close();
       // The next open of this key removes what could not be removed now.
-      await dispose?.(container).catch(() => {});
+      await dispose?.(container).catch(swallow);
     };
     return { ...sandbox, close: () => (closing ??= close()) };
   });
@@ -43,7 +44,7 @@ async function start(container: Docker.Container, spec: SandboxSpec): Promise<Sa
   const tearDown = async (): Promise<void> => {
     lifeline.end();
     // An engine that cannot be reached has lost the lifeline too.
-    await stopContainer(container).catch(() => {});
+    await stopContainer(container).catch(swallow);
   };
   try {
     await container.start();

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import type { ServiceConfig } from '../../config/config.js';
+import { swallow } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { indent, plain } from '../../support/text.js';
 import { stderrTail } from '../relay-client/stderr-tail.js';
@@ -138,7 +139,8 @@ async function succeeds(container: Docker.Container, argv: string[]): Promise<bo
     const exec = await container.exec({ Cmd: argv, AttachStdout: true, AttachStderr: true });
     await text(await exec.start({}));
     return (await exec.inspect()).ExitCode === 0;
-  } catch {
+  } catch (error) {
+    swallow(error);
     // The container has ended, which its output stream tells.
     return false;
   }

@@ -1,4 +1,5 @@
 import type Docker from 'dockerode';
+import { swallow } from '../../support/debug.js';
 import { digest } from '../../support/digest.js';
 import { KEPT_SNAPSHOTS, type SandboxSpec, type Snapshot } from '../sandbox.js';
 import { type Blueprint, removeContainer, stoppedContainer } from './container.js';
@@ -37,7 +38,7 @@ export async function snapshotImage(
     await withEngine('save a snapshot', () => save(docker, container, { blueprint, tag }));
   } finally {
     // The next open of this key removes what could not be removed now.
-    await removeContainer(container).catch(() => {});
+    await removeContainer(container).catch(swallow);
   }
   return name;
 }

@@ -1,5 +1,6 @@
 import { finished } from 'node:stream/promises';
 import type Docker from 'dockerode';
+import { swallow } from '../../support/debug.js';
 import type { Exit, Terminal } from '../sandbox.js';
 import type { Interactive } from '../terminal.js';
 
@@ -21,7 +22,7 @@ export async function runOnContainerTerminal(
   });
   const socket = await exec.start({ hijack: true, stdin: true, Tty: true });
   // The command may be over already, and then its size is of no interest.
-  const resize = (): void => void exec.resize({ h: stdout.rows, w: stdout.columns }).catch(() => {});
+  const resize = (): void => void exec.resize({ h: stdout.rows, w: stdout.columns }).catch(swallow);
   const wasRaw = stdin.isRaw;
   try {
     stdin.setRawMode(true);

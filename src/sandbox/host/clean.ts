@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { orElse } from '../../support/debug.js';
 import { folderName, removeFolder } from './folders.js';
 
 export interface FolderCleaning {
@@ -30,6 +31,6 @@ export async function cleanFolders({ dataDir, project, plan, runnerClones }: Fol
 }
 
 async function within(dirs: readonly string[]): Promise<string[]> {
-  const entries = dirs.map(async (dir) => (await readdir(dir).catch(() => [])).map((name) => join(dir, name)));
+  const entries = dirs.map(async (dir) => (await readdir(dir).catch(orElse([]))).map((name) => join(dir, name)));
   return (await Promise.all(entries)).flat();
 }

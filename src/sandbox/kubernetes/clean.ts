@@ -1,5 +1,6 @@
 import { readdir, rm } from 'node:fs/promises';
 import type { Config } from '../../config/config.js';
+import { orElse } from '../../support/debug.js';
 import type { Cleaned, Cleaning } from '../cleaning.js';
 import { clusterOf } from './cluster.js';
 import { ofPlan, ofProject, ownerOf } from './labels.js';
@@ -16,7 +17,7 @@ export async function cleanCluster(cleaning: Cleaning, kubernetes: Config['kuber
   await removePods(cluster, selector, kubernetes.startTimeout);
   const sandboxes = await removeVolumes(cluster, selector);
   if (!cleaning.snapshots) return { sandboxes, snapshots: 0 };
-  const archives = await readdir(archivesOf(dataDir, project)).catch(() => []);
+  const archives = await readdir(archivesOf(dataDir, project)).catch(orElse([]));
   await rm(archivesOf(dataDir, project), { recursive: true, force: true });
   return { sandboxes, snapshots: archives.length };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { CoreV1Api, KubeConfig, NetworkingV1Api } from '@kubernetes/client-node';
-import type { KubernetesConfig } from '../../config/tables/kubernetes.js';
+import type { KubernetesConfig } from '../../config/config.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 
 /** One namespace of one cluster. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiException } from '@kubernetes/client-node';
 import { z } from 'zod';
+import { swallow } from '../../support/debug.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import { SandboxFault, SandboxOutage } from '../sandbox.js';
 
@@ -77,7 +78,8 @@ function wordsOf(error: unknown): string {
   if (!(error instanceof ApiException)) return messageOf(error);
   try {
     return Status.parse(typeof error.body === 'string' ? JSON.parse(error.body) : error.body).message;
-  } catch {
+  } catch (unreadable) {
+    swallow(unreadable);
     return `it answered with status ${error.code}`;
   }
 }

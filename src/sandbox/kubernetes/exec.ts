@@ -1,6 +1,7 @@
 import { Readable, Writable } from 'node:stream';
 import { WebSocketHandler } from '@kubernetes/client-node/dist/web-socket-handler.js';
 import { z } from 'zod';
+import { swallow } from '../../support/debug.js';
 import type { RelayLink } from '../relay-client/session.js';
 import { stderrTail } from '../relay-client/stderr-tail.js';
 import { ask } from './errors.js';
@@ -89,7 +90,8 @@ function outcomeOf(report: string): Outcome {
     if (code === undefined) return { code: null, complaint: message };
     const complaint = code === '137' ? 'Its pod was deleted or evicted, or ran out of memory.' : '';
     return { code: Number(code), complaint };
-  } catch {
+  } catch (error) {
+    swallow(error);
     return { code: null, complaint: 'The connection to the cluster was lost.' };
   }
 }

@@ -1,6 +1,5 @@
 import type { V1Container, V1Pod, V1ResourceRequirements } from '@kubernetes/client-node';
-import type { SandboxConfig, ServiceConfig } from '../../config/config.js';
-import type { KubernetesConfig } from '../../config/tables/kubernetes.js';
+import type { KubernetesConfig, SandboxConfig, ServiceConfig } from '../../config/config.js';
 import { serviceNames } from '../../config/tables/sandbox.js';
 import { type Identity, metadataOf, nameOf, SEALED } from './labels.js';
 

@@ -1,4 +1,4 @@
-import type { KubernetesConfig } from '../../config/tables/kubernetes.js';
+import type { KubernetesConfig } from '../../config/config.js';
 import type { DockerRuntimeOptions } from '../docker/options.js';
 
 /** The image is built by Docker, so all that describes it there does so here. */

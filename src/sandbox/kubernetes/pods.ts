@@ -1,4 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
+import { swallow } from '../../support/debug.js';
 import { SandboxFault } from '../sandbox.js';
 import type { Cluster } from './cluster.js';
 import { ask, ifPresent } from './errors.js';
@@ -53,7 +54,7 @@ export async function readHealthyPod({ cluster: { core, namespace }, name }: Pod
 
 /** A pod that cannot be deleted now ends with its relay, and the next sweep removes it. */
 export async function abandonPod(pod: Pod): Promise<void> {
-  await deletePod(pod).catch(() => {});
+  await deletePod(pod).catch(swallow);
 }
 
 export async function listPods({ core, namespace }: Cluster, labelSelector: string): Promise<V1Pod[]> {

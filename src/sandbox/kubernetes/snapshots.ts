@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { finished } from 'node:stream/promises';
+import { orElse } from '../../support/debug.js';
 import { Tail } from '../../support/tail.js';
 import { type Command, KEPT_SNAPSHOTS, type Sandbox, SandboxFault } from '../sandbox.js';
 import { FILES } from './manifest.js';
@@ -60,7 +61,7 @@ async function prune(dir: string): Promise<void> {
   const files = await Promise.all(
     (await readdir(dir)).map(async (name) => ({
       name,
-      saved: (await stat(join(dir, name)).catch(() => null))?.mtimeMs ?? 0,
+      saved: (await stat(join(dir, name)).catch(orElse(null)))?.mtimeMs ?? 0,
     })),
   );
   let kept = 0;

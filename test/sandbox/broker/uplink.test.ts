@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { sendNotice } from '../../../src/notify/send.js';
 import { keySwap } from '../../../src/sandbox/broker/key-swap.js';
 import { uplinkOf } from '../../../src/sandbox/broker/uplink.js';
 import { withSandboxSettings } from '../../../src/sandbox/settings.js';
@@ -46,8 +47,17 @@ async function companyNetwork() {
   });
   const address = `127.0.0.1:${await listening(proxy)}`;
   const url = `http://me:p%40ss+&@${address}`;
-  return { seen, address, uplink: uplinkOf({ HTTPS_PROXY: url, http_proxy: url }, 'both.pem', dir) };
+  return { seen, address, dir, url, uplink: uplinkOf({ HTTPS_PROXY: url, http_proxy: url }, 'both.pem', dir) };
 }
+
+test('a webhook takes the same way out, with the same authority', async () => {
+  const { dir, url, seen } = await companyNetwork();
+  const config = { command: null, webhook: 'https://inside.test/hook', webhookEnv: null, format: null };
+  const notify = (caFile: string | null) =>
+    sendNotice({ title: 'Done', message: '' }, { config, caFile, cwd: dir, env: { HTTPS_PROXY: url } });
+  expect([await notify('both.pem'), seen]).toEqual([[], ['inside.test:443']]);
+  expect(await notify(null)).toEqual([expect.stringContaining('certificate')]);
+});
 
 test('plain HTTP goes to the proxy as a request, and what is not allowed never gets there', async () => {
   const { uplink, seen } = await companyNetwork();

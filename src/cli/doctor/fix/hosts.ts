@@ -9,7 +9,8 @@ import { type RegistryAccess, surveyRegistry } from '../../../init/registries/su
 import { type RegistryInUse, registriesInUse } from '../../../init/registries.js';
 import { entryFor, isDenied, listingOf, parseAuthority, type Target } from '../../../sandbox/broker/host-rules.js';
 import { uplinkOf } from '../../../sandbox/broker/uplink.js';
-import { type Examination, inEmptySandbox } from '../checks.js';
+import { inEmptySandbox } from '../checks.js';
+import type { Examination } from '../examination.js';
 import type { Remedy, RemedyFinder } from './remedy.js';
 
 /** Opens what the person's package managers name, and asks the person about any other host that a failure wanted. */

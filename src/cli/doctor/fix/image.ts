@@ -3,7 +3,7 @@ import type { Edit } from '../../../config/edit.js';
 import type { Files } from '../../../init/files.js';
 import { toolchainImage } from '../../../init/image.js';
 import { ImageLacksGit, PackagesUnknown, ProjectImageUnavailable } from '../../../sandbox/docker/errors.js';
-import type { Examination } from '../checks.js';
+import type { Examination } from '../examination.js';
 import type { Remedy } from './remedy.js';
 
 export function imageRemedies({ config: { sandbox }, evidence }: Examination, files: Files): Remedy[] {

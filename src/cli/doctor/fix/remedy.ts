@@ -1,6 +1,6 @@
 import type { Edit } from '../../../config/edit.js';
 import type { Files } from '../../../init/files.js';
-import type { Examination } from '../checks.js';
+import type { Examination } from '../examination.js';
 
 /** One change to the config, and the evidence for it. */
 export interface Remedy {

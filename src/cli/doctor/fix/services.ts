@@ -1,5 +1,5 @@
 import { loadPresets } from '../../../init/presets.js';
-import type { Examination } from '../checks.js';
+import type { Examination } from '../examination.js';
 import type { Remedy } from './remedy.js';
 
 /** Services without which the gate passes, and to whose port nothing connects: a test may skip itself if it cannot. */

@@ -5,7 +5,7 @@ import type { Edit } from '../../../config/edit.js';
 import type { Files } from '../../../init/files.js';
 import { pattern } from '../../../init/presets.js';
 import { shippedPath } from '../../../support/shipped.js';
-import type { Examination } from '../checks.js';
+import type { Examination } from '../examination.js';
 import type { Remedy } from './remedy.js';
 
 const cure = z.strictObject({ packages: z.array(z.string()).default([]), setup: z.string().optional() });

@@ -1,16 +1,16 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 import type { LeftOut } from '../core/format/records.js';
+import { receiveBundle, UnusableTree, writeBundle } from '../git/bundles.js';
+import type { Hub } from '../git/hub.js';
+import { type Layout, layoutOf } from '../git/layout.js';
+import { REBUILD_STORE, RESET, receiveArgs, resetArgs } from '../git/scripts/check-out.js';
+import { INSPECT, PUT_PRIVATE_FILE } from '../git/scripts/prelude.js';
+import { AFTER_SETUP, BEFORE_SETUP, TAKE } from '../git/scripts/take.js';
+import { readTaken, type Taken } from '../git/take.js';
 import { type Command, type Sandbox, SandboxFault } from '../sandbox/sandbox.js';
 import { isDiskFull } from '../support/errors.js';
 import { Tail } from '../support/tail.js';
-import { receiveBundle, UnusableTree, writeBundle } from './bundles.js';
-import type { Hub } from './hub.js';
-import { type Layout, layoutOf } from './layout.js';
-import { REBUILD_STORE, RESET, receiveArgs, resetArgs } from './scripts/check-out.js';
-import { INSPECT, PUT_PRIVATE_FILE } from './scripts/prelude.js';
-import { AFTER_SETUP, BEFORE_SETUP, TAKE } from './scripts/take.js';
-import { readTaken, type Taken } from './take.js';
 
 export interface Checkout {
   commit: string;
