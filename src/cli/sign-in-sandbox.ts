@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { modelHosts } from '../agents/access.js';
 import type { Config, RoleConfig } from '../config/config.js';
 import { projectOf } from '../config/read.js';
 import { type SandboxWithBroker, signInLock } from '../run/workspace/sandboxes.js';
@@ -35,6 +36,8 @@ export async function withSignInSandbox<T>(
     allowHosts: config.sandbox.allowHosts,
     uplink,
     onRefused({ host }): void {
+      // The vendor is open only while the person signs in, and a CLI that is asked for its status may call it too.
+      if (modelHosts([role]).includes(host)) return;
       process.stderr.write(`pilot refused a connection to ${oneLine(host)} (sandbox.allow_hosts).\r\n`);
     },
   });

@@ -15,7 +15,7 @@ import { Tail } from '../support/tail.js';
 export interface Checkout {
   commit: string;
   branch: string;
-  /** Names the piece of work. A clone that already has this ticket keeps its files, finished or not. */
+  /** Names the piece of work. A clone that already has this key keeps its files, finished or not. */
   checkoutKey: string;
   base?: RunBase;
   /** From the take that made `commit`. Its edits under submodules are laid again, for the agent to move or undo. */

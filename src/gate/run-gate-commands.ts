@@ -54,7 +54,7 @@ export async function runGateCommands(commit: string, commandPlan: CommandPlan, 
   return failed;
 }
 
-/** Kept here and not in a ticket, which an agent's setup script could have left in the snapshot. */
+/** Kept here and not in the clone's checkout key, which an agent's setup script could have left in the snapshot. */
 const laid = new WeakMap<Sandbox, string>();
 
 /** Checks `commit` out in a fresh sandbox in which no command has run yet. */

@@ -19,7 +19,7 @@ find "$1" -type f -exec sha256sum -z {} + | sed -z 's/  /\x00/'`;
 
 /** Looks at the paths outside the clone that a runner exposes. */
 export async function takeFingerprint(watches: readonly Watch[], cwd: string, env: Environment): Promise<Fingerprint> {
-  const picture: Fingerprint = {};
+  const fingerprint: Fingerprint = {};
   for (const { name, path, runner, exclude, projectPath } of watches) {
     const [program = 'sh', ...args] = [...(runner ?? []), 'sh', '-c', LIST, 'sh', path];
     const options = { cwd, env, extendEnv: false, reject: false, timeout: TIME_LIMIT, stdin: 'ignore' } as const;
@@ -30,10 +30,10 @@ export async function takeFingerprint(watches: readonly Watch[], cwd: string, en
       const inside = found.slice(path.length + 1);
       if (inside !== '' && isExcluded(inside)) continue;
       const key = `${name}: ${projectPath ?? path}${found.slice(path.length)}`;
-      picture[key] = digest([picture[key], description]);
+      fingerprint[key] = digest([fingerprint[key], description]);
     }
   }
-  return picture;
+  return fingerprint;
 }
 
 /** Null when the two are the same. */

@@ -63,7 +63,7 @@ export interface SandboxSpec {
   key: SandboxKey;
   /** Names a sign-in of this user's, which outlives every sandbox and appears at `paths.agentHome`. */
   signIn?: string;
-  /** For an errand that runs none of the project's commands. */
+  /** For a sandbox that runs none of the project's commands. */
   withoutServices?: boolean;
   /** Takes each connection that is made to `gateway`. */
   onConnection(connection: Duplex): void;

@@ -1,9 +1,11 @@
 import { expect, it } from 'vitest';
 import { adapters } from '../../src/agents/adapters.js';
+import { parseConfig } from '../../src/config/parse.js';
 import { MADE_UP_LOGINS } from '../support/logins.js';
 import { expectClearError, verdicts } from '../support/newcomer.js';
-import { project } from '../support/project.js';
+import { exits, project } from '../support/project.js';
 import { containersOf, dockerRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
+import { INSTALLING, imageWith } from './scene.js';
 
 it('doctor names a missing sign-in and a refused host, and is content once they are mended', async () => {
   const fetch = 'git ls-remote https://packages.test:8443/a.git';
@@ -29,4 +31,16 @@ it('doctor names a missing sign-in and a refused host, and is content once they 
       .map((name) => `ok ${name}`),
   );
   expect(await containersOf(shop.dataDir)).toEqual([]);
+});
+
+it('doctor says that an image has no bash, and --fix adds that and a missing tool, and drops an unknown package', async () => {
+  const image = await imageWith('less', 'RUN PATH=$PATH:/usr/sbin:/sbin dpkg --force-all --purge bash');
+  const roles = { implementer: { tool: 'claude', auth: 'api-key' }, reviewer: { tool: 'codex', auth: 'api-key' } };
+  const config = (packages: string[]) => ({ roles, sandbox: { image, packages }, gate: { commands: ['jq -n 1'] } });
+  const shop = project({ runtime: 'docker', env: INSTALLING, config: config([]) });
+  expectClearError(await shop.pilot('doctor'), 'has no bash', 'sandbox.packages');
+
+  shop.setConfig(config(['no-such-package']));
+  expect(await exits(0, shop.pilot('doctor', '--fix', '--yes'))).toContain('Ready.');
+  expect(parseConfig(shop.read('koryluspilot.toml'), 'config').sandbox.packages).toEqual(['bash', 'jq']);
 });

@@ -49,7 +49,12 @@ export async function examineGate(context: DoctorContext, { hub, base }: { hub: 
   if (commands.length > 0) for (const run of runs) noteRun('gate', run, context);
   else checks.note('gate', 'warning', 'It has no commands, so no test checks the work.', 'Put yours in gate.commands.');
   if (refused.size > 0 && !runs.some(hasFailed)) {
-    checks.note('hosts', 'warning', 'Everything passed, although some hosts were refused.', hostsCure(refused));
+    checks.note(
+      'hosts',
+      'warning',
+      'Everything passed, although some hosts were refused.',
+      `${refusalOf(refused)} They can stay shut.`,
+    );
   }
 }
 
@@ -84,15 +89,18 @@ function noteRun(name: string, run: CommandRun, { checks, machine, evidence: { r
   }
   const ending = indent(run.output.trimEnd().split('\n').slice(-LINES_SHOWN).join('\n'), '  ');
   const detail = `${summary}. Its log is ${fromHere(machine.repository.root, run.log)}\n${ending}`;
-  checks.note(name, 'failed', detail, refused.size > 0 ? hostsCure(refused) : cureFor(run));
+  // A missing program is the cause whatever else was refused.
+  const blamesHosts = refused.size > 0 && run.exitCode !== 127;
+  const cure = blamesHosts ? `${refusalOf(refused)} Add to sandbox.allow_hosts what the project needs.` : cureFor(run);
+  checks.note(name, 'failed', detail, cure);
 }
 
-function hostsCure(refused: ReadonlySet<string>): string {
+function refusalOf(refused: ReadonlySet<string>): string {
   const entries = [...refused].map((authority) => {
     const cut = authority.lastIndexOf(':');
     return JSON.stringify(entryFor({ host: authority.slice(0, cut), port: Number(authority.slice(cut + 1)) }));
   });
-  return `pilot refused ${entries.join(', ')}. Add to sandbox.allow_hosts what the project needs.`;
+  return `pilot refused ${entries.join(', ')}.`;
 }
 
 function cureFor({ exitCode, timedOut, output, isSetup }: CommandRun): string {

@@ -58,7 +58,7 @@ share_excludes() {
 }
 `;
 
-/** Prints the clone's ticket, its setup's digest, the commit that it received last, and the argument if it has that. */
+/** Prints the clone's checkout key, its setup's digest, the commit that it received last, and the argument if it has that. */
 export const INSPECT = `${PRELUDE}
 for file in ticket setup; do echo "$(cat "$private/$file" 2>/dev/null)"; done
 for commit in refs/pilot/received "$1"; do echo "$(own rev-parse --quiet --verify "$commit^{commit}" 2>/dev/null)"; done
