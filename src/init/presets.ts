@@ -117,6 +117,8 @@ const program = z.strictObject({
   use_preset: z.boolean().default(false),
   /** What makes it available. */
   setup: z.string().optional(),
+  /** What to replace in a call of it, and with what, so that the call only compiles. Setup then fills the build cache. */
+  compile: z.tuple([pattern, z.string()]).optional(),
   registries: texts,
   packages: texts,
 });

@@ -114,7 +114,11 @@ describe('what CI runs outranks a guess', () => {
       'go test ./...',
     ]);
     expect(packages).toEqual(['postgresql-client']);
-    expect(setup).toEqual(['go mod download', 'GOBIN=~/.local/bin go install example.test/goose/v3/cmd/goose@v3.1.0']);
+    expect(setup).toEqual([
+      'go mod download',
+      'GOBIN=~/.local/bin go install example.test/goose/v3/cmd/goose@v3.1.0',
+      'go test -exec=true ./... || true',
+    ]);
   });
 
   test("the manual's example gives the manual's config", async () => {

@@ -109,7 +109,11 @@ describe('one ecosystem', () => {
     [
       'Go',
       { 'go.mod': 'module shop\n\ngo 1.23\n\ntoolchain go1.24.2\n' },
-      { image: 'golang:1.24.2-bookworm', setup: ['go mod download'], runs: ['go vet ./...', 'go test ./...'] },
+      {
+        image: 'golang:1.24.2-bookworm',
+        setup: ['go mod download', 'go test -exec=true ./... || true'],
+        runs: ['go vet ./...', 'go test ./...'],
+      },
     ],
     [
       'Cargo',
@@ -121,7 +125,11 @@ describe('one ecosystem', () => {
       },
       {
         image: 'rust:1.85-bookworm',
-        setup: [expect.stringMatching(/rustup toolchain install$/), 'cargo fetch --locked'],
+        setup: [
+          expect.stringMatching(/rustup toolchain install$/),
+          'cargo fetch --locked',
+          'cargo test --no-run --workspace || true',
+        ],
         allowHosts: ['crates.test'],
       },
     ],

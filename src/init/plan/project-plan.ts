@@ -88,11 +88,18 @@ function planOf(project: Project, projects: Project[], files: Files, presets: Pr
       ...(tools.size === 0 ? [] : [{ run: `${manager.add} ${[...tools].join(' ')}`, dir }]),
       ...calls.flatMap((call) => installed.tools.get(programOf(call)) ?? []).map((run) => ({ run, dir })),
       ...programs.flatMap(({ setup }) => (setup === undefined ? [] : { run: setup, dir })),
+      ...calls.flatMap(compiling),
     ],
     gate: taken(picked),
     leftOut: picked.filter(({ objection }) => objection !== null),
     packages: [...toolchain.packages, ...programs.flatMap(({ packages }) => packages)],
   };
+}
+
+/** Otherwise each gate would compile every dependency again. Code that does not compile is for the gate to find. */
+function compiling({ program, line, dir }: Call): SetupCommand[] {
+  if (program?.compile === undefined || line.includes('$')) return [];
+  return [{ run: `${line.replace(...program.compile)} || true`, dir }];
 }
 
 /** The likeliest job for each folder of the project in which tests are run. */
