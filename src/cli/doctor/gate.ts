@@ -87,12 +87,23 @@ function noteRun(name: string, run: CommandRun, { checks, machine, evidence: { r
     checks.note(name, run.flaky ? 'warning' : 'ok', `${summary} (${formatDuration(run.durationMs)}).`);
     return;
   }
-  const ending = indent(run.output.trimEnd().split('\n').slice(-LINES_SHOWN).join('\n'), '  ');
+  const ending = indent(excerptOf(run.output), '  ');
   const detail = `${summary}. Its log is ${fromHere(machine.repository.root, run.log)}\n${ending}`;
   // A missing program is the cause whatever else was refused.
   const blamesHosts = refused.size > 0 && run.exitCode !== 127;
   const cure = blamesHosts ? `${refusalOf(refused)} Add to sandbox.allow_hosts what the project needs.` : cureFor(run);
   checks.note(name, 'failed', detail, cure);
+}
+
+/** Cargo, Maven and tox end with a summary, far below what failed. */
+function excerptOf(output: string): string {
+  const lines = output.trimEnd().split('\n');
+  const causes = lines
+    .slice(0, -LINES_SHOWN)
+    .filter((line) => /\b(FAIL(ED|URE)?|ERROR|error|panicked)\b|Error:/.test(line));
+  return [...(causes.length === 0 ? [] : [...causes.slice(0, LINES_SHOWN), '…']), ...lines.slice(-LINES_SHOWN)].join(
+    '\n',
+  );
 }
 
 function refusalOf(refused: ReadonlySet<string>): string {
