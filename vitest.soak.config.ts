@@ -2,5 +2,12 @@ import { defineConfig } from 'vitest/config';
 import usual from './vitest.config.js';
 
 export default defineConfig({
-  test: { ...usual.test, include: ['test/**/*.soak.ts'], maxWorkers: 1, testTimeout: 3_600_000 },
+  test: {
+    ...usual.test,
+    // With this variable, the files of whole runs also have the tests that `itInSoak` marks.
+    env: { PILOT_TEST_SOAK: '1' },
+    include: ['test/**/*.soak.ts', 'test/{cli,crashes}/*.test.ts'],
+    maxWorkers: 1,
+    testTimeout: 3_600_000,
+  },
 });

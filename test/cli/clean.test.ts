@@ -6,8 +6,9 @@ import { tryLock } from '../../src/support/lock.js';
 import { expectClearError } from '../support/newcomer.js';
 import { exits, project } from '../support/project.js';
 import { containersOf, describeWithEngine, dockerRuntime, sandboxSpec, testEngine } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
-it("removes a stopped plan's clones, but not under a run, and the plan still goes on", async () => {
+itInSoak("removes a stopped plan's clones, but not under a run, and the plan still goes on", async () => {
   const shop = project({ turns: [{ step: 'review', fault: 'unauthorized' }, { step: 'review' }] });
   await exits(2, shop.run());
   const clones = join(shop.dataDir, 'shop/sandboxes/plan');

@@ -3,6 +3,7 @@ import { SAMPLES } from '../plan/samples.js';
 import { exits, newUser, planOf, project, type Scene, stepsOf, TWO_TASKS } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
 import { writeFiles } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 
 function withPlan(path: string, scene: Scene) {
   const shop = project(scene);
@@ -12,7 +13,7 @@ function withPlan(path: string, scene: Scene) {
 
 const { openspec, ...others } = SAMPLES;
 
-it.each(Object.entries(others))('runs a plan of %s, and ticks it', async (_, { path, text, tasks }) => {
+itInSoak.each(Object.entries(others))('runs a plan of %s, and ticks it', async (_, { path, text, tasks }) => {
   const shop = withPlan(path, { config: { gate: {} } });
   shop.write({ [path]: text });
   await exits(0, shop.run());
@@ -58,7 +59,7 @@ async function verifiedChange(runtime: 'host' | 'docker', verb: string) {
 }
 
 describe('an OpenSpec change', () => {
-  it('that the real CLI refuses to archive is reported, and keeps its work', async () => {
+  itInSoak('that the real CLI refuses to archive is reported, and keeps its work', async () => {
     const { shop, night, morning } = await verifiedChange('host', 'MODIFIED');
     expect(night).toContain('OpenSpec objects');
     expect(morning).toContain('did not archive');

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { type Project, planOf, project, stepsOf, TWO_TASKS } from '../support/project.js';
 import { containersOf, describeWithEngine, testEngine } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
 const NODE_PROJECT = {
   'package.json': '{ "scripts": { "test": "node --test" } }\n',
@@ -134,7 +135,7 @@ it("runs final commands at the plan's end, and hands their failure back", async 
   expect(gates).toEqual(['1-1 own true', '1-2 own true', '1-2 final false', '1-2 own true', '1-2 final true']);
 });
 
-it('uses up no rework for Ctrl-C during the gate, and shows the work as a transcript', async () => {
+itInSoak('uses up no rework for Ctrl-C during the gate, and shows the work as a transcript', async () => {
   const shop = project();
   shop.setConfig({
     gate: { commands: [`test ! -e 1-1.txt || ! mkdir "${shop.dir}/began" || sleep 600`], max_reworks: 0 },

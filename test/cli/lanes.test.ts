@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { expect, it } from 'vitest';
 import { exits, type Project, planOf, project, requestChanges, SOON, WRITE_NOTE } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 
 const apart = (...titles: string[]) =>
   planOf(...titles.map((title, index) => `**1-${index + 1}**: ${title}\n  - **Depends on**: none`));
@@ -51,7 +52,7 @@ it('catches two lanes that pass alone and fail together, when the second joins',
   expect(shop.events('attempt_started').at(-1)).toMatchObject({ step: 'review', task: order(shop)[1] });
 });
 
-it('holds back only what depends on a stopped task, with one lane too', async () => {
+itInSoak('holds back only what depends on a stopped task, with one lane too', async () => {
   const plan = planOf('**1-1**: Ask', '**1-2**: Follow', '**1-3**: Apart\n  - **Depends on**: none');
   const asks = { task: '1-1', step: 'implement', shell: 'echo half > half.txt', result: { status: 'escalated' } };
   const shop = project({

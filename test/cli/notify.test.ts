@@ -2,6 +2,7 @@ import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { webServer } from '../sandbox/broker/servers.js';
 import { exits, project, SOON, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 
 const NASTY = '<!channel> @everyone [click](https://example.com) $(touch pwned) \u001b]0;title\u0007';
 
@@ -53,7 +54,7 @@ it('tells of a long wait, and of a sign-in that expired, in plain text for ntfy'
   expect(shop.events('attempt_started')).toHaveLength(2);
 });
 
-it("only warns when notifying fails, and keeps the webhook's path to itself", async () => {
+itInSoak("only warns when notifying fails, and keeps the webhook's path to itself", async () => {
   const { url } = await receiver(500);
   const shop = project({ config: { notify: { webhook: `${url}/password`, command: ['no-such-program'] } } });
   const output = await exits(0, shop.run());

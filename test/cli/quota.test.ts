@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { exits, project, SOON, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 import { standInProject, worked } from '../support/stand-in.js';
 
 const nearlyFull = (resets_in: string) => ({ ...WRITE_NOTE, usage: { five_hour: 88, weekly: 10, resets_in } });
@@ -74,7 +75,7 @@ describe('the budget', () => {
     await exits(0, shop.resume());
   });
 
-  it('says that a tool without a price is counted in tokens, and takes a new total', async () => {
+  itInSoak('says that a tool without a price is counted in tokens, and takes a new total', async () => {
     const shop = project({ config: { limits: { budget_usd: 0.0001 } } });
     expect(await exits(2, shop.run())).toContain('codex reports no price');
     shop.setConfig({ limits: { budget_usd: 5 } });
@@ -100,7 +101,7 @@ describe('pausing', () => {
     expect(stepsOf(shop)).toEqual(['implement implementer', 'review reviewer']);
   });
 
-  it('ends a wait, which the next run takes up again', async () => {
+  itInSoak('ends a wait, which the next run takes up again', async () => {
     const shop = project({ plan: TWO_TASKS, turns: [nearlyFull('2h')] });
     for (const waits of [1, 2]) {
       const running = shop.run();

@@ -4,7 +4,8 @@ import { request } from 'undici';
 import { expect, it } from 'vitest';
 import { serve } from '../report/served.js';
 import { exits, type Project, project, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
-import { commitOn, notesOn, restackAtRandom, THREE } from './restacking.js';
+import { itInSoak } from '../support/soak.js';
+import { commitOn, notesOn, THREE } from './restacking.js';
 
 const attemptsAt = (shop: Project, task: string) =>
   shop.events('attempt_started').filter((event) => event.task === task).length;
@@ -87,7 +88,7 @@ it('shows what each edit of the plan will do, and does it on approval', async ()
   await exits(0, shop.run());
 });
 
-it('brings a dropped task back below those that depend on it', async () => {
+itInSoak('brings a dropped task back below those that depend on it', async () => {
   const shop = project({ plan: TWO_TASKS });
   await exits(0, shop.run());
   expect(await exits(0, shop.pilot('drop', '1-1'))).toContain('The plan puts 1-2 after 1-1');
@@ -98,7 +99,7 @@ it('brings a dropped task back below those that depend on it', async () => {
   expect([notesOn(shop, 'plan-1-1'), notesOn(shop, 'plan-1-2')]).toEqual([['1-1.txt'], ['1-1.txt', '1-2.txt']]);
 });
 
-it("merges by the report's commands after an edit of a tracked plan, and keeps that edit", async () => {
+itInSoak("merges by the report's commands after an edit of a tracked plan, and keeps that edit", async () => {
   const shop = project();
   await exits(0, shop.run());
   shop.write({ 'plan.md': TWO_TASKS });
@@ -113,7 +114,7 @@ it("merges by the report's commands after an edit of a tracked plan, and keeps t
   expect(shop.read('plan.md')).toBe(TWO_TASKS.replaceAll('[ ]', '[x]'));
 });
 
-it('drops a task that is chosen in the report', async () => {
+itInSoak('drops a task that is chosen in the report', async () => {
   const shop = project({ plan: TWO_TASKS });
   await exits(0, shop.run());
   const url = await serve(shop);
@@ -123,7 +124,3 @@ it('drops a task that is chosen in the report', async () => {
   expect(notesOn(shop, 'plan-1-2')).toEqual(['1-2.txt']);
   expect((await shop.status()).tasks.map(({ state }) => state)).toEqual(['dropped', 'done']);
 });
-
-it('keeps the stack linear and every earlier tip reachable, in any order of operations', { timeout: 400_000 }, () =>
-  restackAtRandom(1),
-);

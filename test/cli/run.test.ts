@@ -2,6 +2,7 @@ import { chmodSync, cpSync, mkdirSync, readFileSync, renameSync, statSync } from
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ONE_TASK, planOf, project, requestChanges, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 
 describe('a finished run', () => {
   it("stacks one branch per task, with the person's identity, the agent's message and the ticks", async () => {
@@ -76,7 +77,7 @@ describe('a finished run', () => {
     expect(shop.git('show', 'plan-1-1:plan.md')).toBe(ONE_TASK.replace('[ ]', '[x]').trimEnd());
   });
 
-  it('follows dependencies, and skips what the person ticked', async () => {
+  itInSoak('follows dependencies, and skips what the person ticked', async () => {
     const plan = `${planOf('**1-1**: Last\n  - **Depends on**: 1-2', '**1-2**: First\n  - **Depends on**: none')}- [x] **1-3**: Done\n`;
     const shop = project({ plan });
     await shop.run();
@@ -152,29 +153,32 @@ describe('the gate and the reviews', () => {
     expect(outcomes).toEqual(['worked', 'failed', 'failed', 'request_changes', 'worked', 'approve']);
   });
 
-  it("runs setup once for the gate, again when its inputs change, and keeps its folders out of the task's files", async () => {
-    const shop = project({
-      plan: planOf('**1-1**: One', '**1-2**: Two', '**1-3**: Three'),
-      files: { 'deps.txt': 'v1\n' },
-      config: {
-        sandbox: {
-          setup: ['! grep bad deps.txt && mkdir -p installed && cp deps.txt installed/'],
-          setup_inputs: ['deps.txt'],
+  itInSoak(
+    "runs setup once for the gate, again when its inputs change, and keeps its folders out of the task's files",
+    async () => {
+      const shop = project({
+        plan: planOf('**1-1**: One', '**1-2**: Two', '**1-3**: Three'),
+        files: { 'deps.txt': 'v1\n' },
+        config: {
+          sandbox: {
+            setup: ['! grep bad deps.txt && mkdir -p installed && cp deps.txt installed/'],
+            setup_inputs: ['deps.txt'],
+          },
+          gate: { commands: ['cmp deps.txt installed/deps.txt && test ! -e installed/used && touch installed/used'] },
         },
-        gate: { commands: ['cmp deps.txt installed/deps.txt && test ! -e installed/used && touch installed/used'] },
-      },
-      turns: [
-        { task: '1-3', step: 'implement', shell: 'test -e installed/deps.txt && echo bad > deps.txt' },
-        { step: 'rework', expect_prompt: 'The setup command', shell: 'echo v2 > deps.txt' },
-      ],
-    });
-    const { exitCode, all } = await shop.run();
+        turns: [
+          { task: '1-3', step: 'implement', shell: 'test -e installed/deps.txt && echo bad > deps.txt' },
+          { step: 'rework', expect_prompt: 'The setup command', shell: 'echo v2 > deps.txt' },
+        ],
+      });
+      const { exitCode, all } = await shop.run();
 
-    expect(exitCode, all).toBe(0);
-    expect(shop.events('gate_finished').map(({ result }) => result.passed)).toEqual([true, true, false, true]);
-    expect(shop.events('gate_finished')[1].result.commands[0].log).toMatch(/command-1\.log$/);
-    expect(shop.filesOn('plan-1-3').filter((path) => path.startsWith('installed'))).toEqual([]);
-  });
+      expect(exitCode, all).toBe(0);
+      expect(shop.events('gate_finished').map(({ result }) => result.passed)).toEqual([true, true, false, true]);
+      expect(shop.events('gate_finished')[1].result.commands[0].log).toMatch(/command-1\.log$/);
+      expect(shop.filesOn('plan-1-3').filter((path) => path.startsWith('installed'))).toEqual([]);
+    },
+  );
 });
 
 describe('starting again', () => {

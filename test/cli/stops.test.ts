@@ -12,6 +12,7 @@ import {
   WRITE_NOTE,
 } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
 const BREAK = { step: 'implement', shell: 'echo note > note.txt; touch broken' };
 const ESCALATE = {
@@ -61,7 +62,7 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.branches()).toEqual(['main', 'plan-1-1', 'plan-base']);
   });
 
-  it('base_broken, before any agent, after which the red command blocks only once it has passed', async () => {
+  itInSoak('base_broken, before any agent, after which the red command blocks only once it has passed', async () => {
     const shop = project({
       plan: planOf('**1-1**: One', '**1-2**: Mend', '**1-3**: Break'),
       files: { broken: '' },
@@ -87,7 +88,7 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.events('gate_finished').map(({ result }) => result.passed)).toEqual([false, true]);
   });
 
-  it('base_broken, by a commit that mends the base', async () => {
+  itInSoak('base_broken, by a commit that mends the base', async () => {
     const shop = project({ files: { broken: '' } });
     await stopsAs('base_broken', shop);
     shop.git('rm', '--quiet', 'broken');
@@ -163,7 +164,7 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.branches()).toEqual(['main', 'plan-1-1', 'plan-base']);
   });
 
-  it('timeout', async () => {
+  itInSoak('timeout', async () => {
     const shop = project({
       config: { limits: { step: '15s' } },
       turns: [{ step: 'implement', fault: 'hang' }, WRITE_NOTE],
@@ -252,7 +253,7 @@ describe("the person's own edits", () => {
     expect(shop.git('rev-parse', 'plan-1-1-wip')).toBe(mine);
   });
 
-  it('are a conflict when both the branch and the shell changed, and neither is lost', async () => {
+  itInSoak('are a conflict when both the branch and the shell changed, and neither is lost', async () => {
     const shop = await stopped();
     await inShell(shop, 'mv broken from-shell');
     commitOnWip(shop, { 'from-branch': '' });

@@ -3,6 +3,7 @@ import { exits, project, SOON, stepsOf, WRITE_NOTE } from '../support/project.js
 import { seededRandom } from '../support/random.js';
 import { containersOf, describeWithEngine, dockerRuntime, sandboxSpec, testEngine } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 import { calmNight, crashAtBoundaries, killAtRandom } from './night.js';
 
 // `make soak` runs many more of these.
@@ -23,11 +24,11 @@ it('runs two plans of one repository side by side', async () => {
 });
 
 describeWithEngine('in containers', () => {
-  it('finishes the demo plan after kills at random moments', { timeout: 400_000 }, async () => {
+  itInSoak('finishes the demo plan after kills at random moments', { timeout: 400_000 }, async () => {
     expect((await killAtRandom('docker', seededRandom(1), 4)).kills).toBe(4);
   });
 
-  it('loses only the step in progress when its container is removed', async () => {
+  itInSoak('loses only the step in progress when its container is removed', async () => {
     const shop = project({ runtime: 'docker', turns: [{ step: 'review', delay: '3s' }] });
     const running = shop.run();
     await expect.poll(() => shop.events('conversation_known'), SOON).toHaveLength(2);
