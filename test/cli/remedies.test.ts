@@ -28,6 +28,7 @@ it.each([
   ['fatal error: libpq-fe.h: No such file or directory', ['libpq-dev']],
   ['/usr/local/bin/python3: No module named pytest', ['python3 -m pip install --user pytest']],
   ["error: 'cargo-clippy' is not installed for the toolchain", ['rustup component add clippy']],
+  ['\tat jdk.compiler/com.sun.tools.javac.comp.Attr.attribTree(Attr.java:655)', ['-Xss16m']],
   ['sh: 1: docker: not found', []],
   ['sh: 1: jest: not found', []],
   ['sh: 1: ./gone.sh: not found', []],
@@ -35,7 +36,9 @@ it.each([
 ])('for "%s", --fix tries %j', (output, added) => {
   const files = { 'package.json': '{ "devDependencies": { "jest": "30" } }' };
   const sandboxes = mended(toolRemedies, { failed: [{ output: `Before\n${output}\nAfter` }] }, files);
-  expect(sandboxes.flatMap(({ packages, setup }) => [...packages, ...setup])).toEqual(added);
+  expect(sandboxes.flatMap(({ packages, setup, env }) => [...packages, ...setup, ...Object.values(env)])).toEqual(
+    added,
+  );
 });
 
 it("replaces a devcontainer's image or a tag that cannot be had, and no image of the person's own", () => {

@@ -8,7 +8,11 @@ import { shippedPath } from '../../../support/shipped.js';
 import type { Examination } from '../examination.js';
 import type { Remedy } from './remedy.js';
 
-const cure = z.strictObject({ packages: z.array(z.string()).default([]), setup: z.string().optional() });
+const cure = z.strictObject({
+  packages: z.array(z.string()).default([]),
+  setup: z.string().optional(),
+  env: z.record(z.string(), z.string()).default({}),
+});
 const knowledge = z.strictObject({
   missing_program: z.array(pattern),
   programs: z.array(cure.extend({ names: z.array(z.string()) })),
@@ -22,19 +26,21 @@ interface Lack extends z.infer<typeof cure> {
   name: string;
 }
 
-/** System packages and tools that the failed commands say they lack. */
+/** System packages, tools and settings that the failed commands say they lack. */
 export function toolRemedies(examination: Examination, files: Files): Remedy[] {
-  const { runtime, packages, setup } = examination.config.sandbox;
+  const { runtime, packages, setup, env } = examination.config.sandbox;
   if (examination.config.gate.runner !== null) return [];
   return lacksIn(examination, files).flatMap((lack): Remedy[] => {
     const command = lack.setup?.replace('{}', lack.name);
     const newPackages = runtime === 'host' ? [] : lack.packages.filter((name) => !packages.includes(name));
     const newSetup = command === undefined || setup.includes(command) ? [] : [command];
-    const added = [...newPackages, ...newSetup].join(', ');
+    const newEnv = Object.entries(lack.env).filter(([name]) => !Object.hasOwn(env, name));
+    const added = [...newPackages, ...newSetup, ...newEnv.map((pair) => pair.join('='))].join(', ');
     if (added === '') return [];
     const edits: Edit[] = [
       { add: newPackages, to: ['sandbox', 'packages'] },
       { add: newSetup, to: ['sandbox', 'setup'], atStart: true },
+      ...newEnv.map(([name, value]) => ({ set: ['sandbox', 'env', name], to: value })),
     ];
     const helped = (after: Examination): boolean =>
       isOnlyRefused(after, command) ||
@@ -60,7 +66,9 @@ function lacksIn({ evidence }: Examination, files: Files): Lack[] {
     if (entry !== undefined) return [{ ...entry, ...found }];
     // Debian's copy of a dependency would hide that setup does not install the project's own.
     const isDependency = files.own('package.json').some((path) => files.text(path).includes(`"${found.name}":`));
-    return isDependency || !/^[a-z0-9][a-z0-9.+-]+$/.test(found.name) ? [] : [{ packages: [found.name], ...found }];
+    return isDependency || !/^[a-z0-9][a-z0-9.+-]+$/.test(found.name)
+      ? []
+      : [{ packages: [found.name], env: {}, ...found }];
   });
   return [
     ...known.signs.flatMap((entry) => signsOf(entry.pattern).map((found) => ({ ...entry, ...found }))),
