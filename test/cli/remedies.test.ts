@@ -35,10 +35,11 @@ it.each([
   ['AssertionError: 1 is not 2', []],
 ])('for "%s", --fix tries %j', (output, added) => {
   const files = { 'package.json': '{ "devDependencies": { "jest": "30" } }' };
-  const sandboxes = mended(toolRemedies, { failed: [{ output: `Before\n${output}\nAfter` }] }, files);
-  expect(sandboxes.flatMap(({ packages, setup, env }) => [...packages, ...setup, ...Object.values(env)])).toEqual(
-    added,
-  );
+  const tried = (ending: object) =>
+    mended(toolRemedies, { runs: [{ output: `Before\n${output}\nAfter`, exitCode: 0, ...ending }] }, files).flatMap(
+      ({ packages, setup, env }) => [...packages, ...setup, ...Object.values(env)],
+    );
+  expect([{ exitCode: 1 }, { flaky: true }, {}].map(tried)).toEqual([added, added, []]);
 });
 
 it("replaces a devcontainer's image or a tag that cannot be had, and no image of the person's own", () => {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import type { Edit } from '../../../config/edit.js';
+import { hasFailed } from '../../../core/state/command-results.js';
 import type { Files } from '../../../init/files.js';
 import { pattern } from '../../../init/presets.js';
 import { shippedPath } from '../../../support/shipped.js';
@@ -58,7 +59,9 @@ function isOnlyRefused({ evidence }: Examination, command: string | undefined): 
 
 function lacksIn({ evidence }: Examination, files: Files): Lack[] {
   const known = knowledge.parse(parse(readFileSync(shippedPath('config/remedies.toml'), 'utf8')));
-  const output = evidence.failed.map((run) => run.output).join('\n');
+  // A flake's output is that of the run that failed.
+  const failures = (evidence.runs ?? []).filter((run) => hasFailed(run) || run.flaky);
+  const output = failures.map((run) => run.output).join('\n');
   const signsOf = (wanted: RegExp): Pick<Lack, 'sign' | 'name'>[] =>
     [...output.matchAll(wanted)].map(([sign, name = '']) => ({ sign: sign.replace(/^: /, ''), name }));
   const programs = known.missing_program.flatMap(signsOf).flatMap((found): Lack[] => {
