@@ -84,7 +84,8 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
       (name) => `Nothing here says where ${name} gets its packages. \`pilot doctor --fix\` finds that out.`,
     ),
     ...registries.withLogin.map(
-      (host) => `The login for ${host} was left out. Name its variable in sandbox.setup_secrets, which no agent sees.`,
+      (host) =>
+        `The login for ${host} was left out. If installs need it, name its variable in sandbox.setup_secrets and move the host to sandbox.setup_hosts.`,
     ),
   ]);
   return { ...result, notes: [...notes] };

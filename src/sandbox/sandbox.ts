@@ -65,6 +65,8 @@ export interface SandboxSpec {
   signIn?: string;
   /** For a sandbox that runs none of the project's commands. */
   withoutServices?: boolean;
+  /** Servers on the loopback of pilot's machine, as `localhost:4873`, which a container reaches by the same address. */
+  forwarded?: readonly string[];
   /** Takes each connection that is made to `gateway`. */
   onConnection(connection: Duplex): void;
 }

@@ -26,6 +26,9 @@ type Variables = Record<string, string>;
 /** Gives every sandbox of a runtime the config's variables, its way to the broker, and the machine's authorities. */
 export function withSandboxSettings(runtime: Runtime, config: SandboxConfig, uplink: Uplink): Runtime {
   const { env, services } = config;
+  const forwarded = [...config.allowHosts, ...config.setupHosts].filter(
+    (entry) => /^(localhost|127\.0\.0\.1):\d+$/.test(entry) && !services.some(({ port }) => entry.endsWith(`:${port}`)),
+  );
   const direct = ['localhost', '127.0.0.1', '::1', ...serviceNames(config)];
   const configure = async (sandbox: Sandbox): Promise<Sandbox> => {
     try {
@@ -47,8 +50,8 @@ export function withSandboxSettings(runtime: Runtime, config: SandboxConfig, upl
     };
   return {
     ...runtime,
-    open: (spec, snapshot) => runtime.open(spec, configuring(snapshot)).then(configure),
-    openFresh: (spec, snapshot) => runtime.openFresh(spec, configuring(snapshot)).then(configure),
+    open: (spec, snapshot) => runtime.open({ ...spec, forwarded }, configuring(snapshot)).then(configure),
+    openFresh: (spec, snapshot) => runtime.openFresh({ ...spec, forwarded }, configuring(snapshot)).then(configure),
   };
 }
 

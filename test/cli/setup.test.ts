@@ -12,8 +12,8 @@ const ANY_FORM = `s3cret-[0]f|${Buffer.from(`me:${SECRET}`).toString('base64').s
   /\|(.)/,
   '|[$1]',
 );
-/** Fails unless the broker lets it through. */
-const download = (url: string) => `no_proxy= NO_PROXY= git ls-remote ${url}`;
+/** In a container, it fails unless the broker lets it through. */
+const download = (url: string) => `git ls-remote ${url}`;
 const emptySite = () => site((_, response) => response.end());
 const setupsSeenBy = ({ seen }: { seen: string[] }) =>
   seen.flatMap((line) => /^GET \/(.*)\/info\/refs/.exec(line)?.[1] ?? []);
@@ -58,10 +58,7 @@ describeWithEngine('private packages', () => {
       mkdir -p "installed/$SHOP_TOKEN"; ln -s "$SHOP_TOKEN" ~/link; echo "$SHOP_TOKEN" >> README.md
       node -p 'encodeURIComponent(process.env.SHOP_TOKEN)' | tee ~/url; }`;
     const search = `chmod -f u+r /tmp/env; ! { env; cat /proc/*/environ; find /pilot /tmp -printf '%p %l\\n'; grep -rsah '' /pilot/home /pilot/clone /pilot/private /tmp; } 2>&1 | grep -aE '${ANY_FORM}'`;
-    const look = `${search} && test -e ~/package && ! ${download(`${registry.url}/later`)}`.replace(
-      '! no_proxy',
-      '! env no_proxy',
-    );
+    const look = `${search} && test -e ~/package && ! ${download(`${registry.url}/later`)}`;
     const shop = project({
       runtime: 'docker',
       env: { SHOP_TOKEN: SECRET },

@@ -77,11 +77,12 @@ test("a repository's files neither steer a question, nor send pilot to a private
   const [registry, inside] = [await site(), await site()];
   const npm = `if [ -e .npmrc ]; then echo https://steered.test; else echo ${registry.url}; fi`;
   const files = {
-    '.npmrc': 'registry = https://own.test/\n',
+    '.npmrc': 'registry = https://own.test/\n//publish.test/npm/:_authToken=x\n',
     'composer.lock': `{"dist": {"url": "${inside.url}/a.zip"}}`,
   };
-  const { hosts, env } = await accessFor('npm ci && composer install', { npm }, files);
+  const { hosts, env, withLogin } = await accessFor('npm ci && composer install', { npm }, files);
   expect(hosts).toEqual([registry.host, 'own.test', inside.host]);
   expect(env).toEqual({});
+  expect(withLogin).toEqual(['publish.test']);
   expect(inside.seen).toEqual([]);
 });

@@ -85,7 +85,7 @@ export async function init(options: InitOptions): Promise<number> {
 const NEXT_STEPS = [
   ['pilot login implementer', 'once for each role, for all your projects'],
   ['pilot login reviewer', ''],
-  ['pilot doctor', 'tries the image, the setup and the gate'],
+  ['pilot doctor --fix', 'tries the image, the setup and the gate, and mends the config'],
   ['pilot run plan.md', ''],
 ];
 

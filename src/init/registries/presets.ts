@@ -4,11 +4,13 @@ import { z } from 'zod';
 import { shippedPath } from '../../support/shipped.js';
 import { pattern, source } from '../presets.js';
 
+const flag = z.boolean().default(false);
+
 const naming = {
   /** Makes an address of what the pattern found, which stands for `{}`. */
   address: z.string().default('{}'),
   /** Its hosts are opened only once one has been refused. */
-  spare: z.boolean().default(false),
+  spare: flag,
 };
 
 /** A path below a registry's address. The hosts to which it redirects count, and those of its last link. */
@@ -32,8 +34,11 @@ const registry = z.strictObject({
   /** Matches a command that uses it. */
   programs: pattern,
   ask: z.array(question).default([]),
-  /** Addresses in the project's files. With `follow`, the hosts to which the first redirects count too. */
-  read: z.array(source.extend({ ...naming, follow: z.boolean().default(false) })).default([]),
+  /**
+   * Addresses in the project's files. With `follow`, the hosts to which the first redirects count too. With `login`, they
+   * only show which hosts want one.
+   */
+  read: z.array(source.extend({ ...naming, follow: flag, login: flag })).default([]),
 });
 
 export type Probe = z.infer<typeof probe>;

@@ -66,6 +66,7 @@ async function written(source: RegistryPreset['read'][number], sources: Registry
   const values = foldersOf(sources).flatMap((dir) => sources.files.values(dir, source));
   // Java's properties and PHP's JSON put backslashes in an address.
   const named = values.flatMap((value) => urlsIn(fill(source.address, value.replaceAll('\\', ''))));
+  if (source.login) return { ...accessTo([], false), withLogin: named.map(({ host }) => host) };
   const further = source.follow && named[0] !== undefined ? await redirectsOf(named[0], sources.uplink) : [];
   return accessTo([...named, ...further], source.spare);
 }

@@ -34,7 +34,7 @@ export async function openRelaySandbox(home: RelayHome, spec: SandboxSpec): Prom
     return closing;
   };
 
-  const gateway = await greet(session).catch(async (error) => {
+  const gateway = await greet(session, home.kind === 'host' ? [] : (spec.forwarded ?? [])).catch(async (error) => {
     await close();
     throw error;
   });
@@ -53,10 +53,12 @@ export async function openRelaySandbox(home: RelayHome, spec: SandboxSpec): Prom
   return { kind: home.kind, paths: home.paths, gateway, run, interact, close };
 }
 
-async function greet(session: RelaySession): Promise<string> {
+async function greet(session: RelaySession, forwarded: readonly string[]): Promise<string> {
   const deadline = setTimeout(() => session.end('its relay did not start'), START_DEADLINE_MS);
   try {
     const { port } = await session.guard(async () => readReply(session.get('hello'), Hello));
+    for (const authority of forwarded)
+      await session.guard(async () => readReply(session.get('forward', authority), z.object({})));
     return `http://127.0.0.1:${port}`;
   } finally {
     clearTimeout(deadline);

@@ -7,6 +7,8 @@ export type Route =
   | 'accept'
   /** Closes a connection once all that pilot wrote is delivered. HTTP/2 ends a session whose client resets often. */
   | 'hang-up'
+  /** Takes `HOST:PORT` for a mark, and has that port of the loopback lead to the gateway. */
+  | 'forward'
   /** A command's three streams, which are opened before its `run`. */
   | 'stdin'
   | 'stdout'

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { ServerHttp2Stream } from 'node:http2';
 import { json } from 'node:stream/consumers';
 import type { Commands } from './commands.js';
+import { forward } from './forward.js';
 import type { Gateway } from './gateway.js';
 import type { Route, RunRequest } from './protocol.js';
 
@@ -13,6 +14,10 @@ export function createRoutes(commands: Commands, gateway: Gateway, port: number)
     accept: (stream, mark): void => gateway.accept(mark, stream),
     'hang-up': (stream, mark): void => {
       gateway.hangUp(mark);
+      reply(stream, {});
+    },
+    forward: async (stream, authority): Promise<void> => {
+      await forward(authority, port);
       reply(stream, {});
     },
     stdin: (stream, mark): void => {
