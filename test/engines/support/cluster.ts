@@ -59,7 +59,7 @@ export async function startCluster(dockerHost: string) {
   /** The tables of a config that uses this cluster. Its one small node has to hold several pods. */
   const config = ({ sandbox, kubernetes }: Tables = {}) => ({
     roles: { implementer: { tool: 'claude', auth: 'token' }, reviewer: { tool: 'codex', auth: 'api-key' } },
-    sandbox: { runtime: 'kubernetes', image: testImage, memory: '2g', ...sandbox },
+    sandbox: { runtime: 'kubernetes', image: testImage, node_image: testImage, memory: '2g', ...sandbox },
     kubernetes: { repository: `127.0.0.1:${registry.port}/team/pilot`, cpu_request: 0.1, ...kubernetes },
   });
   const settings = (tables?: Tables) => {
