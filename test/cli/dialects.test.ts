@@ -88,7 +88,7 @@ it("leaves a person's item unticked and in the checklist, and goes on", async ()
   expect(shop.git('show', 'plan-1:plan.md')).toMatch(/\[x\] 1.1.+\[ \] 1.2/s);
 });
 
-it('joins up to three tasks under one gate and review', async () => {
+itInSoak('joins up to three tasks under one gate and review', async () => {
   const shop = project({
     plan: planOf('**1-1**: Move', '**1-2**: Move more', '**1-3**: Mend imports', '**1-4**: Rest'),
     turns: [

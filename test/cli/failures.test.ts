@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { tryLock } from '../../src/support/lock.js';
 import { isRunning } from '../support/processes.js';
 import { exits, project, SOON, stepsOf, TWO_TASKS } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 import { approved, standInProject, worked } from '../support/stand-in.js';
 
 const toolCall = (is_error: boolean) => [
@@ -50,7 +51,7 @@ describe('a CLI that', () => {
     expect(isRunning(Number(readFileSync(`${shop.actsFile}.pid`, 'utf8')))).toBe(false);
   });
 
-  it('is quiet while its build runs is not taken to hang', async () => {
+  itInSoak('is quiet while its build runs is not taken to hang', async () => {
     const turns = [{ step: 'implement', shell: 'sleep 12; echo built > built.txt' }];
     const shop = project({ config: { limits: { idle: '9s' } }, turns });
     await exits(0, shop.run());

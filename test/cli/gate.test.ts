@@ -47,7 +47,7 @@ it("lets an agent justify a finding, shows the reviewer the base's definitions, 
   });
 });
 
-it('has a rejected justification undone, whatever the verdict says', async () => {
+itInSoak('has a rejected justification undone, whatever the verdict says', async () => {
   const shop = project({ turns: [{ step: 'implement', shell: 'echo "x = 1  # noqa: E501 - in a hurry" > a.py' }] });
   await shop.run();
   const [{ id }] = (await shop.status()).stops[0].findings;
@@ -120,7 +120,7 @@ it('selects commands by path, formats first, reports a flake, and labels what no
   expect(reportOf(shop).doubts.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['unverified', 'flaky']));
 });
 
-it("runs final commands at the plan's end, and hands their failure back", async () => {
+itInSoak("runs final commands at the plan's end, and hands their failure back", async () => {
   const shop = project({
     plan: TWO_TASKS,
     config: { gate: { commands: ['true', { run: 'test -e polished', final: true }] } },

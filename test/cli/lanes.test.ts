@@ -66,7 +66,7 @@ itInSoak('holds back only what depends on a stopped task, with one lane too', as
   expect(shop.filesOn('plan-1-2')).toEqual(expect.arrayContaining(['1-2.txt', '1-3.txt', 'whole.txt']));
 });
 
-it('keeps going past what needs only a yes, and asks for it at the end', async () => {
+itInSoak('keeps going past what needs only a yes, and asks for it at the end', async () => {
   const escalations = [{ question: 'Blue or green?', recommended: 'Blue' }];
   const shop = project({
     plan: planOf('**1-1**: Touch the area', '**1-2**: Ask', '**1-3**: Break'),

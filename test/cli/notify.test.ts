@@ -35,7 +35,7 @@ it("tells of a stop and the finish, once each, with an agent's words as text", a
   expect(shop.has('pwned')).toBe(false);
 });
 
-it('tells of a long wait, and of a sign-in that expired, in plain text for ntfy', async () => {
+itInSoak('tells of a long wait, and of a sign-in that expired, in plain text for ntfy', async () => {
   const { url, bodies } = await receiver();
   const shop = project({
     plan: TWO_TASKS,

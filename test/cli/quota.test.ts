@@ -7,7 +7,7 @@ const nearlyFull = (resets_in: string) => ({ ...WRITE_NOTE, usage: { five_hour: 
 const inAnHour = () => new Date(Date.now() + 3_600_000).toISOString();
 
 describe('quotas', () => {
-  it('hold a step that would not fit until the reset', async () => {
+  itInSoak('hold a step that would not fit until the reset', async () => {
     const shop = project({ plan: TWO_TASKS, turns: [{ task: '1-1', ...nearlyFull('15s') }] });
     const running = shop.run();
     await expect.poll(() => shop.events('wait_started'), SOON).toHaveLength(1);

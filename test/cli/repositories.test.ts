@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { expectClearError } from '../support/newcomer.js';
 import { exits, project } from '../support/project.js';
 import { writeFiles } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 
 it('works in a shallow clone with a submodule and Git LFS, after the one command that run and doctor both name', async () => {
   const shop = project({
@@ -53,7 +54,7 @@ it('stops for what a commit would leave out, and keeps a huge file out of the re
   expect(shop.git('cat-file', '--batch-all-objects', '--batch-check')).not.toContain(' 11000000');
 });
 
-it('works from a subfolder of a linked worktree with Japanese paths, for someone who signs commits', async () => {
+itInSoak('works from a subfolder of a linked worktree with Japanese paths, for someone who signs commits', async () => {
   const shop = project({
     turns: [{ step: 'implement', shell: 'echo 済 > "資料/新しい メモ.txt"' }],
     files: { '資料/a': '' },

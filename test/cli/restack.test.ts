@@ -10,7 +10,7 @@ import { commitOn, notesOn, THREE } from './restacking.js';
 const attemptsAt = (shop: Project, task: string) =>
   shop.events('attempt_started').filter((event) => event.task === task).length;
 
-it('redoes a middle task and keeps the later one, with no agent for that', async () => {
+itInSoak('redoes a middle task and keeps the later one, with no agent for that', async () => {
   const again = {
     task: '1-2',
     step: 'implement',
@@ -60,7 +60,7 @@ it('hands a conflict to the implementer once, has the result reviewed, and moves
   ]);
 });
 
-it('shows what each edit of the plan will do, and does it on approval', async () => {
+itInSoak('shows what each edit of the plan will do, and does it on approval', async () => {
   const shop = project({ plan: THREE, trackPlan: false });
   await exits(0, shop.run());
   shop.write({

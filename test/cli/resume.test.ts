@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { type Project, project, SOON, stepsOf } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
 const HALF_WAY = [{ step: 'implement', shell: 'echo half > half.txt', fault: 'hang' }];
 const THE_REST = [{ step: 'implement', expect_prompt: 'You were interrupted', shell: 'mv half.txt whole.txt' }];
@@ -55,7 +56,7 @@ describe('on the host', () => {
     expect(existsSync(join(shop.root, 'tmp/koryluspilot/plan/state.json'))).toBe(true);
   });
 
-  it('waits out a usage limit and goes on with the same files', async () => {
+  itInSoak('waits out a usage limit and goes on with the same files', async () => {
     const shop = project({
       turns: [
         { step: 'implement', shell: 'echo half > half.txt', fault: 'usage_limit', usage: { resets_in: '2s' } },

@@ -104,7 +104,7 @@ describe('the gate and the reviews', () => {
     expect(shop.git('log', '--format=', '--name-only', 'main..plan-1-1').split('\n')).toEqual(['note.txt', 'plan.md']);
   });
 
-  it('rotates reviewers, has each make its own fixes, and labels the last fix unreviewed', async () => {
+  itInSoak('rotates reviewers, has each make its own fixes, and labels the last fix unreviewed', async () => {
     const roles = { implementer: { tool: 'claude' }, first: { tool: 'codex' }, second: { tool: 'claude' } };
     const shop = project({
       config: { roles, reviewers: ['first', 'second'] },

@@ -136,7 +136,7 @@ describe('each stop is cleared by its printed command', () => {
     await finishes(shop.resume());
   });
 
-  it('gate_failed, with a note that survives a crash', async () => {
+  itInSoak('gate_failed, with a note that survives a crash', async () => {
     const shop = project({ turns: [BREAK, { step: 'rework' }, { step: 'rework', fault: 'hang' }] });
     expect((await stopsAs('gate_failed', shop)).account).toContain('`test ! -e broken` failed with exit code 1');
     const killed = shop.run('-note=Remove the file');
@@ -212,7 +212,7 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.branches()).toEqual(['main', 'plan-1-2', 'plan-base']);
   });
 
-  it("conflict, when the person has taken the task's branch name", async () => {
+  itInSoak("conflict, when the person has taken the task's branch name", async () => {
     const shop = project({ turns: [{ step: 'implement', result: ESCALATE }, WRITE_NOTE] });
     await shop.run();
     shop.git('branch', 'plan-1-1');

@@ -16,7 +16,7 @@ it('gives the trees of a calm night after crashes at some boundaries of the jour
   expect(trees).toEqual(calm);
 });
 
-it('runs two plans of one repository side by side', async () => {
+itInSoak('runs two plans of one repository side by side', async () => {
   const shop = project({ turns: [{ ...WRITE_NOTE, delay: '2s' }] });
   shop.write({ 'other.md': shop.read('plan.md') });
   await Promise.all([exits(0, shop.run()), exits(0, shop.pilot('run', 'other.md', '--script', shop.script))]);

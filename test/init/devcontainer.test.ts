@@ -14,9 +14,9 @@ test('its image, variables and commands are taken from a file with comments', as
     ...NODE,
     [FILE]: `\uFEFF// For the shop\r\n{
       "image": "shop/node:22", /* pinned */
-      "workspaceFolder": "/work/shop",
+      "workspaceFolder": "/code/shop",
       "containerEnv": { "DATA": "${variable('containerWorkspaceFolder')}/data", "URL": "http://localhost//a" },
-      "remoteEnv": { "CONF": "/work/shop/conf" },
+      "remoteEnv": { "CONF": "/code/shop/conf" },
       "onCreateCommand": ["mkdir", "-p", "a b"],
       "postCreateCommand": { "app": "npm install && npm run db:migrate", "tool": "sudo apt-get install jq" },
       "postStartCommand": "npm start",
