@@ -43,7 +43,7 @@ export async function restoreIfNew(sandbox: Sandbox, archive: () => Promise<stri
   const path = await archive();
   await inPrivate('touch unfinished');
   await restoreSnapshot(sandbox, path);
-  await inPrivate('rm unfinished');
+  await inPrivate('mv unfinished restored');
 }
 
 async function tar(sandbox: Sandbox, verb: string, args: string[], streams: Omit<Command, 'argv'>): Promise<void> {
