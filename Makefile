@@ -32,7 +32,7 @@ typecheck: node_modules/.package-lock.json
 
 build: node_modules/.package-lock.json
 	@rm -rf dist
-	@npx tsc
+	@npm run --silent build
 
 # No dependency needs its install script.
 node_modules/.package-lock.json: package.json package-lock.json

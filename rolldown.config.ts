@@ -1,0 +1,15 @@
+import { defineConfig } from 'rolldown';
+import license from 'rollup-plugin-license';
+
+// Replaces the compiled `pilot` command with a bundle, because Node 20 takes a second to load its modules one by one.
+export default defineConfig({
+  input: { 'cli/main': 'src/cli/main.ts' },
+  platform: 'node',
+  // These load native code or files of their own.
+  external: ['dockerode', '@kubernetes/client-node'],
+  // jsonc-parser's `main` hides its imports from a bundler.
+  resolve: { mainFields: ['module', 'main'] },
+  plugins: [license({ thirdParty: { output: 'dist/bundled-licenses.txt' } })],
+  // As deep as support/shipped.js, which finds the package's root from its own place.
+  output: { dir: 'dist', chunkFileNames: 'bundle/[name]-[hash].js' },
+});
