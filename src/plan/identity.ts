@@ -1,6 +1,6 @@
 import type { DialectName, PlanTask } from '../core/format/tasks.js';
 import { groupBy } from '../support/group.js';
-import { unusedId } from './ids.js';
+import { unusedId } from './tasks/ids.js';
 
 /**
  * Gives the tasks of an edited plan the ids that they had. Where ids are positions, inserting one task would otherwise

@@ -1,6 +1,6 @@
 import type { Heading, Nodes, Root, RootContent } from 'mdast';
 import { toString as plainText } from 'mdast-util-to-string';
-import { parseInPieces } from './pieces.js';
+import { parseInPieces } from './markdown-pieces.js';
 
 export interface Markdown {
   tree: Root;

@@ -1,15 +1,15 @@
 import { parse as parsePath } from 'node:path';
 import { DEFAULT_GROUPING, type Grouping, type PlanTask } from '../core/format/tasks.js';
 import { InputError } from '../support/errors.js';
-import { checkCycles } from './cycles.js';
+import { dialectOf, readAs } from './dialects/detect.js';
 import { isTaskGraph, readTaskGraph } from './dialects/ospec.js';
-import { dialectOf, readAs } from './dialects.js';
-import { checkIds } from './ids.js';
 import { headingText, type Markdown, readMarkdown } from './markdown.js';
-import { warnOfMisspeltFields, warnOfMisspeltHeadings } from './misspellings.js';
-import { byLine, Notes } from './notes.js';
-import { warnOfBrokenBoxes, warnOfOpenBlocks } from './open-blocks.js';
 import type { Plan } from './plan.js';
+import { checkCycles } from './problems/cycles.js';
+import { warnOfMisspeltFields, warnOfMisspeltHeadings } from './problems/misspellings.js';
+import { byLine, Notes } from './problems/notes.js';
+import { warnOfBrokenBoxes, warnOfOpenBlocks } from './problems/open-blocks.js';
+import { checkIds } from './tasks/ids.js';
 import { rememberBoxes } from './tick.js';
 
 const MAX_BYTES = 5 * 2 ** 20;

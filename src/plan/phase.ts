@@ -4,7 +4,7 @@ import type { DialectName } from '../core/format/tasks.js';
 import { oneLine } from '../support/text.js';
 import { JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
 import { withGraphPhase } from './dialects/ospec.js';
-import { readField } from './fields.js';
+import { readField } from './fields/labels.js';
 import { type Markdown, readMarkdown, sourceOf, spanOf } from './markdown.js';
 
 /** The plan with a feedback phase after its last task, and every other byte as it was. Adding it twice adds it once. */

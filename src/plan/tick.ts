@@ -1,10 +1,10 @@
 import { DEFAULT_GROUPING, type DialectName } from '../core/format/tasks.js';
 import { ANY_BOX, isTick } from './box.js';
-import type { Box, Reading } from './dialect.js';
+import { readAs } from './dialects/detect.js';
+import type { Box, Reading } from './dialects/dialect.js';
 import { withStatuses } from './dialects/ospec.js';
-import { readAs } from './dialects.js';
 import { readMarkdown, withPlainLineEnds } from './markdown.js';
-import { Notes } from './notes.js';
+import { Notes } from './problems/notes.js';
 
 type Boxes = Pick<Reading, 'boxes' | 'parents'>;
 

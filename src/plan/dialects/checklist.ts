@@ -1,9 +1,9 @@
-import { assemble } from '../assemble.js';
-import { type Checkbox, checkboxesOf } from '../checkboxes.js';
-import type { Dialect, Reading } from '../dialect.js';
-import { batchesOf } from '../grouping.js';
-import { asOneSection, hasHeadings, headingUnits } from '../heading-units.js';
-import { bySection, splitId, unitOf } from '../units.js';
+import { type Checkbox, checkboxesOf } from '../items/checkboxes.js';
+import { asOneSection, hasHeadings, headingUnits } from '../items/heading-units.js';
+import { bySection, splitId, unitOf } from '../items/units.js';
+import { assemble } from '../tasks/assemble.js';
+import { batchesOf } from '../tasks/grouping.js';
+import type { Dialect, Reading } from './dialect.js';
 
 const ID = /[A-Z]{1,4}-?\d+[a-z]?|\d+(?:[.-]\d+)+/;
 const STORY_HEADING = /^(US-?\d+)\s*[:：.—–-]\s*(.*)$/i;

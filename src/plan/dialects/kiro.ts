@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { groupBy } from '../../support/group.js';
 import { parseJson } from '../../support/json.js';
-import { assemble } from '../assemble.js';
-import { type Checkbox, checkboxesOf, withNested } from '../checkboxes.js';
-import type { Dialect, Reading } from '../dialect.js';
-import { batchesOf } from '../grouping.js';
+import { type Checkbox, checkboxesOf, withNested } from '../items/checkboxes.js';
+import { splitId, type Unit, unitOf } from '../items/units.js';
 import type { Markdown } from '../markdown.js';
-import { splitId, type Unit, unitOf } from '../units.js';
+import { assemble } from '../tasks/assemble.js';
+import { batchesOf } from '../tasks/grouping.js';
+import type { Dialect, Reading } from './dialect.js';
 
 const ID = /\d+(?:\.\d+)*[a-z]?/;
 const ITALIC_FIELD = /^[_*]+(requirements?|depends|boundary)[_*]*\s*[:：](.*?)[_*]*$/i;

@@ -1,7 +1,7 @@
 import type { ListItem, Nodes } from 'mdast';
 import { BOX, isTick } from '../box.js';
-import { toAscii } from '../ids.js';
 import { type Markdown, type Section, type Span, sectionsOf, sourceOf, spanOf } from '../markdown.js';
+import { toAscii } from '../tasks/ids.js';
 
 export interface Item extends Span {
   id: string;

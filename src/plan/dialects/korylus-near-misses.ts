@@ -1,8 +1,8 @@
-import { readField } from '../fields.js';
-import { toAscii } from '../ids.js';
+import { readField } from '../fields/labels.js';
 import { descendantsOf, type Markdown, type Span, sourceOf, spanOf, withoutComments } from '../markdown.js';
-import type { Notes } from '../notes.js';
-import { isFenced } from '../open-blocks.js';
+import type { Notes } from '../problems/notes.js';
+import { isFenced } from '../problems/open-blocks.js';
+import { toAscii } from '../tasks/ids.js';
 import { type Item, taskSections } from './korylus-items.js';
 
 export const TASK_LINE = '"- [ ] **1-1**: Title"';

@@ -1,13 +1,13 @@
 import type { PlanTask } from '../../core/format/tasks.js';
-import { entriesOf } from '../body.js';
 import { BOX } from '../box.js';
-import { type Dependent, resolveDependencies } from '../dependencies.js';
-import type { Dialect, Reading } from '../dialect.js';
-import type { Field } from '../fields.js';
+import type { Field } from '../fields/labels.js';
+import { isProseCheck, readTaskFields } from '../fields/task-fields.js';
+import { entriesOf } from '../items/entries.js';
+import { pathsIn } from '../items/units.js';
 import { type Markdown, sectionText } from '../markdown.js';
-import type { Notes } from '../notes.js';
-import { isProseCheck, readTaskFields } from '../task-fields.js';
-import { pathsIn } from '../units.js';
+import type { Notes } from '../problems/notes.js';
+import { type Dependent, resolveDependencies } from '../tasks/dependencies.js';
+import type { Dialect, Reading } from './dialect.js';
 import {
   findTaskItems,
   ID_LABEL,

@@ -1,8 +1,8 @@
-import { assemble } from '../assemble.js';
-import { checkboxesOf } from '../checkboxes.js';
-import type { Dialect, Reading } from '../dialect.js';
-import { batchesOf } from '../grouping.js';
-import { bySection, splitId, unitOf } from '../units.js';
+import { checkboxesOf } from '../items/checkboxes.js';
+import { bySection, splitId, unitOf } from '../items/units.js';
+import { assemble } from '../tasks/assemble.js';
+import { batchesOf } from '../tasks/grouping.js';
+import type { Dialect, Reading } from './dialect.js';
 
 const ID = /\d+(?:\.\d+)+[a-z]?/;
 const CRITERIA_HEADING = /^(?:\d+\.\s*)?(?:acceptance|success) criteria$/i;

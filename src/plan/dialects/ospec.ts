@@ -3,9 +3,9 @@ import { z } from 'zod';
 import type { FeedbackPhase } from '../../core/format/records.js';
 import { InputError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
-import { unusedId } from '../ids.js';
-import type { Notes } from '../notes.js';
 import type { Plan } from '../plan.js';
+import type { Notes } from '../problems/notes.js';
+import { unusedId } from '../tasks/ids.js';
 
 const texts = z.array(z.string()).default([]);
 

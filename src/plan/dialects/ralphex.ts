@@ -1,9 +1,9 @@
-import { assemble } from '../assemble.js';
-import type { Dialect, Reading } from '../dialect.js';
-import { batchesOf } from '../grouping.js';
-import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../heading-units.js';
+import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../items/heading-units.js';
 import { descendantsOf, headingText, type Markdown, sectionsOf, spanOf } from '../markdown.js';
-import type { Notes } from '../notes.js';
+import type { Notes } from '../problems/notes.js';
+import { assemble } from '../tasks/assemble.js';
+import { batchesOf } from '../tasks/grouping.js';
+import type { Dialect, Reading } from './dialect.js';
 
 /** `### Task N:` headings with plain boxes, and commands for the whole plan. */
 export const ralphex: Dialect = {

@@ -1,10 +1,10 @@
 import { counted } from '../../support/text.js';
-import { assemble } from '../assemble.js';
-import { type Checkbox, checkboxesOf } from '../checkboxes.js';
-import type { Dialect, Reading } from '../dialect.js';
-import { batchesOf } from '../grouping.js';
+import { type Checkbox, checkboxesOf } from '../items/checkboxes.js';
+import { bySection, splitId, type Unit, unitOf } from '../items/units.js';
 import type { Markdown } from '../markdown.js';
-import { bySection, splitId, type Unit, unitOf } from '../units.js';
+import { assemble } from '../tasks/assemble.js';
+import { batchesOf } from '../tasks/grouping.js';
+import type { Dialect, Reading } from './dialect.js';
 
 const ID = /T\d+(?:[.-]\d+)*[a-z]?/;
 const TAGS = /\[(?:P\d?|US\d[\w, -]*)\]\s*/g;

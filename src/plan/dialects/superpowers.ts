@@ -1,7 +1,7 @@
-import { assemble } from '../assemble.js';
-import type { Dialect, Reading } from '../dialect.js';
-import { batchesOf } from '../grouping.js';
-import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../heading-units.js';
+import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../items/heading-units.js';
+import { assemble } from '../tasks/assemble.js';
+import { batchesOf } from '../tasks/grouping.js';
+import type { Dialect, Reading } from './dialect.js';
 
 const RUN =
   /^[ \t]*(?:[-*+] )?\**Run\**:\**\s*(?:`([^`\n]+)`|```\w*\n([^`]+)```)[ \t]*\n\s*(?:[-*+] )?\**Expected\**:\**\s*(.*)$/gim;

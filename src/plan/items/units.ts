@@ -1,7 +1,7 @@
+import type { Box } from '../dialects/dialect.js';
+import type { Field } from '../fields/labels.js';
+import type { Markdown } from '../markdown.js';
 import { type Checkbox, withNested } from './checkboxes.js';
-import type { Box } from './dialect.js';
-import type { Field } from './fields.js';
-import type { Markdown } from './markdown.js';
 
 /** An item, with all that its dialect says about it. */
 export interface Unit {

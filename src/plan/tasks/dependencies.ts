@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
-import { type Field, saysNone } from './fields.js';
+import { type Field, saysNone } from '../fields/labels.js';
+import type { Notes } from '../problems/notes.js';
 import { toAscii } from './ids.js';
-import type { Notes } from './notes.js';
 
 export interface Dependent {
   id: string;

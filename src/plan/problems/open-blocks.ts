@@ -1,4 +1,4 @@
-import { descendantsOf, type Markdown, sourceOf, spanOf } from './markdown.js';
+import { descendantsOf, type Markdown, sourceOf, spanOf } from '../markdown.js';
 import type { Notes } from './notes.js';
 
 const BROKEN_BOX = /^\s*(?:[-*+] +\[(?:| {2,}| ?[xX] | [xX])\]|[-*+]?\[[ xX]\]|(?:[-*+] +)?[☐☑])\s/;

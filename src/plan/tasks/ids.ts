@@ -1,4 +1,4 @@
-import type { Notes } from './notes.js';
+import type { Notes } from '../problems/notes.js';
 
 const SAFE_IN_A_REF = /^[0-9a-z]+(?:[-._][0-9a-z]+)*$/i;
 const MAX_LENGTH = 64;

@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
-import type { PlanTask } from '../core/format/tasks.js';
-import { readField } from './fields.js';
-import { TASK_HEADING } from './heading-units.js';
-import { headingText, type Markdown, spanOf } from './markdown.js';
+import type { PlanTask } from '../../core/format/tasks.js';
+import { readField } from '../fields/labels.js';
+import { TASK_HEADING } from '../items/heading-units.js';
+import { headingText, type Markdown, spanOf } from '../markdown.js';
 import type { Notes } from './notes.js';
 
 const FIELDS = ['Protected', 'Expected lines', 'Depends on', 'Assignee', 'Verify'];

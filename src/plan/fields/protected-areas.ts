@@ -1,6 +1,6 @@
-import type { PlanTask } from '../core/format/tasks.js';
-import { type Field, saysNone } from './fields.js';
-import type { Notes } from './notes.js';
+import type { PlanTask } from '../../core/format/tasks.js';
+import type { Notes } from '../problems/notes.js';
+import { type Field, saysNone } from './labels.js';
 
 /** Reads `db (one table, one index), deps`. */
 export function readProtectedAreas({ value, line }: Field, notes: Notes): PlanTask['protectedAreas'] {

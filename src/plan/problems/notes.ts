@@ -1,4 +1,4 @@
-import type { Problem } from '../support/errors.js';
+import type { Problem } from '../../support/errors.js';
 
 /** Collects what is wrong with a plan, so that reading goes on and everything is reported at once. */
 export class Notes {

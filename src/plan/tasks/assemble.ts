@@ -1,11 +1,11 @@
-import type { PlanTask } from '../core/format/tasks.js';
+import type { PlanTask } from '../../core/format/tasks.js';
+import type { Reading } from '../dialects/dialect.js';
+import { readTaskFields } from '../fields/task-fields.js';
+import type { Group, Unit } from '../items/units.js';
+import { type Markdown, sectionText, spanOf, withoutComments } from '../markdown.js';
+import type { Notes } from '../problems/notes.js';
 import { resolveDependencies } from './dependencies.js';
-import type { Reading } from './dialect.js';
 import { toAscii, unusedId } from './ids.js';
-import { type Markdown, sectionText, spanOf, withoutComments } from './markdown.js';
-import type { Notes } from './notes.js';
-import { readTaskFields } from './task-fields.js';
-import type { Group, Unit } from './units.js';
 
 export interface Parts {
   /** All of the plan's items, in its order. */

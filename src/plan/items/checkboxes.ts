@@ -1,9 +1,9 @@
 import type { ListItem, Nodes } from 'mdast';
-import { entriesOf } from './body.js';
-import { ANY_BOX, isTick } from './box.js';
-import type { Field } from './fields.js';
-import { headingText, type Markdown, type Span, sourceOf, spanOf } from './markdown.js';
-import { isProseCheck } from './task-fields.js';
+import { ANY_BOX, isTick } from '../box.js';
+import type { Field } from '../fields/labels.js';
+import { isProseCheck } from '../fields/task-fields.js';
+import { headingText, type Markdown, type Span, sourceOf, spanOf } from '../markdown.js';
+import { entriesOf } from './entries.js';
 
 export interface HeadingAbove {
   depth: number;

@@ -1,7 +1,7 @@
-import type { PlanTask } from '../core/format/tasks.js';
+import type { PlanTask } from '../../core/format/tasks.js';
+import type { Notes } from '../problems/notes.js';
 import { readEstimate } from './estimate.js';
-import { type Field, type FieldName, saysNone } from './fields.js';
-import type { Notes } from './notes.js';
+import { type Field, type FieldName, saysNone } from './labels.js';
 import { readProtectedAreas } from './protected-areas.js';
 
 type FieldValues = Pick<PlanTask, 'protectedAreas' | 'expectedLines' | 'forPerson' | 'verify'>;

@@ -1,7 +1,7 @@
 import type { RootContent } from 'mdast';
-import { entriesOf, paragraphEntries } from './body.js';
+import { headingText, type Markdown, spanOf } from '../markdown.js';
 import { checkboxesOf, withNested } from './checkboxes.js';
-import { headingText, type Markdown, spanOf } from './markdown.js';
+import { entriesOf, paragraphEntries } from './entries.js';
 import type { Group, Unit } from './units.js';
 
 export interface HeadingUnit {

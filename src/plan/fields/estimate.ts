@@ -1,4 +1,4 @@
-import { toAscii } from './ids.js';
+import { toAscii } from '../tasks/ids.js';
 
 interface Part {
   lines: number;

@@ -1,4 +1,4 @@
-import type { PlanTask } from '../core/format/tasks.js';
+import type { PlanTask } from '../../core/format/tasks.js';
 import type { Notes } from './notes.js';
 
 /** Walks the dependencies with a stack of its own, because a long plan is one long chain. */

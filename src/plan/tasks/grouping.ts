@@ -1,7 +1,7 @@
-import type { Grouping } from '../core/format/tasks.js';
-import { Notes } from './notes.js';
-import { readTaskFields } from './task-fields.js';
-import type { Group, Unit } from './units.js';
+import type { Grouping } from '../../core/format/tasks.js';
+import { readTaskFields } from '../fields/task-fields.js';
+import type { Group, Unit } from '../items/units.js';
+import { Notes } from '../problems/notes.js';
 
 /** Cuts the plan's sections into what one implement-gate-review cycle covers. */
 export function batchesOf(

@@ -1,7 +1,7 @@
-import type { Grouping } from '../core/format/tasks.js';
-import type { Markdown } from './markdown.js';
-import type { Notes } from './notes.js';
-import type { Plan } from './plan.js';
+import type { Grouping } from '../../core/format/tasks.js';
+import type { Markdown } from '../markdown.js';
+import type { Plan } from '../plan.js';
+import type { Notes } from '../problems/notes.js';
 
 /** A checkbox that is ticked along with an item. */
 export interface Box {

@@ -1,18 +1,18 @@
-import type { DialectName, Grouping } from '../core/format/tasks.js';
-import { assemble } from './assemble.js';
-import { checkboxesOf } from './checkboxes.js';
+import type { DialectName, Grouping } from '../../core/format/tasks.js';
+import { checkboxesOf } from '../items/checkboxes.js';
+import { splitId, unitOf } from '../items/units.js';
+import { headingText, type Markdown } from '../markdown.js';
+import type { Notes } from '../problems/notes.js';
+import { assemble } from '../tasks/assemble.js';
+import { checklist } from './checklist.js';
 import type { Dialect, Reading } from './dialect.js';
-import { checklist } from './dialects/checklist.js';
-import { kiro } from './dialects/kiro.js';
-import { korylus } from './dialects/korylus.js';
-import { JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
-import { openspec } from './dialects/openspec.js';
-import { ralphex } from './dialects/ralphex.js';
-import { speckit } from './dialects/speckit.js';
-import { superpowers } from './dialects/superpowers.js';
-import { headingText, type Markdown } from './markdown.js';
-import type { Notes } from './notes.js';
-import { splitId, unitOf } from './units.js';
+import { kiro } from './kiro.js';
+import { korylus } from './korylus.js';
+import { JAPANESE_TASKS_HEADING, taskSections } from './korylus-items.js';
+import { openspec } from './openspec.js';
+import { ralphex } from './ralphex.js';
+import { speckit } from './speckit.js';
+import { superpowers } from './superpowers.js';
 
 /** The first that recognises a plan reads it. */
 const DIALECTS = [korylus, superpowers, ralphex, speckit, kiro, openspec, checklist];

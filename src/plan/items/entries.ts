@@ -1,6 +1,6 @@
 import type { ListItem, Nodes, Paragraph } from 'mdast';
-import { type Field, readField } from './fields.js';
-import { descendantsOf, type Markdown, spanOf, withoutComments } from './markdown.js';
+import { type Field, readField } from '../fields/labels.js';
+import { descendantsOf, type Markdown, spanOf, withoutComments } from '../markdown.js';
 
 /** A line of text that a reviewer may check, or a field. */
 export type Entry = Field | { name: 'text'; value: string; line: number };
