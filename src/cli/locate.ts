@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONFIG_FILE } from '../config/read.js';
+import type { Config } from '../config/config.js';
+import { CONFIG_FILE, readConfig } from '../config/read.js';
 import type { RunState } from '../core/state/state.js';
 import { readState } from '../store/journal.js';
 import { PilotError } from '../support/errors.js';
@@ -10,6 +11,16 @@ import { inRepository, runDirOf } from './paths.js';
 export interface FoundRun {
   dir: string;
   state: RunState;
+}
+
+/** For commands that can do without a config. Null when none is named and the usual file is not there. */
+export async function configIfAny(
+  root: string,
+  typed: string | undefined,
+  usual = CONFIG_FILE,
+): Promise<Config | null> {
+  if (typed !== undefined) return (await readConfig(root, inRepository(root, typed))).config;
+  return existsSync(join(root, usual)) ? (await readConfig(root, usual)).config : null;
 }
 
 export function configFile(root: string, typed: string | undefined): string {

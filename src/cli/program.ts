@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { TOOL_NAMES } from '../config/tools.js';
 import { ownVersion } from '../support/shipped.js';
 
@@ -6,13 +6,10 @@ const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] 
 const CONFIG = ['--config <file>', 'the config (default: koryluspilot.toml at the top of the repository)'] as const;
 
 /** Each command's file is loaded only when it is called, so that pilot starts quickly. */
-export function createProgram(exit: (code: number) => void): Command {
-  const program = new Command('pilot')
+export function defineCommands(program: Command, exit: (code: number) => void): void {
+  program
     .description('Works through a plan with coding agents, and leaves a stack of reviewed branches and a report.')
-    .version(ownVersion())
-    .exitOverride()
-    .showHelpAfterError('Add --help to see what this command takes.')
-    .addHelpText('after', '\nLong flags take one dash or two.');
+    .version(ownVersion());
 
   program
     .command('demo')
@@ -181,8 +178,6 @@ export function createProgram(exit: (code: number) => void): Command {
   handOver(program, 'lint', 'check the style of Japanese text in comments and Markdown').action(async (args) =>
     exit(await (await import('./commands/lint.js')).lint('pilot lint', args)),
   );
-
-  return program;
 }
 
 /** A command that is also a program of its own, and so reads its arguments itself. */

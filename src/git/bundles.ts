@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
-import { ExecaError } from 'execa';
 import { isDiskFull } from '../support/errors.js';
+import { complaintOf } from './git.js';
 import type { Hub } from './hub.js';
 import type { Layout } from './layout.js';
 
@@ -44,7 +44,7 @@ export async function receiveBundle(hub: Hub, file: string): Promise<string> {
     const input = createReadStream(file, { start: header.length });
     await hub.git.text(['index-pack', '--stdin', '--strict'], { input });
   } catch (error) {
-    const complaint = error instanceof ExecaError ? Buffer.from(error.stderr ?? '').toString() : '';
+    const complaint = complaintOf(error);
     if (complaint === '' || isDiskFull(complaint)) throw error;
     throw new UnusableTree(`git refuses the files in the clone:\n${complaint}`);
   }

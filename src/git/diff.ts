@@ -51,10 +51,7 @@ export async function readChange(
   const versions = files
     .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
     .filter(({ mode }) => mode !== SUBMODULE_MODE);
-  const sizes = await objectSizes(
-    git,
-    versions.map(({ id }) => id),
-  );
+  const sizes = await objectSizes(git, versions);
   for (const version of versions) version.size = sizes.get(version.id) ?? 0;
 
   const huge = versions.filter(({ size }) => size > MAX_FILE_BYTES);
@@ -63,10 +60,7 @@ export async function readChange(
   if (!isTooLarge && readable.length > 0) {
     const skipped = huge.map(({ path }) => `:(exclude,literal)${path}`);
     const [texts, patch] = await Promise.all([
-      blobTexts(
-        git,
-        readable.map(({ id }) => id),
-      ),
+      blobTexts(git, readable),
       git.text([...DIFF, '-p', '-U0', '--text', '--full-index', from, to, '--', ...skipped], {
         env: { GIT_LITERAL_PATHSPECS: '0' },
       }),
@@ -85,29 +79,16 @@ export async function readChange(
       return listings[side];
     },
     async read(entries): Promise<Map<string, string>> {
-      const sizes = await objectSizes(
-        git,
-        entries.map(({ id }) => id),
-      );
+      const sizes = await objectSizes(git, entries);
       const small = entries.filter(({ id }) => (sizes.get(id) ?? Number.POSITIVE_INFINITY) < 2 ** 20);
-      const texts = await blobTexts(
-        git,
-        small.map(({ id }) => id),
-      );
+      const texts = await blobTexts(git, small);
       return new Map(small.map(({ path, id }) => [path, texts.get(id) ?? '']));
     },
   };
 }
 
-function toFile([
-  ,
-  oldMode = '',
-  newMode = '',
-  oldId = '',
-  newId = '',
-  renamedFrom,
-  path = '',
-]: RegExpExecArray): ChangedFile {
+function toFile(entry: RegExpExecArray): ChangedFile {
+  const [, oldMode = '', newMode = '', oldId = '', newId = '', renamedFrom, path = ''] = entry;
   const oldPath = renamedFrom ?? path;
   const version = (mode: string, id: string, at: string): Version | null =>
     Number(mode) === 0 ? null : { mode, id, path: at, size: 0, text: '' };

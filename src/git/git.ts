@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { execa } from 'execa';
+import { ExecaError, execa } from 'execa';
 import type { Environment } from '../support/environment.js';
 
 export interface GitOptions {
@@ -80,6 +80,11 @@ export class Git {
   async text(args: readonly string[], options?: GitOptions): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, '');
   }
+}
+
+/** What a git that failed said on stderr. Empty for any other error. */
+export function complaintOf(error: unknown): string {
+  return error instanceof ExecaError ? Buffer.from(error.stderr ?? '').toString() : '';
 }
 
 /** Gives `use` the path of a file that does not exist yet, in a new folder that starts with `prefix` and is then removed. */

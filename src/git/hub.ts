@@ -12,6 +12,8 @@ import { isRegular, listTree, removal, type TreeEntry } from './objects.js';
 export interface Identity {
   name: string;
   email: string;
+  /** For the author of a commit that is made again. */
+  date?: string;
 }
 
 /** A file to lay over a tree. Null content removes it. */
@@ -59,17 +61,26 @@ export class Hub {
     await this.git.text(['update-ref', ref, commit]);
   }
 
-  commit(tree: string, parent: string | null, message: string, { name, email }: Identity): Promise<string> {
+  commit(
+    tree: string,
+    parent: string | null,
+    message: string,
+    committer: Identity,
+    author = committer,
+  ): Promise<string> {
     const env = {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
+      GIT_AUTHOR_NAME: author.name,
+      GIT_AUTHOR_EMAIL: author.email,
+      GIT_AUTHOR_DATE: author.date ?? '',
+      GIT_COMMITTER_NAME: committer.name,
+      GIT_COMMITTER_EMAIL: committer.email,
     };
-    return this.git.text(['commit-tree', ...(parent === null ? [] : ['-p', parent]), tree], {
-      input: `${message}\n`,
-      env,
-    });
+    const parents = parent === null ? [] : ['-p', parent];
+    return this.git.text(['commit-tree', ...parents, tree], { input: `${message}\n`, env });
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.git.text(['rev-parse', `${commit}^{tree}`]);
   }
 
   list(treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {

@@ -133,11 +133,8 @@ async function mentionsLfs(git: Git, treeish: string): Promise<boolean> {
 
 /** By the id of the blob. */
 async function pointersAmong(git: Git, objects: readonly { id: string }[]): Promise<Map<string, Pointer>> {
-  const sizes = await objectSizes(
-    git,
-    objects.map(({ id }) => id),
-  );
-  const small = [...sizes].flatMap(([id, size]) => (size < MAX_POINTER_BYTES ? id : []));
+  const sizes = await objectSizes(git, objects);
+  const small = [...sizes].flatMap(([id, size]) => (size < MAX_POINTER_BYTES ? { id } : []));
   return new Map(
     [...(await blobTexts(git, small))].flatMap(([id, text]) => {
       const [, oid, size] = POINTER.exec(text) ?? [];

@@ -1,5 +1,7 @@
 import { ExecaError } from 'execa';
 import { PilotError } from '../support/errors.js';
+import { complaintOf } from './git.js';
+import type { Identity } from './hub.js';
 import { type Hub, PILOT_IDENTITY } from './hub.js';
 
 export interface Merge {
@@ -22,14 +24,8 @@ export async function applyRange(hub: Hub, onto: string, range: Range, keep: str
     .text(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides])
     .catch((error) => {
       if (error instanceof ExecaError && error.exitCode === 1) return Buffer.from(error.stdout ?? '').toString();
-      if (
-        error instanceof ExecaError &&
-        [128, 129].includes(error.exitCode ?? 0) &&
-        /usage:|unknown rev --write-tree/.test(Buffer.from(error.stderr ?? '').toString())
-      ) {
-        throw new PilotError('Replaying a task needs git 2.38 or later.', 'Update git, and run again.');
-      }
-      throw error;
+      if (!/usage:|unknown rev --write-tree/.test(complaintOf(error))) throw error;
+      throw new PilotError('Replaying a task needs git 2.38 or later.', 'Update git, and run again.');
     });
   const [tree = '', ...conflicts] = output.split('\0').filter(Boolean);
   return { tree, conflicts };
@@ -41,19 +37,11 @@ export async function recommit(
   commit: string,
   tree: string,
   parent: string,
-  committer: { name: string; email: string },
+  committer: Identity,
 ): Promise<string> {
-  const [name = '', email = '', date = '', message = ''] = (
-    await hub.git.text(['log', '-1', '--format=%an%x00%ae%x00%aI%x00%B', commit])
-  ).split('\0');
-  const env = {
-    GIT_AUTHOR_NAME: name,
-    GIT_AUTHOR_EMAIL: email,
-    GIT_AUTHOR_DATE: date,
-    GIT_COMMITTER_NAME: committer.name,
-    GIT_COMMITTER_EMAIL: committer.email,
-  };
-  return hub.git.text(['commit-tree', '-p', parent, tree], { input: message, env });
+  const written = await hub.git.text(['log', '-1', '--format=%an%x00%ae%x00%aI%x00%B', commit]);
+  const [name = '', email = '', date, message = ''] = written.split('\0');
+  return hub.commit(tree, parent, message.replace(/\n$/, ''), committer, { name, email, date });
 }
 
 export async function isAncestor(hub: Hub, ancestor: string, commit: string): Promise<boolean> {

@@ -57,23 +57,22 @@ export async function listTree(git: Git, treeish: string, paths: readonly string
   }));
 }
 
-export async function objectSizes(git: Git, ids: readonly string[]): Promise<Map<string, number>> {
-  if (ids.length === 0) return new Map();
-  const listing = await git.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], {
-    input: `${ids.join('\n')}\n`,
-  });
+export async function objectSizes(git: Git, objects: readonly { id: string }[]): Promise<Map<string, number>> {
+  if (objects.length === 0) return new Map();
+  const input = objects.map(({ id }) => `${id}\n`).join('');
+  const listing = await git.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], { input });
   return new Map([...listing.matchAll(/^(\w+) (\d+)$/gm)].map(([, id = '', size]) => [id, Number(size)]));
 }
 
 /** Many blobs, through one git process. */
 export async function blobTexts(
   git: Git,
-  ids: readonly string[],
+  blobs: readonly { id: string }[],
   encoding: BufferEncoding = 'utf8',
 ): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
-  if (ids.length === 0) return texts;
-  const wanted = [...new Set(ids)];
+  if (blobs.length === 0) return texts;
+  const wanted = [...new Set(blobs.map(({ id }) => id))];
   const output = await git.bytes(['cat-file', '--batch=%(objectsize)'], { input: `${wanted.join('\n')}\n` });
   let offset = 0;
   for (const id of wanted) {

@@ -12,10 +12,7 @@ export async function withoutOversized(
   tree: string,
 ): Promise<{ tree: string; paths: string[] }> {
   const changes = await differences(hub.git, from, tree);
-  const sizes = await objectSizes(
-    hub.git,
-    changes.flatMap(({ before, after }) => [before.id, after.id]),
-  );
+  const sizes = await objectSizes(hub.git, changes.flatMap(Object.values));
   const sizeOf = ({ id }: { id: string }): number => sizes.get(id) ?? 0;
   let total = 0;
   const oversized = changes

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
-import { ExecaError } from 'execa';
 import { type SimpleGit, simpleGit } from 'simple-git';
 import writeFileAtomic from 'write-file-atomic';
 import type { Point } from '../core/format/records.js';
@@ -9,7 +8,7 @@ import { orElse } from '../support/debug.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
-import { Git } from './git.js';
+import { complaintOf, Git } from './git.js';
 import type { Hub, Identity } from './hub.js';
 import { deliverObjects, holdsLfs, storageOf } from './lfs.js';
 import { gatherLinked, type Lack, lackError } from './linked-content.js';
@@ -22,13 +21,13 @@ export class Repository {
   readonly #env: Environment;
   readonly #git: SimpleGit;
   /** For objects, since it never fetches those that a partial clone lacks. */
-  readonly #offline: Git;
+  readonly offline: Git;
 
   private constructor(root: string, gitDir: string, env: Environment) {
     this.root = root;
     this.#env = env;
     this.#git = personsGit(root);
-    this.#offline = new Git(gitDir, env);
+    this.offline = new Git(gitDir, env);
   }
 
   static async around(dir: string, env: Environment): Promise<Repository> {
@@ -47,7 +46,7 @@ export class Repository {
 
   /** Throws when pilot cannot work with this repository, and otherwise returns what to warn of. */
   vet(config: GitConfig): Promise<string[]> {
-    return vetRepository(this.#offline, { root: this.root, env: this.#env }, config);
+    return vetRepository(this.offline, { root: this.root, env: this.#env }, config);
   }
 
   /** The regular files of the last commit. */
@@ -56,10 +55,6 @@ export class Repository {
       throw noCommit();
     });
     return [...listing.matchAll(/(?<=^|\0)100\d+ \w+ \w+\t([^\0]+)/g)].map(([, path = '']) => path);
-  }
-
-  async gitDir(): Promise<string> {
-    return this.#offline.dir;
   }
 
   /** `HEAD` when no branch is checked out. */
@@ -113,7 +108,7 @@ export class Repository {
       }
     } catch (cause) {
       throw new PilotError(
-        `pilot could not read ${branch} from ${upstream === null ? 'this repository' : 'hub.upstream'}: ${complaintOf(cause)}`,
+        `pilot could not read ${branch} from ${upstream === null ? 'this repository' : 'hub.upstream'}: ${(complaintOf(cause) || messageOf(cause)).trim()}`,
         'The branch must exist and have a commit. Commit your project, or correct base_branch and hub.upstream.',
         { cause },
       );
@@ -137,7 +132,7 @@ export class Repository {
 
   async #isPartial(): Promise<boolean> {
     const keys = String.raw`^(remote\..*\.promisor|extensions\.partialclone)$`;
-    return (await this.#offline.text(['config', '--get-regexp', keys]).catch(orElse(''))) !== '';
+    return (await this.offline.text(['config', '--get-regexp', keys]).catch(orElse(''))) !== '';
   }
 
   /** The global ignore file and then `info/exclude`, since a later pattern wins. */
@@ -145,10 +140,10 @@ export class Repository {
     const { XDG_CONFIG_HOME, HOME = '' } = this.#env;
     const usual = join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git/ignore');
     const paths = await Promise.all([
-      this.#offline.text(['config', '--type=path', `--default=${usual}`, 'core.excludesFile'], {
+      this.offline.text(['config', '--type=path', `--default=${usual}`, 'core.excludesFile'], {
         withPersonsConfig: true,
       }),
-      this.#offline.text(['rev-parse', '--path-format=absolute', '--git-path', 'info/exclude']),
+      this.offline.text(['rev-parse', '--path-format=absolute', '--git-path', 'info/exclude']),
     ]);
     const texts = await Promise.all(paths.map((path) => readText(resolve(this.root, path)).catch(orElse(null))));
     const lines = texts.flatMap((text) => text?.replace(/^\uFEFF/, '').split(/\r?\n/) ?? []);
@@ -186,7 +181,7 @@ export class Repository {
   /** LFS objects come first, so that no branch ever points to content that is not there. */
   async #receive(hub: Hub, { branch, commit }: Point, isForced: boolean): Promise<void> {
     if (holdsLfs(hub))
-      await deliverObjects(hub, await storageOf(this.#offline), commit, [...(await this.branches()).values()]);
+      await deliverObjects(hub, await storageOf(this.offline), commit, [...(await this.branches()).values()]);
     await this.#git.raw([
       ...FETCH,
       '--',
@@ -240,10 +235,6 @@ export class Repository {
 }
 
 const FETCH = ['fetch', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--no-prune'];
-
-function complaintOf(error: unknown): string {
-  return (error instanceof ExecaError ? Buffer.from(error.stderr ?? '').toString() : messageOf(error)).trim();
-}
 
 /** The person's own settings apply, for their identity and their way to the upstream. Their hooks do not. */
 function personsGit(baseDir: string): SimpleGit {

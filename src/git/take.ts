@@ -76,7 +76,10 @@ async function unpack(hub: Hub, sent: string): Promise<Parcel> {
   const idOf = (type: string, name: string): string | undefined =>
     new RegExp(` ${type} (\\w+)\\t${name}$`, 'm').exec(listing)?.[1];
   const notes = ['start', 'rules', 'ignored-at-start', 'staged'].map((name) => idOf('blob', name) ?? '');
-  const texts = await blobTexts(hub.git, notes.filter(Boolean));
+  const texts = await blobTexts(
+    hub.git,
+    notes.flatMap((id) => (id === '' ? [] : { id })),
+  );
   const [start = '', rules = '', ignoredAtStart = '', staged = ''] = notes.map((id) => texts.get(id));
   const [, commit, laid] = /^([0-9a-f]{40}) ([0-9a-f]{40})\n$/.exec(start) ?? [];
   const files = idOf('tree', 'files');
@@ -133,10 +136,10 @@ async function withoutConversions(hub: Hub, seen: Difference[], raw: readonly Tr
 /** Chooses between the blob that was laid, the bytes that are there now, and git's conversion of those. */
 async function unconverted(hub: Hub, before: string, raw: string, converted: string): Promise<string> {
   if (raw === converted || raw === before) return raw;
-  const ids = [before, raw, converted];
-  if (Math.max(...(await objectSizes(hub.git, ids)).values()) > MAX_FILE_BYTES) return converted;
-  const texts = await blobTexts(hub.git, ids, 'latin1');
-  const [old = '', now = '', clean = ''] = ids.map((id) => texts.get(id));
+  const blobs = [before, raw, converted].map((id) => ({ id }));
+  if (Math.max(...(await objectSizes(hub.git, blobs)).values()) > MAX_FILE_BYTES) return converted;
+  const texts = await blobTexts(hub.git, blobs, 'latin1');
+  const [old = '', now = '', clean = ''] = blobs.map(({ id }) => texts.get(id));
   const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
   if (withLf(old).replace(/\$Id:[^$\n]*\$/g, '$$Id$$') === clean) return before;
   return old.includes('\r\n') && withLf(now) === clean ? raw : converted;

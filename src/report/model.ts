@@ -4,12 +4,26 @@ import { currentWait, openCarried, stackOf, tipOf } from '../core/state/queries.
 import { spendByTool } from '../core/state/spend.js';
 import type { Phase, RunState, WaitRecord } from '../core/state/state.js';
 import { currentVersion, stackSubject, standingReport } from '../core/state/versions.js';
+import type { Replies, Verification } from '../store/page-answers.js';
+import type { Activity } from './activity.js';
 import { type ChecklistItem, checklistOf } from './checklist.js';
 import type { FileDiff } from './diff.js';
 import { type Doubt, doubtsOf } from './doubts.js';
+import type { Question } from './questions.js';
 import { type ReportReview, type ReportTask, reviewOf, taskOf } from './task-model.js';
 import { type QuotaSeries, quotaOf, type Span, spansOf } from './timeline.js';
 import type { RunView } from './view.js';
+
+/** All that a page shows. */
+export interface Page {
+  report: Report;
+  /** A file has no server to take answers, and so no script either. */
+  isServed: boolean;
+  answers: Verification | null;
+  replies: Replies;
+  questions: Question[];
+  activities: Activity[];
+}
 
 /** The page's facts, and the content of `report-N.json`. */
 export interface Report {

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { raw } from 'hono/html';
 import type { Child } from 'hono/jsx';
 import { shippedPath } from '../support/shipped.js';
-import type { Page } from './page-data.js';
+import type { Page } from './model.js';
 import { Branches } from './sections/branches.js';
 import { Checklist } from './sections/checklist.js';
 import { Doubts } from './sections/doubts.js';

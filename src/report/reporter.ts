@@ -8,9 +8,9 @@ import { readReplies, readVerification } from '../store/page-answers.js';
 import { reportPath } from '../store/places.js';
 import { activitiesOf } from './activity.js';
 import { diffOf, type FileDiff } from './diff.js';
+import type { Page } from './model.js';
 import { isLive, reportOf } from './model.js';
 import { renderPage } from './page.js';
-import type { Page } from './page-data.js';
 import { readQuestions } from './questions.js';
 import type { RunView } from './view.js';
 
@@ -65,12 +65,9 @@ export class Reporter {
     const tasks = state.tasks
       .filter(isStarted)
       .map(({ plan, work }) => ({ id: plan.id, from: work.start.commit, to: newestCommit(work) }));
-    const unread = tasks.filter(({ from, to }) => !this.#diffs.has(from + to));
+    const unread = tasks.flatMap(({ from, to }) => (this.#diffs.has(from + to) ? [] : { id: to }));
     // The journal alone still makes a report, when the hub has been deleted.
-    const inHub = await objectSizes(
-      this.#hub.git,
-      unread.map(({ to }) => to),
-    );
+    const inHub = await objectSizes(this.#hub.git, unread);
     const read = async (from: string, to: string): Promise<FileDiff[]> =>
       inHub.has(to)
         ? diffOf(await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] }), view, budget)

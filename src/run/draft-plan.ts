@@ -29,7 +29,7 @@ const NAME = '.draft';
 export function draftPlan({ goal, configPath, script }: Goal, machine: Machine): Promise<PlanResult> {
   const { repository, clock } = machine;
   const dir = runDir(NAME);
-  return holdingRun(dir, machine, async () => {
+  return holdingRun(dir, repository, async () => {
     const settings = await readSettings(repository.root, configPath);
     const { config } = settings;
     const resources = await gatherResources(config, script, machine, withFallbacks('designer', config));

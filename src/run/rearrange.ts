@@ -5,7 +5,6 @@ import { openStop, openStops } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { standingReport } from '../core/state/versions.js';
 import { Inbox } from '../store/inbox.js';
-import { Journal } from '../store/journal.js';
 import { PilotError } from '../support/errors.js';
 import { drive } from './loop/drive.js';
 import type { Machine } from './machine.js';
@@ -13,7 +12,7 @@ import { approvedConfig } from './open/inputs.js';
 import { gatherResources } from './open/resources.js';
 import type { RestackRequest } from './open/restack.js';
 import { savedVerdict } from './open/saved-replies.js';
-import { holdingRun, openHub, recorder, takeReplies, withContext } from './session.js';
+import { openHub, recorder, takeReplies, withContext, withJournal } from './session.js';
 import { refreshReport, report } from './steps/report.js';
 import { restack } from './steps/restack.js';
 
@@ -26,17 +25,14 @@ export function rearrange(
   replays: boolean,
   machine: Machine,
 ): Promise<RunState> {
-  const path = join(machine.repository.root, dir);
-  return holdingRun(dir, machine, async () => {
-    const journal = Journal.open(path, machine.clock.now);
-    if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
+  return withJournal(dir, machine, async (journal) => {
     if (replays) refuseUnapproved(journal.state);
     const { project, planPath, script } = journal.state;
     const config = approvedConfig(journal.state);
     const hub = await openHub(project, machine, config);
     const record = recorder(journal, machine);
     const deps = { ...machine, hub, config, record, state: (): RunState => journal.state };
-    const inbox = new Inbox(path);
+    const inbox = new Inbox(join(machine.repository.root, dir));
     takeReplies(inbox, journal, machine);
     const before = journal.state;
     await restack(requestOf(before), deps);

@@ -21,7 +21,7 @@ import { refreshReport } from './steps/report.js';
 export function runPlan(request: RunRequest, machine: Machine): Promise<RunState> {
   const dir = runDir(planNameOf(request.planPath));
   const path = join(machine.repository.root, dir);
-  return holdingRun(dir, machine, async () => {
+  return holdingRun(dir, machine.repository, async () => {
     new Inbox(path).setPause(false);
     const opened = Journal.open(path, machine.clock.now);
     if (opened !== null) checkSameRun(opened.state, request, machine.repository.root);

@@ -5,14 +5,15 @@ import type { Message } from '../core/format/replies.js';
 import type { RunState } from '../core/state/state.js';
 import { baseSnapshot } from '../gate/snapshots.js';
 import { Hub } from '../git/hub.js';
+import type { Repository } from '../git/repository.js';
 import type { Runtime, Snapshot } from '../sandbox/sandbox.js';
 import { Inbox } from '../store/inbox.js';
-import type { Journal } from '../store/journal.js';
+import { Journal } from '../store/journal.js';
 import { Ledger } from '../store/ledger.js';
 import { Meter } from '../store/meter.js';
 import { usagePath } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
-import { tryLock } from '../support/lock.js';
+import { withLock } from '../support/lock.js';
 import type { Context } from './context.js';
 import { commandRunner } from './deps.js';
 import type { Machine } from './machine.js';
@@ -36,23 +37,26 @@ export interface Session {
 const MAX_REFUSALS = 200;
 
 /** `dir` is the plan's folder, relative to the repository. */
-export async function holdingRun<T>(
-  dir: string,
-  { repository }: Pick<Machine, 'repository'>,
-  work: () => Promise<T>,
-): Promise<T> {
-  const lock = await tryLock(join(repository.root, dir));
-  if (lock === null) {
+export function holdingRun<T>(dir: string, { root }: Repository, work: () => Promise<T>): Promise<T> {
+  return withLock(join(root, dir), work, () => {
     throw new PilotError(
       'Another pilot is running this plan, or has a shell open on it.',
       'Follow it with `pilot status` or `pilot logs -f`, or end it first.',
     );
-  }
-  try {
-    return await work();
-  } finally {
-    await lock.release();
-  }
+  });
+}
+
+/** For a command that changes a run which has begun. */
+export function withJournal<T>(
+  dir: string,
+  { repository, clock }: Machine,
+  work: (journal: Journal) => Promise<T>,
+): Promise<T> {
+  return holdingRun(dir, repository, async () => {
+    const journal = Journal.open(join(repository.root, dir), clock.now);
+    if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
+    return work(journal);
+  });
 }
 
 export function recorder(journal: Log, { observer }: Machine): (event: Event) => void {

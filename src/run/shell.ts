@@ -1,13 +1,11 @@
-import { join } from 'node:path';
 import { freeLane } from '../core/policy/lanes.js';
 import { isOpen, isStarted, newestCommit, openStop, topOfStack } from '../core/state/queries.js';
 import type { Terminal } from '../sandbox/sandbox.js';
-import { Journal } from '../store/journal.js';
 import { PilotError } from '../support/errors.js';
 import type { Machine } from './machine.js';
 import { approvedConfig } from './open/inputs.js';
 import { roleNamed } from './roles.js';
-import { holdingRun, openHub, openSandboxes } from './session.js';
+import { openHub, openSandboxes, withJournal } from './session.js';
 import { checkOutAndSetUp, checkoutKeyOf } from './workspace/workspace.js';
 
 const SHELL = ['sh', '-c', 'if command -v bash >/dev/null; then exec bash; else exec sh; fi'];
@@ -19,10 +17,7 @@ export function openShell(
   terminal: () => Terminal,
   machine: Machine,
 ): Promise<number> {
-  const { repository, observer, clock } = machine;
-  return holdingRun(dir, machine, async () => {
-    const journal = Journal.open(join(repository.root, dir), clock.now);
-    if (journal === null) throw new PilotError('This plan has not been run.', 'Start it with `pilot run`.');
+  return withJournal(dir, machine, async (journal) => {
     const { state } = journal;
     const config = approvedConfig(state);
     const underWay = state.tasks
@@ -60,7 +55,7 @@ export function openShell(
       const fate = isEditable
         ? 'The next `pilot run` takes your edits through the gate.'
         : 'No task is stopped, so edits here are not collected.';
-      observer.tell(`This is the sandbox of ${role.name}, on ${checkout.branch}. ${fate}`);
+      machine.observer.tell(`This is the sandbox of ${role.name}, on ${checkout.branch}. ${fate}`);
       return (await opened.sandbox.interact({ argv: SHELL }, terminal())).code;
     } finally {
       await sandboxes.close();

@@ -35,6 +35,12 @@ export async function tryLock(subject: string): Promise<Lock | null> {
   }
 }
 
+/** Does the work while it holds the lock. When another process has that, it does `whenTaken` instead. */
+export async function withLock<T>(subject: string, work: () => Promise<T>, whenTaken: () => T): Promise<T> {
+  const lock = await tryLock(subject);
+  return lock === null ? whenTaken() : work().finally(lock.release);
+}
+
 export function isLocked(subject: string): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect(socketPath(subject));

@@ -1,6 +1,10 @@
+import { Command } from 'commander';
 import { expect, it } from 'vitest';
 import { withTwoDashes } from '../../src/cli/flags.js';
-import { createProgram } from '../../src/cli/program.js';
+import { defineCommands } from '../../src/cli/program.js';
+
+const program = new Command();
+defineCommands(program, () => {});
 
 it.each([
   ['run -approve plan.md -note=hi', 'run --approve plan.md --note=hi'],
@@ -8,6 +12,5 @@ it.each([
   ['run --restart -h', 'run --restart -h'],
   ['run -- -plan', 'run -- -plan'],
 ])('reads "%s" as "%s"', (typed, read) => {
-  const program = createProgram(() => {});
   expect(withTwoDashes(typed.split(' '), program)).toEqual(read.split(' '));
 });

@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
 import { replay } from '../../src/gate/check-history.js';
-import { Git } from '../../src/git/git.js';
 import { person, task } from './scene.js';
 
 const cloned = (flags: string) => `
@@ -31,8 +30,8 @@ it.each([
 });
 
 it('replays no history that a partial clone lacks', async () => {
-  const { repository, env } = await person(cloned('--filter=blob:none'));
-  await expect(replay(new Git(await repository.gitDir(), env), 5, null)).rejects.toMatchObject({
+  const { repository } = await person(cloned('--filter=blob:none'));
+  await expect(replay(repository.offline, 5, null)).rejects.toMatchObject({
     cure: expect.stringContaining('git fetch --refetch --no-filter'),
   });
 });

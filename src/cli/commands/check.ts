@@ -1,12 +1,12 @@
-import { existsSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
-import { CONFIG_FILE, readConfig } from '../../config/read.js';
+import { resolve } from 'node:path';
+import { CONFIG_FILE } from '../../config/read.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { Repository } from '../../git/repository.js';
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../../plan/read.js';
 import { orElse } from '../../support/debug.js';
 import { describeProblem, type Problem } from '../../support/errors.js';
 import { counted, oneLine } from '../../support/text.js';
+import { configIfAny } from '../locate.js';
 import { inRepository } from '../paths.js';
 
 /** Shows how a plan is read. It needs no repository, and uses the config only if there is one. */
@@ -14,12 +14,7 @@ export async function check(typed: string, options: { json?: boolean; config?: s
   const root = (await Repository.around(process.cwd(), process.env).catch(orElse(null)))?.root;
   const top = root ?? '/';
   const file = root === undefined ? resolve(typed) : inRepository(root, typed);
-  const configFile = relative(
-    top,
-    options.config === undefined ? join(root ?? '.', CONFIG_FILE) : resolve(options.config),
-  );
-  const hasConfig = options.config !== undefined || existsSync(join(top, configFile));
-  const config = hasConfig ? (await readConfig(top, configFile)).config : null;
+  const config = await configIfAny(top, options.config, root === undefined ? resolve(CONFIG_FILE) : CONFIG_FILE);
   const read = await readPlanFile(top, file, config?.plan);
   const areas =
     config === null

@@ -9,7 +9,7 @@ import { ROLES } from '../../flow/state.js';
 import { readFlow, readTimeline } from '../../flow/store.js';
 import { oneLine, plain } from '../../support/text.js';
 import { describeFault } from '../faults.js';
-import { runTool } from '../tool.js';
+import { runProgram } from '../run-program.js';
 import { describeFlow, describeNext } from '../views/flow.js';
 
 const PLAN = ['<plan>', "the plan's file"] as const;
@@ -25,7 +25,7 @@ export function flow(name: string, args: readonly string[]): Promise<number> {
     timeoutMs: options.timeout,
     program: name,
   });
-  return runTool({ name, args, faultCode: 1 }, (program, exit) => {
+  return runProgram({ name, args, faultCode: 1 }, (program, exit) => {
     program.description('Passes a plan between three interactive agents that you keep open. It starts none itself.');
     program
       .command('wait')

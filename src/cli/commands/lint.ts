@@ -1,7 +1,7 @@
 import { lintComments } from '../../lint/lint-comments.js';
 import { lintMarkdown } from '../../lint/lint-markdown.js';
 import { counted, oneLine, plain } from '../../support/text.js';
-import { runTool } from '../tool.js';
+import { runProgram } from '../run-program.js';
 
 interface LintOptions {
   base?: string;
@@ -13,7 +13,7 @@ const EXCERPT_LENGTH = 100;
 
 /** `name` is what the person typed: `pilot lint` or `koryluslint`. */
 export function lint(name: string, args: readonly string[]): Promise<number> {
-  return runTool({ name, args, faultCode: 2 }, (program, exit) => {
+  return runProgram({ name, args, faultCode: 2 }, (program, exit) => {
     program.description('Checks the style of Japanese text. Exits 0 when clean, 1 on violations, 2 on an error.');
     program
       .command('comment')

@@ -27,7 +27,7 @@ export async function publish(plan: string | undefined, options: PublishOptions)
   const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   const { dir } = findRun(root, plan);
-  return holdingRun(relative(root, dir), { repository }, async () => {
+  return holdingRun(relative(root, dir), repository, async () => {
     const { state } = findRun(root, plan);
     const hub = await openHub(state.project, { dataDir: dataDir(), env: process.env });
     const report = reportOf(viewOf(state, phaseOf(state, false, Date.now())), new Map(), Date.now());

@@ -1,18 +1,16 @@
-import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { canQueryUsage, queryUsage, USAGE_TIME_LIMIT } from '../../agents/query-usage.js';
 import type { Config } from '../../config/config.js';
 import { parseConfig } from '../../config/parse.js';
-import { CONFIG_FILE, readConfig } from '../../config/read.js';
+import { CONFIG_FILE } from '../../config/read.js';
 import { Repository } from '../../git/repository.js';
 import { accountOf } from '../../run/roles.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { Ledger } from '../../store/ledger.js';
 import { RUNS_DIR, usagePath } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
-import { latestRun } from '../locate.js';
+import { configIfAny, latestRun } from '../locate.js';
 import { createRuntime } from '../machine.js';
-import { inRepository } from '../paths.js';
 import { SignInBusy, type SignInRequest, withSignInSandbox } from '../sign-in-sandbox.js';
 import { Progress } from '../views/progress.js';
 import { type AccountUsage, describeUsage, usageOf, windowsOf } from '../views/usage.js';
@@ -26,10 +24,8 @@ export async function usage(options: { json?: boolean; config?: string }): Promi
   const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   const run = latestRun(root);
-  const file =
-    options.config === undefined ? (run?.state.inputs.configPath ?? CONFIG_FILE) : inRepository(root, options.config);
-  const hasConfig = options.config !== undefined || existsSync(join(root, file));
-  const config = hasConfig ? (await readConfig(root, file)).config : parseConfig(OWN_CLIS, file);
+  const config =
+    (await configIfAny(root, options.config, run?.state.inputs.configPath)) ?? parseConfig(OWN_CLIS, CONFIG_FILE);
   const isScripted = run !== null && run.state.script !== null;
   const ledger = new Ledger(join(root, usagePath(isScripted ? relative(root, run.dir) : null)));
   await repository.makeOwnFolder(RUNS_DIR);

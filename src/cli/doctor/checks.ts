@@ -12,7 +12,7 @@ import { EngineUnavailable } from '../../sandbox/docker/errors.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { RUNS_DIR } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
-import { tryLock } from '../../support/lock.js';
+import { withLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
 import { CheckList } from './check-list.js';
 import type { DoctorContext, DoctorRequest, Evidence, Examination } from './examination.js';
@@ -24,16 +24,12 @@ const PLAN = '-doctor';
 export const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
 
 /** Keeps other doctors out meanwhile, and clears the last one's logs. */
-export async function asOnlyDoctor<T>(root: string, work: () => Promise<T>): Promise<T> {
+export function asOnlyDoctor<T>(root: string, work: () => Promise<T>): Promise<T> {
   const path = join(root, DOCTOR_DIR);
-  const lock = await tryLock(path);
-  if (lock === null) throw new PilotError('Another `pilot doctor` is running here.', 'Wait for it to end.');
-  try {
-    await rm(path, { recursive: true, force: true });
-    return await work();
-  } finally {
-    await lock.release();
-  }
+  const afresh = (): Promise<T> => rm(path, { recursive: true, force: true }).then(work);
+  return withLock(path, afresh, () => {
+    throw new PilotError('Another `pilot doctor` is running here.', 'Wait for it to end.');
+  });
 }
 
 /** Tries git, the image, the setup and the gate. */

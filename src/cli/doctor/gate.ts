@@ -33,7 +33,7 @@ export async function examineGate(context: DoctorContext, { hub, base }: { hub: 
   const secrets = await checks.attempt('setup', async () => readSetupSecrets(config.sandbox, context.machine.env));
   const runs =
     secrets &&
-    (await checks.attempt('sandbox', () => runGateCommands(base.commit, commandPlan, sceneOf(context, hub, base))));
+    (await checks.attempt('sandbox', () => runGateCommands(base.commit, commandPlan, gateDepsOf(context, hub, base))));
   if (runs === undefined) return checks.note('gate', 'skipped', 'It needs what failed above.');
   evidence.runs = runs;
   evidence.failed = runs.filter(hasFailed);
@@ -58,7 +58,7 @@ export async function examineGate(context: DoctorContext, { hub, base }: { hub: 
   }
 }
 
-function sceneOf(
+function gateDepsOf(
   { config, machine, sandboxes, logDir, vacatedPort }: DoctorContext,
   hub: Hub,
   base: RunBase,

@@ -1,12 +1,8 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { readConfig } from '../../config/read.js';
 import { placeOf } from '../../core/state/finding-status.js';
 import { replay } from '../../gate/check-history.js';
-import { Git } from '../../git/git.js';
 import { Repository } from '../../git/repository.js';
 import { counted, oneLine } from '../../support/text.js';
-import { configFile } from '../locate.js';
+import { configFile, configIfAny } from '../locate.js';
 import { table } from '../views/table.js';
 
 export interface ReplayOptions {
@@ -19,13 +15,10 @@ export interface ReplayOptions {
 export async function doctorReplay(options: ReplayOptions): Promise<number> {
   const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
-  const file = configFile(root, options.config);
-  const hasConfig = options.config !== undefined || existsSync(join(root, file));
-  const config = hasConfig ? (await readConfig(root, file)).config : null;
-  const result = await replay(new Git(await repository.gitDir(), process.env), options.replay, config);
-  process.stdout.write(
-    `${options.json ? JSON.stringify(result, null, 2) : describe(result, hasConfig ? file : 'the defaults')}\n`,
-  );
+  const config = await configIfAny(root, options.config);
+  const result = await replay(repository.offline, options.replay, config);
+  const settings = config === null ? 'the defaults' : configFile(root, options.config);
+  process.stdout.write(`${options.json ? JSON.stringify(result, null, 2) : describe(result, settings)}\n`);
   return 0;
 }
 

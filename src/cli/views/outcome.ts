@@ -5,9 +5,8 @@ import { currentVersion, isVerified, standingReport } from '../../core/state/ver
 import { checklistOf, unanswered } from '../../report/checklist.js';
 import { approvedConfig } from '../../run/open/inputs.js';
 import { readVerification } from '../../store/page-answers.js';
-import { counted, oneLine, shellWord } from '../../support/text.js';
-import { fromHere } from '../paths.js';
-import { describeHalts, describeRefusals } from './halts.js';
+import { counted, oneLine } from '../../support/text.js';
+import { describeHalts, describeRefusals, runCommand } from './stops.js';
 import { table } from './table.js';
 
 const ITEMS_SHOWN = 10;
@@ -57,8 +56,4 @@ async function describeCheck(state: RunState, root: string): Promise<string> {
   const more = open.length > ITEMS_SHOWN ? `\n  and ${open.length - ITEMS_SHOWN} more` : '';
   const list = open.length === 0 ? '' : `${counted(open.length, 'item')} left to check:\n${table(rows)}${more}\n`;
   return `${list}Give your verdict in \`pilot report\`, then run again to close the plan or have it mended.`;
-}
-
-function runCommand({ planPath }: RunState, root: string): string {
-  return `pilot run ${shellWord(oneLine(fromHere(root, planPath)))}`;
 }

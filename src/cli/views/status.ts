@@ -12,10 +12,9 @@ import {
 } from '../../core/state/queries.js';
 import { describeSpend, spendByTool } from '../../core/state/spend.js';
 import type { Phase, RunState, TaskState } from '../../core/state/state.js';
-import { counted, localTime, oneLine, shellWord } from '../../support/text.js';
+import { counted, localTime, oneLine } from '../../support/text.js';
 import { fromHere } from '../paths.js';
-import { describeHalts, describeRefusals } from './halts.js';
-import { isCarried, resumeCommand } from './stops.js';
+import { describeHalts, describeRefusals, isCarried, resumeCommand, runCommand } from './stops.js';
 import { table } from './table.js';
 
 /** The value of `pilot status --json`. Its keys are public. */
@@ -87,7 +86,7 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
     table(rows),
     ...describeRefusals(state),
     ...describeHalts(state, root),
-    ...(phase === 'interrupted' ? [`Resume with:\n  pilot run ${shellWord(plan)}`] : []),
+    ...(phase === 'interrupted' ? [`Resume with:\n  ${runCommand(state, root)}`] : []),
     ...(report === undefined ? [] : [`Report: ${join(root, report.path)}`]),
   ].join('\n\n');
 }

@@ -1,14 +1,16 @@
 import { clearingCommand, waysOut } from '../../core/policy/ways-out.js';
+import { needsPerson } from '../../core/state/queries.js';
 import type { RunState, StopRecord } from '../../core/state/state.js';
-import { indent, plain } from '../../support/text.js';
+import { indent, oneLine, plain, shellWord } from '../../support/text.js';
 import { fromHere } from '../paths.js';
+import { table } from './table.js';
 
 export function resumeCommand(stop: StopRecord, state: RunState, root: string, mayGetCompany = false): string {
   return clearingCommand(stop, state, fromHere(root, state.planPath), mayGetCompany);
 }
 
 /** What happened, the evidence, the ways out and the command. */
-export function describeStop(stop: StopRecord, state: RunState, root: string): string {
+function describeStop(stop: StopRecord, state: RunState, root: string): string {
   const place = [stop.task === null ? null : `task ${stop.task}`, stop.step].filter((part) => part !== null).join(', ');
   const evidence = stop.evidence.filter((text) => text.trim() !== '').map((text) => indent(text, '  | '));
   const wip = state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.withPerson?.wip?.branch;
@@ -28,4 +30,22 @@ export function describeStop(stop: StopRecord, state: RunState, root: string): s
 
 export function isCarried(stop: StopRecord, { carried }: RunState): boolean {
   return carried.some((each) => each === stop);
+}
+
+/** Each stop, or the pause, with the command that goes on. */
+export function describeHalts(state: RunState, root: string): string[] {
+  const resume = `Resume with:\n  ${runCommand(state, root)}`;
+  // A stop of the whole run comes last, where the eye is, since its command is the one to give.
+  const stops = needsPerson(state).sort((a, b) => Number(a.task === null) - Number(b.task === null));
+  const pause = state.pause === null ? [] : [`Paused. ${state.pause}\n\n${resume}`];
+  return [...stops.map((stop) => describeStop(stop, state, root)), ...pause];
+}
+
+export function describeRefusals({ refusedHosts }: RunState): string[] {
+  const rows = refusedHosts.map(({ host, role, reason }) => [oneLine(host, 100), role, oneLine(reason)]);
+  return rows.length === 0 ? [] : [`Refused hosts (add those that are needed to sandbox.allow_hosts):\n${table(rows)}`];
+}
+
+export function runCommand({ planPath }: RunState, root: string): string {
+  return `pilot run ${shellWord(oneLine(fromHere(root, planPath)))}`;
 }

@@ -6,7 +6,7 @@
  * In the private folder:
  * - `store.git`      pilot's git directory. Its index and `refs/pilot/received` are the files as they were laid.
  * - `commit`         the commit that those stand for
- * - `checkoutKey`         the piece of work, and `branch` its branch
+ * - `ticket`         the checkout key, which names the piece of work; and `branch` its branch
  * - `started`        older than all that the agent has written on this branch
  * - `written`        ignored files that the agent wrote before `started` was last moved, by a setup
  * - `was-taken`      is there once the files have been taken

@@ -1,7 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { counted, shellWord } from '../../support/text.js';
 import type { ChecklistItem } from '../checklist.js';
-import type { Page } from '../page-data.js';
+import type { Page } from '../model.js';
 import { Badge, Choice, List, Prose, TaskLink, TextField } from './parts.js';
 
 /** A path of this site, where a dev site's proxy makes it a screen of the work. Anything else stays text. */

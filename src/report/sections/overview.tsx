@@ -3,8 +3,8 @@ import { percent, WINDOW_NAMES } from '../../core/policy/quota.js';
 import { dollars } from '../../core/state/spend.js';
 import { counted, formatDuration, localTime, shellWord, withCommas } from '../../support/text.js';
 import { unanswered } from '../checklist.js';
+import type { Page } from '../model.js';
 import { isLive, type Report } from '../model.js';
-import type { Page } from '../page-data.js';
 import { lengthOf } from '../timeline.js';
 import { Prose, TaskLink, type Tone } from './parts.js';
 

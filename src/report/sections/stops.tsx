@@ -1,6 +1,6 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { placeOf } from '../../core/state/finding-status.js';
-import type { Page } from '../page-data.js';
+import type { Page } from '../model.js';
 import type { Question } from '../questions.js';
 import { Badge, Choice, List, Prose, TaskLink, TextField } from './parts.js';
 

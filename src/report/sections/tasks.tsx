@@ -1,6 +1,6 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { counted } from '../../support/text.js';
-import type { Page } from '../page-data.js';
+import type { Page } from '../model.js';
 import type { ReportTask } from '../task-model.js';
 import { Counts, FileView } from './diff.js';
 import { Gate, Review } from './evidence.js';

@@ -5,7 +5,7 @@ import type { AttemptAction, AttemptSpec } from '../../core/policy/actions.js';
 import { type Readiness, readinessOf, sooner, wantsFallback } from '../../core/policy/admission.js';
 import { givenTo } from '../../core/policy/retry.js';
 import { budgetToSpend } from '../../core/state/spend.js';
-import { tryLock } from '../../support/lock.js';
+import { withLock } from '../../support/lock.js';
 import type { Context } from '../context.js';
 import { accountOf, roleNamed, withFallbacks } from '../roles.js';
 import type { StepResult } from './loop.js';
@@ -69,7 +69,5 @@ async function readiness(role: RoleConfig, action: AttemptAction, context: Conte
 /** A sign-in's refresh token works once, so two CLIs that shared it would sign each other out. Null when it is in use. */
 async function withSignIn<T>(role: RoleConfig, { sandboxes }: Context, use: () => Promise<T>): Promise<T | null> {
   const subject = sandboxes.signInLockOf(role);
-  if (subject === undefined) return use();
-  const lock = await tryLock(subject);
-  return lock && use().finally(lock.release);
+  return subject === undefined ? use() : withLock<T | null>(subject, use, () => null);
 }

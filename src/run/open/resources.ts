@@ -10,7 +10,7 @@ import { readText } from '../../support/files.js';
 import type { Context } from '../context.js';
 import type { Machine } from '../machine.js';
 import { workingRoles } from '../roles.js';
-import { requireSignIns } from './quick-checks.js';
+import { requireSignIns } from './sign-ins.js';
 
 export interface RunResources extends Pick<Context, 'model' | 'identity'> {
   /** Null for a config of runners alone. */

@@ -17,7 +17,7 @@ import { showTree } from './offer.js';
 export async function collect(task: string, context: Context): Promise<Event[]> {
   const { work } = startedTask(context.state(), task);
   const { wip = null, shells = [] } = work.withPerson ?? {};
-  const unchanged = await withPlan(task, await treeOf(newestCommit(work), context), 'ticked', context);
+  const unchanged = await withPlan(task, await context.hub.treeOf(newestCommit(work)), 'ticked', context);
   const edited = async (taken: Taken | null): Promise<Taken[]> => {
     if (taken === null) return [];
     const tree = await withPlan(task, taken.tree, 'ticked', context);
@@ -48,9 +48,7 @@ async function takeBranch({ branch, commit }: Point, context: Context): Promise<
     observer.warn(`Only what is committed on ${branch} is taken. Your checkout has changes that are not.`);
   }
   if (now === undefined || now === commit) return null;
-  return {
-    tree: await treeOf(await repository.sendCommits(hub, branch, `refs/pilot/persons/${branch}/${now}`), context),
-  };
+  return { tree: await hub.treeOf(await repository.sendCommits(hub, branch, `refs/pilot/persons/${branch}/${now}`)) };
 }
 
 /** Null when the sandbox has been lost, since its empty clone is nobody's edit. */
@@ -67,8 +65,4 @@ async function takeShell(role: string, work: TaskWork, context: Context): Promis
     if (!(error instanceof UnusableTree)) throw error;
     throw new PilotError(error.message, `Mend that in \`pilot shell --role ${role}\`, and run again.`);
   }
-}
-
-function treeOf(commit: string, { hub }: Context): Promise<string> {
-  return hub.git.text(['rev-parse', `${commit}^{tree}`]);
 }

@@ -4,7 +4,7 @@ import type { GateResult } from '../../core/format/records.js';
 import { reviewerFor } from '../../core/policy/review-rotation.js';
 import { blocks, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../core/state/finding-status.js';
-import { isOpen, pinOf, type StartedTask, startedTask, workResults } from '../../core/state/queries.js';
+import { isOpen, isStarted, pinOf, type StartedTask, startedTask, workResults } from '../../core/state/queries.js';
 import { labelOf } from '../../gate/commands.js';
 import { type CheckResults, runChecks } from '../../gate/run-checks.js';
 import { checkOutForGate, runGateCommands } from '../../gate/run-gate-commands.js';
@@ -35,16 +35,8 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const change = await readTaskChange(hub, work.start.commit, commit, [state.base.planPath]);
   const checked = await check(change, started, context);
   const cases = trackedFindings(work, checked.findings);
-  const result: GateResult = {
-    tree,
-    isFinal: false,
-    findings: checked.findings,
-    commands: [],
-    trials: [],
-    unverified: [],
-    unresolved: unresolvedIn(change, work.replay?.conflicts ?? []),
-    passed: false,
-  };
+  const unresolved = unresolvedIn(change, work.replay?.conflicts ?? []);
+  const result = { ...emptyResult(tree), findings: checked.findings, unresolved };
   if (withStatus(cases, 'for_person').length + result.unresolved.length > 0)
     return [{ type: 'gate_finished', task, result }];
 
@@ -75,6 +67,35 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
     { type: 'gate_finished', task, result: { ...result, commands, trials, unverified, passed } },
     ...(commits ? [{ type: 'committed', task, commits } as const] : []),
   ];
+}
+
+/** Runs the `final` commands on the top of the stack. The last task is still open, so a failure can be reworked. */
+export async function gateFinal(task: string, context: Context): Promise<Event[]> {
+  const state = context.state();
+  const { commit, tree } = pinOf(startedTask(state, task).work);
+  const deps = gateDeps(nextLog(task, 'gate', context), context);
+  context.record({ type: 'gate_started', task });
+
+  const changed = await context.hub.changedPaths(state.base.commit, commit);
+  const plans = state.tasks.filter(isStarted).map(({ plan }) => plan);
+  const wanted = possibleCommands(context.config.gate, plans).filter((each) => each.final && selectedBy(each, changed));
+  const commandPlan = { commands: wanted, excused: state.baseGate?.red ?? [], retryOnce: true, exhaustive: false };
+  const commands = await runGateCommands(commit, commandPlan, deps);
+  const result = { ...emptyResult(tree), isFinal: true, commands, passed: !commands.some(blocks) };
+  return [{ type: 'gate_finished', task, result }];
+}
+
+function emptyResult(tree: string): GateResult {
+  return {
+    tree,
+    isFinal: false,
+    findings: [],
+    commands: [],
+    trials: [],
+    unverified: [],
+    unresolved: [],
+    passed: false,
+  };
 }
 
 /** While the commands run, does what a pass will call for. If that fails, the steps that follow meet the cause. */

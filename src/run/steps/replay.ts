@@ -1,5 +1,4 @@
 import type { Event } from '../../core/format/events.js';
-import type { Pin } from '../../core/format/records.js';
 import { freeLane } from '../../core/policy/lanes.js';
 import { startedTask, tipOf, topOfStack } from '../../core/state/queries.js';
 import { PILOT_IDENTITY } from '../../git/hub.js';
@@ -20,10 +19,11 @@ export async function replay(task: string, context: Context): Promise<Event[]> {
 
   const commits = await oneByOne([...work.commits, ...work.adopted], start.commit, ticked, context);
   const theirs: Range[] = work.adopted.slice(-1).map((last) => [`${work.adopted[0]}^`, last]);
-  const { pin, conflicts } =
+  const { commit, conflicts } =
     commits.length > 0
-      ? { pin: await pinned(commits.at(-1) ?? '', context), conflicts: [] }
+      ? { commit: commits.at(-1) ?? '', conflicts: [] }
       : await allAtOnce([[work.start.commit, tipOf(work)], ...theirs], start.commit, ticked, context);
+  const pin = { commit, tree: await hub.treeOf(commit) };
   await hub.setRef(`refs/pilot/pins/${work.branch}/replay-${pin.commit.slice(0, 8)}`, pin.commit);
   const message = (await hub.git.text(['log', '-1', '--format=%B', work.commits[0] ?? tipOf(work)])).trim();
   const lane = work.lane ?? freeLane(context.state());
@@ -39,6 +39,7 @@ async function oneByOne(
   context: Context,
 ): Promise<string[]> {
   const { hub, identity } = context;
+  const { planPath } = context.state().base;
   const commits: string[] = [];
   for (const original of originals) {
     const parent = commits.at(-1) ?? start;
@@ -46,12 +47,7 @@ async function oneByOne(
       commits.push(original);
       continue;
     }
-    const { tree, conflicts } = await applyRange(
-      hub,
-      parent,
-      [`${original}^`, original],
-      context.state().base.planPath,
-    );
+    const { tree, conflicts } = await applyRange(hub, parent, [`${original}^`, original], planPath);
     if (conflicts.length > 0) return [];
     const whole = await ticked(tree);
     const isEmpty = commits.length > 0 && whole === (await hub.resolve(`${parent}^{tree}`));
@@ -65,7 +61,7 @@ async function allAtOnce(
   start: string,
   ticked: (tree: string) => Promise<string>,
   context: Context,
-): Promise<{ pin: Pin; conflicts: string[] }> {
+): Promise<{ commit: string; conflicts: string[] }> {
   const { hub } = context;
   const conflicts = new Set<string>();
   let commit = start;
@@ -74,9 +70,5 @@ async function allAtOnce(
     for (const path of merge.conflicts) conflicts.add(path);
     commit = await hub.commit(await ticked(merge.tree), start, 'A replay', PILOT_IDENTITY);
   }
-  return { pin: await pinned(commit, context), conflicts: [...conflicts] };
-}
-
-async function pinned(commit: string, { hub }: Context): Promise<Pin> {
-  return { commit, tree: await hub.git.text(['rev-parse', `${commit}^{tree}`]) };
+  return { commit, conflicts: [...conflicts] };
 }

@@ -1,5 +1,4 @@
 import { defaultReviewResult, reviewResultSchema } from '../../agents/results.js';
-import type { ToolCalls } from '../../agents/run-agent.js';
 import type { Event } from '../../core/format/events.js';
 import type { AttemptOutcome } from '../../core/format/records.js';
 import type { ReviewResult } from '../../core/format/results.js';
@@ -7,44 +6,57 @@ import type { AttemptSpec } from '../../core/policy/actions.js';
 import { flawOf, settleReview } from '../../core/policy/review-findings.js';
 import { trackedFindings, withStatus } from '../../core/state/finding-status.js';
 import { startedTask } from '../../core/state/queries.js';
+import { stackSubject } from '../../core/state/versions.js';
 import { reviewDocumentPath } from '../../store/places.js';
 import { writeReviewDocument } from '../../store/reviews/document.js';
 import type { Context } from '../context.js';
+import { stackCriteria } from '../prompts/stack-criteria.js';
 import { attempt } from './attempt.js';
 
 /** A reviewer judges the task's last commit. Its files are not taken. */
-export async function review(spec: AttemptSpec<string>, context: Context): Promise<Event[]> {
-  const { task } = spec;
-  const scripted = defaultReviewResult(startedTask(context.state(), task).plan.criteria.length);
-  const { reply, spend, toolCalls } = await attempt(spec, reviewResultSchema, scripted, context);
-  const outcome: AttemptOutcome =
-    'failure' in reply
-      ? { kind: 'failed', failure: reply.failure }
-      : await accept(reply.result, toolCalls, spec, context);
-  return [{ type: 'attempt_finished', id: spec.id, task, outcome, pin: null, spend }];
+export function review(spec: AttemptSpec<string>, context: Context): Promise<Event[]> {
+  const { inputs } = context.state();
+  const { plan, work, earlier } = startedTask(context.state(), spec.task);
+  return judge(spec, plan.criteria, context, async (given) => {
+    const asked = withStatus(trackedFindings(work), 'justified', 'rejected').map(({ finding }) => finding);
+    const result = settleReview(given, plan.criteria, asked);
+    const number = work.reviews.length + 1;
+    const before = earlier.flatMap(({ reviews }) => reviews).length;
+    const document = reviewDocumentPath(context.config.documentsDir, work.branch, before + number);
+    const text = writeReviewDocument(result, { task: plan, number, role: spec.role, language: inputs.language });
+    await context.repository.writeOwnFile(document, text);
+    return { result, document };
+  });
 }
 
-async function accept(
-  given: ReviewResult,
-  toolCalls: ToolCalls,
-  { task, role }: AttemptSpec<string>,
-  context: Context,
-): Promise<AttemptOutcome> {
-  const state = context.state();
-  const { plan, work, earlier } = startedTask(state, task);
-  if (given.status === 'escalated') return { kind: 'escalated', result: given };
-  const flaw = flawOf(given, plan.criteria, toolCalls);
-  if (flaw !== null) return { kind: 'failed', failure: { cause: 'no_result', message: flaw } };
+/** One fresh look at the whole stack, since a later task can undo an earlier one. */
+export function finalReview(spec: AttemptSpec, context: Context): Promise<Event[]> {
+  const criteria = stackCriteria(context.state());
+  return judge(spec, criteria, context, async (given) => ({ result: settleReview(given, criteria, []), document: '' }));
+}
 
-  const asked = withStatus(trackedFindings(work), 'justified', 'rejected').map(({ finding }) => finding);
-  const result = settleReview(given, plan.criteria, asked);
-  const number = work.reviews.length + 1;
-  const document = reviewDocumentPath(
-    context.config.documentsDir,
-    work.branch,
-    number + earlier.flatMap(({ reviews }) => reviews).length,
-  );
-  const text = writeReviewDocument(result, { task: plan, number, role, language: state.inputs.language });
-  await context.repository.writeOwnFile(document, text);
-  return { kind: 'reviewed', result, document };
+export function closeReview(context: Context): Event[] {
+  const state = context.state();
+  const { role = '', outcome } = state.own.attempts.at(-1) ?? {};
+  if (outcome?.kind !== 'reviewed') throw new Error('The stack has not been reviewed.');
+  const review = { subject: stackSubject(state), role, criteria: stackCriteria(state), result: outcome.result };
+  return [{ type: 'stack_reviewed', review }];
+}
+
+async function judge(
+  spec: AttemptSpec,
+  criteria: readonly string[],
+  context: Context,
+  accept: (given: ReviewResult) => Promise<{ result: ReviewResult; document: string }>,
+): Promise<Event[]> {
+  const scripted = defaultReviewResult(criteria.length);
+  const { reply, spend, toolCalls } = await attempt(spec, reviewResultSchema, scripted, context);
+  const outcome = async (): Promise<AttemptOutcome> => {
+    if ('failure' in reply) return { kind: 'failed', failure: reply.failure };
+    if (reply.result.status === 'escalated') return { kind: 'escalated', result: reply.result };
+    const flaw = flawOf(reply.result, criteria, toolCalls);
+    if (flaw !== null) return { kind: 'failed', failure: { cause: 'no_result', message: flaw } };
+    return { kind: 'reviewed', ...(await accept(reply.result)) };
+  };
+  return [{ type: 'attempt_finished', id: spec.id, task: spec.task, outcome: await outcome(), pin: null, spend }];
 }

@@ -19,7 +19,7 @@ export interface Workspace {
 
 /** The gate's pass, and the commit. */
 const ROUNDS_TO_REVIEW = 2;
-/** The rooms that were warmed, and have not been used since. */
+/** The sandboxes that were warmed, and have not been used since. */
 const ready = new WeakMap<SandboxWithBroker, { checkoutKey: string; planCopy: string }>();
 
 /** The role's sandbox, holding the attempt's starting tree, or the files of an earlier attempt at the same step. */

@@ -1,20 +1,22 @@
 import { Command, CommanderError } from 'commander';
+import { showSwallowed } from '../support/debug.js';
 import { describeFault } from './faults.js';
 import { withTwoDashes } from './flags.js';
 
-export interface ToolCall {
+interface Call {
   name: string;
   args: readonly string[];
   /** The exit code for bad usage and for faults. */
   faultCode: number;
 }
 
-/** Runs `lint` or `flow`, which have subcommands and exit codes of their own, under either of their names. */
-export async function runTool(
-  { name, args, faultCode }: ToolCall,
+/** Runs a command line of `pilot`, or of `lint` or `flow` under either of their names. Returns the exit code. */
+export async function runProgram(
+  { name, args, faultCode }: Call,
   define: (program: Command, exit: (code: number) => void) => void,
 ): Promise<number> {
-  // A reader such as `head` closes the pipe early.
+  if (process.env.PILOT_DEBUG === '1') showSwallowed((line) => process.stderr.write(line));
+  // `pilot status | head` closes the pipe, and a closed terminal must not end a run in mid-step.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const program = new Command(name)
     .exitOverride()

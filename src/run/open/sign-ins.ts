@@ -2,7 +2,7 @@ import { isSignedIn, notSignedIn } from '../../agents/sign-in.js';
 import type { Config, RoleConfig } from '../../config/config.js';
 import { projectOf } from '../../config/read.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
-import { tryLock } from '../../support/lock.js';
+import { withLock } from '../../support/lock.js';
 import type { Machine } from '../machine.js';
 import { signInLock } from '../workspace/sandboxes.js';
 
@@ -15,17 +15,14 @@ export async function requireSignIns(
 ): Promise<void> {
   const missing: RoleConfig[] = [];
   for (const role of roles.filter(({ auth, runner }) => auth === 'login' && runner === null)) {
-    const lock = await tryLock(signInLock(dataDir, role.signIn));
-    // Another run is working with it.
-    if (lock === null) continue;
-    try {
+    const look = async (): Promise<boolean> => {
       const key = { project: projectOf(config, repository.root), plan: '-sign-in', lane: 0, role: role.signIn };
       const spec = { key, signIn: role.signIn, withoutServices: true };
       const sandbox = await runtime.openFresh({ ...spec, onConnection: (connection) => connection.destroy() });
-      if (!(await isSignedIn(sandbox, role).finally(() => sandbox.close()))) missing.push(role);
-    } finally {
-      await lock.release();
-    }
+      return isSignedIn(sandbox, role).finally(() => sandbox.close());
+    };
+    // One that another run is working with is there.
+    if (!(await withLock(signInLock(dataDir, role.signIn), look, () => true))) missing.push(role);
   }
   if (missing.length > 0) throw notSignedIn(missing);
 }
