@@ -1,7 +1,8 @@
 import { execa } from 'execa';
 import type { NotifyConfig } from '../config/config.js';
 import { isWebhookUrl } from '../config/tables/notify.js';
-import { dispatcherFor, uplinkOf } from '../sandbox/broker/uplink.js';
+import { dispatcherFor } from '../sandbox/broker/outbound.js';
+import { uplinkOf } from '../sandbox/broker/uplink.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf } from '../support/errors.js';
 import type { Notice } from './notice.js';

@@ -1,6 +1,7 @@
-import { systemResolver } from '../../sandbox/broker/dial.js';
+import { systemResolver } from '../../sandbox/broker/address-check.js';
 import { isPublicAddress } from '../../sandbox/broker/host-rules.js';
-import { dispatcherFor, type Uplink } from '../../sandbox/broker/uplink.js';
+import { dispatcherFor } from '../../sandbox/broker/outbound.js';
+import type { Uplink } from '../../sandbox/broker/uplink.js';
 import { orElse, swallow } from '../../support/debug.js';
 import type { Probe } from './presets.js';
 

@@ -2,13 +2,11 @@ import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { addAbortSignal, type Duplex } from 'node:stream';
 import { messageOf } from '../../support/errors.js';
-import { checkForProxy, dial, Forbidden, type Permit, type Resolver, systemResolver } from './dial.js';
+import { Forbidden, type Permit, type Resolver, systemResolver } from './address-check.js';
 import { entryFor, isDenied, listingOf, type Target } from './host-rules.js';
-import { refuseModelCall } from './model-errors.js';
-import type { ModelRoute } from './model-route.js';
-import { forward, type Link, type Opener, tunnel } from './proxy.js';
-import { DIRECT, proxyHeaders, type Uplink } from './uplink.js';
-import { connectToProxy, tunnelThrough } from './upstream.js';
+import { type ModelRoute, refuseModelCall } from './model-route.js';
+import { type Authorizer, forward, tunnel } from './proxy.js';
+import { DIRECT, type Uplink } from './uplink.js';
 
 export interface Refusal extends Target {
   reason: string;
@@ -33,21 +31,22 @@ type OpenGrant = Grant & { lifetime: AbortSignal };
 
 /** One sandbox's only way out: an HTTP proxy for allowed hosts, and the endpoint for model calls. */
 export class Broker {
-  readonly #options: BrokerOptions;
+  readonly #options: Required<BrokerOptions>;
   readonly #grants = new Map<OpenGrant, AbortController>();
   readonly #lifetime: AbortSignal;
   // An upload or a pause between calls may take any time. The attempt's own limits bound them.
   readonly #server = createServer({ requestTimeout: 0, headersTimeout: 0, keepAliveTimeout: 0 });
 
-  constructor(options: BrokerOptions) {
-    this.#options = options;
+  constructor({ denyHosts = [], resolve = systemResolver, uplink = DIRECT, ...options }: BrokerOptions) {
+    this.#options = { ...options, denyHosts, resolve, uplink };
     this.#lifetime = this.#add({ hosts: options.allowHosts }).lifetime;
-    const open: Opener = (target, use) => this.#open(target, use);
     this.#server.on('connect', (request, client, head) => {
-      tunnel(request, client, head, open).catch(() => client.destroy());
+      tunnel(request, client, head, this.#authorize).catch(() => client.destroy());
     });
     this.#server.on('request', (request, response) => {
-      const served = this.#isModelCall(request) ? this.#callModel(request, response) : forward(request, response, open);
+      const served = this.#isModelCall(request)
+        ? this.#callModel(request, response)
+        : forward(request, response, this.#authorize);
       served.catch(() => response.destroy());
     });
   }
@@ -82,30 +81,23 @@ export class Broker {
     this.#grants.delete(grant);
   }
 
-  async #open(target: Target, use: 'tunnel' | 'request'): Promise<Link> {
-    const { resolve = systemResolver, uplink = DIRECT } = this.#options;
+  readonly #authorize: Authorizer = async (target, connect) => {
     try {
-      const permit = this.#permitFor(target);
-      const proxy = uplink.proxyFor(target, use === 'tunnel' ? 'https' : 'http');
-      if (proxy === null) return { socket: await dial(target, permit, resolve) };
-      await checkForProxy(target, permit, resolve);
-      const socket = await connectToProxy(proxy, uplink, permit.lifetime);
-      // Most proxies tunnel only to port 443, so plain HTTP goes to them as a request.
-      if (use === 'request') return { socket, proxyHeaders: proxyHeaders(proxy) };
-      return { socket: await tunnelThrough(socket, proxy, target) };
+      return await connect(this.#options.uplink, this.#permitFor(target));
     } catch (error) {
       if (error instanceof Forbidden) this.#options.onRefused({ ...target, reason: error.message });
       throw error;
     }
-  }
+  };
 
   #permitFor(target: Target): Permit {
-    if (isDenied(target, this.#options.denyHosts ?? [])) {
+    const { denyHosts, resolve } = this.#options;
+    if (isDenied(target, denyHosts)) {
       throw new Forbidden('It serves a model, which this sandbox may not reach whatever sandbox.allow_hosts says.');
     }
     const permits = [...this.#grants.keys()].flatMap(({ hosts = [], lifetime }): Permit[] => {
       const listing = listingOf(target, hosts);
-      return listing === null ? [] : [{ listing, lifetime }];
+      return listing === null ? [] : [{ listing, lifetime, resolve }];
     });
     const permit = permits.find(({ listing }) => listing === 'by_name') ?? permits[0];
     if (permit === undefined) throw new Forbidden(`To allow it, add "${entryFor(target)}" to sandbox.allow_hosts.`);

@@ -43,10 +43,13 @@ export function parseAuthority(authority: string): { host: string; port: number 
   return host === '' ? null : { host, port: digits === undefined ? null : Number(digits) };
 }
 
+export function authorityOf({ host, port }: Target): string {
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
 /** The shortest entry that allows the target. */
-export function entryFor({ host, port }: Target): string {
-  const name = host.includes(':') ? `[${host}]` : host;
-  return WEB_PORTS.includes(port) ? name : `${name}:${port}`;
+export function entryFor(target: Target): string {
+  return WEB_PORTS.includes(target.port) ? authorityOf(target).replace(/:\d+$/, '') : authorityOf(target);
 }
 
 function rulesFor(target: Target, entries: readonly string[]): Rule[] {

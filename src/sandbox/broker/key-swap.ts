@@ -3,11 +3,10 @@ import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../../support/errors.js';
-import { endToEndHeaders } from './headers.js';
-import { modelCallUrl, refuseModelCall, sendModelError } from './model-errors.js';
-import type { ModelRoute } from './model-route.js';
+import { type ModelRoute, modelCallUrl, refuseModelCall, sendModelError } from './model-route.js';
+import { dispatcherFor } from './outbound.js';
+import { endToEndHeaders, passOn } from './pass-on.js';
 import { REDACTED, redacting } from './redact.js';
-import { DIRECT, dispatcherFor } from './uplink.js';
 
 export interface ModelApi {
   baseUrl: string;
@@ -22,32 +21,23 @@ const SHORTEST_REAL_KEY = 20;
 /** Passes model calls on to the real API, with the key in place of the sandbox's placeholder. */
 export function keySwap(api: ModelApi, key: string): ModelRoute {
   let dispatcher: Promise<Dispatcher> | undefined;
-  return async (request, response, uplink = DIRECT) => {
+  return async (request, response, uplink) => {
     const { pathname, search } = modelCallUrl(request);
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
       return refuseModelCall(request, response, `pilot passes on only POST to ${api.paths.join(' or ')}.`);
     }
-    const abandoned = new AbortController();
-    response.on('close', () => abandoned.abort());
     const url = upstreamUrl(api.baseUrl, pathname, search);
     dispatcher ??= dispatcherFor(url, uplink);
     try {
-      const answer = await (await dispatcher).request({
+      const answer = await passOn(request, response, await dispatcher, {
         origin: url.origin,
         path: url.pathname + url.search,
-        method: 'POST',
         headers: {
           ...endToEndHeaders(request.headers, ['host', 'x-api-key', 'authorization']),
           [api.keyHeader]: api.keyHeader === 'authorization' ? `Bearer ${key}` : key,
           // A compressed answer could hide the key from redaction.
           'accept-encoding': 'identity',
         },
-        // undici destroys the body when a call fails, which would take the way back with it.
-        body: request.pipe(new PassThrough()),
-        signal: abandoned.signal,
-        // A model may think in silence for many minutes.
-        headersTimeout: 0,
-        bodyTimeout: 0,
       });
       await passBack(answer, request, response, key);
     } catch (error) {

@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import querystring from 'node:querystring';
 import { rootCertificates } from 'node:tls';
 import ipaddr from 'ipaddr.js';
-import type { Dispatcher } from 'undici';
 import { swallow } from '../../support/debug.js';
 import type { Environment } from '../../support/environment.js';
 import { messageOf, PilotError } from '../../support/errors.js';
@@ -40,20 +39,6 @@ export function proxyHeaders({ username, password }: URL): Record<string, string
   return { 'proxy-authorization': `Basic ${login.toString('base64')}` };
 }
 
-/** For the requests that pilot itself makes to one server. */
-export async function dispatcherFor(url: URL, uplink: Uplink): Promise<Dispatcher> {
-  // It is slow to load, and many runs make no request of their own.
-  const { Agent, ProxyAgent } = await import('undici');
-  const scheme = url.protocol === 'https:' ? 'https' : 'http';
-  const target = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port) || DEFAULT_PORTS[scheme] };
-  const proxy = uplink.proxyFor(target, scheme);
-  const tls = { ca: trustedBy(uplink) };
-  if (proxy === null) return new Agent({ connect: tls });
-  const headers = proxyHeaders(proxy);
-  return new ProxyAgent({ uri: proxy.origin, headers, requestTls: tls, proxyTls: tls, proxyTunnel: false });
-}
-
-export const DEFAULT_PORTS = { http: 80, https: 443 };
 const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
 
 function proxyIn(lowerCase: string, env: Environment): URL | null {

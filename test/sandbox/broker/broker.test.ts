@@ -1,8 +1,17 @@
 import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import type { ModelRoute } from '../../../src/sandbox/broker/model-route.js';
 import { listeningBroker, webServer } from './servers.js';
+
+/** A server that speaks no HTTP of its own. */
+async function tcpServer(listener) {
+  const server = createServer({ allowHalfOpen: true }, listener);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}
 
 const GET = 'GET / HTTP/1.1\r\nhost: shop.test\r\nconnection: close\r\n\r\n';
 
@@ -22,6 +31,12 @@ describe('a tunnel', () => {
     const { socket } = await connect(`shop.test:${port}`);
     socket.write(GET);
     expect((await text(socket)).split('\r\n\r\n')[1]).toHaveLength(20_000_003);
+  });
+
+  test('still carries the answer when the client has finished sending', async () => {
+    const port = await tcpServer((socket) => socket.resume().on('end', () => socket.end('pong')));
+    const { connect } = await listeningBroker({ allowHosts: [`shop.test:${port}`] });
+    expect(await text((await connect(`shop.test:${port}`)).socket.end('ping'))).toBe('pong');
   });
 
   test('to any other host is refused with the cure, recorded, and never looked up', async () => {
@@ -99,6 +114,39 @@ describe('a plain proxy request', () => {
     const { send, refusals } = await listeningBroker();
     expect((await send('GET', `http://127.0.0.1:${port}/`)).status).toBe(403);
     expect({ requests, refusals }).toMatchObject({ requests: [], refusals: [{ host: '127.0.0.1', port }] });
+  });
+
+  test('is looked up once, and under a wildcard does not reach a private address', async () => {
+    const { port, requests } = await webServer();
+    const { send, lookups, refusals } = await listeningBroker({ allowHosts: [`a.test:${port}`, `*.b.test:${port}`] });
+    expect((await send('GET', `http://a.test:${port}/`)).status).toBe(200);
+    expect((await send('GET', `http://www.b.test:${port}/`)).status).toBe(403);
+    expect([lookups, requests.length]).toEqual([['a.test', 'www.b.test'], 1]);
+    expect(requests[0].headers).not.toHaveProperty('transfer-encoding');
+    expect(refusals[0]?.reason).toContain('private address');
+  });
+
+  const LARGE = 'x'.repeat(5_000_000);
+  test.each([
+    ['304 with a length', 'HTTP/1.1 304 Not Modified\r\ncontent-length: 9\r\n\r\n', 304, ''],
+    ['a redirect', 'HTTP/1.1 302 Found\r\nlocation: /b\r\ncontent-length: 0\r\n\r\n', 302, ''],
+    ['a header outside ASCII', 'HTTP/1.1 200 OK\r\nx-name: 語\r\ncontent-length: 2\r\n\r\nok', 200, 'ok'],
+    ['a body that the close ends', `HTTP/1.0 200 OK\r\n\r\n${LARGE}`, 200, LARGE],
+    ['a body and then a close', `HTTP/1.0 200 OK\r\ncontent-length: ${LARGE.length}\r\n\r\n${LARGE}`, 200, LARGE],
+  ])('brings back %s', async (_, reply, status, body) => {
+    const port = await tcpServer((socket) => socket.on('error', () => {}).once('data', () => socket.end(reply)));
+    const { send } = await listeningBroker({ allowHosts: [`shop.test:${port}`] });
+    const answer = await send('GET', `http://shop.test:${port}/`);
+    expect([answer.status, answer.body.length]).toEqual([status, body.length]);
+  });
+
+  test('that is still streaming is cut with its grant', async () => {
+    const { port } = await webServer((_, response) => response.write('part'));
+    const { broker, start } = await listeningBroker();
+    const grant = broker.grant({ hosts: [`shop.test:${port}`] });
+    const [response] = await once(start('GET', `http://shop.test:${port}/`).end(), 'response');
+    grant.revoke();
+    await expect(text(response)).rejects.toThrow('aborted');
   });
 
   test('that the host drops is a bad gateway', async () => {

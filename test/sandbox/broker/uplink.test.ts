@@ -6,9 +6,11 @@ import { type AddressInfo, connect } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execaSync } from 'execa';
+import { fetch } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
 import { sendNotice } from '../../../src/notify/send.js';
 import { keySwap } from '../../../src/sandbox/broker/key-swap.js';
+import { dispatcherFor } from '../../../src/sandbox/broker/outbound.js';
 import { uplinkOf } from '../../../src/sandbox/broker/uplink.js';
 import { withSandboxSettings } from '../../../src/sandbox/settings.js';
 import { describeWithEngine, dockerRuntime, sandboxSpec, sh } from '../../support/sandboxes.js';
@@ -22,22 +24,30 @@ async function listening(server: ReturnType<typeof createServer>) {
   return (server.address() as AddressInfo).port;
 }
 
-/** A site with a private authority, which only a proxy that wants a login can reach. */
-async function companyNetwork() {
-  const dir = scratchDir();
-  const subject = ['-subj', '/CN=inside.test', '-addext', 'subjectAltName=DNS:inside.test'];
+function selfSigned(name: string) {
+  const cwd = scratchDir();
+  const subject = ['-subj', `/CN=${name.split(':')[1]}`, '-addext', `subjectAltName=${name}`];
   execaSync(
     'openssl',
     ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'key', '-out', 'cert', ...subject],
-    { cwd: dir },
+    { cwd },
   );
-  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(dir, name), 'utf8'));
-  writeFiles(dir, { 'both.pem': `${key}${cert}`.replaceAll('\n', '\r\n') });
+  const [key, cert] = ['key', 'cert'].map((file) => readFileSync(join(cwd, file), 'utf8'));
+  return { key, cert };
+}
+
+/** A site with a private authority, which only a proxy that wants a login can reach. */
+async function companyNetwork(scheme = 'http') {
+  const dir = scratchDir();
+  const { key, cert } = selfSigned('DNS:inside.test');
+  const own = scheme === 'http' ? { cert: '' } : selfSigned('IP:127.0.0.1');
+  writeFiles(dir, { 'both.pem': `${key}${cert}${own.cert}`.replaceAll('\n', '\r\n') });
   const site = await listening(createSecureServer({ key, cert }, (_, response) => response.end('inside')));
 
   const seen: string[] = [];
   const knows = ({ headers }) => headers['proxy-authorization'] === `Basic ${btoa('me:p@ss+&')}`;
-  const proxy = createServer((request, response) => response.end(`${request.url} ${knows(request)}`));
+  const proxy = scheme === 'http' ? createServer() : createSecureServer(own);
+  proxy.on('request', (request, response) => response.end(`${request.url} ${knows(request)}`));
   proxy.on('connect', (request, client) => {
     seen.push(request.url);
     client.on('error', () => {});
@@ -46,7 +56,7 @@ async function companyNetwork() {
     client.pipe(connect(site, '127.0.0.1').on('error', () => {})).pipe(client);
   });
   const address = `127.0.0.1:${await listening(proxy)}`;
-  const url = `http://me:p%40ss+&@${address}`;
+  const url = `${scheme}://me:p%40ss+&@${address}`;
   return { seen, address, dir, url, uplink: uplinkOf({ HTTPS_PROXY: url, http_proxy: url }, 'both.pem', dir) };
 }
 
@@ -66,6 +76,34 @@ test('plain HTTP goes to the proxy as a request, and what is not allowed never g
   expect((await connect('other.test:443')).status).toBe(403);
   expect((await connect('private.wild.test:443')).status).toBe(403);
   expect(seen).toEqual([]);
+});
+
+test.each(['http', 'https'])(
+  'a proxy that speaks %s takes requests, and tunnels that end with their grant',
+  async (scheme) => {
+    const { uplink, seen } = await companyNetwork(scheme);
+    const { broker, send, connect } = await listeningBroker({ uplink });
+    const grant = broker.grant({ hosts: ['inside.test'] });
+    expect((await send('GET', 'http://inside.test/a')).body).toBe('http://inside.test/a true');
+    const dispatcher = await dispatcherFor(new URL('http://inside.test'), uplink);
+    onTestFinished(() => dispatcher.destroy());
+    expect(await (await fetch('http://inside.test/b', { dispatcher })).text()).toBe('http://inside.test/b true');
+    const { status, socket } = await connect('inside.test:443');
+    expect([status, seen]).toEqual([200, ['inside.test:443']]);
+    grant.revoke();
+    expect(await text(socket)).toBe('');
+  },
+);
+
+test('a proxy that is down is named', async () => {
+  const server = createServer();
+  const address = `127.0.0.1:${await listening(server)}`;
+  await once(server.close(), 'close');
+  const uplink = uplinkOf({ https_proxy: address, http_proxy: address }, null, '/');
+  const { send, connect } = await listeningBroker({ allowHosts: ['inside.test'], uplink });
+  const message = `your proxy at ${address} does not answer`;
+  expect((await send('GET', 'http://inside.test/')).body).toContain(message);
+  expect(await text((await connect('inside.test')).socket)).toContain(message);
 });
 
 test("the proxy's refusal comes with its cure", async () => {
