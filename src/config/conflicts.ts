@@ -1,7 +1,7 @@
 import type { KeyProblem } from './issues.js';
 import type { KeyPath } from './key-lines.js';
-import { findKubernetesConflicts } from './kubernetes-conflicts.js';
 import { findRoleConflicts } from './role-conflicts.js';
+import { isTool, TOOLS } from './tools.js';
 import { asList, asTable, type Table } from './unchecked.js';
 
 const AREA_RULES = ['paths', 'patterns', 'go_funcs_calling', 'go_import_prefix'];
@@ -12,7 +12,7 @@ export function findConflicts(document: unknown): KeyProblem[] {
   const areas = asList(config.protected).map(asTable);
   return [
     ...findRoleConflicts(asTable(config.roles), config.reviewers),
-    ...findKubernetesConflicts(config),
+    ...kubernetesConflicts(config),
     ...twoImages(asTable(config.sandbox)),
     ...repeatedNames(asList(asTable(config.gate).watch).map(asTable), ['gate', 'watch']),
     ...needContainers(asTable(config.sandbox)),
@@ -21,6 +21,31 @@ export function findConflicts(document: unknown): KeyProblem[] {
     ...repeatedNames(areas, ['protected']),
     ...areas.flatMap(emptyArea),
   ];
+}
+
+/** What `runtime = "kubernetes"` asks of the other tables. */
+function kubernetesConflicts(config: Table): KeyProblem[] {
+  if (asTable(config.sandbox).runtime !== 'kubernetes') return [];
+  const roles = Object.entries(asTable(config.roles));
+  return [
+    ...noRepository(asTable(config.kubernetes)),
+    ...roles.flatMap(([name, role]) => signsIn(name, asTable(role))),
+  ];
+}
+
+function noRepository(kubernetes: Table): KeyProblem[] {
+  if (kubernetes.repository !== undefined) return [];
+  const fix = 'Add [kubernetes] with repository = "REGISTRY/NAME", then run `pilot image`.';
+  return [{ path: ['sandbox', 'runtime'], message: 'Pods have nowhere to pull their image from.', fix }];
+}
+
+function signsIn(name: string, role: Table): KeyProblem[] {
+  if (role.runner !== undefined || (role.auth ?? 'login') !== 'login') return [];
+  const fix =
+    isTool(role.tool) && TOOLS[role.tool].variables.token !== null
+      ? 'Set auth = "api-key" or "token".'
+      : 'Set auth = "api-key".';
+  return [{ path: ['roles', name, 'auth'], message: 'A sign-in cannot be kept on Kubernetes.', fix }];
 }
 
 function twoImages(sandbox: Table): KeyProblem[] {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { complaint } from './issues.js';
+import { withFix } from './issues.js';
 
 const UNIT_MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const PART = /(\d{1,12}(?:\.\d{1,9})?) ?(ms|s|m|h|d) ?/g;
@@ -10,7 +10,7 @@ export const durationSchema = z
   .string()
   .refine(
     (text) => WHOLE.test(text),
-    complaint('This is not a duration.', 'Write a number and a unit (ms, s, m, h or d), such as "90s" or "1h30m".'),
+    withFix('This is not a duration.', 'Write a number and a unit (ms, s, m, h or d), such as "90s" or "1h30m".'),
   )
   .meta({ examples: ['90s'] })
   .transform(toMilliseconds);

@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
 import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
-import { type KeyPath, keyName } from './key-lines.js';
+import { type KeyPath, keyName, type Located, located } from './key-lines.js';
 
 // Changes to a TOML file that leave every other byte as the person wrote it, comments included.
 
@@ -9,11 +9,6 @@ export type Edit =
   | { add: readonly string[]; to: KeyPath; atStart?: boolean }
   /** A key, a table, or an item of a list. */
   | { remove: KeyPath };
-
-interface Located {
-  path: KeyPath;
-  node: AST.TOMLNode;
-}
 
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   const bom = text.startsWith('\uFEFF') ? '\uFEFF' : '';
@@ -127,21 +122,6 @@ class Document {
 
   #splice([start, end]: AST.Range, text: string): string {
     return this.#source.slice(0, start) + text + this.#source.slice(end);
-  }
-}
-
-function located(node: AST.TOMLNode, path: KeyPath): Located[] {
-  switch (node.type) {
-    case 'TOMLKeyValue':
-      return located(node.value, [...path, ...getStaticTOMLValue(node.key)]);
-    case 'TOMLTable':
-      return [{ path: node.resolvedKey, node }, ...node.body.flatMap((entry) => located(entry, node.resolvedKey))];
-    case 'TOMLInlineTable':
-      return [{ path, node }, ...node.body.flatMap((entry) => located(entry, path))];
-    case 'TOMLArray':
-      return [{ path, node }, ...node.elements.flatMap((item, index) => located(item, [...path, index]))];
-    default:
-      return [{ path, node }];
   }
 }
 

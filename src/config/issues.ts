@@ -32,7 +32,7 @@ export function explainIssues(issues: readonly Issue[], schema: z.ZodType): KeyP
 }
 
 /** The options for a `.refine()` whose problem comes with a fix. */
-export function complaint(message: string, fix: string): { message: string; params: { fix: string } } {
+export function withFix(message: string, fix: string): { message: string; params: { fix: string } } {
   return { message, params: { fix } };
 }
 

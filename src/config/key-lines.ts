@@ -2,20 +2,17 @@ import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint
 
 export type KeyPath = readonly PropertyKey[];
 
+export interface Located {
+  path: KeyPath;
+  node: AST.TOMLNode;
+}
+
 /** Finds the line of a key or, for a key that is not written, of the closest table around it. */
 export function lineFinder(source: string): (path: KeyPath) => number | undefined {
   const lines = new Map<string, number>();
-  const mark = (path: KeyPath, node: AST.TOMLNode): void => {
+  for (const { path, node } of topLevelNodes(source).flatMap((top) => located(top, []))) {
     for (const name of enclosingNames(path)) if (!lines.has(name)) lines.set(name, node.loc.start.line);
-  };
-  const visit = (node: AST.TOMLNode, path: KeyPath): void => {
-    mark(node.type === 'TOMLTable' ? node.resolvedKey : path, node);
-    if (node.type === 'TOMLTable') for (const entry of node.body) visit(entry, node.resolvedKey);
-    if (node.type === 'TOMLInlineTable') for (const entry of node.body) visit(entry, path);
-    if (node.type === 'TOMLKeyValue') visit(node.value, [...path, ...getStaticTOMLValue(node.key)]);
-    if (node.type === 'TOMLArray') for (const [index, item] of node.elements.entries()) visit(item, [...path, index]);
-  };
-  for (const node of topLevelNodes(source)) visit(node, []);
+  }
   return (path) =>
     enclosingNames(path)
       .map((name) => lines.get(name))
@@ -29,6 +26,22 @@ export function keyName(path: KeyPath): string {
     return `.${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)}`;
   });
   return parts.join('').replace(/^\./, '');
+}
+
+/** The node, and every table and value within it. */
+export function located(node: AST.TOMLNode, path: KeyPath): Located[] {
+  switch (node.type) {
+    case 'TOMLKeyValue':
+      return located(node.value, [...path, ...getStaticTOMLValue(node.key)]);
+    case 'TOMLTable':
+      return [{ path: node.resolvedKey, node }, ...node.body.flatMap((entry) => located(entry, node.resolvedKey))];
+    case 'TOMLInlineTable':
+      return [{ path, node }, ...node.body.flatMap((entry) => located(entry, path))];
+    case 'TOMLArray':
+      return [{ path, node }, ...node.elements.flatMap((item, index) => located(item, [...path, index]))];
+    default:
+      return [{ path, node }];
+  }
 }
 
 function enclosingNames(path: KeyPath): string[] {

@@ -12,18 +12,8 @@ export function parseConfig(text: string, file: string): Config {
   if (Buffer.byteLength(text) > MAX_BYTES) {
     throw new InputError([{ file, message: 'This config is over 1 MB.', fix: 'Check that it is the right file.' }]);
   }
-  const read = readToml(text, file, configSchema, findConflicts);
-  const { project, base_branch, max_reviews, reviewers, final_review, documents_dir, roles, ...tables } = read;
-  return {
-    ...tables,
-    project: project ?? null,
-    baseBranch: base_branch ?? null,
-    maxReviews: max_reviews,
-    reviewers: reviewers ?? defaultReviewers(roles),
-    finalReview: final_review,
-    documentsDir: documents_dir,
-    roles: completeRoles(roles),
-  };
+  const { reviewers, roles, ...rest } = readToml(text, file, configSchema, findConflicts);
+  return { ...rest, reviewers: reviewers ?? defaultReviewers(roles), roles: completeRoles(roles) };
 }
 
 /** A role that is there to stand in for another does not join the rotation, unless there is no other reviewer. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { table } from './table.js';
 import { gateTable } from './tables/gate.js';
 import { hubTable } from './tables/hub.js';
 import { kubernetesTable } from './tables/kubernetes.js';
@@ -14,7 +15,7 @@ import { usageTable } from './tables/usage.js';
 import { argumentText, repositoryPath, slug } from './values.js';
 
 /** The rules for each key alone. Those between keys are in `conflicts.ts`. */
-export const configSchema = z.strictObject({
+export const configSchema = table({
   project: slug.optional().describe("Names pilot's data for this repository."),
   base_branch: argumentText.optional().describe('The branch that the first task starts from.'),
   max_reviews: z.int().min(1).default(3).describe('The most reviews of one task.'),

@@ -1,7 +1,7 @@
 // Every agent CLI that pilot can drive. How each is driven is in its adapter, under agents/.
 
 /** What pilot must know of a CLI before it runs one. Features ask for these, and never for a tool's name. */
-export interface ToolDescriptor {
+interface ToolDescriptor {
   /** The person's usual variables. A null token means that the CLI takes none. */
   variables: { key: string; token: string | null };
   hasUltraEffort: boolean;

@@ -1,59 +1,59 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../support/errors.js';
-import { complaint } from './issues.js';
+import { withFix } from './issues.js';
 import { compilePattern } from './patterns.js';
 
 export const filledText = z
   .string()
-  .refine((text) => text.trim() !== '', complaint('This text is blank.', 'Fill it in or remove it.'));
+  .refine((text) => text.trim() !== '', withFix('This text is blank.', 'Fill it in or remove it.'));
 
 export const textList = z.array(filledText);
 
 /** For a value that becomes an argument of git or the container engine. */
 export const argumentText = filledText.refine(
   (text) => !text.startsWith('-'),
-  complaint('A value that starts with "-" would be taken for an option.', 'Remove the dash.'),
+  withFix('A value that starts with "-" would be taken for an option.', 'Remove the dash.'),
 );
 
 export const slug = z
   .string()
   .refine(
     (text) => /^[a-z0-9][a-z0-9-]*$/.test(text),
-    complaint('This is not a usable name.', 'Use lower-case letters, digits and inner hyphens, as in "my-app".'),
+    withFix('This is not a usable name.', 'Use lower-case letters, digits and inner hyphens, as in "my-app".'),
   );
 
 export const runner = textList
-  .refine((words) => words.length > 0, complaint('A runner needs a command.', 'Name one, or remove the key.'))
+  .refine((words) => words.length > 0, withFix('A runner needs a command.', 'Name one, or remove the key.'))
   .meta({ examples: [['docker', 'compose', 'run', '--rm', '-T', 'agent']] });
 
 export const absolutePath = z
   .string()
   .refine(
     (path) => path.startsWith('/') && tidy(path) === path,
-    complaint('This is not a plain absolute path.', 'Start it with "/", and leave out "..", "//" and a final "/".'),
+    withFix('This is not a plain absolute path.', 'Start it with "/", and leave out "..", "//" and a final "/".'),
   );
 
 export const repositoryPath = z
   .string()
   .refine(
     (path) => !/^(\/|~\/|[a-z]:|(\.\.?|\.git)(\/|$))|\\/i.test(tidy(path)),
-    complaint('This is not a path inside the repository.', 'Write it from the root with "/", as in "docs/pilot".'),
+    withFix('This is not a path inside the repository.', 'Write it from the root with "/", as in "docs/pilot".'),
   )
   .transform(tidy);
 
 const glob = filledText
   .refine(
     (text) => /^(?:\\.|\[[^\]]+\]|[^\\[])*$/.test(text),
-    complaint('This glob has an open "[" or a final backslash.', 'Close the bracket, or put a backslash before it.'),
+    withFix('This glob has an open "[" or a final backslash.', 'Close the bracket, or put a backslash before it.'),
   )
   .refine(
     (text) => !/^\/|\/$/.test(text),
-    complaint('A glob that starts or ends with "/" matches no file.', 'For all of a folder, write "folder/**".'),
+    withFix('A glob that starts or ends with "/" matches no file.', 'For all of a folder, write "folder/**".'),
   )
   .refine(
     (text) => !/(?<!\\)\{[^{}]*,[^{}]*\}/.test(text),
-    complaint('Globs have no {a,b} alternatives.', 'Write one glob for each.'),
+    withFix('Globs have no {a,b} alternatives.', 'Write one glob for each.'),
   );
 
 export const globList = z.array(glob).meta({ examples: [['src/**']] });
@@ -63,7 +63,7 @@ const pattern = filledText.superRefine((text, context) => {
     compilePattern(text);
   } catch (error) {
     const fix = 'Use RE2 syntax, which has no lookaround or backreferences, and a backslash before a literal bracket.';
-    context.addIssue({ code: 'custom', ...complaint(`This pattern does not compile (${messageOf(error)}).`, fix) });
+    context.addIssue({ code: 'custom', ...withFix(`This pattern does not compile (${messageOf(error)}).`, fix) });
   }
 });
 
@@ -76,7 +76,7 @@ function tidy(path: string): string {
 export const variableName = z
   .string()
   .refine((text) => !looksLikeKey(text), {
-    ...complaint(
+    ...withFix(
       'This looks like a key itself, not the name of a variable.',
       'Export the key as, say, MY_API_KEY and write that name here. Replace the key if this file was shared.',
     ),
@@ -84,7 +84,7 @@ export const variableName = z
   })
   .refine(
     (text) => /^[A-Za-z_]\w*$/.test(text),
-    complaint('This is not the name of a variable.', 'Write the bare name, without "$", such as "MY_API_KEY".'),
+    withFix('This is not the name of a variable.', 'Write the bare name, without "$", such as "MY_API_KEY".'),
   );
 
 /** Names are short words joined by underscores. Keys have a vendor's prefix or a long run with digits in it. */

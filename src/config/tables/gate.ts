@@ -1,24 +1,16 @@
 import { z } from 'zod';
 import { checkNameSchema } from '../../core/format/findings.js';
-import type { GateCommand, GateConfig, Watch } from '../config.js';
-import { plainCommand } from '../gate-commands.js';
+import { type GateCommand, plainCommand } from '../gate-commands.js';
+import { table } from '../table.js';
 import { absolutePath, filledText, globList, patternList, repositoryPath, runner, slug } from '../values.js';
 
-const watchTable = z
-  .strictObject({
-    name: slug.describe('A name of its own.'),
-    path: absolutePath.describe('The file or folder, as its runner sees it.'),
-    runner: runner.optional().describe('A prefix for the commands that read it. By default they run on the host.'),
-    exclude: globList.default([]).describe('What may change, relative to `path`.'),
-    project_path: repositoryPath.optional().describe('The place in the project that `path` stands for.'),
-  })
-  .transform(
-    ({ runner, project_path, ...same }): Watch => ({
-      ...same,
-      runner: runner ?? null,
-      projectPath: project_path ?? null,
-    }),
-  );
+const watchTable = table({
+  name: slug.describe('A name of its own.'),
+  path: absolutePath.describe('The file or folder, as its runner sees it.'),
+  runner: runner.optional().describe('A prefix for the commands that read it. By default they run on the host.'),
+  exclude: globList.default([]).describe('What may change, relative to `path`.'),
+  project_path: repositoryPath.optional().describe('The place in the project that `path` stands for.'),
+});
 
 const commandTable = z.strictObject({
   run: filledText.meta({ description: 'The shell command.', examples: ['npm test'] }),
@@ -38,51 +30,41 @@ const commandList = z.array(z.union([filledText, commandTable])).meta({ examples
 
 const weight = z.enum(['stop', 'review', 'report']).optional();
 
-export const gateTable = z
-  .strictObject({
-    runner: runner.optional().describe("A prefix for the commands, in place of pilot's sandbox."),
-    commands: z
-      .union([commandList, z.record(z.string(), commandList)])
-      .default({})
-      .meta({ description: 'What must pass: a list, or lists by platform with "*".', examples: [['npm test']] }),
-    format: z
-      .array(z.union([filledText, commandTable.omit({ final: true })]))
-      .default([])
-      .describe("Formatters, which run on an agent's files before pilot takes them."),
-    policy: z
-      .strictObject(Object.fromEntries(checkNameSchema.options.map((check) => [check, weight])))
-      .default({})
-      .describe("The weight of each check's findings."),
-    test_evidence: z
-      .boolean()
-      .default(true)
-      .describe("Whether to try a task's tests without its code, and its code on the old tests."),
-    max_reworks: z.int().min(0).default(1).describe('How often a failed gate goes back to the agent.'),
-    suppress_patterns: patternList.default([]).describe('Added lines that silence a check.'),
-    test_globs: globList.default([]).describe('The files that are tests.'),
-    generated_globs: globList.default([]).describe("Files that do not count towards a task's size."),
-    size_factor: z.number().min(1).optional().describe('How many times its estimate a task may grow to.'),
-    watch: z.array(watchTable).default([]).describe('Files outside the clone that no agent may change.'),
-  })
-  .transform(
-    (gate): GateConfig => ({
-      runner: gate.runner ?? null,
-      commands: Object.fromEntries(
-        Object.entries(Array.isArray(gate.commands) ? { '*': gate.commands } : gate.commands).map(
-          ([platform, list]) => [platform, list.map(toCommand)],
-        ),
-      ),
-      format: gate.format.map(toCommand),
-      policy: gate.policy,
-      testEvidence: gate.test_evidence,
-      maxReworks: gate.max_reworks,
-      suppressPatterns: gate.suppress_patterns,
-      testGlobs: gate.test_globs,
-      generatedGlobs: gate.generated_globs,
-      sizeFactor: gate.size_factor ?? null,
-      watch: gate.watch,
-    }),
-  );
+export const gateTable = table({
+  runner: runner.optional().describe("A prefix for the commands, in place of pilot's sandbox."),
+  commands: z
+    .union([commandList, z.record(z.string(), commandList)])
+    .default({})
+    .meta({ description: 'What must pass: a list, or lists by platform with "*".', examples: [['npm test']] }),
+  format: z
+    .array(z.union([filledText, commandTable.omit({ final: true })]))
+    .default([])
+    .describe("Formatters, which run on an agent's files before pilot takes them."),
+  policy: z
+    .strictObject(Object.fromEntries(checkNameSchema.options.map((check) => [check, weight])))
+    .default({})
+    .describe("The weight of each check's findings."),
+  test_evidence: z
+    .boolean()
+    .default(true)
+    .describe("Whether to try a task's tests without its code, and its code on the old tests."),
+  max_reworks: z.int().min(0).default(1).describe('How often a failed gate goes back to the agent.'),
+  suppress_patterns: patternList.default([]).describe('Added lines that silence a check.'),
+  test_globs: globList.default([]).describe('The files that are tests.'),
+  generated_globs: globList.default([]).describe("Files that do not count towards a task's size."),
+  size_factor: z.number().min(1).optional().describe('How many times its estimate a task may grow to.'),
+  watch: z.array(watchTable).default([]).describe('Files outside the clone that no agent may change.'),
+}).transform(({ commands, format, ...gate }) => ({
+  ...gate,
+  /** By platform. `""` serves tasks without one, and `"*"` any platform that has no entry. */
+  commands: Object.fromEntries(
+    Object.entries(Array.isArray(commands) ? { '*': commands } : commands).map(([platform, list]) => [
+      platform,
+      list.map(toCommand),
+    ]),
+  ),
+  format: format.map(toCommand),
+}));
 
 function toCommand(given: string | Omit<z.infer<typeof commandTable>, 'final'>): GateCommand {
   return typeof given === 'string'

@@ -1,10 +1,7 @@
-import { z } from 'zod';
-import type { Config } from '../config.js';
+import { table } from '../table.js';
 import { absolutePath, argumentText } from '../values.js';
 
-export const hubTable = z
-  .strictObject({
-    upstream: argumentText.optional().describe('A git URL or path to fetch the base branch from.'),
-    path: absolutePath.optional().describe("Accepted from koryluspilot's configs, and not used."),
-  })
-  .transform((hub): Config['hub'] => ({ upstream: hub.upstream ?? null, path: hub.path ?? null }));
+export const hubTable = table({
+  upstream: argumentText.optional().describe('A git URL or path to fetch the base branch from.'),
+  path: absolutePath.optional().describe("Accepted from koryluspilot's configs, and not used."),
+});

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { complaint } from '../issues.js';
+import { withFix } from '../issues.js';
 
 export const addressSchema = z
   .string()
   .refine(
     (text) => Number(/^(?:[\w.-]*|\[[\da-f:.]+\]):(\d+)$/i.exec(text)?.[1]) <= 65_535,
-    complaint('This is not an address.', 'Write a host and a port, such as "127.0.0.1:4190".'),
+    withFix('This is not an address.', 'Write a host and a port, such as "127.0.0.1:4190".'),
   )
   .meta({ examples: ['127.0.0.1:4190'] });
 
@@ -14,7 +14,7 @@ const hostName = z
   .toLowerCase()
   .refine(
     (text) => /^[\w.-]+(:\d+)?$/.test(text),
-    complaint('This is not a host name.', 'Write it without "http://" or a path, such as "shop.test".'),
+    withFix('This is not a host name.', 'Write it without "http://" or a path, such as "shop.test".'),
   );
 
 export const reportTable = z.strictObject({

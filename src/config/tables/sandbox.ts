@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { SandboxConfig, ServiceConfig } from '../config.js';
-import { complaint } from '../issues.js';
+import { withFix } from '../issues.js';
+import { table } from '../table.js';
 import { argumentText, filledText, globList, repositoryPath, textList, variableName } from '../values.js';
 import { serviceTable, variables } from './service.js';
 
@@ -32,7 +32,7 @@ const MEBIBYTE = 2 ** 20;
 const allowedHost = z
   .string()
   .superRefine((text, context) => {
-    if (!isHost(text)) context.addIssue({ code: 'custom', ...complaint('This is not a host name.', hostFix(text)) });
+    if (!isHost(text)) context.addIssue({ code: 'custom', ...withFix('This is not a host name.', hostFix(text)) });
   })
   .transform((text) => text.toLowerCase());
 
@@ -40,7 +40,7 @@ export const memory = z
   .string()
   .refine(
     (text) => toBytes(text) >= MEBIBYTE,
-    complaint('This is not an amount of memory.', 'Write a number and m or g, such as "512m" or "8g".'),
+    withFix('This is not an amount of memory.', 'Write a number and m or g, such as "512m" or "8g".'),
   )
   .meta({ examples: ['8g'] })
   .transform(toBytes);
@@ -49,7 +49,7 @@ const packageName = z
   .string()
   .refine(
     (text) => /^[a-z0-9][\w.+:=~-]*$/i.test(text),
-    complaint('This is not the name of a package.', 'Write one name in each text, as in ["libvips", "imagemagick"].'),
+    withFix('This is not the name of a package.', 'Write one name in each text, as in ["libvips", "imagemagick"].'),
   );
 
 /** These would cut a sandbox off from the broker or from pilot's tools, or change who pays. */
@@ -61,79 +61,61 @@ export function isReservedVariable(name: string): boolean {
 export function serviceNames({
   services,
   vacatedName,
-}: Pick<SandboxConfig, 'vacatedName'> & { services: readonly ServiceConfig[] }): string[] {
+}: {
+  services: readonly { name: string }[];
+  vacatedName?: string;
+}): string[] {
   return [...services.map(({ name }) => name), ...(vacatedName === undefined ? [] : [vacatedName])];
 }
 
 const sandboxVariables = variables.superRefine((env, context) => {
   for (const name of Object.keys(env).filter(isReservedVariable)) {
     const fix = "Set it in a gate command's own `env`, or in the image.";
-    context.addIssue({ code: 'custom', path: [name], ...complaint('pilot or an agent CLI depends on this one.', fix) });
+    context.addIssue({ code: 'custom', path: [name], ...withFix('pilot or an agent CLI depends on this one.', fix) });
   }
 });
 
 const secretName = variableName.refine(
   (name) => !isReservedVariable(name),
-  complaint('pilot or an agent CLI depends on this one.', 'Export the secret under another name.'),
+  withFix('pilot or an agent CLI depends on this one.', 'Export the secret under another name.'),
 );
 
-export const sandboxTable = z
-  .strictObject({
-    runtime: z
-      .enum(['docker', 'kubernetes', 'host'])
-      .default('docker')
-      .describe('Where agents run. "host" isolates nothing.'),
-    image: argumentText.default('node:24-bookworm').describe("An image with the project's tools, git and sh."),
-    dockerfile: repositoryPath.optional().describe('A Dockerfile to build, in place of `image`.'),
-    node_image: argumentText.default('node:24-bookworm-slim').describe("The source of pilot's own Node."),
-    setup: textList.default([]).meta({ description: 'Commands that install dependencies.', examples: [['npm ci']] }),
-    setup_inputs: globList.default(SETUP_INPUTS).describe('The files whose change makes `setup` run again.'),
-    setup_hosts: z
-      .array(allowedHost)
-      .default([])
-      .meta({ description: 'What `setup` alone may reach, besides `allow_hosts`.', examples: [['npm.example.com']] }),
-    setup_secrets: z
-      .array(secretName)
-      .default([])
-      .meta({ description: 'The names of your variables that `setup` alone gets.', examples: [['NPM_TOKEN']] }),
-    allow_hosts: z
-      .array(allowedHost)
-      .default([])
-      .meta({ description: 'What a sandbox may reach besides its model.', examples: [['packages.example.com']] }),
-    env: sandboxVariables.default({}).describe('Plain variables for agents, setup and the gate.'),
-    services: z.array(serviceTable).default([]).describe('Side containers, such as a database.'),
-    packages: z.array(packageName).default([]).describe('System packages to add to the image, with apt-get or apk.'),
-    ca_file: filledText.optional().describe('A PEM file with private certificate authorities to trust.'),
-    without: z
-      .array(z.enum(['submodules', 'lfs']))
-      .default([])
-      .describe('What the repository has, and the work can do without.'),
-    memory: memory.prefault('8g').describe('The memory limit of each sandbox.'),
-    pids: z.int().min(1).default(4096).describe('The most processes and threads in each sandbox.'),
-  })
-  .transform(
-    ({
-      dockerfile,
-      node_image,
-      setup_inputs,
-      setup_hosts,
-      setup_secrets,
-      allow_hosts,
-      ca_file,
-      memory,
-      ...same
-    }): SandboxConfig => ({
-      ...same,
-      dockerfile: dockerfile ?? null,
-      nodeImage: node_image,
-      setupInputs: setup_inputs,
-      setupHosts: setup_hosts,
-      setupSecrets: setup_secrets,
-      allowHosts: allow_hosts,
-      caFile: ca_file ?? null,
-      memoryBytes: memory,
-    }),
-  );
+export const sandboxTable = table({
+  runtime: z
+    .enum(['docker', 'kubernetes', 'host'])
+    .default('docker')
+    .describe('Where agents run. "host" isolates nothing.'),
+  image: argumentText.default('node:24-bookworm').describe("An image with the project's tools, git and sh."),
+  dockerfile: repositoryPath.optional().describe('A Dockerfile to build, in place of `image`.'),
+  // Used when the project's image has no Node.
+  node_image: argumentText.default('node:24-bookworm-slim').describe("The source of pilot's own Node."),
+  setup: textList.default([]).meta({ description: 'Commands that install dependencies.', examples: [['npm ci']] }),
+  setup_inputs: globList.default(SETUP_INPUTS).describe('The files whose change makes `setup` run again.'),
+  setup_hosts: z
+    .array(allowedHost)
+    .default([])
+    .meta({ description: 'What `setup` alone may reach, besides `allow_hosts`.', examples: [['npm.example.com']] }),
+  // Only for `setup` as the base defines it.
+  setup_secrets: z
+    .array(secretName)
+    .default([])
+    .meta({ description: 'The names of your variables that `setup` alone gets.', examples: [['NPM_TOKEN']] }),
+  allow_hosts: z
+    .array(allowedHost)
+    .default([])
+    .meta({ description: 'What a sandbox may reach besides its model.', examples: [['packages.example.com']] }),
+  env: sandboxVariables.default({}).describe('Plain variables for agents, setup and the gate.'),
+  services: z.array(serviceTable).default([]).describe('Side containers, such as a database.'),
+  packages: z.array(packageName).default([]).describe('System packages to add to the image, with apt-get or apk.'),
+  // Absolute, or relative to the repository. By default those that the environment names.
+  ca_file: filledText.optional().describe('A PEM file with private certificate authorities to trust.'),
+  without: z
+    .array(z.enum(['submodules', 'lfs']))
+    .default([])
+    .describe('What the repository has, and the work can do without.'),
+  memory: memory.prefault('8g').describe('The memory limit of each sandbox.'),
+  pids: z.int().min(1).default(4096).describe('The most processes and threads in each sandbox.'),
+}).transform(({ memory, ...rest }) => ({ ...rest, memoryBytes: memory }));
 
 function isHost(text: string): boolean {
   const match = HOST.exec(text);
