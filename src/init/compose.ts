@@ -3,14 +3,13 @@ import { parseEnv } from 'node:util';
 import { asTable, type Table } from '../config/unchecked.js';
 import { expand } from './commands/shell.js';
 import type { Files } from './files.js';
-import type { Presets } from './presets.js';
-import { isKnownService, plainVariables, readService, type Surroundings } from './surroundings.js';
+import { isKnownService, pairsOf, plainVariables, readService, type Surroundings } from './surroundings.js';
 
 /**
  * The services of compose files that are `named`, or else their databases and the like, with the variables by which
  * the project's own containers find them.
  */
-export function fromComposeFiles(files: Files, presets: Presets, named: readonly string[]): Surroundings[] {
+export function fromComposeFiles(files: Files, named: readonly string[]): Surroundings[] {
   const paths = files
     .own('compose*.y*ml', 'docker-compose*.y*ml')
     .filter((path) => !/prod|staging|deploy|override/.test(path));
@@ -24,8 +23,8 @@ export function fromComposeFiles(files: Files, presets: Presets, named: readonly
       const isNamed = named.length > 0 && !built.some(([name]) => named.includes(name));
       const services = entries
         .filter((entry) => !built.includes(entry))
-        .flatMap(([name, entry]) => readService(name, entry, presets) ?? [])
-        .filter((service) => named.includes(service.name) || (!isNamed && isKnownService(service, presets)));
+        .flatMap(([name, entry]) => readService(name, entry) ?? [])
+        .filter((service) => named.includes(service.name) || (!isNamed && isKnownService(service)));
       const names = services.map(({ name }) => name);
       const variables = built.flatMap(([, entry]) => Object.entries(plainVariables(entry.environment)));
       const addresses = variables.filter(([, value]) => value.split(/[^\w-]+/).some((word) => names.includes(word)));
@@ -49,10 +48,7 @@ export function composeServices(paths: readonly string[], files: Files): Record<
     const { environment, env_file = [], ...entry } = { ...asTable(given) };
     const earlier = services.get(name) ?? {};
     const envFiles = [env_file].flat().map((each) => String(asTable(each).path ?? each));
-    const pairs = Array.isArray(environment)
-      ? environment.map((each) => String(each).split(/=(.*)/s))
-      : Object.entries(asTable(environment));
-    const own = Object.fromEntries(pairs.map(([key, value]) => [key, filledIn(value)]));
+    const own = Object.fromEntries(pairsOf(environment).map(([key, value]) => [key, filledIn(value)]));
     services.set(name, {
       ...earlier,
       ...entry,

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Files } from './files.js';
 import { type ProjectPlan, planProjects } from './plan/project-plan.js';
-import { loadPresets, type Presets, type Toolchain } from './presets.js';
+import { PRESETS, type Toolchain } from './presets.js';
 import { imageName, newest, type Version } from './versions.js';
 
 export const OWN_DOCKERFILE = 'koryluspilot.Dockerfile';
@@ -19,13 +19,12 @@ interface Layer {
 
 /** The image that has the repository's toolchains, whatever its devcontainer says. Null when it has no known project. */
 export function toolchainImage(files: Files): ImageChoice | null {
-  const presets = loadPresets();
-  return imageFor(planProjects(files, presets), presets);
+  return imageFor(planProjects(files));
 }
 
 /** One image with every toolchain of the projects. */
-export function imageFor(plans: readonly ProjectPlan[], presets: Presets): ImageChoice | null {
-  const layers = Object.entries(presets.toolchains).flatMap(([name, toolchain]) => layersOf(name, toolchain, plans));
+export function imageFor(plans: readonly ProjectPlan[]): ImageChoice | null {
+  const layers = Object.entries(PRESETS.toolchains).flatMap(([name, toolchain]) => layersOf(name, toolchain, plans));
   const [base, ...others] = layers;
   if (base === undefined) return null;
   const additions = [...others.flatMap(({ copyLines }) => copyLines), ...layers.flatMap(({ ownLines }) => ownLines)];

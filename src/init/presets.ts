@@ -150,7 +150,7 @@ const presetFile = z.strictObject({
 /** The files in config/presets. Of several toolchains, the first one's image is the base, and the rest are copied in. */
 const PRESET_FILES = ['php', 'ruby', 'python', 'rust', 'node', 'go', 'java', 'dotnet', 'commands', 'services'];
 
-export type Presets = z.infer<typeof presetFile>;
+type Presets = z.infer<typeof presetFile>;
 export type Source = z.infer<typeof source>;
 export type Condition = z.infer<typeof condition>;
 export type Command = z.infer<typeof command>;
@@ -159,16 +159,13 @@ export type Versioned = z.infer<typeof versioned>;
 export type Toolchain = z.infer<typeof toolchain>;
 export type Manager = z.infer<typeof manager>;
 export type Program = z.infer<typeof program>;
+export type Hazard = z.infer<typeof hazard>;
 export type Role = z.infer<typeof role>;
 
-let loaded: Presets | undefined;
-
-export function loadPresets(): Presets {
-  loaded ??= presetFile.parse(
-    PRESET_FILES.map((name) => parse(readFileSync(shippedPath(`config/presets/${name}.toml`), 'utf8'))).reduce(merged),
-  );
-  return loaded;
-}
+/** What pilot knows of ecosystems. */
+export const PRESETS: Presets = presetFile.parse(
+  PRESET_FILES.map((name) => parse(readFileSync(shippedPath(`config/presets/${name}.toml`), 'utf8'))).reduce(merged),
+);
 
 function merged<T extends Record<string, unknown>>(all: T, part: T): T {
   const both = Object.entries(part).map(([key, value]) => [

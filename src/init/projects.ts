@@ -2,12 +2,12 @@ import { posix } from 'node:path';
 import { globMatcher } from '../config/patterns.js';
 import { asList } from '../config/unchecked.js';
 import { shellWord } from '../support/text.js';
-import { callsOf } from './ci/job.js';
+import { allCallsIn } from './ci/job.js';
 import { ciJobs } from './ci/jobs.js';
 import { scriptsIn } from './commands/package-scripts.js';
-import { allCalls, type Call } from './commands/trace.js';
+import type { Call } from './commands/trace.js';
 import { type Files, upwardsFrom } from './files.js';
-import type { Command, Commands, Condition, Manager, Presets } from './presets.js';
+import { type Command, type Commands, type Condition, type Manager, PRESETS } from './presets.js';
 
 /** A folder that one package manager looks after. */
 export interface Project {
@@ -18,13 +18,13 @@ export interface Project {
 /** Folders whose manifests are for trying or showing the project, not for testing it. */
 const ASIDE = /(^|\/)(\.[^/]+|docs?|playgrounds?|fuzz|bench(es|marks?)?|_[^/]+|e2e)(\/|$)/;
 
-export function findProjects(files: Files, presets: Presets): Project[] {
-  const { managers } = presets;
+export function findProjects(files: Files): Project[] {
+  const { managers } = PRESETS;
   const dirs = new Set(files.own(...managers.flatMap(({ manifests }) => manifests)).map((path) => posix.dirname(path)));
   const projects: Project[] = [];
   for (const dir of [...dirs].filter((each) => !ASIDE.test(each))) {
     for (const toolchain of new Set(managers.map((manager) => manager.toolchain))) {
-      const manager = managerOf(dir, toolchain, files, presets);
+      const manager = managerOf(dir, toolchain, files);
       if (manager === undefined) continue;
       const above = projects.filter(
         (other) => other.manager.toolchain === toolchain && upwardsFrom(dir).includes(other.dir),
@@ -43,30 +43,28 @@ export function ownerOf({ dir, toolchain }: Call, projects: readonly Project[]):
 }
 
 /** Those of a preset's commands that suit the folder. */
-export function suitable(commands: Commands, dir: string, files: Files, presets: Presets): Command[] {
+export function suitable(commands: Commands, dir: string, files: Files): Command[] {
   return commands.flatMap((entry) => {
     const choices = 'first' in entry ? entry.first : [entry];
-    const command = choices.find((choice) => holds(choice, dir, files, presets));
+    const command = choices.find((choice) => holds(choice, dir, files));
     if (command?.file === undefined) return command ?? [];
     const [path = ''] = files.find(dir, command.file).sort((a, b) => a.length - b.length);
     return { ...command, run: command.run.replace('{file}', () => shellWord(posix.relative(dir, path))) };
   });
 }
 
-export function notesOn({ dir, manager }: Project, files: Files, presets: Presets): string[] {
-  return manager.notes.filter((note) => holds(note, dir, files, presets)).map(({ text }) => text);
+export function notesOn({ dir, manager }: Project, files: Files): string[] {
+  return manager.notes.filter((note) => holds(note, dir, files)).map(({ text }) => text);
 }
 
-function managerOf(dir: string, toolchain: string, files: Files, presets: Presets): Manager | undefined {
-  const candidates = presets.managers.filter(
+function managerOf(dir: string, toolchain: string, files: Files): Manager | undefined {
+  const candidates = PRESETS.managers.filter(
     ({ manifests, when, ...each }) =>
       each.toolchain === toolchain &&
       hasAny(manifests, dir, files) &&
-      (when.length === 0 || when.some((condition) => holds(condition, dir, files, presets))),
+      (when.length === 0 || when.some((condition) => holds(condition, dir, files))),
   );
-  return (
-    candidates.find(({ called_as: ci }) => ci !== undefined && holds({ ci }, dir, files, presets)) ?? candidates[0]
-  );
+  return candidates.find(({ called_as: ci }) => ci !== undefined && holds({ ci }, dir, files)) ?? candidates[0];
 }
 
 function hasAny(names: readonly string[], dir: string, files: Files): boolean {
@@ -81,14 +79,14 @@ function hasMember({ dir: top, manager }: Project, dir: string, files: Files): b
   return matches(globs) && !matches(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));
 }
 
-function holds({ file, holds: pattern, script, ci }: Condition, dir: string, files: Files, presets: Presets): boolean {
+function holds({ file, holds: pattern, script, ci }: Condition, dir: string, files: Files): boolean {
   if (script !== undefined) {
     const body = scriptsIn(dir, files)[script];
     // `npm init` writes a test script that only fails.
     if (typeof body !== 'string' || body.includes('no test specified')) return false;
   }
   if (ci !== undefined) {
-    const calls = allCalls(ciJobs(files, presets).flatMap(callsOf)).filter((call) => call.dir === dir);
+    const calls = allCallsIn(ciJobs(files)).filter((call) => call.dir === dir);
     if (!calls.some(({ text, line }) => `${text}\n${line}`.search(ci) >= 0)) return false;
   }
   if (file === undefined) return true;

@@ -3,7 +3,7 @@ import type { Environment } from '../support/environment.js';
 import type { Files } from './files.js';
 import type { Project } from './projects.js';
 import { onThisMachine } from './registries/ask.js';
-import { loadRegistries, type RegistryPreset } from './registries/presets.js';
+import { REGISTRIES, type RegistryPreset } from './registries/presets.js';
 import { mergeAccess, type RegistryAccess, surveyRegistry } from './registries/survey.js';
 
 export interface Registries extends RegistryAccess {
@@ -23,7 +23,7 @@ export async function findRegistries(
   projects: readonly Project[],
   files: Files,
   env: Environment,
-  commands: readonly string[] = [],
+  commands: readonly string[],
 ): Promise<Registries> {
   const sources = { files, ask: onThisMachine(env), uplink: uplinkOf(env, null, files.root), withSpare: false };
   const found = await Promise.all(
@@ -38,7 +38,7 @@ export async function findRegistries(
 }
 
 export function registriesInUse(projects: readonly Project[], commands: readonly string[]): RegistryInUse[] {
-  return Object.entries(loadRegistries()).flatMap(([name, preset]) => {
+  return Object.entries(REGISTRIES).flatMap(([name, preset]) => {
     const dirs = projects.filter(({ manager }) => manager.registries.includes(name)).map(({ dir }) => dir);
     if (dirs.length > 0) return { name, preset, dirs };
     return commands.some((command) => command.search(preset.programs) >= 0) ? { name, preset, dirs: ['.'] } : [];

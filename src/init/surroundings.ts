@@ -3,7 +3,7 @@ import { isReservedVariable } from '../config/tables/sandbox.js';
 import { asList, asTable } from '../config/unchecked.js';
 import { shellWord } from '../support/text.js';
 import { wordsOf } from './commands/shell.js';
-import type { Presets } from './presets.js';
+import { PRESETS } from './presets.js';
 
 /** What tests need around them, as one of the project's files describes it. */
 export interface Surroundings {
@@ -30,20 +30,18 @@ export interface FoundService {
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 
 /** Reads a service of a compose file or a CI job, which spell most things alike. Null when it names no plain image. */
-export function readService(name: string, entry: unknown, { services }: Presets): FoundService | null {
+export function readService(name: string, entry: unknown): FoundService | null {
   const table = asTable(entry);
   const image = plainValue(table.image ?? entry);
   if (image === null || !/^\w[\w./:@-]*$/.test(image)) return null;
   const ports = asList(table.ports).map(portPair);
-  const known = services.find((service) => image.search(service.image) >= 0);
+  const known = PRESETS.services.find((service) => image.search(service.image) >= 0);
   const ready = known === undefined ? healthCheck(table) : known.ready;
   const port = known?.port ?? (Number(ports[0]?.[1]) || undefined);
   const command = typeof table.command === 'string' ? wordsOf(table.command) : asList(table.command).map(String);
   const variables = table.environment ?? table.env ?? table.variables;
   const env = plainVariables(variables);
-  const names = Array.isArray(variables)
-    ? variables.map((each) => String(each).replace(/=.*/s, ''))
-    : Object.keys(asTable(variables));
+  const names = pairsOf(variables).map(([variable]) => variable);
   return {
     name: name
       .toLowerCase()
@@ -60,17 +58,20 @@ export function readService(name: string, entry: unknown, { services }: Presets)
   };
 }
 
-export function isKnownService({ image }: FoundService, { services }: Presets): boolean {
-  return services.some((service) => image.search(service.image) >= 0);
+export function isKnownService({ image }: FoundService): boolean {
+  return PRESETS.services.some((service) => image.search(service.image) >= 0);
 }
 
-/** A table or a list of `NAME=value`, less what refers to a secret or to another machine's environment. */
+/** The names and values in a table, or in a list of `NAME=value`. */
+export function pairsOf(given: unknown): [name: string, value: unknown][] {
+  if (!Array.isArray(given)) return Object.entries(asTable(given));
+  return given.map((entry) => String(entry).split(/=(.*)/s)).map(([name = '', value]) => [name, value]);
+}
+
+/** The same, less what refers to a secret or to another machine's environment. */
 export function plainVariables(given: unknown): Record<string, string> {
-  const pairs = Array.isArray(given)
-    ? given.map((entry) => /^([^=]+)=(.*)$/s.exec(String(entry))?.slice(1) ?? [])
-    : Object.entries(asTable(given));
   return Object.fromEntries(
-    pairs.flatMap(([name = '', raw]) => {
+    pairsOf(given).flatMap(([name, raw]) => {
       const value = plainValue(raw);
       return value !== null && /^[A-Za-z_][\w.]*$/.test(name) && !isReservedVariable(name) ? [[name, value]] : [];
     }),

@@ -8,7 +8,7 @@ import { type ImageChoice, imageFor, mainVersion, needsOwnVersion, ownVersionFol
 import { pathsOf } from './plan/paths.js';
 import { inFolder, type ProjectPlan, planProjects } from './plan/project-plan.js';
 import { LONGEST_QUOTE } from './plan/vet.js';
-import { loadPresets, type Presets } from './presets.js';
+import { PRESETS } from './presets.js';
 import { notesOn } from './projects.js';
 import { findRegistries } from './registries.js';
 import type { FoundService } from './surroundings.js';
@@ -31,16 +31,13 @@ export interface Survey {
 }
 
 export async function survey(files: Files, env: Environment): Promise<Survey> {
-  const presets = loadPresets();
-  const plans = planProjects(files, presets);
-  const devcontainer = readDevcontainer(plans, files, presets);
+  const plans = planProjects(files);
+  const devcontainer = readDevcontainer(plans, files);
   const installing = plans.filter(({ toolSetup, setup }) => toolSetup.length + setup.length > 0);
-  const setup = [
-    ...new Set([...plans.flatMap((plan) => setupOf(plan, plans, presets)), ...(devcontainer?.setup ?? [])]),
-  ];
+  const setup = [...new Set([...plans.flatMap((plan) => setupOf(plan, plans)), ...(devcontainer?.setup ?? [])])];
   const registries = await findRegistries(installing, files, env, setup);
-  const testJobs = testJobsOf(plans, files, presets);
-  const around = surroundingsOf(testJobs, devcontainer, files, presets);
+  const testJobs = testJobsOf(plans, files);
+  const around = surroundingsOf(testJobs, devcontainer, files);
   const services = distinct(around.flatMap((each) => each.services));
   const variables: Record<string, string> = Object.assign(
     {},
@@ -56,7 +53,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
       ...(devcontainer === null ? [] : [devcontainer.file]),
       ...services.map(({ name, image }) => `the service ${name} (${image})`),
     ],
-    image: devcontainer?.image ?? imageFor(plans, presets),
+    image: devcontainer?.image ?? imageFor(plans),
     setup: [...registries.setup, ...setup],
     hosts: registries.hosts,
     packages: [...new Set([...plans.flatMap(({ packages }) => packages), ...testJobs.flatMap(systemPackages)])],
@@ -64,16 +61,16 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
     services,
     gate: [
       ...(isPrepared || unused.length > 0 ? [] : (devcontainer?.prepare ?? [])).map((run) => ({ run })),
-      ...plans.flatMap((plan) => gateOf(plan, plans, variables, files, presets)),
+      ...plans.flatMap((plan) => gateOf(plan, plans, variables, files)),
     ],
     migrations: migrationsIn(files),
   };
   const notes = new Set([
     ...[...files.unreadable].map(([path, reason]) => `${path} could not be read, and was passed over: ${reason}`),
-    ...plans.flatMap((plan) => [...notesOn(plan, files, presets), ...planNotes(plan, plans, presets)]),
+    ...plans.flatMap((plan) => [...notesOn(plan, files), ...planNotes(plan, plans)]),
     ...(devcontainer?.notes ?? []),
     ...unused.map((name) => `The devcontainer's service ${name} was left out: CI runs the tests without it.`),
-    ...(testJobs.length > 0 ? testJobs : ciJobs(files, presets))
+    ...(testJobs.length > 0 ? testJobs : ciJobs(files))
       .filter((job) => services.length === 0 && startsServers(job))
       .map(
         ({ file }) =>
@@ -92,13 +89,13 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
 }
 
 /** The projects' own test jobs, or else the likeliest of any. */
-function testJobsOf(plans: readonly ProjectPlan[], files: Files, presets: Presets): Job[] {
+function testJobsOf(plans: readonly ProjectPlan[], files: Files): Job[] {
   const own = [...new Set(plans.flatMap(({ testJobs }) => testJobs))];
-  return own.length > 0 ? own : ciJobs(files, presets).filter(isTestJob).slice(0, 1);
+  return own.length > 0 ? own : ciJobs(files).filter(isTestJob).slice(0, 1);
 }
 
-function setupOf(plan: ProjectPlan, plans: readonly ProjectPlan[], presets: Presets): string[] {
-  const prefix = versionPrefix(plan, plans, presets);
+function setupOf(plan: ProjectPlan, plans: readonly ProjectPlan[]): string[] {
+  const prefix = versionPrefix(plan, plans);
   return [...plan.toolSetup, ...plan.setup.map(({ run, dir }) => inFolder({ run: prefix + run, dir }))];
 }
 
@@ -107,15 +104,14 @@ function gateOf(
   plans: readonly ProjectPlan[],
   shared: Record<string, string>,
   files: Files,
-  presets: Presets,
 ): Survey['gate'] {
-  const paths = pathsOf(plan, plans, files, presets);
+  const paths = pathsOf(plan, plans, files);
   // Two projects' jobs may give one variable, such as DATABASE_URL, different values.
   const own = plan.testJobs
-    .flatMap((job) => Object.entries(variablesOf(job, presets)))
+    .flatMap((job) => Object.entries(variablesOf(job)))
     .filter(([name, value]) => shared[name] !== value && !name.includes('.'));
   return plan.gate.map(({ run, call: { dir } }) => ({
-    run: versionPrefix(plan, plans, presets) + run,
+    run: versionPrefix(plan, plans) + run,
     ...(dir === '.' ? {} : { dir }),
     ...(paths === undefined ? {} : { paths }),
     ...(own.length === 0 ? {} : { env: Object.fromEntries(own) }),
@@ -123,16 +119,18 @@ function gateOf(
 }
 
 /** Puts a folder's own versions on PATH, for all its projects: Rails calls the Node of the package.json beside it. */
-function versionPrefix({ dir }: ProjectPlan, plans: readonly ProjectPlan[], { toolchains }: Presets): string {
+function versionPrefix({ dir }: ProjectPlan, plans: readonly ProjectPlan[]): string {
   return plans
-    .filter((plan) => plan.dir === dir && needsOwnVersion(plan, plans) && toolchains[plan.manager.toolchain]?.movable)
+    .filter(
+      (plan) => plan.dir === dir && needsOwnVersion(plan, plans) && PRESETS.toolchains[plan.manager.toolchain]?.movable,
+    )
     .map((plan) => `export PATH=${ownVersionFolder(plan)}/bin:$PATH && `)
     .join('');
 }
 
-function planNotes(plan: ProjectPlan, plans: readonly ProjectPlan[], presets: Presets): string[] {
+function planNotes(plan: ProjectPlan, plans: readonly ProjectPlan[]): string[] {
   const { dir, manager, version, leftOut } = plan;
-  const isUnmet = needsOwnVersion(plan, plans) && presets.toolchains[manager.toolchain]?.movable === undefined;
+  const isUnmet = needsOwnVersion(plan, plans) && PRESETS.toolchains[manager.toolchain]?.movable === undefined;
   return [
     ...leftOut
       // The manager's own gate stands in for these.

@@ -1,8 +1,7 @@
-import { callsOf, type Job } from './ci/job.js';
-import { allCalls } from './commands/trace.js';
+import { allCallsIn, type Job } from './ci/job.js';
 import { fromComposeFiles } from './compose.js';
 import type { Files } from './files.js';
-import type { Presets } from './presets.js';
+import { PRESETS } from './presets.js';
 import { type FoundService, type Surroundings, withInnerPorts } from './surroundings.js';
 
 const COMPOSE_UP = /^docker[ -]compose\b.* up\b(.*)/;
@@ -17,10 +16,9 @@ export function surroundingsOf(
   testJobs: readonly Job[],
   devcontainer: Surroundings | null,
   files: Files,
-  presets: Presets,
 ): Surroundings[] {
-  const fromJobs = testJobs.map((job) => ({ ...job, env: variablesOf(job, presets) }));
-  const lines = allCalls(testJobs.flatMap(callsOf)).map(({ line }) => line);
+  const fromJobs = testJobs.map((job) => ({ ...job, env: variablesOf(job) }));
+  const lines = allCallsIn(testJobs).map(({ line }) => line);
   const started = lines.flatMap((line) => COMPOSE_UP.exec(line)?.[1] ?? []);
   const isFinal =
     testJobs.some(({ services }) => services.length > 0) || (testJobs.length > 0 && !testJobs.some(startsServers));
@@ -28,7 +26,7 @@ export function surroundingsOf(
   const named = started.flatMap((text) => text.split(' ').filter((word) => /^[a-z]/i.test(word)));
   const [composed] = [
     ...(started.length === 0 && devcontainer?.services.length ? [devcontainer] : []),
-    ...fromComposeFiles(files, presets, named),
+    ...fromComposeFiles(files, named),
   ];
   if (composed === undefined) return fromJobs;
 
@@ -44,16 +42,17 @@ export function surroundingsOf(
 export function startsServers(job: Job): boolean {
   return (
     job.actions.some((action) => SERVER_ACTION.test(action)) ||
-    allCalls(callsOf(job)).some(({ line }) => STARTS_SERVER.test(line))
+    allCallsIn([job]).some(({ line }) => STARTS_SERVER.test(line))
   );
 }
 
 /** A job's variables, with those of its steps that test or prepare to. */
-export function variablesOf(job: Job, { ci_only_variables }: Presets): Record<string, string> {
+export function variablesOf(job: Job): Record<string, string> {
   const steps = job.steps.filter(({ calls }) => calls.some(({ role }) => role === 'test' || role === 'prepare'));
   const all: Record<string, string> = Object.assign({}, job.env, ...steps.toReversed().map(({ env }) => env));
   const kept = Object.entries(all).filter(
-    ([name, value]) => !ci_only_variables.some((each) => name.search(each) >= 0) && !value.startsWith('/home/runner'),
+    ([name, value]) =>
+      !PRESETS.ci_only_variables.some((each) => name.search(each) >= 0) && !value.startsWith('/home/runner'),
   );
   return withInnerPorts(Object.fromEntries(kept), job.services);
 }

@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import { asList, asTable, type Table } from '../../config/unchecked.js';
 import { Tracer } from '../commands/trace.js';
 import { type Files, folderAt } from '../files.js';
-import type { Presets } from '../presets.js';
 import { plainVariables, readService, withInnerAddresses, withInnerPorts } from '../surroundings.js';
 import { interpolate, mayRun } from './expressions.js';
 import type { Job } from './job.js';
@@ -12,12 +11,12 @@ import { usualEntry, valuesOf } from './matrix.js';
 const ORDINARY_RUN = { runner: { os: 'Linux' }, github: { workspace: '$GITHUB_WORKSPACE', ref_type: 'branch' } };
 const ONLY_ON_OCCASION = /^(?!.*(\|\||!)).*(refs\/tags|== *'(schedule|workflow_dispatch|release)'|\.merged|\.labels)/s;
 
-export function gitHubJobs(files: Files, presets: Presets): Job[] {
+export function gitHubJobs(files: Files): Job[] {
   return files.find('.', '.github/workflows/*.y*ml').flatMap((file) => {
     const workflow = files.table(file);
     if (!checksChanges(workflow.on)) return [];
     return Object.entries(asTable(workflow.jobs)).flatMap(
-      ([name, job]) => readJob({ file, name, workflow, job: asTable(job) }, files, presets) ?? [],
+      ([name, job]) => readJob({ file, name, workflow, job: asTable(job) }, files) ?? [],
     );
   });
 }
@@ -35,7 +34,6 @@ function checksChanges(on: unknown): boolean {
 function readJob(
   { file, name, workflow, job }: { file: string; name: string; workflow: Table; job: Table },
   files: Files,
-  presets: Presets,
 ): Job | null {
   const { matrix } = asTable(job.strategy);
   const context: Table = { ...ORDINARY_RUN, matrix: usualEntry(matrix) };
@@ -57,10 +55,10 @@ function readJob(
   if (!runs(job) || isElsewhere || checksOutOther) return null;
 
   const defaults = Object.assign({}, ...[workflow, job].map((scope) => asTable(asTable(scope.defaults).run)));
-  const tracer = new Tracer(files, presets);
+  const tracer = new Tracer(files);
   const given = Object.entries(asTable(filledIn(job.services, context))).map(([name, entry]) => ({
     name,
-    service: readService(name, entry, presets),
+    service: readService(name, entry),
   }));
   const services = given.flatMap(({ service }) => service ?? []);
   return {

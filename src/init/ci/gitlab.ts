@@ -1,14 +1,13 @@
 import { asList, asTable, type Table } from '../../config/unchecked.js';
 import { Tracer } from '../commands/trace.js';
 import type { Files } from '../files.js';
-import type { Presets } from '../presets.js';
 import { type FoundService, plainVariables, readService } from '../surroundings.js';
 import type { Job } from './job.js';
 
 const FILE = '.gitlab-ci.yml';
 const DEEPEST_EXTENDS = 10;
 
-export function gitLabJobs(files: Files, presets: Presets): Job[] {
+export function gitLabJobs(files: Files): Job[] {
   const pipeline = files.table(FILE);
   return Object.entries(pipeline).flatMap(([name, entry]) => {
     const job = { ...pipeline, ...asTable(pipeline.default), ...extended(asTable(entry), pipeline) };
@@ -22,8 +21,8 @@ export function gitLabJobs(files: Files, presets: Presets): Job[] {
       file: FILE,
       name,
       env,
-      steps: [{ env: {}, calls: new Tracer(files, presets).trace({ dir: '.', text }, env) }],
-      services: asList(job.services).flatMap((given) => serviceOf(given, env, presets) ?? []),
+      steps: [{ env: {}, calls: new Tracer(files).trace({ dir: '.', text }, env) }],
+      services: asList(job.services).flatMap((given) => serviceOf(given, env) ?? []),
       unread: [],
       actions: [],
       versions: tool === undefined || version === undefined ? {} : { [tool]: [version] },
@@ -39,10 +38,10 @@ function extended(job: Table, pipeline: Table, depth = 0): Table {
   });
 }
 
-function serviceOf(given: unknown, env: Record<string, string>, presets: Presets): FoundService | null {
+function serviceOf(given: unknown, env: Record<string, string>): FoundService | null {
   const table = typeof given === 'string' ? { name: given } : asTable(given);
   const name = String(table.alias ?? String(table.name).replace(/[:@].*/, '')).split(/[, ]/)[0] ?? '';
-  const service = readService(name, { ...table, image: table.name }, presets);
+  const service = readService(name, { ...table, image: table.name });
   // GitLab hands a job's variables to its services too.
   return service === null || /\bdind\b/.test(service.image) ? null : { ...service, env: { ...env, ...service.env } };
 }

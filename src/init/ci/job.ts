@@ -1,11 +1,11 @@
-import type { Call } from '../commands/trace.js';
+import { allCalls, type Call } from '../commands/trace.js';
 import type { FoundService } from '../surroundings.js';
 
 /** A CI job that checks changes on Linux, for one entry of its matrix. */
 export interface Job {
   file: string;
   name: string;
-  steps: JobStep[];
+  steps: { calls: Call[]; env: Record<string, string> }[];
   services: FoundService[];
   /** Services whose image only CI knows. */
   unread: string[];
@@ -16,11 +16,11 @@ export interface Job {
   versions: Record<string, string[]>;
 }
 
-export interface JobStep {
-  calls: Call[];
-  env: Record<string, string>;
-}
-
 export function callsOf({ steps }: Job): Call[] {
   return steps.flatMap(({ calls }) => calls);
+}
+
+/** With the calls behind each script. */
+export function allCallsIn(jobs: readonly Job[]): Call[] {
+  return allCalls(jobs.flatMap(callsOf));
 }

@@ -1,10 +1,8 @@
 import { posix } from 'node:path';
-import { allCalls } from '../commands/trace.js';
 import type { Files } from '../files.js';
-import type { Presets } from '../presets.js';
 import { gitHubJobs } from './github.js';
 import { gitLabJobs } from './gitlab.js';
-import { callsOf, type Job } from './job.js';
+import { allCallsIn, callsOf, type Job } from './job.js';
 
 const READERS = [gitHubJobs, gitLabJobs];
 
@@ -18,10 +16,10 @@ const ORDINARY = /\b(unit|tests?|testing|r?specs?|pytest)\b/;
 const known = new WeakMap<Files, Job[]>();
 
 /** The jobs that check a change, with the likeliest to be the project's everyday test job first. */
-export function ciJobs(files: Files, presets: Presets): Job[] {
+export function ciJobs(files: Files): Job[] {
   const jobs =
     known.get(files) ??
-    READERS.flatMap((read) => read(files, presets))
+    READERS.flatMap((read) => read(files))
       .filter((job) => !isAside(job))
       .sort((a, b) => rank(b) - rank(a));
   known.set(files, jobs);
@@ -36,7 +34,7 @@ export function isTestJob(job: Job): boolean {
 
 /** What it installs with apt. A package for one branch of a script, such as a cross compiler, is left out. */
 export function systemPackages(job: Job): string[] {
-  return allCalls(callsOf(job))
+  return allCallsIn([job])
     .filter(({ standsAlone }) => standsAlone)
     .flatMap(({ line }) => /^apt(?:-get)?(?: -\S+)* install (.+)/.exec(line)?.[1]?.split(' ') ?? [])
     .filter((word) => /^[a-z][a-z0-9.+-]+$/.test(word) && !/-linux-(gnu|musl)|mingw|multilib|^qemu/.test(word));

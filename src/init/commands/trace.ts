@@ -1,5 +1,5 @@
 import { type Files, folderAt } from '../files.js';
-import type { Presets, Program, Role } from '../presets.js';
+import { PRESETS, type Program, type Role } from '../presets.js';
 import type { Indirection, Script } from './indirection.js';
 import { makeTargets } from './make.js';
 import { justRecipes, manifestTasks, shellScripts } from './other-scripts.js';
@@ -46,12 +46,10 @@ const DEEPEST = 20;
 /** Follows scripts down to the programs that they run. Nothing is run. */
 export class Tracer {
   readonly #files: Files;
-  readonly #presets: Presets;
   #calls = 0;
 
-  constructor(files: Files, presets: Presets) {
+  constructor(files: Files) {
     this.#files = files;
-    this.#presets = presets;
   }
 
   trace(script: Script, variables: Scope['variables'] = {}): Call[] {
@@ -81,7 +79,7 @@ export class Tracer {
   }
 
   #call(command: ShellCommand, dir: string, scope: Scope): Call {
-    const { launchers, spellings, programs, script_names } = this.#presets;
+    const { launchers, spellings, programs, script_names } = PRESETS;
     const unlaunched = launchers.reduce((text, launcher) => text.replace(launcher, ''), command.text);
     const line = spellings.reduce((text, { match, as }) => text.replace(match, as), unlaunched);
     const program = programs.find(({ match }) => line.search(match) >= 0) ?? null;

@@ -4,7 +4,6 @@ import { composeServices } from '../compose.js';
 import type { Files } from '../files.js';
 import type { ImageChoice } from '../image.js';
 import type { ProjectPlan } from '../plan/project-plan.js';
-import type { Presets } from '../presets.js';
 import { type FoundService, isKnownService, plainVariables, readService, type Surroundings } from '../surroundings.js';
 import { devcontainerImage } from './image.js';
 import { type Lifecycle, lifecycleOf } from './lifecycle.js';
@@ -21,20 +20,19 @@ const CLONE = '/pilot/clone';
 const HOST_KEYS = ['mounts', 'workspaceMount', 'runArgs', 'privileged', 'capAdd', 'securityOpt', 'initializeCommand'];
 const COMPOSE_HOST_KEYS = ['volumes', 'privileged', 'cap_add', 'security_opt', 'devices', 'pid'];
 
-export function readDevcontainer(plans: readonly ProjectPlan[], files: Files, presets: Presets): Devcontainer | null {
+export function readDevcontainer(plans: readonly ProjectPlan[], files: Files): Devcontainer | null {
   const file = devcontainerFile(files);
   if (file === undefined || Object.keys(files.table(file)).length === 0) return null;
   const spec = files.table(file);
   const composeFiles = [spec.dockerComposeFile ?? []].flat().map((path) => posix.join(file, '..', String(path)));
   const { [String(spec.service)]: own = {}, ...others } = composeServices(composeFiles, files);
-  const image = devcontainerImage({ file, spec, own, composeFile: composeFiles[0] }, plans, files, presets);
-  const { services, passedOver } = servicesOf(spec, others, presets);
+  const image = devcontainerImage({ file, spec, own, composeFile: composeFiles[0] }, plans, files);
+  const { services, passedOver } = servicesOf(spec, others);
   const { env, dropped } = variablesOf(spec, own);
 
   const features = Object.keys(asTable(spec.features)).map((id) => posix.basename(id).replace(/[:@].*/, ''));
   const lifecycle = lifecycleOf(spec, {
     files,
-    presets,
     projects: plans,
     inClone: (text) => withWorkspace(text, spec, '.'),
     lacks: (program) => features.includes(program) || (image.choice === null && !program.includes('/')),
@@ -72,16 +70,14 @@ export function variablesFor(kept: readonly FoundService[], { env, services }: D
 function servicesOf(
   spec: Table,
   entries: Record<string, Table>,
-  presets: Presets,
 ): Pick<Surroundings, 'services'> & { passedOver: string[] } {
   const wanted = Array.isArray(spec.runServices) ? spec.runServices : null;
   const read = Object.entries(entries)
     .filter(([name]) => wanted === null || wanted.includes(name))
-    .map(([name, entry]) => ({ name, service: entry.build === undefined ? readService(name, entry, presets) : null }))
-    .map(({ name, service }) => ({
-      name,
-      service: service && (wanted !== null || isKnownService(service, presets)) ? service : null,
-    }));
+    .map(([name, entry]) => {
+      const service = entry.build === undefined ? readService(name, entry) : null;
+      return { name, service: service && (wanted !== null || isKnownService(service)) ? service : null };
+    });
   return {
     services: read.flatMap(({ service }) => service ?? []),
     passedOver: read.flatMap(({ name, service }) => (service === null ? name : [])),

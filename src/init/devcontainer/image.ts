@@ -3,7 +3,7 @@ import { asTable, type Table } from '../../config/unchecked.js';
 import { type Files, folderAt } from '../files.js';
 import { type ImageChoice, OWN_DOCKERFILE } from '../image.js';
 import type { ProjectPlan } from '../plan/project-plan.js';
-import type { Presets } from '../presets.js';
+import { PRESETS } from '../presets.js';
 import { plainVariables } from '../surroundings.js';
 
 interface Described {
@@ -31,12 +31,7 @@ const NEEDS_BUILDKIT =
 const VERSION_MANAGER = /\/(mise|asdf|nix|devbox)\b/;
 
 /** The devcontainer's image, or null with the reason where it would not serve. */
-export function devcontainerImage(
-  described: Described,
-  plans: readonly ProjectPlan[],
-  files: Files,
-  { toolchains }: Presets,
-): Outcome {
+export function devcontainerImage(described: Described, plans: readonly ProjectPlan[], files: Files): Outcome {
   const build = buildOf(described);
   const image = String(described.spec.image ?? described.own.image ?? '');
   const text = build === null ? '' : files.text(build.dockerfile);
@@ -51,9 +46,9 @@ export function devcontainerImage(
   const isBare =
     build === null &&
     (/(^|\/)(base|debian|ubuntu|alpine)(:|$)/.test(image) ||
-      Object.values(toolchains).some(({ provided_by }) => posix.basename(image).search(provided_by) === 0));
+      Object.values(PRESETS.toolchains).some(({ provided_by }) => posix.basename(image).search(provided_by) === 0));
   const lacking = [...new Set(plans.map(({ manager }) => manager.toolchain))].filter((name) => {
-    const provides = (text: string): boolean => text.search(toolchains[name]?.provided_by ?? name) >= 0;
+    const provides = (text: string): boolean => text.search(PRESETS.toolchains[name]?.provided_by ?? name) >= 0;
     const isAdded = features.some((id) => provides(id) || VERSION_MANAGER.test(id));
     return !provides(contents) && (isBare || isAdded);
   });
@@ -77,12 +72,7 @@ function buildOf({ file, spec, own, composeFile }: Described): Build | null {
     composeFile === undefined
       ? { dockerfile: spec.dockerFile, context: spec.context, ...asTable(spec.build) }
       : own.build;
-  const {
-    dockerfile,
-    context = '.',
-    args,
-    target,
-  } = typeof given === 'string' ? asTable({ context: given }) : asTable(given);
+  const { dockerfile, context = '.', args, target } = asTable(typeof given === 'string' ? { context: given } : given);
   if (given === undefined || (composeFile === undefined && dockerfile === undefined)) return null;
   const from = posix.dirname(composeFile ?? file);
   const folder = folderAt(from, String(context));

@@ -5,7 +5,6 @@ import type { Files } from '../files.js';
 import { asSetupInstall } from '../plan/pip.js';
 import { inFolder } from '../plan/project-plan.js';
 import { hazardIn, LONGEST_QUOTE, programOf } from '../plan/vet.js';
-import type { Presets } from '../presets.js';
 import { ownerOf, type Project } from '../projects.js';
 
 export interface Lifecycle {
@@ -17,7 +16,6 @@ export interface Lifecycle {
 
 export interface LifecycleContext {
   files: Files;
-  presets: Presets;
   projects: readonly Project[];
   /** Rewrites the workspace's path. */
   inClone(text: string): string;
@@ -56,8 +54,8 @@ function commandsIn(given: unknown): string[] {
 
 /** A chain stays as it was written, unless its commands have to go different ways. */
 function partsOf(text: string, key: string, context: LifecycleContext): { run: string; calls: Call[] }[] {
-  const { files, presets, projects } = context;
-  const calls = new Tracer(files, presets).trace({ dir: '.', text });
+  const { files, projects } = context;
+  const calls = new Tracer(files).trace({ dir: '.', text });
   const isInSetupAlready = (call: Call): boolean => {
     const { called_as, installs_as_ci } = ownerOf(call, projects)?.manager ?? {};
     return call.role === 'install' && called_as !== undefined && !installs_as_ci && call.line.search(called_as) >= 0;
@@ -77,9 +75,9 @@ function partsOf(text: string, key: string, context: LifecycleContext): { run: s
     });
 }
 
-function objectionTo(calls: readonly Call[], key: string, { presets, lacks }: LifecycleContext): string | null {
+function objectionTo(calls: readonly Call[], key: string, { lacks }: LifecycleContext): string | null {
   const all = allCalls(calls);
-  const hazard = calls.flatMap((call) => hazardIn(call, presets) ?? [])[0];
+  const hazard = calls.flatMap((call) => hazardIn(call) ?? [])[0];
   if (hazard !== undefined) return hazard.reason;
   if (all.some(({ line }) => /^(pre-commit|prek|lefthook) install|^git config/.test(line)))
     return 'sets up git for a person';

@@ -1,4 +1,5 @@
 import { callsOf, type Job } from '../ci/job.js';
+import { ciJobs } from '../ci/jobs.js';
 import { hasMakeTarget } from '../commands/make.js';
 import { type Call, Tracer } from '../commands/trace.js';
 import type { Role } from '../presets.js';
@@ -6,17 +7,11 @@ import { ownerOf, suitable } from '../projects.js';
 import { asSettingsCopy, type Picked, pick } from './pick.js';
 import type { Installed } from './vet.js';
 
-/** The jobs that test the project, and all of CI's. */
-export interface Evidence {
-  testJobs: readonly Job[];
-  jobs: readonly Job[];
-}
-
 /** A project's gate: what its CI runs, or else its scripts and Makefile, or else what its files suggest. */
-export function gateOf(installed: Installed, { testJobs, jobs }: Evidence): Picked[] {
-  const { project, projects } = installed;
+export function gateOf(installed: Installed, testJobs: readonly Job[]): Picked[] {
+  const { project, projects, files } = installed;
   const fromJobs = project.manager.own_gate_only ? [] : testJobs.flatMap((job) => pickFromTestJob(job, installed));
-  const checks = (project.manager.own_gate_only ? [] : jobs)
+  const checks = (project.manager.own_gate_only ? [] : ciJobs(files))
     .filter((job) => !testJobs.includes(job) && isCheckJob(job))
     .flatMap((job) => pick(callsOf(job), installed))
     .filter(({ call }) => call.role === 'check' && ownerOf(call, projects) === project);
@@ -73,10 +68,10 @@ function isCheckJob(job: Job): boolean {
 }
 
 function guessedGate(installed: Installed): Picked[] {
-  const { project, files, presets } = installed;
+  const { project, files } = installed;
   const { dir, manager } = project;
-  const trace = (text: string): Call[] => new Tracer(files, presets).trace({ dir, text });
-  const preset = suitable(manager.gate, dir, files, presets).flatMap(({ run }) =>
+  const trace = (text: string): Call[] => new Tracer(files).trace({ dir, text });
+  const preset = suitable(manager.gate, dir, files).flatMap(({ run }) =>
     // A preset is written for a sandbox, so only a script behind it needs vetting.
     trace(run).flatMap((call) => (call.calls === null ? { call, run, objection: null } : pick([call], installed))),
   );

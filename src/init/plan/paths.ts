@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Files, literal, upwardsFrom } from '../files.js';
-import type { Presets } from '../presets.js';
+import { PRESETS } from '../presets.js';
 import type { ProjectPlan } from './project-plan.js';
 
 /** The files whose change selects a project's commands. Undefined for all of them. */
@@ -8,7 +8,6 @@ export function pathsOf(
   { dir, manager }: ProjectPlan,
   all: readonly ProjectPlan[],
   files: Files,
-  presets: Presets,
 ): string[] | undefined {
   if (dir !== '.') return all.every((other) => other.dir === dir) ? undefined : [`${literal(dir)}/**`];
   const foreign = all
@@ -26,7 +25,7 @@ export function pathsOf(
     ...above.map((folder) => posix.join(literal(folder), '*')),
     ...branches.map((folder) => `${literal(folder)}/**`),
   ];
-  return [...new Set([...beside, ...(presets.toolchains[manager.toolchain]?.paths ?? [])])];
+  return [...new Set([...beside, ...(PRESETS.toolchains[manager.toolchain]?.paths ?? [])])];
 }
 
 /** A workspace at the top that has no gate stands for its members, so that a change there shows as unverified. */

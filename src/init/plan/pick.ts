@@ -20,7 +20,7 @@ const WANTED: readonly Role[] = ['test', 'browser', 'prepare', 'check', 'build']
 
 /** The project's gate commands among these calls. Of a script that cannot be run whole, the parts that can are taken. */
 export function pick(calls: readonly Call[], installed: Installed): Picked[] {
-  const { project, projects, presets, files } = installed;
+  const { project, projects, files } = installed;
   return calls.flatMap((call): Picked[] => {
     if (!call.standsAlone || !WANTED.includes(call.role)) return [];
     const owners = new Set(
@@ -35,12 +35,10 @@ export function pick(calls: readonly Call[], installed: Installed): Picked[] {
     return parts.some((part) => part.call.role === call.role && part.objection === null) ? parts : [whole];
 
     function withoutHazard(): Call[] {
-      const removable = call.role === 'test' ? hazardIn(call, presets)?.removable : undefined;
+      const removable = call.role === 'test' ? hazardIn(call)?.removable : undefined;
       if (removable === undefined || call.text.search(removable) < 0) return [];
       const text = [...call.assignments, call.text.replace(removable, '')].join(' ');
-      return new Tracer(files, presets)
-        .trace({ dir: call.dir, text })
-        .map((each) => ({ ...each, isManaged: call.isManaged }));
+      return new Tracer(files).trace({ dir: call.dir, text }).map((each) => ({ ...each, isManaged: call.isManaged }));
     }
   });
 }

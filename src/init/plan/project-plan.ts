@@ -1,9 +1,9 @@
 import { shellWord } from '../../support/text.js';
-import { callsOf, type Job } from '../ci/job.js';
+import { allCallsIn, type Job } from '../ci/job.js';
 import { ciJobs } from '../ci/jobs.js';
 import { allCalls, type Call } from '../commands/trace.js';
 import type { Files } from '../files.js';
-import type { Presets } from '../presets.js';
+import { PRESETS } from '../presets.js';
 import { findProjects, ownerOf, type Project, suitable } from '../projects.js';
 import { isOnBookworm, type Version, versionOf } from '../versions.js';
 import { gateOf, taken } from './gate.js';
@@ -29,11 +29,11 @@ export interface SetupCommand {
 }
 
 /** A plan for each project that matters to the tests. */
-export function planProjects(files: Files, presets: Presets): ProjectPlan[] {
-  const projects = findProjects(files, presets);
-  const plans = projects.map((project) => planOf(project, projects, files, presets));
+export function planProjects(files: Files): ProjectPlan[] {
+  const projects = findProjects(files);
+  const plans = projects.map((project) => planOf(project, projects, files));
   const tested = plans.flatMap(({ testJobs }) => testJobs);
-  const used = new Set(allCalls(tested.flatMap(callsOf)).map((call) => ownerOf(call, projects)));
+  const used = new Set(allCallsIn(tested).map((call) => ownerOf(call, projects)));
   // A package.json that only holds an editor's tools is not worth a toolchain.
   return plans.filter(
     ({ gate, leftOut }, index) => tested.length === 0 || gate.length + leftOut.length > 0 || used.has(projects[index]),
@@ -44,11 +44,10 @@ export function inFolder({ run, dir }: SetupCommand): string {
   return dir === '.' ? run : `cd ${shellWord(dir.replace(/^-/, './-'))} && ${run}`;
 }
 
-function planOf(project: Project, projects: Project[], files: Files, presets: Presets): ProjectPlan {
+function planOf(project: Project, projects: Project[], files: Files): ProjectPlan {
   const { dir, manager } = project;
-  const jobs = ciJobs(files, presets);
-  const testJobs = testJobsOf(project, projects, jobs);
-  const preset = suitable(manager.setup, dir, files, presets);
+  const testJobs = testJobsOf(project, projects, ciJobs(files));
+  const preset = suitable(manager.setup, dir, files);
   const own = preset.map(({ run }) => ({ run, dir }));
   const installs = manager.installs_as_ci ? withInstallsOf(testJobs, own, files) : own;
   const declared = [
@@ -58,17 +57,17 @@ function planOf(project: Project, projects: Project[], files: Files, presets: Pr
   const tells = manager.declares.length > 0 || manager.installs_as_ci;
   const installed: Installed = {
     files,
-    presets,
     project,
     projects,
     declared: tells ? declared : null,
-    tools: toolsOf(testJobs, presets),
+    tools: toolsOf(testJobs),
   };
-  const picked = gateOf(installed, { testJobs, jobs });
+  const picked = gateOf(installed, testJobs);
   const calls = allCalls(taken(picked).map(({ call }) => call));
   const programs = calls.flatMap(({ program }) => program ?? []);
-  const tools = new Set(manager.add === undefined ? [] : calls.flatMap((call) => testToolsFor(call, installed)));
-  const toolchain = presets.toolchains[manager.toolchain];
+  const tests = manager.add === undefined ? [] : calls.filter(({ role }) => role === 'test');
+  const tools = new Set(tests.flatMap((call) => undeclaredPackage(call, installed) ?? []));
+  const toolchain = PRESETS.toolchains[manager.toolchain];
   if (toolchain === undefined) throw new Error(`The presets have no toolchain ${manager.toolchain}.`);
   // A version from before bookworm is a sign of CI that nobody has kept up.
   const tested = testJobs
@@ -107,7 +106,7 @@ function testJobsOf(project: Project, projects: readonly Project[], jobs: readon
   const isOwnTest = (call: Call): boolean => call.role === 'test' && ownerOf(call, projects) === project;
   const byFolder = new Map<string, Job>();
   for (const job of jobs) {
-    const dir = allCalls(callsOf(job)).find(isOwnTest)?.dir;
+    const dir = allCallsIn([job]).find(isOwnTest)?.dir;
     if (dir !== undefined && !byFolder.has(dir) && !byFolder.has(project.dir)) byFolder.set(dir, job);
   }
   return [...byFolder.values()];
@@ -115,7 +114,7 @@ function testJobsOf(project: Project, projects: readonly Project[], jobs: readon
 
 /** CI's own installs replace the guessed ones when they bring the project's dependencies, and else add to them. */
 function withInstallsOf(jobs: readonly Job[], guessed: SetupCommand[], files: Files): SetupCommand[] {
-  const calls = allCalls(jobs.flatMap(callsOf)).filter(({ standsAlone }) => standsAlone);
+  const calls = allCallsIn(jobs).filter(({ standsAlone }) => standsAlone);
   const installs = calls.flatMap((call) => {
     const run = asSetupInstall(call, files);
     return run === null ? [] : { run, dir: call.dir };
@@ -124,20 +123,15 @@ function withInstallsOf(jobs: readonly Job[], guessed: SetupCommand[], files: Fi
   return isComplete ? installs : [...guessed, ...installs];
 }
 
-function toolsOf(jobs: readonly Job[], { tool_installs }: Presets): Map<string, string> {
-  const installs = allCalls(jobs.flatMap(callsOf)).filter(({ line }) => !line.includes('$'));
+function toolsOf(jobs: readonly Job[]): Map<string, string> {
+  const installs = allCallsIn(jobs).filter(({ line }) => !line.includes('$'));
   return new Map(
     installs.flatMap(({ line }) =>
-      tool_installs.flatMap(({ match, before }) =>
+      PRESETS.tool_installs.flatMap(({ match, before }) =>
         [...line.matchAll(match)].map(([, name = '']): [string, string] => [name, before + line]),
       ),
     ),
   );
-}
-
-function testToolsFor(call: Call, installed: Installed): string[] {
-  const name = call.role === 'test' ? undeclaredPackage(call, installed) : null;
-  return name === null ? [] : [name];
 }
 
 /** A manifest's scripts name programs that its dependencies may not bring. */

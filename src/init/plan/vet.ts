@@ -3,7 +3,7 @@ import { oneLine } from '../../support/text.js';
 import { wordsOf } from '../commands/shell.js';
 import { allCalls, type Call } from '../commands/trace.js';
 import type { Files } from '../files.js';
-import type { Presets } from '../presets.js';
+import { type Hazard, PRESETS } from '../presets.js';
 import type { Project } from '../projects.js';
 
 /** For a command that a note names. */
@@ -12,7 +12,6 @@ export const LONGEST_QUOTE = 80;
 /** What a sandbox will have once a project's setup has run. */
 export interface Installed {
   files: Files;
-  presets: Presets;
   project: Project;
   /** All of the repository's projects, whose toolchains are in the image. */
   projects: readonly Project[];
@@ -25,7 +24,7 @@ export interface Installed {
 /** Why this cannot be a gate command, as words that follow "it". Null when it can. */
 export function objectionTo(call: Call, installed: Installed): string | null {
   const calls = allCalls([call]);
-  const hazard = hazardIn(call, installed.presets)?.reason ?? (call.role === 'browser' ? 'needs a browser' : null);
+  const hazard = hazardIn(call)?.reason ?? (call.role === 'browser' ? 'needs a browser' : null);
   if (hazard !== null) return hazard;
   if (!installed.files.hasFolder(call.dir)) return 'runs in a folder that the repository lacks';
   const missing = calls.find((each) => !isAvailable(each, installed, call.role === 'test'));
@@ -40,9 +39,9 @@ export function objectionTo(call: Call, installed: Installed): string | null {
   return null;
 }
 
-export function hazardIn(call: Call, { hazards }: Presets): Presets['hazards'][number] | undefined {
+export function hazardIn(call: Call): Hazard | undefined {
   const lines = allCalls([call]).flatMap(({ text, line }) => [line, text]);
-  return hazards.find(({ match, unless }) =>
+  return PRESETS.hazards.find(({ match, unless }) =>
     lines.some((line) => line.search(match) >= 0 && (unless === undefined || line.search(unless) < 0)),
   );
 }

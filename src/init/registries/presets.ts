@@ -45,6 +45,6 @@ export type Probe = z.infer<typeof probe>;
 export type Question = z.infer<typeof question>;
 export type RegistryPreset = z.infer<typeof registry>;
 
-export function loadRegistries(): Record<string, RegistryPreset> {
-  return z.record(z.string(), registry).parse(parse(readFileSync(shippedPath('config/registries.toml'), 'utf8')));
-}
+export const REGISTRIES: Record<string, RegistryPreset> = z
+  .record(z.string(), registry)
+  .parse(parse(readFileSync(shippedPath('config/registries.toml'), 'utf8')));

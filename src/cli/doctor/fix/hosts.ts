@@ -2,7 +2,6 @@ import { modelHosts } from '../../../agents/access.js';
 import type { SandboxConfig } from '../../../config/config.js';
 import type { Edit } from '../../../config/edit.js';
 import type { Files } from '../../../init/files.js';
-import { loadPresets } from '../../../init/presets.js';
 import { findProjects } from '../../../init/projects.js';
 import { type Asker, inSandbox, onThisMachine } from '../../../init/registries/ask.js';
 import { type RegistryAccess, surveyRegistry } from '../../../init/registries/survey.js';
@@ -22,7 +21,7 @@ export function hostRemedies(): RemedyFinder {
     if (evidence.runs === null || config.gate.runner !== null) return [];
     const commands = [...config.sandbox.setup, ...Object.values(config.gate.commands).flatMap(runsOf)];
     const remedies: Remedy[] = [];
-    for (const registry of registriesInUse(findProjects(files, loadPresets()), commands)) {
+    for (const registry of registriesInUse(findProjects(files), commands)) {
       if (!surveys.has(registry.name)) surveys.set(registry.name, survey(registry, examination, files));
       const access = await surveys.get(registry.name);
       if (access !== undefined) remedies.push(...named(registry, access, examination));

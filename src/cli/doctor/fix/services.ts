@@ -1,4 +1,4 @@
-import { loadPresets } from '../../../init/presets.js';
+import { PRESETS } from '../../../init/presets.js';
 import type { Examination } from '../examination.js';
 import type { Remedy } from './remedy.js';
 
@@ -8,7 +8,7 @@ export function serviceRemedies({ config, evidence }: Examination): Remedy[] {
   // What doctor does not run may need them.
   const seesAll = commands.length > 0 && !commands.some(({ final }) => final) && config.gate.runner === null;
   if (!seesAll || evidence.failed.length > 0) return [];
-  const known = loadPresets().services;
+  const known = PRESETS.services;
   return config.sandbox.services.flatMap(({ name, image, port }, index): Remedy[] => {
     const vacatedPort = port ?? known.find((each) => image.search(each.image) >= 0)?.port;
     if (vacatedPort === undefined) return [];
