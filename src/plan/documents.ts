@@ -28,18 +28,11 @@ export async function readDocuments(
   const dir = posix.dirname(planPath);
   const specs =
     dialect === 'openspec' ? await readdir(join(root, dir, 'specs'), { recursive: true }).catch(orElse([])) : [];
+  const deltas = specs.filter((path) => path.endsWith('.md')).map((path) => `specs/${path}`);
+  const beside = [...(BESIDE[dialect] ?? []), ...deltas.sort()].map((name) => posix.join(dir, name));
   const linked =
     dialect === 'superpowers' ? planText.slice(0, 4000).match(/\bdocs\/[\w./-]*specs?\/[\w.-]+\.md/g) : null;
-  const paths = [
-    ...[
-      ...(BESIDE[dialect] ?? []),
-      ...specs
-        .filter((path) => path.endsWith('.md'))
-        .sort()
-        .map((path) => `specs/${path}`),
-    ].map((name) => posix.join(dir, name)),
-    ...(linked ?? []).filter((path) => !path.includes('..')),
-  ];
+  const paths = [...beside, ...(linked ?? []).filter((path) => !path.includes('..'))];
   const read = [...new Set(paths)]
     .filter((path) => path !== planPath)
     .map(async (path) => {

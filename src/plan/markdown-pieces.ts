@@ -11,7 +11,7 @@ const BULLETS_READ = 200;
  * unindented heading or bullet, provided that a heading put there is read as one: it is then in no fence or comment.
  */
 export function parseInPieces(whole: string): Root {
-  const source = whole.replace(PLAIN_BULLETS, thinned);
+  const source = whole.replace(PLAIN_BULLETS, blankExcessBullets);
   const children: Root['children'] = [];
   const cut = /^(?:#{1,6}|[-*+]) /gm;
   for (let start = 0, lines = 0, length = PIECE_LENGTH; start < source.length; ) {
@@ -31,7 +31,7 @@ export function parseInPieces(whole: string): Root {
 }
 
 /** Hundreds of bullets in a row with no box or field are only text, which reaches the agents from the file's lines. */
-function thinned(bullets: string): string {
+function blankExcessBullets(bullets: string): string {
   const lines = bullets.split(/(?<=\n)/);
   const blanked = lines.slice(BULLETS_READ, -1).join('').replace(/[^\n]/g, ' ');
   return [...lines.slice(0, BULLETS_READ), blanked, lines.at(-1)].join('');

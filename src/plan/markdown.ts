@@ -78,6 +78,14 @@ export function sourceOf({ source }: Markdown, node: Nodes): string {
   return source.slice(node.position?.start.offset, node.position?.end.offset);
 }
 
+/** The file's own words from one line to another. */
+export function textBetween({ lines }: Markdown, first: number, last: number): string {
+  return lines
+    .slice(first - 1, last)
+    .join('\n')
+    .trimEnd();
+}
+
 /** The Markdown from the first node to the last. Comments leave their line ends behind, so lines keep their numbers. */
 export function withoutComments({ source }: Markdown, nodes: readonly Nodes[]): string {
   let text = '';

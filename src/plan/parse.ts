@@ -10,7 +10,7 @@ import { warnOfMisspeltFields, warnOfMisspeltHeadings } from './problems/misspel
 import { byLine, Notes } from './problems/notes.js';
 import { warnOfBrokenBoxes, warnOfOpenBlocks } from './problems/open-blocks.js';
 import { checkIds } from './tasks/ids.js';
-import { rememberBoxes } from './tick.js';
+import { cacheBoxes } from './tick.js';
 
 const MAX_BYTES = 5 * 2 ** 20;
 const MAX_CRITERIA = 60;
@@ -52,7 +52,7 @@ function readMarkdownPlan(markdown: Markdown, file: string, grouping: Grouping, 
     throw new InputError([{ file, message: 'This is a review, not a plan.', fix: 'Name the plan that it is about.' }]);
   }
   const { boxes, parents, ...plan } = readAs(dialect, markdown, grouping, notes);
-  rememberBoxes(markdown.lines.join('\n'), dialect, { boxes, parents });
+  cacheBoxes(markdown.lines.join('\n'), dialect, { boxes, parents });
   warnOfOpenBlocks(markdown, notes);
   warnOfMisspeltFields(markdown, plan.tasks, notes);
   if (dialect === 'ralphex' || dialect === 'superpowers') warnOfMisspeltHeadings(markdown, notes);

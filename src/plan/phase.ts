@@ -38,18 +38,11 @@ export function nextRound(ids: readonly string[]): number {
 
 export function taskLines(id: string, task: NewTask, japanese: boolean, version: number): string[] {
   const items = task.items.map((number) => (japanese ? `第${version}版 #${number}` : `report ${version} #${number}`));
+  const areas = task.protected_areas.map((name) => name.replace(/[^\w-]/g, '')).filter(Boolean);
+  const estimate = task.expected_lines === null ? '' : `${task.expected_lines}${japanese ? '行' : ''}`;
   const fields = [
-    [
-      japanese ? '保護領域' : 'Protected',
-      task.protected_areas
-        .map((name) => name.replace(/[^\w-]/g, ''))
-        .filter(Boolean)
-        .join(', '),
-    ],
-    [
-      japanese ? '想定行数' : 'Expected lines',
-      task.expected_lines === null ? '' : `${task.expected_lines}${japanese ? '行' : ''}`,
-    ],
+    [japanese ? '保護領域' : 'Protected', areas.join(', ')],
+    [japanese ? '想定行数' : 'Expected lines', estimate],
     [japanese ? '対応する確認項目' : 'Answers', items.join(', ')],
   ];
   const platform = asText(task.platform).replace(/[[\]\\]/g, '');

@@ -24,3 +24,17 @@ export interface Plan {
   constraints: string;
   warnings: Problem[];
 }
+
+/** A checkbox that is ticked along with an item. */
+export interface Box {
+  line: number;
+  text: string;
+}
+
+/** What is read from a plan's Markdown. */
+export interface Reading extends Pick<Plan, 'items' | 'tasks' | 'design' | 'constraints' | 'language'> {
+  /** By the item's key. */
+  boxes: Map<string, Box[]>;
+  /** Boxes that are no items, and stand for the keys that they list. */
+  parents: { line: number; keys: string[] }[];
+}

@@ -1,4 +1,4 @@
-import type { RootContent } from 'mdast';
+import type { List, RootContent } from 'mdast';
 import { toString as textOf } from 'mdast-util-to-string';
 import type { PlanTask } from '../core/format/tasks.js';
 import { oneLine } from '../support/text.js';
@@ -40,12 +40,12 @@ function read(text: string): Requirement[] {
     if (node.type === 'heading') sections.push({ heading: headingText(node), nodes: [] });
     else sections.at(-1)?.nodes.push(node);
   }
+  const textsOf = ({ children }: List): string[] => children.map((item) => textOf(item));
   const place = { delta: '', number: '' };
   const found = sections.flatMap(({ heading, nodes }): Requirement[] => {
-    const items = nodes.flatMap((node) => (node.type === 'list' ? node.children.map((item) => textOf(item)) : []));
-    const numbered = nodes.flatMap((node) =>
-      node.type === 'list' && node.ordered ? node.children.map((item) => textOf(item)) : [],
-    );
+    const lists = nodes.filter((node) => node.type === 'list');
+    const items = lists.flatMap(textsOf);
+    const numbered = lists.filter(({ ordered }) => ordered).flatMap(textsOf);
     place.delta = /^(ADDED|MODIFIED|REMOVED|RENAMED) Requirements/.exec(heading)?.[1] ?? place.delta;
     const requirement = /^Requirement: (.+)/.exec(heading)?.[1];
     if (requirement !== undefined) {

@@ -1,9 +1,9 @@
 import { DEFAULT_GROUPING, type DialectName } from '../core/format/tasks.js';
 import { ANY_BOX, isTick } from './box.js';
 import { readAs } from './dialects/detect.js';
-import type { Box, Reading } from './dialects/dialect.js';
 import { withStatuses } from './dialects/ospec.js';
 import { readMarkdown, withPlainLineEnds } from './markdown.js';
+import type { Reading } from './plan.js';
 import { Notes } from './problems/notes.js';
 
 type Boxes = Pick<Reading, 'boxes' | 'parents'>;
@@ -15,17 +15,13 @@ export interface TickOptions {
 }
 
 /** A run ticks one plan over and over, and marks do not move boxes. */
-let remembered: { shape: string; boxes: Boxes } | undefined;
+let cached: { key: string; boxes: Boxes } | undefined;
 
 /** Changes the marks in these items' boxes and no other character. Keys that are not in the plan are ignored. */
 export function setTicks(text: string, keys: readonly string[], ticked: boolean, options: TickOptions = {}): string {
   const { dialect = 'korylus', except = [] } = options;
-  if (dialect === 'ospec')
-    return withStatuses(
-      text,
-      keys.filter((key) => !isNamed({ text: key }, except)),
-      ticked,
-    );
+  const isIncluded = (words: string): boolean => !isNamed(words, except);
+  if (dialect === 'ospec') return withStatuses(text, keys.filter(isIncluded), ticked);
   const { boxes, parents } = boxesOf(text, dialect);
   const lines = text.split(/(?<=\n|\r(?!\n))/);
   const isTicked = (line: number): boolean => isTick(ANY_BOX.exec(lines[line - 1] ?? '')?.[1] ?? '');
@@ -33,7 +29,7 @@ export function setTicks(text: string, keys: readonly string[], ticked: boolean,
     if (isTicked(line) !== ticked) lines[line - 1] = marked(lines[line - 1] ?? '', ticked ? 'x' : ' ');
   };
   const wanted = new Set(keys);
-  for (const box of [...wanted].flatMap((key) => boxes.get(key) ?? [])) if (!isNamed(box, except)) set(box.line);
+  for (const box of [...wanted].flatMap((key) => boxes.get(key) ?? [])) if (isIncluded(box.text)) set(box.line);
   for (const parent of parents.filter((each) => each.keys.some((key) => wanted.has(key)))) {
     if (!ticked || parent.keys.every((key) => isTicked(boxes.get(key)?.[0]?.line ?? 0))) set(parent.line);
   }
@@ -53,18 +49,18 @@ export function withoutTicks(text: string, dialect: DialectName = 'korylus'): st
     .trimEnd();
 }
 
-export function rememberBoxes(text: string, dialect: DialectName, boxes: Boxes): void {
-  remembered = { shape: shapeOf(text, dialect), boxes };
+export function cacheBoxes(text: string, dialect: DialectName, boxes: Boxes): void {
+  cached = { key: cacheKeyOf(text, dialect), boxes };
 }
 
 function boxesOf(text: string, dialect: DialectName): Boxes {
-  const shape = shapeOf(text, dialect);
-  if (remembered?.shape !== shape)
-    remembered = { shape, boxes: readAs(dialect, readMarkdown(text), DEFAULT_GROUPING, new Notes('')) };
-  return remembered.boxes;
+  const key = cacheKeyOf(text, dialect);
+  if (cached?.key !== key)
+    cached = { key, boxes: readAs(dialect, readMarkdown(text), DEFAULT_GROUPING, new Notes('')) };
+  return cached.boxes;
 }
 
-function shapeOf(text: string, dialect: DialectName): string {
+function cacheKeyOf(text: string, dialect: DialectName): string {
   return dialect + withPlainLineEnds(text).replace(/^([ \t]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/gm, '$1[ ]');
 }
 
@@ -73,7 +69,7 @@ function marked(line: string, mark: string): string {
 }
 
 /** By the box's id at the start of the words, or by its text within them or theirs within it. */
-function isNamed({ text }: Pick<Box, 'text'>, names: readonly string[]): boolean {
+function isNamed(text: string, names: readonly string[]): boolean {
   const wordsOf = (each: string): string[] => each.toLowerCase().match(/[\p{L}\p{N}]+(?:[.-]\d+)*/gu) ?? [];
   const [first = '', ...rest] = wordsOf(text);
   const hasId = /\d/.test(first);

@@ -1,9 +1,7 @@
 import { type Checkbox, checkboxesOf } from '../items/checkboxes.js';
 import { asOneSection, hasHeadings, headingUnits } from '../items/heading-units.js';
-import { bySection, splitId, unitOf } from '../items/units.js';
-import { assemble } from '../tasks/assemble.js';
-import { batchesOf } from '../tasks/grouping.js';
-import type { Dialect, Reading } from './dialect.js';
+import { bySection, splitId, type Unit, unitOf } from '../items/units.js';
+import type { Dialect, Outline } from './dialect.js';
 
 const ID = /[A-Z]{1,4}-?\d+[a-z]?|\d+(?:[.-]\d+)+/;
 const STORY_HEADING = /^(US-?\d+)\s*[:：.—–-]\s*(.*)$/i;
@@ -12,19 +10,21 @@ const NOT_NOW = /^\W*(?:optional|future(?: enhancements)?|nice[ -]to[ -]haves?)\
 /** Any other file with checkboxes. */
 export const checklist: Dialect = {
   name: 'checklist',
+  taskPer: 'item',
   recognises: (markdown): boolean => checkboxesOf(markdown).length > 0,
-  read(markdown, grouping, notes): Reading {
+  read(markdown, notes): Outline {
     const boxes = checkboxesOf(markdown);
     if (hasHeadings(markdown, STORY_HEADING)) {
-      const units = headingUnits(markdown, STORY_HEADING).map(({ unit }) => unit);
+      const units = headingUnits(markdown, STORY_HEADING);
       notes.warn(
         units[0]?.line ?? 1,
         'Each user story is read as one item, and its boxes as its criteria.',
         'Boxes outside the stories are not run.',
       );
-      return assemble(markdown, { units, batches: batchesOf(asOneSection(units), grouping, 'item') }, notes);
+      return { sections: asOneSection(units) };
     }
-    const read = new Map(boxes.map((box) => [box, unitOf(markdown, box, ...idAndTitle(box))]));
+    const read = (box: Checkbox): Unit => unitOf(markdown, box, ...idAndTitle(box));
+    const units = new Map(boxes.map((box) => [box, read(box)]));
     const isPutOff = ({ headings }: Checkbox): boolean => headings.some(({ text }) => NOT_NOW.test(text));
     const putOff = boxes.find((box) => isPutOff(box) && !box.done);
     if (putOff)
@@ -37,9 +37,9 @@ export const checklist: Dialect = {
       markdown,
       boxes.filter((box) => !isPutOff(box)),
       ({ headings }) => headings.at(-1),
-      (box) => read.get(box) ?? unitOf(markdown, box, '', box.text),
+      (box) => units.get(box) ?? read(box),
     );
-    return assemble(markdown, { units: [...read.values()], batches: batchesOf(sections, grouping, 'item') }, notes);
+    return { sections, units: [...units.values()] };
   },
 };
 

@@ -2,23 +2,25 @@ import type { DialectName, Grouping } from '../../core/format/tasks.js';
 import { checkboxesOf } from '../items/checkboxes.js';
 import { splitId, unitOf } from '../items/units.js';
 import { headingText, type Markdown } from '../markdown.js';
+import type { Reading } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
 import { assemble } from '../tasks/assemble.js';
+import { batchesOf } from '../tasks/grouping.js';
 import { checklist } from './checklist.js';
-import type { Dialect, Reading } from './dialect.js';
+import type { Dialect } from './dialect.js';
 import { kiro } from './kiro.js';
-import { korylus } from './korylus.js';
-import { JAPANESE_TASKS_HEADING, taskSections } from './korylus-items.js';
+import { readKorylus } from './korylus.js';
+import { findTaskItems, JAPANESE_TASKS_HEADING, taskSections } from './korylus-items.js';
 import { openspec } from './openspec.js';
 import { ralphex } from './ralphex.js';
 import { speckit } from './speckit.js';
 import { superpowers } from './superpowers.js';
 
-/** The first that recognises a plan reads it. */
-const DIALECTS = [korylus, superpowers, ralphex, speckit, kiro, openspec, checklist];
+/** The first that recognises a plan reads it, unless it is in pilot's own format. */
+const DIALECTS = [superpowers, ralphex, speckit, kiro, openspec, checklist];
 
 /** A tool's own folder is a better clue than the text. */
-const HOMES: [RegExp, Dialect][] = [
+const TOOL_FOLDERS: [RegExp, Dialect][] = [
   [/(^|\/)openspec\/changes\/.+\/tasks\.md$/, openspec],
   [/(^|\/)\.kiro\/specs\/.+\/tasks\.md$/, kiro],
 ];
@@ -27,28 +29,26 @@ const FEEDBACK_HEADING = /^(?:Phase |フェーズ)fb\d+:/;
 
 /** With nothing to go by it is pilot's own, whose messages say how to write a plan. */
 export function dialectOf(markdown: Markdown, path: string): DialectName {
-  if (korylus.recognises(markdown, path)) return 'korylus';
   // Its other boxes are multiple-choice questions, never work.
-  if (
-    taskSections(markdown).some(
-      ({ name, nodes }) => name === JAPANESE_TASKS_HEADING && !nodes.some(({ type }) => type === 'list'),
-    )
-  )
-    return 'korylus';
+  const hasEmptyTaskList = taskSections(markdown).some(
+    ({ name, nodes }) => name === JAPANESE_TASKS_HEADING && !nodes.some(({ type }) => type === 'list'),
+  );
+  if (hasEmptyTaskList || findTaskItems(markdown).length > 0) return 'korylus';
   const [own] = splitOffFeedback(markdown);
-  const home = HOMES.find(([pattern]) => pattern.test(path))?.[1];
-  const isAtHome = home === kiro ? /\[.\]\*? +\**\d+\./.test(own.source) : checklist.recognises(own, path);
-  return ((isAtHome && home) || DIALECTS.find((dialect) => dialect.recognises(own, path)) || korylus).name;
+  const byFolder = TOOL_FOLDERS.find(([pattern]) => pattern.test(path))?.[1];
+  const fitsFolder = byFolder === kiro ? /\[.\]\*? +\**\d+\./.test(own.source) : checklist.recognises(own, path);
+  return ((fitsFolder && byFolder) || DIALECTS.find((dialect) => dialect.recognises(own, path)))?.name ?? 'korylus';
 }
 
 export function readAs(name: DialectName, markdown: Markdown, grouping: Grouping, notes: Notes): Reading {
-  const dialect = DIALECTS.find((each) => each.name === name) ?? korylus;
-  if (dialect === korylus) return dialect.read(markdown, grouping, notes);
+  const dialect = DIALECTS.find((each) => each.name === name);
+  if (dialect === undefined) return readKorylus(markdown, notes);
   const [own, feedback] = splitOffFeedback(markdown);
-  const first = dialect.read(own, grouping, notes);
+  const outline = dialect.read(own, notes);
+  const first = assemble(own, outline, batchesOf(outline.sections, grouping, dialect.taskPer), notes);
   const units = checkboxesOf(feedback).map((box) => unitOf(feedback, box, ...splitId(box.text, /fb\d+-\d+/)));
   const batches = units.map((unit) => ({ id: unit.id || 'fb', title: unit.title, context: '', units: [unit] }));
-  const added = assemble(feedback, { units, batches }, notes);
+  const added = assemble(feedback, { sections: batches }, batches, notes);
   const after = first.tasks.slice(-1).map(({ id }) => id);
   return {
     ...first,

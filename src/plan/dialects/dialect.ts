@@ -1,25 +1,28 @@
-import type { Grouping } from '../../core/format/tasks.js';
+import type { DialectName } from '../../core/format/tasks.js';
+import type { Group, Unit } from '../items/units.js';
 import type { Markdown } from '../markdown.js';
-import type { Plan } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
 
-/** A checkbox that is ticked along with an item. */
-export interface Box {
-  line: number;
-  text: string;
+/** What a dialect finds in a plan, before its items are grouped into tasks. */
+export interface Outline {
+  /** An item that is in no section is not run. */
+  sections: Group[];
+  /** All of the plan's items in its order, where the sections do not give that. */
+  units?: Unit[];
+  /** Boxes that are no items, and stand for those that they list. */
+  parents?: { line: number; units: Unit[] }[];
+  /** Commands that every task must pass. */
+  verify?: string[];
+  /** For a plan that says which items may run at once: those of a lower number come first. */
+  waves?: Map<string, number>;
 }
 
-export interface Reading extends Pick<Plan, 'items' | 'tasks' | 'design' | 'constraints' | 'language'> {
-  /** By the item's key. */
-  boxes: Map<string, Box[]>;
-  /** Boxes that are no items, and stand for the keys that they list. */
-  parents: { line: number; keys: string[] }[];
-}
-
-/** One way of writing a plan in Markdown. */
+/** Another tool's way of writing a plan in Markdown. */
 export interface Dialect {
-  name: Plan['dialect'];
+  name: DialectName;
+  /** What makes one task, unless the config says otherwise. */
+  taskPer: 'item' | 'section';
   /** Asked in the order of the list, so that each may rely on those before it having said no. */
   recognises(markdown: Markdown, path: string): boolean;
-  read(markdown: Markdown, grouping: Grouping, notes: Notes): Reading;
+  read(markdown: Markdown, notes: Notes): Outline;
 }

@@ -3,10 +3,8 @@ import { groupBy } from '../../support/group.js';
 import { parseJson } from '../../support/json.js';
 import { type Checkbox, checkboxesOf, withNested } from '../items/checkboxes.js';
 import { splitId, type Unit, unitOf } from '../items/units.js';
-import type { Markdown } from '../markdown.js';
-import { assemble } from '../tasks/assemble.js';
-import { batchesOf } from '../tasks/grouping.js';
-import type { Dialect, Reading } from './dialect.js';
+import { type Markdown, textBetween } from '../markdown.js';
+import type { Dialect, Outline } from './dialect.js';
 
 const ID = /\d+(?:\.\d+)*[a-z]?/;
 const ITALIC_FIELD = /^[_*]+(requirements?|depends|boundary)[_*]*\s*[:：](.*?)[_*]*$/i;
@@ -22,6 +20,7 @@ interface Numbered {
 /** `- [ ] 2. Parent` and `- [ ] 2.1 Leaf`. The numbers make the tree, since children are often not indented. */
 export const kiro: Dialect = {
   name: 'kiro',
+  taskPer: 'section',
   recognises(markdown): boolean {
     const numbered = numberedBoxes(markdown);
     const hasParents =
@@ -30,7 +29,7 @@ export const kiro: Dialect = {
       hasParents || numbered.some(({ box }) => box.isStarred || box.details.some((detail) => ITALIC_FIELD.test(detail)))
     );
   },
-  read(markdown, grouping, notes): Reading {
+  read(markdown): Outline {
     const numbered = numberedBoxes(markdown);
     const parentIds = new Set(numbered.flatMap(({ id }) => (id.includes('.') ? id.replace(/\.[^.]*$/, '') : [])));
     const leaves = numbered.filter(({ id }) => !parentIds.has(id));
@@ -41,23 +40,13 @@ export const kiro: Dialect = {
     const sections = [...byTop].map(([id, own]) => {
       const parent = parentOf.get(id);
       const end = Math.min(parent?.box.last ?? 0, (parent?.box.children[0]?.first ?? Number.POSITIVE_INFINITY) - 1);
-      const context = parent
-        ? markdown.lines
-            .slice(parent.box.first - 1, end)
-            .join('\n')
-            .trimEnd()
-        : '';
+      const context = parent ? textBetween(markdown, parent.box.first, end) : '';
       return { id, title: parent?.title.replace('(P)', '').trim() ?? '', context, units: own };
     });
     const below = (id: string): Unit[] =>
       byTop.get(id.split('.')[0] ?? '')?.filter((unit) => unit.id.startsWith(`${id}.`)) ?? [];
-    const parts = {
-      units,
-      batches: batchesOf(sections, grouping, 'section'),
-      parents: parents.map(({ id, box }) => ({ line: box.first, units: below(id) })),
-      waves: wavesOf(markdown),
-    };
-    return assemble(markdown, parts, notes);
+    const parentBoxes = parents.map(({ id, box }) => ({ line: box.first, units: below(id) }));
+    return { sections, units, parents: parentBoxes, waves: wavesOf(markdown) };
   },
 };
 

@@ -4,10 +4,10 @@ import type { Field } from '../fields/labels.js';
 import { isProseCheck, readTaskFields } from '../fields/task-fields.js';
 import { entriesOf } from '../items/entries.js';
 import { pathsIn } from '../items/units.js';
-import { type Markdown, sectionText } from '../markdown.js';
+import { type Markdown, sectionText, textBetween } from '../markdown.js';
+import type { Reading } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
 import { type Dependent, resolveDependencies } from '../tasks/dependencies.js';
-import type { Dialect, Reading } from './dialect.js';
 import {
   findTaskItems,
   ID_LABEL,
@@ -27,13 +27,7 @@ const CONSTRAINTS_HEADINGS = ['constraints', 'agreed design constraints', '合�
 const PLATFORM_AND_TITLE = /^[[［]([^\]］]+)[\]］](?!\()\s*(\S.*)$/;
 
 /** pilot's own format: checkboxes with bold ids under a `## Tasks` heading. */
-export const korylus: Dialect = {
-  name: 'korylus',
-  recognises: (markdown): boolean => findTaskItems(markdown).length > 0,
-  read: (markdown, _grouping, notes): Reading => readKorylus(markdown, notes),
-};
-
-function readKorylus(markdown: Markdown, notes: Notes): Reading {
+export function readKorylus(markdown: Markdown, notes: Notes): Reading {
   const sections = taskSections(markdown);
   const items = findTaskItems(markdown);
   warnOfNearMisses(markdown, items, notes);
@@ -60,9 +54,8 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
   const { platform, title } = readHeading(heading?.value ?? '');
   if (title === '') notes.warn(line, `Task ${id} has no title.`, 'Say after the colon what is to be done.');
   const steps = outermostItems(markdown, item.node.children).filter((step) => /\d/.test(step.id));
-  const fields = entries.filter((entry) => entry.name !== 'text').filter((field) => speaksForTask(field, steps));
+  const fields = entries.filter((entry) => entry.name !== 'text').filter((field) => appliesToTask(field, steps));
   const bullets = entries.filter((entry) => entry.name === 'text' || isProseCheck(entry)).map(({ value }) => value);
-  const text = markdown.lines.slice(line - 1, item.last).join('\n');
   return {
     id,
     done,
@@ -74,7 +67,7 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
       platform,
       line,
       done,
-      text: text.trimEnd(),
+      text: textBetween(markdown, line, item.last),
       criteria: [title || id, ...bullets.filter((bullet) => bullet !== '')],
       files: pathsIn([title, ...bullets].join('\n')),
       items: [id],
@@ -91,6 +84,6 @@ function readHeading(text: string): { platform: string; title: string } {
 }
 
 /** A nested step's estimate, order and assignee are its own. What it declares and verifies holds for the task. */
-function speaksForTask({ name, line }: Field, steps: readonly Item[]): boolean {
+function appliesToTask({ name, line }: Field, steps: readonly Item[]): boolean {
   return name === 'protected' || name === 'verify' || !steps.some((step) => step.first <= line && line <= step.last);
 }

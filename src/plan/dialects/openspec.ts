@@ -1,8 +1,6 @@
 import { checkboxesOf } from '../items/checkboxes.js';
 import { bySection, splitId, unitOf } from '../items/units.js';
-import { assemble } from '../tasks/assemble.js';
-import { batchesOf } from '../tasks/grouping.js';
-import type { Dialect, Reading } from './dialect.js';
+import type { Dialect, Outline } from './dialect.js';
 
 const ID = /\d+(?:\.\d+)+[a-z]?/;
 const CRITERIA_HEADING = /^(?:\d+\.\s*)?(?:acceptance|success) criteria$/i;
@@ -10,6 +8,7 @@ const CRITERIA_HEADING = /^(?:\d+\.\s*)?(?:acceptance|success) criteria$/i;
 /** `- [ ] 2.3 text` under `## 2. Title`. Deeper boxes are steps. */
 export const openspec: Dialect = {
   name: 'openspec',
+  taskPer: 'section',
   recognises(markdown): boolean {
     const boxes = checkboxesOf(markdown);
     const numbered = boxes.filter(
@@ -17,7 +16,7 @@ export const openspec: Dialect = {
     );
     return numbered.length > boxes.length / 2;
   },
-  read(markdown, grouping, notes): Reading {
+  read(markdown, notes): Outline {
     const sections = bySection(
       markdown,
       checkboxesOf(markdown),
@@ -29,7 +28,6 @@ export const openspec: Dialect = {
       const fix = 'An agent is asked to make them hold. Remove their boxes if they are only there to be checked.';
       notes.warn(units[0]?.line ?? 1, `The boxes under "${title}" are read as items.`, fix);
     }
-    const units = sections.flatMap((section) => section.units);
-    return assemble(markdown, { units, batches: batchesOf(sections, grouping, 'section') }, notes);
+    return { sections };
   },
 };

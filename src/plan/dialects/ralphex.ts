@@ -1,19 +1,17 @@
 import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../items/heading-units.js';
 import { descendantsOf, headingText, type Markdown, sectionsOf, spanOf } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
-import { assemble } from '../tasks/assemble.js';
-import { batchesOf } from '../tasks/grouping.js';
-import type { Dialect, Reading } from './dialect.js';
+import type { Dialect, Outline } from './dialect.js';
 
 /** `### Task N:` headings with plain boxes, and commands for the whole plan. */
 export const ralphex: Dialect = {
   name: 'ralphex',
+  taskPer: 'item',
   recognises: (markdown): boolean => hasHeadings(markdown, TASK_HEADING),
-  read(markdown, grouping, notes): Reading {
-    const units = headingUnits(markdown, TASK_HEADING).map(({ unit }) => unit);
-    const batches = batchesOf(asOneSection(units), grouping, 'item');
-    return assemble(markdown, { units, batches, verify: validationCommands(markdown, notes) }, notes);
-  },
+  read: (markdown, notes): Outline => ({
+    sections: asOneSection(headingUnits(markdown, TASK_HEADING)),
+    verify: validationCommands(markdown, notes),
+  }),
 };
 
 function validationCommands(markdown: Markdown, notes: Notes): string[] {

@@ -2,9 +2,7 @@ import { counted } from '../../support/text.js';
 import { type Checkbox, checkboxesOf } from '../items/checkboxes.js';
 import { bySection, splitId, type Unit, unitOf } from '../items/units.js';
 import type { Markdown } from '../markdown.js';
-import { assemble } from '../tasks/assemble.js';
-import { batchesOf } from '../tasks/grouping.js';
-import type { Dialect, Reading } from './dialect.js';
+import type { Dialect, Outline } from './dialect.js';
 
 const ID = /T\d+(?:[.-]\d+)*[a-z]?/;
 const TAGS = /\[(?:P\d?|US\d[\w, -]*)\]\s*/g;
@@ -12,20 +10,21 @@ const TAGS = /\[(?:P\d?|US\d[\w, -]*)\]\s*/g;
 /** `- [ ] T012 [P] [US1] text`, in phases. */
 export const speckit: Dialect = {
   name: 'speckit',
+  taskPer: 'section',
   recognises(markdown): boolean {
     const boxes = checkboxesOf(markdown);
     return boxes.filter(hasId).length > boxes.length / 2;
   },
-  read(markdown, grouping, notes): Reading {
+  read(markdown, notes): Outline {
     const all = checkboxesOf(markdown);
     const boxes = all.filter(hasId);
     const others = all.filter((box) => !hasId(box));
     const sections = bySection(markdown, boxes, phaseOf, (box) => read(markdown, box));
-    const units = sections.flatMap((section) => section.units);
     if (others[0] !== undefined) {
       const message = `${counted(others.length, 'checkbox')} without a T-id, from here on, ${others.length === 1 ? 'is' : 'are'} read as criteria of the last task.`;
       notes.warn(others[0].first, message.replace('checkboxs', 'checkboxes'), 'Give an id to any that is a task.');
-      units.at(-1)?.criteria.push(...others.filter(({ done }) => !done).map(({ text }) => text));
+      const last = sections.at(-1)?.units.at(-1);
+      last?.criteria.push(...others.filter(({ done }) => !done).map(({ text }) => text));
     }
     const putOff = boxes.find(({ mark }) => mark === '~');
     if (putOff)
@@ -34,7 +33,7 @@ export const speckit: Dialect = {
         'Items marked [~], from here on, are open and will be done.',
         'Tick or remove those that should not be.',
       );
-    return assemble(markdown, { units, batches: batchesOf(sections, grouping, 'section') }, notes);
+    return { sections };
   },
 };
 

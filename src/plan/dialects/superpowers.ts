@@ -1,7 +1,5 @@
 import { asOneSection, hasHeadings, headingUnits, TASK_HEADING } from '../items/heading-units.js';
-import { assemble } from '../tasks/assemble.js';
-import { batchesOf } from '../tasks/grouping.js';
-import type { Dialect, Reading } from './dialect.js';
+import type { Dialect, Outline } from './dialect.js';
 
 const RUN =
   /^[ \t]*(?:[-*+] )?\**Run\**:\**\s*(?:`([^`\n]+)`|```\w*\n([^`]+)```)[ \t]*\n\s*(?:[-*+] )?\**Expected\**:\**\s*(.*)$/gim;
@@ -12,12 +10,13 @@ const MUST_PASS =
 /** `### Task N:` headings with a Files block and bold steps. */
 export const superpowers: Dialect = {
   name: 'superpowers',
+  taskPer: 'item',
   recognises: (markdown, path): boolean =>
     hasHeadings(markdown, TASK_HEADING) &&
     (/(^|\/)superpowers\//.test(path) ||
       /^[ \t]*(?:[-*+] \[.\] )?\*\*Step \d|superpowers:[a-z]/m.test(markdown.source)),
-  read(markdown, grouping, notes): Reading {
-    const units = headingUnits(markdown, TASK_HEADING).map(({ unit }) => ({
+  read(markdown, notes): Outline {
+    const units = headingUnits(markdown, TASK_HEADING).map((unit) => ({
       ...unit,
       verify: commandsThatMustPass(unit.text),
     }));
@@ -28,7 +27,7 @@ export const superpowers: Dialect = {
           notes.warn(place, 'The gate does not run this line.', 'Put the command in backticks.');
       }
     }
-    return assemble(markdown, { units, batches: batchesOf(asOneSection(units), grouping, 'item') }, notes);
+    return { sections: asOneSection(units) };
   },
 };
 

@@ -32,12 +32,8 @@ const FIELD_LINE = /^(\*\*|__|)([^*_:：]{1,30})(?:\1\s*[:：]|[:：]\s*\1)(.*)$
 
 export function readField(text: string, line: number): Field | null {
   const [, , label = '', value = ''] = FIELD_LINE.exec(text.trim()) ?? [];
-  const name = NAMES.get(
-    label
-      .trim()
-      .toLowerCase()
-      .replace(/[\s-]+/g, ' '),
-  );
+  const words = label.trim().toLowerCase();
+  const name = NAMES.get(words.replace(/[\s-]+/g, ' '));
   return name ? { name, value: value.trim(), line } : null;
 }
 

@@ -4,12 +4,6 @@ import { checkboxesOf, withNested } from './checkboxes.js';
 import { entriesOf, paragraphEntries } from './entries.js';
 import type { Group, Unit } from './units.js';
 
-export interface HeadingUnit {
-  unit: Unit;
-  /** What stands under the heading. */
-  nodes: RootContent[];
-}
-
 export const TASK_HEADING =
   /^(?:task|iteration)\s+(\d+(?:[.-]\d+)*[a-z]?)\b\s*(?:\([^)]*\)\s*)?(?:[:：.—–-]\s*(.*))?$/i;
 
@@ -22,7 +16,7 @@ export function hasHeadings({ tree }: Markdown, pattern: RegExp): boolean {
 }
 
 /** An item for each heading that `pattern` splits into an id and a title. It ends at the next of its kind or rank. */
-export function headingUnits(markdown: Markdown, pattern: RegExp): HeadingUnit[] {
+export function headingUnits(markdown: Markdown, pattern: RegExp): Unit[] {
   const sections: { id: string; title: string; depth: number; line: number; nodes: RootContent[] }[] = [];
   let current: (typeof sections)[number] | undefined;
   for (const node of markdown.tree.children) {
@@ -39,7 +33,7 @@ export function headingUnits(markdown: Markdown, pattern: RegExp): HeadingUnit[]
       .map((box) => [box.first, box]),
   );
 
-  return sections.flatMap(({ id, title, depth, line, nodes }, index) => {
+  return sections.flatMap(({ id, title, depth, line, nodes }, index): Unit | [] => {
     const last = nodes.reduce((_, node) => spanOf(node).last, line);
     const lines = markdown.lines.slice(line - 1, last);
     const boxes = lines.flatMap((_, offset) => boxesByLine.get(line + offset) ?? []);
@@ -50,7 +44,7 @@ export function headingUnits(markdown: Markdown, pattern: RegExp): HeadingUnit[]
       return node.type === 'paragraph' ? paragraphEntries(markdown, node) : [];
     });
     const steps = boxes.map(({ text }) => /^\*\*(?:step\s*[\d.]+\w?\s*[:：.]\s*)?(.+?)\*\*/i.exec(text)?.[1] ?? text);
-    const unit: Unit = {
+    return {
       id,
       title: title || id,
       line,
@@ -68,7 +62,6 @@ export function headingUnits(markdown: Markdown, pattern: RegExp): HeadingUnit[]
       isParallel: false,
       failsUntil: /^(?:write|add) (?:the )?failing\b|\(RED\)/i.test(title) ? 'next' : null,
     };
-    return { unit, nodes };
   });
 }
 

@@ -1,6 +1,6 @@
-import type { Box } from '../dialects/dialect.js';
 import type { Field } from '../fields/labels.js';
-import type { Markdown } from '../markdown.js';
+import { type Markdown, textBetween } from '../markdown.js';
+import type { Box } from '../plan.js';
 import { type Checkbox, withNested } from './checkboxes.js';
 
 /** An item, with all that its dialect says about it. */
@@ -43,10 +43,7 @@ export function unitOf(markdown: Markdown, box: Checkbox, id: string, title: str
     title: title || id,
     line: box.first,
     done: box.done,
-    text: markdown.lines
-      .slice(box.first - 1, box.last)
-      .join('\n')
-      .trimEnd(),
+    text: textBetween(markdown, box.first, box.last),
     criteria: [`${id} ${title}`.trim(), ...box.details],
     fields: box.fields,
     boxes: withNested(box).map(({ first, text }) => ({ line: first, text })),
@@ -85,12 +82,7 @@ export function bySection(
     if (groups.length === 0 || groups.at(-1)?.line !== heading?.line) {
       const [, number = '', title = ''] =
         /^(?:(?:phase\s+)?(\d+(?:\.\d+)*[a-z]?)[.:)：]?\s+)?(.*)$/i.exec(heading?.text ?? '') ?? [];
-      const context = heading
-        ? markdown.lines
-            .slice(heading.line - 1, box.first - 1)
-            .join('\n')
-            .trim()
-        : '';
+      const context = heading ? textBetween(markdown, heading.line, box.first - 1).trim() : '';
       groups.push({ id: number || String(groups.length + 1), title, context, units: [], line: heading?.line });
     }
     groups.at(-1)?.units.push(read(box));

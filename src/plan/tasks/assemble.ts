@@ -1,47 +1,28 @@
 import type { PlanTask } from '../../core/format/tasks.js';
-import type { Reading } from '../dialects/dialect.js';
+import type { Outline } from '../dialects/dialect.js';
 import { readTaskFields } from '../fields/task-fields.js';
 import type { Group, Unit } from '../items/units.js';
 import { type Markdown, sectionText, spanOf, withoutComments } from '../markdown.js';
+import type { Reading } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
 import { resolveDependencies } from './dependencies.js';
 import { toAscii, unusedId } from './ids.js';
 
-export interface Parts {
-  /** All of the plan's items, in its order. */
-  units: Unit[];
-  /** One per task. An item that is in none is not run. */
-  batches: Group[];
-  parents?: { line: number; units: Unit[] }[];
-  /** Commands that every task must pass. */
-  verify?: string[];
-  /** For a plan that says which items may run at once: those of a lower number come first. */
-  waves?: Map<string, number>;
-}
-
-/** From a dialect's items and their batches to tasks. */
-export function assemble(markdown: Markdown, parts: Parts, notes: Notes): Reading {
-  const { units, batches } = parts;
+/** From a dialect's items and their batches, one for each task, to those tasks. */
+export function assemble(markdown: Markdown, outline: Outline, batches: Group[], notes: Notes): Reading {
+  const { sections, units = sections.flatMap((each) => each.units), parents = [], verify = [], waves } = outline;
   const keys = keysOf(units, notes);
   const keyOf = (unit: Unit): string => keys.get(unit) ?? '';
   const taken = new Set<string>();
-  const drafts = batches.map((batch) =>
-    taskOf({ ...batch, id: unusedId(batch.id, taken) }, parts.verify ?? [], keyOf, notes),
-  );
-  const dependencies = dependenciesOf(drafts, parts, notes);
+  const drafts = batches.map((batch) => taskOf({ ...batch, id: unusedId(batch.id, taken) }, verify, keyOf, notes));
+  const dependencies = dependenciesOf(drafts, batches, waves, notes);
   warnOfUnknownItems(units, notes);
   const start = units[0]?.line ?? Number.POSITIVE_INFINITY;
   const before = markdown.tree.children.filter((node) => spanOf(node).last < start);
   const words = units.map(({ title }) => title).join('');
   return {
     language: (words.match(/[\u3040-\u30ff]/g)?.length ?? 0) > words.length / 10 ? 'ja' : 'en',
-    items: units.map((unit) => ({
-      key: keyOf(unit),
-      id: unit.id,
-      title: unit.title,
-      line: unit.line,
-      done: unit.done,
-    })),
+    items: [...keys].map(([{ id, title, line, done }, key]) => ({ key, id, title, line, done })),
     tasks: drafts.map((task, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
     design: withoutComments(
       markdown,
@@ -49,7 +30,7 @@ export function assemble(markdown: Markdown, parts: Parts, notes: Notes): Readin
     ).trim(),
     constraints: sectionText(markdown, (name) => /constraints$|制約$/.test(name)),
     boxes: new Map(units.map((unit) => [keyOf(unit), unit.boxes])),
-    parents: parts.parents?.map(({ line, units: own }) => ({ line, keys: own.map(keyOf) })) ?? [],
+    parents: parents.map(({ line, units: own }) => ({ line, keys: own.map(keyOf) })),
   };
 }
 
@@ -121,7 +102,8 @@ function taskOf(
 /** A "Depends on" line of a task's first item replaces the plan's order. Whatever else is named adds to it. */
 function dependenciesOf(
   tasks: readonly Omit<PlanTask, 'dependsOn'>[],
-  { batches, waves }: Parts,
+  batches: readonly Group[],
+  waves: Outline['waves'],
   notes: Notes,
 ): string[][] {
   const dependsFields = (unit: Unit): Unit['fields'] =>

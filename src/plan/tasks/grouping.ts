@@ -7,9 +7,9 @@ import { Notes } from '../problems/notes.js';
 export function batchesOf(
   sections: readonly Group[],
   { group, maxItems }: Grouping,
-  custom: 'item' | 'section',
+  taskPer: 'item' | 'section',
 ): Group[] {
-  const size = (group === 'auto' ? custom : group) === 'item' ? 1 : maxItems;
+  const size = (group === 'auto' ? taskPer : group) === 'item' ? 1 : maxItems;
   let count = 0;
   return withFailingSectionsJoined(sections).flatMap((section) => {
     const pieces = cut(section.units, Math.ceil(section.units.length / Math.ceil(section.units.length / size)));
