@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import type { PlanTask } from '../core/format/tasks.js';
 import { orElse } from '../support/debug.js';
-import { currentBranch, GitFailed, git, gitAgrees, hasBranch, head, topLevelOf } from './git.js';
+import { GitFailed, git, gitSucceeds, hasBranch, head, topLevelOf } from './git.js';
 import { DOCUMENTS_DIR, type Project } from './project.js';
 import { type FlowState, findRecord, type TaskRecord } from './state.js';
 
@@ -30,7 +30,7 @@ export async function prepareBranch(id: string, dir: string, state: FlowState, p
   const repo = await topLevelOf(dir);
   if (repo === null) return { obstacles: [`${dir} is in no git repository. Clone or create one there.`] };
   if (
-    (await gitAgrees(dir, 'check-ignore', '--quiet', '--', '.')) &&
+    (await gitSucceeds(dir, 'check-ignore', '--quiet', '--', '.')) &&
     (await git(dir, 'rev-parse', '--show-prefix')) !== ''
   ) {
     return {
@@ -57,13 +57,13 @@ export async function prepareBranch(id: string, dir: string, state: FlowState, p
 }
 
 /** Why the checkout is not the task's branch with everything committed. */
-export async function checkoutFlaws({ repo, branch }: TaskRecord, project: Project): Promise<string[]> {
-  const current = await currentBranch(repo);
+export async function checkoutProblems({ repo, branch }: TaskRecord, project: Project): Promise<string[]> {
+  const current = await git(repo, 'branch', '--show-current');
   const elsewhere = `${repo} is on ${current || 'a detached HEAD'}. Switch to ${branch}, and commit there.`;
   return [...(current === branch ? [] : [elsewhere]), ...(await uncommitted(repo, project))];
 }
 
-export async function commitFlaws({ repo, branch, base }: TaskRecord): Promise<string[]> {
+export async function commitProblems({ repo, branch, base }: TaskRecord): Promise<string[]> {
   for (const name of [branch, base]) {
     if (!(await hasBranch(repo, name))) return [`${repo} no longer has the branch ${name}. Restore it.`];
   }
@@ -90,7 +90,7 @@ async function baseObstacles(repo: string, base: string | null, branch: string, 
   }
   const start = (await hasBranch(repo, branch)) ? branch : base;
   const plan = relative(repo, join(project.root, project.planPath));
-  const holdsPlan = (ref: string): Promise<boolean> => gitAgrees(repo, 'cat-file', '-e', `${ref}:${plan}`);
+  const holdsPlan = (ref: string): Promise<boolean> => gitSucceeds(repo, 'cat-file', '-e', `${ref}:${plan}`);
   const losesPlan = (await holdsPlan('HEAD')) && !(await holdsPlan(head(start)));
   return losesPlan ? [`Switching to ${start} would remove ${plan}. Commit the plan to ${start} first.`] : [];
 }

@@ -32,8 +32,12 @@ export async function waitForTurn(project: Project, role: string, timeoutMs: num
     let state = await readFlow(project);
     if (state === null || turnOf(state) === null || state.pending !== undefined || state.untold.includes(role)) {
       state = await changeFlow(project, async (current, save) => {
-        const moved = await moveOn(await told(await settle(current, project, save), role, save), project, save);
-        return turnOf(moved) === null ? reportNews(moved, project, save) : moved;
+        const moved = await startNextTask(
+          await markTold(await finishPending(current, project, save), role, save),
+          project,
+          save,
+        );
+        return turnOf(moved) === null ? reportIfChanged(moved, project, save) : moved;
       });
     }
     if ((turnOf(state)?.role ?? role) === role) return state;
@@ -52,23 +56,23 @@ export async function finishStep(project: Project, role: string, caller: Caller)
   // Before the lock, which a slow pipe must not hold.
   const input = seen.step === 'implement' && seen.role === role ? await caller.readInput() : '';
   return changeFlow(project, async (current, save) => {
-    let state = await settle(current, project, save);
+    let state = await finishPending(current, project, save);
     // Judging a repeated call would end the next step, which nobody has done.
     const isRepeat = state.untold.includes(role);
     if (!isRepeat) {
       const judgement = await accept(role, input, state, project);
       if ('reasons' in judgement) return judgement.reasons;
       await save(judgement.state);
-      state = await settle(judgement.state, project, save);
+      state = await finishPending(judgement.state, project, save);
     }
     let obstacle: unknown;
     try {
-      if (turnOf(state) === null) state = await reportNews(state, project, save);
+      if (turnOf(state) === null) state = await reportIfChanged(state, project, save);
     } catch (error) {
       obstacle = error;
     }
     caller.tell({ state, isRepeat, obstacle });
-    await told(state, role, save);
+    await markTold(state, role, save);
     return [];
   });
 }
@@ -89,10 +93,10 @@ async function accept(role: string, input: string, state: FlowState, project: Pr
 export async function rebuildReport(project: Project): Promise<string> {
   if ((await readFlow(project)) === null) throw new PilotError('The flow has not started.', 'Start it with wait.');
   return changeFlow(project, async (current, save) => {
-    const state = await settle(current, project, save);
+    const state = await finishPending(current, project, save);
     if (turnOf(state) !== null)
       throw new PilotError(`Task ${state.task} is under way.`, 'Ask again when the plan is finished.');
-    const reported = await reportNews(state, project, save);
+    const reported = await reportIfChanged(state, project, save);
     const latest = reported.reports.at(-1);
     if (latest === undefined)
       throw new PilotError('No step has been done, so there is nothing to report.', 'Add a task to the plan.');
@@ -108,7 +112,7 @@ function nextTask({ tasks }: Plan): PlanTask | undefined {
 }
 
 /** Finishes what a `done` has accepted, be it this one or one that died. */
-async function settle({ pending, ...state }: FlowState, project: Project, save: Save): Promise<FlowState> {
+async function finishPending({ pending, ...state }: FlowState, project: Project, save: Save): Promise<FlowState> {
   if (pending === undefined) return state;
   await logEvent(project, pending);
   const next = await withNextTask(state, project);
@@ -116,7 +120,7 @@ async function settle({ pending, ...state }: FlowState, project: Project, save: 
   return next;
 }
 
-async function moveOn(state: FlowState, project: Project, save: Save): Promise<FlowState> {
+async function startNextTask(state: FlowState, project: Project, save: Save): Promise<FlowState> {
   const next = await withNextTask(state, project);
   if (next !== state) await save(next);
   return next;
@@ -129,7 +133,7 @@ async function withNextTask(state: FlowState, project: Project): Promise<FlowSta
   return task === undefined ? state : startTask(task, { project, plan, state, now: new Date().toISOString() });
 }
 
-async function told(state: FlowState, role: string, save: Save): Promise<FlowState> {
+async function markTold(state: FlowState, role: string, save: Save): Promise<FlowState> {
   if (!state.untold.includes(role)) return state;
   const next = { ...state, untold: state.untold.filter((each) => each !== role) };
   await save(next);
@@ -137,7 +141,7 @@ async function told(state: FlowState, role: string, save: Save): Promise<FlowSta
 }
 
 /** Writes the next version of the report if steps have ended since the last. */
-async function reportNews(state: FlowState, project: Project, save: Save): Promise<FlowState> {
+async function reportIfChanged(state: FlowState, project: Project, save: Save): Promise<FlowState> {
   const events = (await readTimeline(project)).length;
   const latest = state.reports.at(-1) ?? { version: 0, events: 0 };
   if (events <= latest.events) return state;

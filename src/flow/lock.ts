@@ -7,7 +7,7 @@ import { hasCode, PilotError } from '../support/errors.js';
 /** A holder renews its lock every second. One that has not for this long is dead. */
 const STALE_MS = 5000;
 const RETRY_MS = 50;
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 /**
  * Runs `work` while no other process holds `path`. This lock is a folder and not the socket of `pilot run`, since the
@@ -30,7 +30,7 @@ export async function withLock<T>(path: string, work: (assertHeld: () => void) =
 type Release = () => Promise<void>;
 
 async function take(path: string, onLost: () => void): Promise<Release> {
-  for (let waited = 0; waited < PATIENCE_MS; waited += RETRY_MS) {
+  for (let waited = 0; waited < TIMEOUT_MS; waited += RETRY_MS) {
     // Replacing a dead holder's lock takes two steps, which two takers must not mix.
     const endTurn = await tryTake(`${path}.turn`, () => undefined);
     if (endTurn !== null) {

@@ -14,7 +14,6 @@ function listOf<T>(entry: z.ZodType<T>): z.ZodType<T[]> {
 }
 
 const stepSchema = z.enum(['implement', 'review', 'fix', 'ask']);
-export type FlowStep = z.infer<typeof stepSchema>;
 
 const timeSchema = z.iso.datetime({ offset: true });
 const wordsSchema = z.string().trim().min(1, 'must not be empty');
@@ -62,16 +61,21 @@ const taskSchema = z.object({
 });
 export type TaskRecord = z.infer<typeof taskSchema>;
 
-export const flowSchema = z.object({
-  /** Where the plan was last seen, which tells it from another of the same name. */
-  plan: z.string().optional(),
-  task: z.string().optional(),
-  step: stepSchema.optional(),
-  role: z.string().optional(),
-  since: timeSchema.optional(),
+const turnSchema = z.object({
+  task: z.string(),
+  step: stepSchema,
+  role: z.string(),
+  since: timeSchema,
   ask: askSchema.optional(),
   /** The highest number that a review document had when the review began. */
   review_before: z.number().optional(),
+});
+export type FlowTurn = z.infer<typeof turnSchema>;
+
+export const flowSchema = z.object({
+  /** Where the plan was last seen, which tells it from another of the same name. */
+  plan: z.string().optional(),
+  ...turnSchema.partial().shape,
   tasks: listOf(taskSchema),
   reports: listOf(z.object({ version: z.number(), events: z.number(), at: timeSchema })),
   /** The step that a `done` accepted, until the timeline has it too. */
@@ -81,15 +85,6 @@ export const flowSchema = z.object({
   updated_at: timeSchema.optional(),
 });
 export type FlowState = z.infer<typeof flowSchema>;
-
-export interface FlowTurn {
-  task: string;
-  step: FlowStep;
-  role: string;
-  since: string;
-  ask?: Ask;
-  review_before?: number;
-}
 
 /** Null between tasks. */
 export function turnOf({ task, step, role, since, ask, review_before }: FlowState): FlowTurn | null {

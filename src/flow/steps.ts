@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { ReviewVerdict } from '../core/format/results.js';
 import type { PlanTask } from '../core/format/tasks.js';
 import { afterReviews, reviewerFor } from '../core/policy/review-rotation.js';
 import { withPlainLineEnds } from '../plan/markdown.js';
 import type { Plan } from '../plan/plan.js';
+import { VERDICTS } from '../store/reviews/document.js';
 import { WORDS } from '../store/reviews/words.js';
 import { messageOf } from '../support/errors.js';
-import { checkoutFlaws, commitFlaws, folderOf, prepareBranch } from './branches.js';
+import { checkoutProblems, commitProblems, folderOf, prepareBranch } from './branches.js';
 import { makeOwnFolder, type Project, REVIEWS_DIR, taskIn } from './project.js';
 import {
   answerReview,
@@ -42,12 +42,6 @@ export interface Deps {
 /** The state after a step, or every reason why the step is not over. */
 export type Judgement = { state: FlowState } | { reasons: string[] };
 
-const VERDICT_NAMES: Record<ReviewVerdict, string> = {
-  approve: 'Approve',
-  comment: 'Comment',
-  request_changes: 'Request Changes',
-};
-
 /** The first turn of a task: to implement it on its branch, or to ask. */
 export async function startTask(task: PlanTask, deps: Deps): Promise<FlowState> {
   const { project, state, now } = deps;
@@ -77,12 +71,12 @@ export function judge(turn: FlowTurn, input: string, deps: Deps): Promise<Judgem
 
 async function judgeImplement({ task }: FlowTurn, input: string, deps: Deps): Promise<Judgement> {
   const record = recordOf(deps.state, task);
-  const { items, flaws } = readCheckItems(input);
+  const { items, problems } = readCheckItems(input);
   const reasons = [
-    ...(await checkoutFlaws(record, deps.project)),
-    ...(await commitFlaws(record)),
+    ...(await checkoutProblems(record, deps.project)),
+    ...(await commitProblems(record)),
     ...(taskIn(deps.plan, task).done ? [] : [notTicked(task, deps)]),
-    ...flaws,
+    ...problems,
   ];
   if (reasons.length > 0) return { reasons };
   // A task that is done again adds to its items: an item's id is its position, and the old ones have answers.
@@ -111,7 +105,7 @@ async function judgeReview(turn: FlowTurn, deps: Deps): Promise<Judgement> {
     number: record.reviews.length + 1,
     role: turn.role,
     doc: file.path,
-    verdict: VERDICT_NAMES[file.verdict],
+    verdict: VERDICTS[file.verdict],
     at: now,
   };
   const reviewed = { ...record, reviews: [...record.reviews, review] };
@@ -133,7 +127,7 @@ async function judgeAnswers(turn: FlowTurn, deps: Deps): Promise<Judgement> {
 
 async function judgeFix({ task }: FlowTurn, deps: Deps): Promise<Judgement> {
   const record = recordOf(deps.state, task);
-  const reasons = await checkoutFlaws(record, deps.project);
+  const reasons = await checkoutProblems(record, deps.project);
   return reasons.length > 0 ? { reasons } : reviewOrFinish(record, deps);
 }
 
@@ -172,19 +166,19 @@ function handOver(record: TaskRecord, next: Omit<FlowTurn, 'task' | 'since'> | n
   return { state: withTurn(withRecord(state, record), next && { task: record.id, ...next, since: now }) };
 }
 
-function readCheckItems(input: string): { items: CheckItem[]; flaws: string[] } {
+function readCheckItems(input: string): { items: CheckItem[]; problems: string[] } {
   const cure = 'Pipe a JSON array of check items to done, or [] when there is nothing to try by hand.';
-  if (input.trim() === '') return { items: [], flaws: [`Nothing came on stdin. ${cure}`] };
+  if (input.trim() === '') return { items: [], problems: [`Nothing came on stdin. ${cure}`] };
   try {
     const { data = [], error } = z.array(checkItemSchema).safeParse(JSON.parse(withPlainLineEnds(input)));
-    const flaws = (error?.issues ?? []).map(({ path: [index, field], message }) =>
+    const problems = (error?.issues ?? []).map(({ path: [index, field], message }) =>
       typeof index === 'number'
         ? `Check item ${index + 1}${field === undefined ? '' : `, ${String(field)}`}: ${message}.`
         : `stdin is not an array. ${cure}`,
     );
-    return { items: data, flaws };
+    return { items: data, problems };
   } catch (error) {
-    return { items: [], flaws: [`stdin is not JSON (${messageOf(error)}). ${cure}`] };
+    return { items: [], problems: [`stdin is not JSON (${messageOf(error)}). ${cure}`] };
   }
 }
 

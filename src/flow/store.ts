@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { open, readFile } from 'node:fs/promises';
+import { appendFile, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { withPlainLineEnds } from '../plan/markdown.js';
-import { swallow } from '../support/debug.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
+import { parseJson } from '../support/json.js';
 import { withLock } from './lock.js';
 import { makeOwnFolder, type Project } from './project.js';
 import { eventSchema, type FlowEvent, type FlowState, flowSchema } from './state.js';
@@ -41,28 +41,15 @@ export async function readTimeline(project: Project): Promise<FlowEvent[]> {
   const path = fileOf(project, 'timeline.jsonl');
   // Not `readText`, which would refuse a line that a crash cut in mid-character.
   const lines = existsSync(path) ? withPlainLineEnds(await readFile(path, 'utf8')).split('\n') : [];
-  const events = lines.flatMap((line) => {
-    try {
-      return eventSchema.parse(JSON.parse(line));
-    } catch (error) {
-      swallow(error);
-      return [];
-    }
-  });
+  const events = lines.flatMap((line) => eventSchema.safeParse(parseJson(line)).data ?? []);
   return [...new Map(events.map((event) => [keyOf(event), event])).values()];
 }
 
 /** Safe to repeat. */
 export async function logEvent(project: Project, event: FlowEvent): Promise<void> {
   if ((await readTimeline(project)).some((logged) => keyOf(logged) === keyOf(event))) return;
-  const file = await open(fileOf(project, 'timeline.jsonl'), 'a');
-  try {
-    // The first line end closes a line that a crash cut short.
-    await file.appendFile(`\n${JSON.stringify(event)}\n`);
-    await file.sync();
-  } finally {
-    await file.close();
-  }
+  // The first line end closes a line that a crash cut short.
+  await appendFile(fileOf(project, 'timeline.jsonl'), `\n${JSON.stringify(event)}\n`, { flush: true });
 }
 
 function parseFlow(text: string, path: string): FlowState {

@@ -19,7 +19,7 @@ export function breakLines(text: string, { tree, breaks }: CheckedMarkdown): Bro
     const start = text.lastIndexOf('\n', startOf(block)) + 1;
     const inside = breaks.filter((offset) => offset > start && offset < endOf(block)).map((offset) => offset - start);
     if (inside.length === 0) return [];
-    return harmless(text.slice(start, endOf(block)), inside).map((offset) => offset + start);
+    return safeBreaks(text.slice(start, endOf(block)), inside).map((offset) => offset + start);
   });
   const oldLines = [1];
   for (const [index, piece] of piecesOf(text, safe).entries()) {
@@ -31,7 +31,7 @@ export function breakLines(text: string, { tree, breaks }: CheckedMarkdown): Bro
 }
 
 /** What follows a break may start a list, a heading or HTML. Parsing the block again is the only sure test. */
-function harmless(block: string, offsets: readonly number[]): readonly number[] {
+function safeBreaks(block: string, offsets: readonly number[]): readonly number[] {
   const shape = shapeOf(fromMarkdown(block));
   const keepsShape = (chosen: readonly number[]): boolean => shapeOf(fromMarkdown(withBreaks(block, chosen))) === shape;
   if (keepsShape(offsets)) return offsets;

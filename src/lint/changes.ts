@@ -58,9 +58,9 @@ async function git(cwd: string, args: readonly string[]): Promise<string> {
   try {
     return (await promisify(execFile)('git', args, { cwd, maxBuffer: Number.POSITIVE_INFINITY })).stdout;
   } catch (cause) {
-    const complaint = cause instanceof Error && 'stderr' in cause ? String(cause.stderr).trim() : '';
+    const stderr = cause instanceof Error && 'stderr' in cause ? String(cause.stderr).trim() : '';
     throw new PilotError(
-      `git could not tell what changed, so nothing was checked: ${complaint || messageOf(cause)}`,
+      `git could not tell what changed, so nothing was checked: ${stderr || messageOf(cause)}`,
       'Run this in a repository with a commit, and give -base a ref that it has. A shallow clone needs `git fetch --unshallow`.',
       { cause },
     );

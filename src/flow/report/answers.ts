@@ -37,10 +37,6 @@ const RESULT_BOX = /^\s*[-*+]\s+[[［]\s*([xXｘＸ]?)\s*[\]］]\s*(OK|NG)(?![A-
 const UNHIDE =
   'Close the code fence or HTML comment above it, or restore the heading and the comment line that belong together.';
 
-export function noAnswers(): Answers {
-  return { items: new Map(), confirmed: new Set(), overall: '' };
-}
-
 /** Throws, naming each place, when a marker of the `known` items is in the file but no longer counts as one. */
 export function readAnswers(saved: string, file: string, known: readonly KnownItem[]): Answers {
   const markdown = readMarkdown(saved);

@@ -5,7 +5,7 @@ import { readText } from '../../support/files.js';
 import { type Project, readPlan } from '../project.js';
 import type { FlowState } from '../state.js';
 import { readTimeline } from '../store.js';
-import { type Answers, noAnswers, readAnswers } from './answers.js';
+import { type Answers, readAnswers } from './answers.js';
 import { checklistBlocks, isWritten, itemsOf } from './checklist.js';
 import { inline, quoted } from './markup.js';
 import { fill, REPORT_WORDS } from './words.js';
@@ -25,7 +25,7 @@ export async function buildReport(version: number, state: FlowState, project: Pr
   const sections = await workBlocks(work);
   const answersIn = async (number: number): Promise<Answers> => {
     const text = await readText(join(project.root, reportPath(project, number)));
-    return text === null ? noAnswers() : readAnswers(text, reportPath(project, number), items);
+    return readAnswers(text ?? '', reportPath(project, number), items);
   };
   const earlier = await Promise.all(Array.from({ length: version - 1 }, (_, index) => answersIn(index + 1)));
   const current = await answersIn(version);

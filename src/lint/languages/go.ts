@@ -3,16 +3,14 @@ import { nodesOf } from '../../gate/languages/syntax.js';
 import { checkStyle, type Violation } from '../style.js';
 import { lineOf } from './passage.js';
 
-interface Comment {
-  line: number;
-  /** With its markers. */
-  text: string;
-  followsCode: boolean;
-}
-
 interface Line {
   line: number;
   text: string;
+}
+
+/** With its markers. */
+interface Comment extends Line {
+  followsCode: boolean;
 }
 
 const DIRECTIVE = /^\/\/(?:[a-z0-9]+:[a-z0-9]|line |extern |export |nolint)/;

@@ -16,7 +16,7 @@ export interface ReviewSubject {
   language: 'en' | 'ja';
 }
 
-const VERDICTS: Record<ReviewVerdict, string> = {
+export const VERDICTS: Record<ReviewVerdict, string> = {
   approve: 'Approve',
   comment: 'Comment',
   request_changes: 'Request Changes',
