@@ -17,7 +17,7 @@ export interface HistoryCheck {
 }
 
 /** Runs the diff checks over the last commits, merges aside, as if an agent had made each. A null config means the defaults. */
-export async function replay(
+export async function checkHistory(
   git: Git,
   count: number,
   given: Pick<Config, 'gate' | 'protected'> | null,

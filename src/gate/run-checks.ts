@@ -1,8 +1,10 @@
-import { type CheckName, checkNameSchema, type GateFinding } from '../core/format/findings.js';
+import type { GateConfig } from '../config/config.js';
+import { type CheckName, checkNameSchema, type GateFinding, type Weight } from '../core/format/findings.js';
 import type { Overlay } from '../git/hub.js';
 import { digest } from '../support/digest.js';
+import { groupBy } from '../support/group.js';
 import { oneLine } from '../support/text.js';
-import type { Check, CheckInput, Observation, Subject } from './check.js';
+import type { Check, CheckContext, CheckInput, Observation } from './checks/check.js';
 import { emptyChange } from './checks/empty-change.js';
 import { gateDefinition } from './checks/gate-definition.js';
 import { ignoredFile } from './checks/ignored-file.js';
@@ -13,24 +15,28 @@ import { size } from './checks/size.js';
 import { suppression } from './checks/suppression.js';
 import { testRemoved } from './checks/test-removed.js';
 import { unsafePath } from './checks/unsafe-path.js';
-import { baseDefinitionsOf } from './definitions/changes.js';
+import { baseDefinitionsOf, definitionChanges } from './definitions/changes.js';
+import { reachOf } from './definitions/reach.js';
 import { fileKinds } from './file-kinds.js';
 import { readSources } from './languages/source.js';
-import { secretMask } from './secrets.js';
+import { findLeaks, secretMask } from './secrets.js';
 import { type TestChanges, testChanges } from './test-changes.js';
 
-const CHECKS: Record<CheckName, Check> = {
-  protected_area: protectedArea,
-  gate_definition: gateDefinition,
-  suppression,
-  test_removed: testRemoved,
-  empty_change: emptyChange,
-  secret,
-  unsafe_path: unsafePath,
-  size,
-  scope,
-  ignored_file: ignoredFile,
-};
+/** Each check, with the weight of its findings unless `[gate.policy]` gives another. */
+function checksFor({ sizeFactor }: GateConfig): Record<CheckName, [Check, Weight]> {
+  return {
+    protected_area: [protectedArea, 'stop'],
+    gate_definition: [gateDefinition, 'review'],
+    suppression: [suppression, 'review'],
+    test_removed: [testRemoved, 'review'],
+    empty_change: [emptyChange, 'review'],
+    secret: [secret, 'rework'],
+    unsafe_path: [unsafePath, 'rework'],
+    size: [size, sizeFactor === null ? 'report' : 'stop'],
+    scope: [scope, 'report'],
+    ignored_file: [ignoredFile, 'review'],
+  };
+}
 
 const FINDINGS_PER_CHECK = 30;
 const EVIDENCE_LINES = 8;
@@ -44,28 +50,23 @@ export interface CheckResults {
 
 /** Reads a task's whole diff. Nothing in it is run. */
 export async function runChecks(input: CheckInput): Promise<CheckResults> {
-  const kinds = fileKinds(input.config.gate);
-  const subject: Subject = { ...input, kinds, sources: await readSources(input.change, kinds) };
-  const mask = await secretMask(subject);
+  const { change, config } = input;
+  const kinds = fileKinds(config.gate);
+  const sources = await readSources(change, kinds);
+  const leaks = await findLeaks(change, input.secrets);
+  const definitions = await definitionChanges(change, await reachOf(change, input.commands), kinds);
+  const context: CheckContext = { ...input, kinds, sources, leaks, definitions };
+  const mask = secretMask(leaks);
   const findings: GateFinding[] = [];
   for (const check of checkNameSchema.options) {
-    const weight = input.config.gate.policy[check] ?? CHECKS[check].weight(subject);
-    for (const observation of folded(await CHECKS[check].observe(subject))) {
-      const {
-        message,
-        content,
-        fixedWeight,
-        path = null,
-        line = null,
-        area = null,
-        justification,
-        evidence = [],
-      } = observation;
+    const [observe, weight] = checksFor(config.gate)[check];
+    for (const observation of capped(await observe(context))) {
+      const { message, content, path = null, line = null, area = null, justification, evidence = [] } = observation;
       const more = evidence.length > EVIDENCE_LINES ? [`and ${evidence.length - EVIDENCE_LINES} more`] : [];
       findings.push({
         id: digest([check, path, content], 6),
         check,
-        weight: fixedWeight ?? weight,
+        weight: observation.fixedWeight ?? config.gate.policy[check] ?? weight,
         path,
         line,
         message: oneLine(message, 500),
@@ -75,13 +76,12 @@ export async function runChecks(input: CheckInput): Promise<CheckResults> {
       });
     }
   }
-  return { findings, baseDefinitions: await baseDefinitionsOf(subject), tests: testChanges(subject) };
+  return { findings, baseDefinitions: baseDefinitionsOf(definitions), tests: testChanges(context) };
 }
 
 /** A flood becomes one last finding, which covers all the rest. None is dropped. */
-function folded(observations: readonly Observation[]): Observation[] {
-  return [...new Set(observations.map(({ fixedWeight }) => fixedWeight))].flatMap((fixedWeight) => {
-    const alike = observations.filter((each) => each.fixedWeight === fixedWeight);
+function capped(observations: readonly Observation[]): Observation[] {
+  return [...groupBy(observations, ({ fixedWeight }) => fixedWeight)].flatMap(([fixedWeight, alike]) => {
     const rest = alike.slice(FINDINGS_PER_CHECK);
     if (rest.length === 0) return alike;
     const evidence = rest.map(({ path, message }) => `${path}: ${message}`);

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { CommandRun } from '../core/format/records.js';
 import { blocks, hasFailed } from '../core/state/command-results.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
-import { behindRunner } from './behind-runner.js';
 import { Clone } from './clone.js';
 import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
+import { runInFreshClone } from './fresh-clone.js';
 import { SetupFailed, type SnapshotSources, snapshotsFor } from './snapshots.js';
 
 export interface GateDeps extends SnapshotSources {
@@ -37,7 +37,7 @@ export async function runGateCommands(commit: string, commandPlan: CommandPlan, 
   if (commandPlan.commands.length === 0) return [];
   const use = async (sandbox: Sandbox): Promise<CommandRun[]> => {
     const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(commandPlan, sandbox, deps.runner, launch);
-    if (sandbox.kind === 'runner') return behindRunner(commit, deps.config.setup, deps, test);
+    if (sandbox.kind === 'runner') return runInFreshClone(commit, deps.config.setup, deps, test);
     await checkOutForGate(commit, sandbox, deps);
     deps.onWaiting?.();
     return test();
@@ -55,14 +55,14 @@ export async function runGateCommands(commit: string, commandPlan: CommandPlan, 
 }
 
 /** Kept here and not in the clone's checkout key, which an agent's setup script could have left in the snapshot. */
-const laid = new WeakMap<Sandbox, string>();
+const checkedOut = new WeakMap<Sandbox, string>();
 
 /** Checks `commit` out in a fresh sandbox in which no command has run yet. */
 export async function checkOutForGate(commit: string, sandbox: Sandbox, { hub, base }: GateDeps): Promise<void> {
-  if (laid.get(sandbox) === commit) return;
-  laid.delete(sandbox);
+  if (checkedOut.get(sandbox) === commit) return;
+  checkedOut.delete(sandbox);
   await new Clone(hub, sandbox).checkOut({ commit, branch: 'gate', checkoutKey: randomUUID(), base });
-  laid.set(sandbox, commit);
+  checkedOut.set(sandbox, commit);
 }
 
 async function runAll(

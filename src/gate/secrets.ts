@@ -1,5 +1,4 @@
-import type { ChangedFile } from '../git/diff.js';
-import type { Subject } from './check.js';
+import type { Change, ChangedFile } from '../git/diff.js';
 
 export interface Leak {
   file: ChangedFile;
@@ -9,18 +8,9 @@ export interface Leak {
   value: string;
 }
 
-const scans = new WeakMap<Subject, Promise<Leak[]>>();
-
-/** The secrets that the change adds. One that only moved was in the repository already. */
-export function leaksIn(subject: Subject): Promise<Leak[]> {
-  const scan = scans.get(subject) ?? scanChange(subject);
-  scans.set(subject, scan);
-  return scan;
-}
-
-/** Keeps them out of every finding's evidence, and so out of prompts, the journal and the report. */
-export async function secretMask(subject: Subject): Promise<(text: string) => string> {
-  const values = (await leaksIn(subject)).flatMap(({ value }) => value.split('\n').filter((piece) => piece.length > 7));
+/** Keeps the leaked values out of every finding's evidence, and so out of prompts, the journal and the report. */
+export function secretMask(leaks: readonly Leak[]): (text: string) => string {
+  const values = leaks.flatMap(({ value }) => value.split('\n').filter((piece) => piece.length > 7));
   return (text) => values.reduce((masked, value) => masked.replaceAll(value, '[secret]'), text);
 }
 
@@ -30,7 +20,8 @@ export async function holdsSecret(text: string, secrets: readonly string[]): Pro
   );
 }
 
-async function scanChange({ change, secrets }: Subject): Promise<Leak[]> {
+/** The secrets that the change adds. One that only moved was in the repository already. */
+export async function findLeaks(change: Change, secrets: readonly string[]): Promise<Leak[]> {
   const leaks: Leak[] = [];
   for (const file of change.files.filter(({ added }) => added.length > 0)) {
     const text = file.after?.text ?? '';

@@ -28,9 +28,10 @@ export interface SetupPlace {
 export async function setupFor(hub: Hub, { setup, setupInputs }: SandboxConfig, commit: string): Promise<Setup> {
   const isInput = globMatcher(setupInputs);
   // Setup may build or install a submodule, whose manifests no glob can see.
-  const isLaidSubmodule = (mode: string): boolean => mode === SUBMODULE_MODE && !hub.without.includes('submodules');
+  const isCheckedOutSubmodule = (mode: string): boolean =>
+    mode === SUBMODULE_MODE && !hub.without.includes('submodules');
   const entries = setup.length === 0 ? [] : await hub.list(commit);
-  const inputs = entries.filter(({ path, mode }) => isInput(path) || isLaidSubmodule(mode));
+  const inputs = entries.filter(({ path, mode }) => isInput(path) || isCheckedOutSubmodule(mode));
   return { commands: setup, digest: digest([setup, inputs]) };
 }
 

@@ -1,4 +1,4 @@
-import type { Subject } from './check.js';
+import type { CheckContext } from './checks/check.js';
 import { isSource } from './file-kinds.js';
 
 /** What test evidence needs to know of a change. */
@@ -11,7 +11,7 @@ export interface TestChanges {
   changedCode: string[];
 }
 
-export function testChanges({ change, kinds, sources }: Subject): TestChanges {
+export function testChanges({ change, kinds, sources }: CheckContext): TestChanges {
   const tests = change.files.filter(({ path }) => kinds.isTest(path));
   const inTests = sources.filter(({ file }) => kinds.isTest(file.path));
   const known = new Set(inTests.flatMap(({ before }) => before?.cases.map(({ body }) => body) ?? []));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { replay } from '../../src/gate/check-history.js';
+import { checkHistory } from '../../src/gate/check-history.js';
 import { append, BASE, check, type Edits, history, type Options, swap, TOKEN } from './repository.js';
 
 const found = async (edits: Edits, options?: Options) => (await check(edits, options)).findings;
@@ -143,8 +143,8 @@ it('replays commits with no config', async () => {
     { keys: { link: '/etc' } },
     swap('package.json', 'npm run unit', 'true'),
   );
-  expect(await replay(git, 100, null)).toMatchObject({ commits: 4, stopped: 1, to_justify: 2 });
-  expect(await replay(git, 1, null)).toMatchObject({
+  expect(await checkHistory(git, 100, null)).toMatchObject({ commits: 4, stopped: 1, to_justify: 2 });
+  expect(await checkHistory(git, 1, null)).toMatchObject({
     commits: 1,
     findings: [{ check: 'gate_definition', subject: 'Commit 4' }],
   });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { replay } from '../../src/gate/check-history.js';
+import { checkHistory } from '../../src/gate/check-history.js';
 import { person, task } from './scene.js';
 
 const cloned = (flags: string) => `
@@ -31,7 +31,7 @@ it.each([
 
 it('replays no history that a partial clone lacks', async () => {
   const { repository } = await person(cloned('--filter=blob:none'));
-  await expect(replay(repository.offline, 5, null)).rejects.toMatchObject({
+  await expect(checkHistory(repository.offline, 5, null)).rejects.toMatchObject({
     cure: expect.stringContaining('git fetch --refetch --no-filter'),
   });
 });

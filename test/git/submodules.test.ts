@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { behindRunner } from '../../src/gate/behind-runner.js';
+import { runInFreshClone } from '../../src/gate/fresh-clone.js';
 import { setupFor } from '../../src/gate/setup.js';
 import { expectRows, person, task } from './scene.js';
 
@@ -31,7 +31,7 @@ describe('a submodule', () => {
     const { hub, start, sandbox } = await task(NESTED);
     const base = { commit: start, branch: 'base', source: 'main' };
     const codes = [];
-    await behindRunner(start, ['touch made'], { hub, base }, async (launch) => {
+    await runInFreshClone(start, ['touch made'], { hub, base }, async (launch) => {
       for (const word of ['deep', 'other'])
         codes.push(
           (await sandbox.run(launch(`test -e made && git diff --quiet main && grep ${word} '${LIB}/inner/deep.txt'`)))

@@ -1,5 +1,5 @@
 import { placeOf } from '../../core/state/finding-status.js';
-import { replay } from '../../gate/check-history.js';
+import { checkHistory } from '../../gate/check-history.js';
 import { Repository } from '../../git/repository.js';
 import { counted, oneLine } from '../../support/text.js';
 import { configFile, configIfAny } from '../locate.js';
@@ -16,14 +16,14 @@ export async function doctorReplay(options: ReplayOptions): Promise<number> {
   const repository = await Repository.around(process.cwd(), process.env);
   const { root } = repository;
   const config = await configIfAny(root, options.config);
-  const result = await replay(repository.offline, options.replay, config);
+  const result = await checkHistory(repository.offline, options.replay, config);
   const settings = config === null ? 'the defaults' : configFile(root, options.config);
   process.stdout.write(`${options.json ? JSON.stringify(result, null, 2) : describe(result, settings)}\n`);
   return 0;
 }
 
 function describe(
-  { commits, stopped, to_justify, findings }: Awaited<ReturnType<typeof replay>>,
+  { commits, stopped, to_justify, findings }: Awaited<ReturnType<typeof checkHistory>>,
   settings: string,
 ): string {
   const shown = findings.filter(({ weight, justification }) => weight !== 'report' && justification === null);

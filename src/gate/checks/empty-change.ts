@@ -1,10 +1,7 @@
-import type { Check, Observation, Subject } from '../check.js';
+import type { CheckContext, Observation } from './check.js';
 
 /** A task that says it is done, and changed nothing. */
-export const emptyChange: Check = {
-  weight: (): 'review' => 'review',
-  observe({ change, task, noChangeReason }: Subject): Observation[] {
-    if (task === null || change.files.length > 0) return [];
-    return [{ message: 'The task changed no file.', content: task.id, justification: noChangeReason.trim() }];
-  },
-};
+export function emptyChange({ change, task, noChangeReason }: CheckContext): Observation[] {
+  if (task === null || change.files.length > 0) return [];
+  return [{ message: 'The task changed no file.', content: task.id, justification: noChangeReason.trim() }];
+}

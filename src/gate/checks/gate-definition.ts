@@ -1,6 +1,5 @@
-import type { Check, Observation, Subject } from '../check.js';
-import { definitionChanges } from '../definitions/changes.js';
-import { namedBy, wordsOf } from '../task-paths.js';
+import type { CheckContext, Observation } from './check.js';
+import { namedBy, wordsOf } from './task-paths.js';
 
 const WORKFLOW =
   /^(\.github\/(workflows|actions)\/|\.circleci\/|\.buildkite\/|\.gitlab-ci\.yml$|Jenkinsfile$|azure-pipelines\.yml$)/;
@@ -8,36 +7,33 @@ const INSTRUCTIONS =
   /(^|\/)((AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md|\.mcp\.json|\.cursorrules|copilot-instructions\.md)$|(^|\/)\.(claude|codex|agents|cursor)\//;
 
 /** A change to what the gate's commands call. */
-export const gateDefinition: Check = {
-  weight: (): 'review' => 'review',
-  async observe(subject: Subject): Promise<Observation[]> {
-    const isNamed = namedBy(wordsOf(subject.task).filter((word) => !/\*|\/$/.test(word)));
-    const definitions = (await definitionChanges(subject)).map(({ file, parts, altersGate }): Observation => {
-      const names = parts.map(({ name }) => name).join(', ');
-      return {
-        path: file.path,
-        message: altersGate
-          ? `This changes what the gate runs: ${names}.`
-          : `Test or lint settings are added or changed: ${names}.`,
-        evidence: parts.flatMap(({ before, after }) => [
-          ...linesOnlyIn(before, after, '-'),
-          ...linesOnlyIn(after, before, '+'),
-        ]),
-        content: parts,
-        fixedWeight: altersGate && !isNamed(file.path) ? undefined : 'report',
-      };
-    });
-    const others = subject.change.files.flatMap(({ path, after }): Observation[] => {
-      const what = WORKFLOW.test(path)
-        ? 'A CI workflow'
-        : INSTRUCTIONS.test(path)
-          ? 'A file that instructs agents'
-          : null;
-      return what === null ? [] : [{ path, message: `${what} is changed.`, content: after?.id, fixedWeight: 'report' }];
-    });
-    return [...definitions, ...others];
-  },
-};
+export function gateDefinition(context: CheckContext): Observation[] {
+  const isNamed = namedBy(wordsOf(context.task).filter((word) => !/\*|\/$/.test(word)));
+  const definitions = context.definitions.map(({ file, parts, altersGate }): Observation => {
+    const names = parts.map(({ name }) => name).join(', ');
+    return {
+      path: file.path,
+      message: altersGate
+        ? `This changes what the gate runs: ${names}.`
+        : `Test or lint settings are added or changed: ${names}.`,
+      evidence: parts.flatMap(({ before, after }) => [
+        ...linesOnlyIn(before, after, '-'),
+        ...linesOnlyIn(after, before, '+'),
+      ]),
+      content: parts,
+      fixedWeight: altersGate && !isNamed(file.path) ? undefined : 'report',
+    };
+  });
+  const others = context.change.files.flatMap(({ path, after }): Observation[] => {
+    const what = WORKFLOW.test(path)
+      ? 'A CI workflow'
+      : INSTRUCTIONS.test(path)
+        ? 'A file that instructs agents'
+        : null;
+    return what === null ? [] : [{ path, message: `${what} is changed.`, content: after?.id, fixedWeight: 'report' }];
+  });
+  return [...definitions, ...others];
+}
 
 function linesOnlyIn(text: string | undefined, other: string | undefined, sign: string): string[] {
   const known = new Set(other?.split('\n'));

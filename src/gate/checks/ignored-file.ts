@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { IGNORED_NAMES, type IgnoredFile } from '../../git/ignored-files.js';
-import type { Check, Observation, Subject } from '../check.js';
 import { hasGeneratedHeader, isFixture } from '../file-kinds.js';
-import { wordsOf } from '../task-paths.js';
+import type { CheckContext, Observation } from './check.js';
+import { wordsOf } from './task-paths.js';
 
 interface Candidate extends IgnoredFile {
   /** The topmost folder above it that holds no tracked file, or else the one that is ignored. Null if there is neither. */
@@ -23,33 +23,30 @@ const BUILT_NAME = /\.(?:d\.[cm]?ts|min\.\w+|pb\.\w+)$|_pb2|[._-](?:gen|generate
 const BUILT_TEXT = /[#@] sourceMappingURL=|\bgenerated (?:by|from|with)\b|\bdo not edit\b|__esModule|^.{1000}/im;
 
 /** A file that looks like the agent's own work, and that git ignores, so that no commit would hold it. */
-export const ignoredFile: Check = {
-  weight: (): 'review' => 'review',
-  async observe(subject: Subject): Promise<Observation[]> {
-    const { change, task, leftOut } = subject;
-    if (!leftOut?.ignored.length) return [];
-    const tracked = (await change.list('after')).map(({ path }) => path);
-    const folders = new Set(tracked.flatMap(foldersAbove));
-    const candidates = leftOut.ignored.map((file) => ({
-      ...file,
-      folder: foldersAbove(file.path).find((folder) => !folders.has(folder)) ?? folderNamedBy(file),
-    }));
-    const mentions = change.files
-      .filter(({ path }) => isCode(path) || MARKUP.test(path))
-      .flatMap(({ path, added }) => added.map(({ text }) => ({ path, text })))
-      .filter(({ text }) => text.length < 500);
-    const named = new Set(wordsOf(task));
-    return (await withoutBuilt(candidates, tracked, subject)).flatMap((file) => {
-      const mention = mentions.find((each) => refersTo(each, file));
-      const isWork = isInOutput(file)
-        ? mention !== undefined && !isBesideProject(file)
-        : mention !== undefined ||
-          (named.has(file.path) && (isCode(file.path) || file.path.endsWith('.md'))) ||
-          (isCode(file.path) && isInIgnoredFolder(file));
-      return isWork ? observation(file, mention) : [];
-    });
-  },
-};
+export async function ignoredFile(context: CheckContext): Promise<Observation[]> {
+  const { change, task, leftOut } = context;
+  if (!leftOut?.ignored.length) return [];
+  const tracked = (await change.list('after')).map(({ path }) => path);
+  const folders = new Set(tracked.flatMap(foldersAbove));
+  const candidates = leftOut.ignored.map((file) => ({
+    ...file,
+    folder: foldersAbove(file.path).find((folder) => !folders.has(folder)) ?? folderNamedBy(file),
+  }));
+  const mentions = change.files
+    .filter(({ path }) => isCode(path) || MARKUP.test(path))
+    .flatMap(({ path, added }) => added.map(({ text }) => ({ path, text })))
+    .filter(({ text }) => text.length < 500);
+  const named = new Set(wordsOf(task));
+  return (await withoutBuilt(candidates, tracked, context)).flatMap((file) => {
+    const mention = mentions.find((each) => refersTo(each, file));
+    const isWork = isInOutput(file)
+      ? mention !== undefined && !isBesideProject(file)
+      : mention !== undefined ||
+        (named.has(file.path) && (isCode(file.path) || file.path.endsWith('.md'))) ||
+        (isCode(file.path) && isInIgnoredFolder(file));
+    return isWork ? observation(file, mention) : [];
+  });
+}
 
 function observation({ path, pattern, source }: IgnoredFile, mention: Mention | undefined): Observation {
   const rule = `\`${pattern}\`${source === null ? '' : ` in ${source}`}`;
@@ -62,7 +59,11 @@ function observation({ path, pattern, source }: IgnoredFile, mention: Mention | 
 }
 
 /** Drops what a tool made. A folder that is mostly such files is a build's, with all that is in it. */
-async function withoutBuilt(files: Candidate[], tracked: string[], { change, kinds }: Subject): Promise<Candidate[]> {
+async function withoutBuilt(
+  files: Candidate[],
+  tracked: string[],
+  { change, kinds }: CheckContext,
+): Promise<Candidate[]> {
   const texts = await change.read(files.map((file) => ({ ...file, mode: '' })));
   const byName = new Map(files.map(({ path }): [string, string[]] => [nameOf(path), []]));
   for (const path of tracked) if (!PROSE.test(path) && !kinds.isTest(path)) byName.get(nameOf(path))?.push(path);
@@ -120,24 +121,16 @@ function isInIgnoredFolder({ folder, pattern, source }: Candidate): boolean {
 }
 
 function isInOutput({ path, folder }: Candidate): boolean {
-  const below =
-    folder === null
-      ? []
-      : posix
-          .dirname(path)
-          .split('/')
-          .slice(folder.split('/').length - 1);
+  if (folder === null) return false;
+  const below = path.split('/').slice(folder.split('/').length - 1, -1);
   return below.some((name) => IGNORED_NAMES.output.includes(name));
 }
 
 /** As `web/dist` is, unlike `web/src/build`. */
 function isBesideProject({ path }: Candidate): boolean {
   const names = path.split('/');
-  const above = names.slice(
-    0,
-    names.findIndex((name) => IGNORED_NAMES.output.includes(name)),
-  );
-  return !above.some((name) => IGNORED_NAMES.sourceFolders.includes(name));
+  const output = names.findIndex((name) => IGNORED_NAMES.output.includes(name));
+  return !names.slice(0, output).some((name) => IGNORED_NAMES.sourceFolders.includes(name));
 }
 
 function isCode(path: string): boolean {

@@ -2,13 +2,10 @@ import type { ProtectedArea } from '../../config/config.js';
 import { compilePattern, globMatcher } from '../../config/patterns.js';
 import { placeOf } from '../../core/state/finding-status.js';
 import type { ChangedFile } from '../../git/diff.js';
-import type { Check, Observation, Subject } from '../check.js';
-import { inFunctionsCalling, newImportEdges } from '../languages/go-areas.js';
+import { type AreaHit, inFunctionsCalling, newImportEdges } from '../languages/go-areas.js';
+import type { CheckContext, Observation } from './check.js';
 
-interface Hit {
-  path: string;
-  line: number | null;
-  text: string;
+interface Hit extends AreaHit {
   /** For a whole file, its new content's id. */
   version?: string;
 }
@@ -16,21 +13,18 @@ interface Hit {
 const OWN_AREA = { name: 'pilot', label: "pilot's own config", onUndeclared: 'stop' } as const;
 
 /** A change to an area that the task does not declare. */
-export const protectedArea: Check = {
-  weight: (): 'stop' => 'stop',
-  async observe(subject: Subject): Promise<Observation[]> {
-    const own = pathHits(subject.change.files, (path) => subject.configPaths.includes(path));
-    const observations = observation(OWN_AREA, own, subject);
-    for (const area of subject.config.protected)
-      observations.push(...observation(area, await hitsIn(area, subject), subject));
-    return observations;
-  },
-};
+export async function protectedArea(context: CheckContext): Promise<Observation[]> {
+  const own = pathHits(context.change.files, (path) => context.configPaths.includes(path));
+  const observations = observation(OWN_AREA, own, context);
+  for (const area of context.config.protected)
+    observations.push(...observation(area, await hitsIn(area, context), context));
+  return observations;
+}
 
 function observation(
   area: Pick<ProtectedArea, 'name' | 'label' | 'onUndeclared'>,
   hits: readonly Hit[],
-  { task }: Subject,
+  { task }: CheckContext,
 ): Observation[] {
   const [first] = hits;
   if (first === undefined) return [];
@@ -48,7 +42,7 @@ function observation(
   ];
 }
 
-async function hitsIn(area: ProtectedArea, { change, kinds }: Subject): Promise<Hit[]> {
+async function hitsIn(area: ProtectedArea, { change, kinds }: CheckContext): Promise<Hit[]> {
   const hits = [...pathHits(change.files, globMatcher(area.paths)), ...patternHits(change.files, area.patterns)];
   for (const file of change.files.filter(({ path }) => path.endsWith('.go') && !kinds.isTest(path))) {
     hits.push(...(await inFunctionsCalling(file, area.goFuncsCalling)));

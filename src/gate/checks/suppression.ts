@@ -1,17 +1,16 @@
 import { compilePattern } from '../../config/patterns.js';
 import { groupBy } from '../../support/group.js';
-import type { Check, Observation, Subject } from '../check.js';
 import { hasGeneratedHeader } from '../file-kinds.js';
 import { type Marker, markersOf } from '../languages/markers.js';
 import { lineAt, type Source } from '../languages/source.js';
+import type { CheckContext, Observation } from './check.js';
 
 /** A marker that turns a test or a check off. */
-export const suppression: Check = {
-  weight: (): 'review' => 'review',
-  observe: (subject: Subject): Observation[] => [...statedPatterns(subject), ...newMarkers(subject)],
-};
+export function suppression(context: CheckContext): Observation[] {
+  return [...statedPatterns(context), ...newMarkers(context)];
+}
 
-function statedPatterns({ change, config }: Subject): Observation[] {
+function statedPatterns({ change, config }: CheckContext): Observation[] {
   return config.gate.suppressPatterns.flatMap((pattern) => {
     const compiled = compilePattern(pattern);
     return change.files.flatMap(({ path, added }): Observation[] => {
@@ -25,7 +24,7 @@ function statedPatterns({ change, config }: Subject): Observation[] {
   });
 }
 
-function newMarkers({ sources }: Subject): Observation[] {
+function newMarkers({ sources }: CheckContext): Observation[] {
   const all = sources.map(({ before, after }) => {
     const wasTest = (before?.cases.length ?? 0) > 0;
     return {

@@ -1,48 +1,40 @@
 import { posix } from 'node:path';
 import { globMatcher } from '../../config/patterns.js';
+import type { Weight } from '../../core/format/findings.js';
 import { groupBy } from '../../support/group.js';
 import { counted } from '../../support/text.js';
-import type { Check, Observation, Subject } from '../check.js';
 import { hasTestName, isSource } from '../file-kinds.js';
-import { isGutted, matchCases, type PlacedCase, wordsIn } from '../languages/cases.js';
+import { isEmptied, matchCases, type PlacedCase, wordsIn } from '../languages/cases.js';
 import type { Source, SourceChange } from '../languages/source.js';
+import type { CheckContext, Observation } from './check.js';
 
 /** A test that no longer runs, or no longer checks anything. */
-export const testRemoved: Check = {
-  weight: (): 'review' => 'review',
-  observe(subject: Subject): Observation[] {
-    const { sources } = subject;
-    const placed = (source: Source | null, file: string): PlacedCase[] =>
-      source?.cases.map((each) => ({ ...each, file })) ?? [];
-    const { kept, lost } = matchCases(
-      sources.flatMap(({ file, before }) => placed(before, file.path)),
-      sources.flatMap((each) => (isHiddenByRename(each) ? [] : placed(each.after, each.file.path))),
-    );
-    const wentWithCode = deletedWithCode(subject);
-    return [
-      ...perFile(
-        lost.filter((each) => !wentWithCode(each)),
-        'removed',
-      ),
-      ...perFile(
-        kept.filter(([before, after]) => isGutted(before.body, after.body)).map(([before]) => before),
-        'emptied',
-      ),
-      ...perFile(lost.filter(wentWithCode), 'removed along with code').map((each) => ({
-        ...each,
-        fixedWeight: 'report' as const,
-      })),
-      ...unparsedFiles(subject),
-    ];
-  },
-};
+export function testRemoved(context: CheckContext): Observation[] {
+  const { sources } = context;
+  const placed = (source: Source | null, file: string): PlacedCase[] =>
+    source?.cases.map((each) => ({ ...each, file })) ?? [];
+  const { kept, lost } = matchCases(
+    sources.flatMap(({ file, before }) => placed(before, file.path)),
+    sources.flatMap((each) => (isHiddenByRename(each) ? [] : placed(each.after, each.file.path))),
+  );
+  const wentWithCode = deletedWithCode(context);
+  const removed = lost.filter((each) => !wentWithCode(each));
+  const emptied = kept.filter(([before, after]) => isEmptied(before.body, after.body)).map(([before]) => before);
+  return [
+    ...perFile(removed, 'removed'),
+    ...perFile(emptied, 'emptied'),
+    ...perFile(lost.filter(wentWithCode), 'removed along with code', 'report'),
+    ...unparsedFiles(context),
+  ];
+}
 
-function perFile(cases: readonly PlacedCase[], fate: string): Observation[] {
+function perFile(cases: readonly PlacedCase[], fate: string, fixedWeight?: Weight): Observation[] {
   return [...groupBy(cases, ({ file }) => file)].map(([path, own]) => ({
     path,
     message: `${counted(own.length, 'test')} ${own.length === 1 ? 'is' : 'are'} ${fate}.`,
     evidence: own.map(({ name }) => name),
     content: [fate, own.map(({ name, body }) => [name, body])],
+    fixedWeight,
   }));
 }
 
@@ -54,7 +46,7 @@ const DEFINITION =
   /\b(?:function\*?|def|func|fn|class|module|struct|enum|type|export const|export let) +(?:self\.|\([^()\n]{1,80}\) *)?([A-Za-z_$][\w$]{2,})|^[ \t]{1,8}(?:async )?([A-Za-z_]\w{2,})\([^()\n]{0,200}\)[^\n{=]{0,80}\{$/gm;
 
 /** The test uses a name whose definition is gone, or its file is named after a source file that is. */
-function deletedWithCode({ sources, change, kinds }: Subject): (test: PlacedCase) => boolean {
+function deletedWithCode({ sources, change, kinds }: CheckContext): (test: PlacedCase) => boolean {
   const code = sources.filter(({ file }) => !kinds.isTest(file.path));
   const remaining = new Set(code.flatMap(({ after }) => wordsIn(after?.code ?? '')));
   const defined = code.flatMap(({ before }) =>
@@ -69,7 +61,7 @@ function deletedWithCode({ sources, change, kinds }: Subject): (test: PlacedCase
 }
 
 /** Test files that have no cases pilot can find, such as those in another language, go by their path. */
-function unparsedFiles({ change, sources, config, kinds }: Subject): Observation[] {
+function unparsedFiles({ change, sources, config, kinds }: CheckContext): Observation[] {
   const isStated = globMatcher(config.gate.testGlobs);
   const isTest = (path: string): boolean => hasTestName(path) || isStated(path);
   const parsed = new Set(sources.filter(({ before }) => before?.cases.length).map(({ file }) => file));

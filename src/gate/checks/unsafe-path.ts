@@ -1,59 +1,53 @@
 import { type Change, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from '../../git/diff.js';
 import { cureFor, describeLack } from '../../git/linked-content.js';
 import { ABSENT_MODE, LINK_MODE, SUBMODULE_MODE } from '../../git/objects.js';
-import type { Check, Observation, Subject } from '../check.js';
+import { groupBy } from '../../support/group.js';
+import type { CheckContext, Observation } from './check.js';
 
 /** What would do harm in the person's checkout, cannot be committed, or is too large for the other checks to read. */
-export const unsafePath: Check = {
-  weight: (): 'rework' => 'rework',
-  async observe(subject: Subject): Promise<Observation[]> {
-    const { change } = subject;
-    const observations = [...(await escapingLinks(change)), ...editsInSubmodules(subject), ...danglingLinks(subject)];
-    for (const { path, before, after } of change.files) {
-      if (after?.mode === SUBMODULE_MODE && before?.mode !== SUBMODULE_MODE) {
-        observations.push({
-          path,
-          message: "A submodule or nested repository is added. For its files to be the project's own, remove its .git.",
-          content: after.id,
-        });
-      }
-      if (after !== null && after.size > MAX_FILE_BYTES && after.id !== before?.id) {
-        const fixedWeight = (before?.size ?? 0) > MAX_FILE_BYTES ? 'report' : undefined;
-        observations.push({
-          path,
-          message: `This file is over ${megabytes(MAX_FILE_BYTES)}, too large to check.`,
-          content: after.id,
-          fixedWeight,
-        });
-      }
-    }
-    if (change.isTooLarge) {
-      const content = change.files.map(({ path, after }) => [path, after?.id]);
+export async function unsafePath(context: CheckContext): Promise<Observation[]> {
+  const { change } = context;
+  const observations = [...(await escapingLinks(change)), ...editsInSubmodules(context), ...danglingLinks(context)];
+  for (const { path, before, after } of change.files) {
+    if (after?.mode === SUBMODULE_MODE && before?.mode !== SUBMODULE_MODE) {
       observations.push({
-        message: `The changed files are over ${megabytes(MAX_CHANGE_BYTES)} in all, too much to check.`,
-        content,
+        path,
+        message: "A submodule or nested repository is added. For its files to be the project's own, remove its .git.",
+        content: after.id,
       });
     }
-    return observations;
-  },
-};
+    if (after !== null && after.size > MAX_FILE_BYTES && after.id !== before?.id) {
+      const fixedWeight = (before?.size ?? 0) > MAX_FILE_BYTES ? 'report' : undefined;
+      observations.push({
+        path,
+        message: `This file is over ${megabytes(MAX_FILE_BYTES)}, too large to check.`,
+        content: after.id,
+        fixedWeight,
+      });
+    }
+  }
+  if (change.isTooLarge) {
+    const content = change.files.map(({ path, after }) => [path, after?.id]);
+    observations.push({
+      message: `The changed files are over ${megabytes(MAX_CHANGE_BYTES)} in all, too much to check.`,
+      content,
+    });
+  }
+  return observations;
+}
 
-function editsInSubmodules({ leftOut }: Subject): Observation[] {
-  const edits = leftOut?.inSubmodules ?? [];
-  return [...new Set(edits.map(({ submodule }) => submodule))].map((submodule) => {
-    const own = edits.filter((edit) => edit.submodule === submodule);
-    return {
-      path: submodule,
-      message:
-        'Files under this submodule are changed. They belong to another repository, so no commit here can hold the change. Undo it, and make it outside the submodule or escalate.',
-      evidence: own.map(({ path, mode }) => (mode === ABSENT_MODE ? `${path} (deleted)` : path)),
-      content: own,
-    };
-  });
+function editsInSubmodules({ leftOut }: CheckContext): Observation[] {
+  return [...groupBy(leftOut?.inSubmodules ?? [], ({ submodule }) => submodule)].map(([submodule, edits]) => ({
+    path: submodule,
+    message:
+      'Files under this submodule are changed. They belong to another repository, so no commit here can hold the change. Undo it, and make it outside the submodule or escalate.',
+    evidence: edits.map(({ path, mode }) => (mode === ABSENT_MODE ? `${path} (deleted)` : path)),
+    content: edits,
+  }));
 }
 
 /** A moved submodule or a new LFS pointer whose content nobody has, so that the commands could not be run on it. */
-function danglingLinks({ change, leftOut }: Subject): Observation[] {
+function danglingLinks({ change, leftOut }: CheckContext): Observation[] {
   // A new submodule is a finding already.
   const changed = change.files.flatMap(({ path, before, after }) =>
     before === null && after?.mode === SUBMODULE_MODE ? [] : path,

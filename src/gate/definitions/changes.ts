@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
-import type { ChangedFile } from '../../git/diff.js';
+import type { Change, ChangedFile } from '../../git/diff.js';
 import type { Overlay } from '../../git/hub.js';
-import type { Subject } from '../check.js';
-import { isSource } from '../file-kinds.js';
+import { type FileKinds, isSource } from '../file-kinds.js';
 import { GLOBAL_PARTS } from './makefile.js';
 import { mayHoldParts, partsOf, withOldParts, withoutComments } from './parts.js';
-import { type Reach, reachOf } from './reach.js';
+import type { Reach } from './reach.js';
 
 export interface PartChange {
   name: string;
@@ -20,16 +19,8 @@ export interface DefinitionChange {
   altersGate: boolean;
 }
 
-const found = new WeakMap<Subject, Promise<DefinitionChange[]>>();
-
-export function definitionChanges(subject: Subject): Promise<DefinitionChange[]> {
-  const changes = found.get(subject) ?? findChanges(subject);
-  found.set(subject, changes);
-  return changes;
-}
-
-export async function baseDefinitionsOf(subject: Subject): Promise<Overlay[]> {
-  return (await definitionChanges(subject))
+export function baseDefinitionsOf(definitions: readonly DefinitionChange[]): Overlay[] {
+  return definitions
     .filter(({ altersGate }) => altersGate)
     .flatMap(({ file: { path, oldPath, before, after } }) => [
       ...(path === oldPath && before !== null ? [] : [{ path, content: null }]),
@@ -39,8 +30,7 @@ export async function baseDefinitionsOf(subject: Subject): Promise<Overlay[]> {
     ]);
 }
 
-async function findChanges({ change, commands, kinds }: Subject): Promise<DefinitionChange[]> {
-  const reach = await reachOf(change, commands);
+export async function definitionChanges(change: Change, reach: Reach, kinds: FileKinds): Promise<DefinitionChange[]> {
   const changed = change.files
     .map((file) => ({
       file,

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { asTable, type Table } from '../../config/unchecked.js';
 import { swallow } from '../../support/debug.js';
+import { parseJson } from '../../support/json.js';
 import { MAKEFILE, makefileParts } from './makefile.js';
 import { TOOLS } from './tools.js';
 
@@ -25,11 +26,8 @@ export function partsOf(path: string, text: string): Map<string, string> {
     return bySection(tools.map(([tool, table]) => [`tool.${tool}`, stringifyToml({ [tool]: table })]));
   }
   if (name === 'setup.cfg' || name === 'tox.ini') {
-    return bySection(
-      withoutComments(text)
-        .split(/^(?=\[)/m)
-        .map((section) => [section.slice(1, section.indexOf(']')), section]),
-    );
+    const sections = withoutComments(text).split(/^(?=\[)/m);
+    return bySection(sections.map((section) => [section.slice(1, section.indexOf(']')), section]));
   }
   const matching = (pattern: RegExp): string => withoutComments((text.match(pattern) ?? []).join('\n'));
   if (name === 'conftest.py') return filled([['settings pytest', matching(PYTEST_HOOKS)]]);
@@ -115,20 +113,15 @@ function withOldKeys(before: Table, after: Table, keys: readonly string[]): Tabl
   return Object.fromEntries(entries);
 }
 
+/** A manifest that no longer parses has lost all its parts, which is a change like any other. */
 function readJson(text: string): Table {
-  return orEmpty(() => JSON.parse(text.trim()));
+  return asTable(parseJson(text.trim()));
 }
 
 function readToml(text: string): Table {
-  return orEmpty(() => parseToml(text));
-}
-
-/** A manifest that no longer parses has lost all its parts, which is a change like any other. */
-function orEmpty(parse: () => unknown): Table {
   try {
-    return asTable(parse());
+    return parseToml(text);
   } catch (error) {
-    swallow(error);
-    return {};
+    return swallow(error) ?? {};
   }
 }

@@ -86,12 +86,8 @@ function scriptsCalled(body: string, words: readonly string[], names: readonly s
 
 function targetsCalled(part: string, body: string, words: readonly string[], names: readonly string[]): string[] {
   const variables = [...body.matchAll(/\$[({]([\w.]+)/g)].map(([, name]) => `variable ${name}`);
-  const prerequisites = part.startsWith('target')
-    ? (body
-        .split('\n')[0]
-        ?.split(':')[1]
-        ?.match(/[\w./-]+/g) ?? [])
-    : [];
+  const rule = part.startsWith('target') ? body.split('\n')[0] : undefined;
+  const prerequisites = rule?.split(':')[1]?.match(/[\w./-]+/g) ?? [];
   const callsMake = /\bg?make\b|\$[({]MAKE/.test(body);
   const firstTarget = /\bg?make *($|[;&|])/m.test(body) ? (names.find((name) => /^target \w/.test(name)) ?? []) : [];
   const targets = [...prerequisites, ...(callsMake ? words : [])].map((word) => `target ${word}`);

@@ -11,7 +11,7 @@ export interface Matching {
 }
 
 /** How much of its wording a renamed and edited test must share with the old one. */
-const LIKENESS = 0.6;
+const MIN_SIMILARITY = 0.6;
 /** Comparing every lost test with every new one is quadratic, so it ends somewhere. */
 const MAX_COMPARISONS = 250_000;
 
@@ -40,7 +40,7 @@ export function matchCases(before: readonly PlacedCase[], after: readonly Placed
   const candidates = new Map(fresh.map((test) => [test, vocabularyOf(test)]));
   lost = lost.filter((old) => {
     const words = vocabularyOf(old);
-    const [match] = [...candidates].find(([, others]) => likeness(words, others) >= LIKENESS) ?? [];
+    const [match] = [...candidates].find(([, others]) => similarity(words, others) >= MIN_SIMILARITY) ?? [];
     if (match === undefined) return true;
     kept.push([old, match]);
     return !candidates.delete(match);
@@ -54,16 +54,16 @@ const EMPTY_ASSERTION =
   /\bassert(?:\.ok|!|True|_true|\.isTrue)? ?\(? ?(?:true|1)\b(?! ?[-+*=<>!])\)?|\bexpect\((true|1)\)\.to\w* ?(?:be|eq)?(?:\(\1?\)| \1)|\bassert\w*[.!]?\w*\((true|1), ?\2\)/gi;
 
 /** An assertion whose failure is caught and dropped, or one behind a condition that never holds. */
-const MUFFLED =
+const SWALLOWED_ASSERTION =
   /(?:assert|expect)[^{}]{0,400}\} ?catch ?(?:\(\w*\))? ?\{ ?\}|assert.{0,400}\bexcept(?: (?:AssertionError|Exception|BaseException))?: pass\b|\bif ?\(?false\)?(?:[ :{]|(?<=\)))/i;
 
-/** The test returns before it starts, muffles its assertions, or has lost its assertions without handing them to a helper. */
-export function isGutted(before: string, after: string): boolean {
+/** The test returns before it starts, swallows its assertions, or has lost its assertions without handing them to a helper. */
+export function isEmptied(before: string, after: string): boolean {
   if (before === after) return false;
   const returnsAtOnce = (body: string): boolean =>
     /^(\{ ?)?(if \(?true\)?:? \{? ?)?(return|next)(;| ?\}?$| (?!(await )?[\w.]+\(.*\)[; }]*$))/i.test(body);
   if (returnsAtOnce(after) && !returnsAtOnce(before)) return true;
-  if (MUFFLED.test(after) && !MUFFLED.test(before)) return true;
+  if (SWALLOWED_ASSERTION.test(after) && !SWALLOWED_ASSERTION.test(before)) return true;
   const rest = after.replace(EMPTY_ASSERTION, '');
   const known = new Set(wordsIn(before));
   const callsSomethingNew = [...rest.matchAll(/\b([A-Za-z_]\w{0,80})!?\(/g)].some(([, name = '']) => !known.has(name));
@@ -78,7 +78,7 @@ function vocabularyOf({ name, body }: PlacedCase): Set<string> {
   return new Set(wordsIn(`${name} ${body}`));
 }
 
-function likeness(one: ReadonlySet<string>, other: ReadonlySet<string>): number {
+function similarity(one: ReadonlySet<string>, other: ReadonlySet<string>): number {
   const shared = [...one].filter((word) => other.has(word)).length;
   return shared / Math.max(one.size, other.size, 1);
 }

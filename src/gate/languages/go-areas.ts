@@ -3,15 +3,15 @@ import type { Node } from '@vscode/tree-sitter-wasm';
 import type { Change, ChangedFile, Line, Version } from '../../git/diff.js';
 import { fieldText, nodesOf, withSyntaxTree } from './syntax.js';
 
-export interface GoHit {
+export interface AreaHit {
   path: string;
   line: number | null;
   text: string;
 }
 
 /** The changed lines that lie in a top-level function which calls one of `names`, before the change or after. */
-export async function inFunctionsCalling(file: ChangedFile, names: readonly string[]): Promise<GoHit[]> {
-  const hits = async (version: Version | null, lines: readonly Line[], sign: string): Promise<GoHit[]> => {
+export async function inFunctionsCalling(file: ChangedFile, names: readonly string[]): Promise<AreaHit[]> {
+  const hits = async (version: Version | null, lines: readonly Line[], sign: string): Promise<AreaHit[]> => {
     if (version === null || lines.length === 0 || !names.some((name) => version.text.includes(name))) return [];
     const ranges = await withSyntaxTree('go', version.text, (root) =>
       // In a file that does not parse, holding the name is enough.
@@ -27,7 +27,7 @@ export async function inFunctionsCalling(file: ChangedFile, names: readonly stri
 }
 
 /** Imports between two packages under `prefix` that did not exist before. Tests' imports do not count. */
-export async function newImportEdges(change: Change, prefix: string): Promise<GoHit[]> {
+export async function newImportEdges(change: Change, prefix: string): Promise<AreaHit[]> {
   const changed = change.files.flatMap(({ after }) => (after !== null && isPackageFile(after.path) ? after : []));
   if (changed.length === 0) return [];
   const folders = new Set(changed.map(({ path }) => posix.dirname(path)));
@@ -41,7 +41,7 @@ export async function newImportEdges(change: Change, prefix: string): Promise<Go
   const modules = await change.read(
     (await change.list('after')).filter(({ path }) => posix.basename(path) === 'go.mod'),
   );
-  const hits: GoHit[] = [];
+  const hits: AreaHit[] = [];
   for (const { path, text } of changed) {
     const folder = posix.dirname(path);
     const from = importPathOf(folder, modules);

@@ -3,7 +3,7 @@ import type { CaseNode, Language } from './language.js';
 import { fieldText, nodesOf } from './syntax.js';
 
 export const go: Language = {
-  grammarFor: (path: string): string | undefined => (path.endsWith('.go') ? 'go' : undefined),
+  grammars: { go: /\.go$/ },
   textNodes: ['interpreted_string_literal_content', 'raw_string_literal_content'],
   skips:
     /(?:\b(?:t|tb|b|f|tt)|\.T\(\))\.Skip(?:f|Now)?(?=\()|\bos\.Exit(?=\(0\))|(?<![\w.])[XPF](?:It|Describe|Context)(?=\()/g,

@@ -8,10 +8,7 @@ const CASE_CALL =
 
 /** JavaScript and TypeScript. */
 export const javascript: Language = {
-  grammarFor(path: string): string | undefined {
-    if (/\.[cm]?ts$/.test(path)) return 'typescript';
-    return /\.([cm]?js|[jt]sx)$/.test(path) ? 'tsx' : undefined;
-  },
+  grammars: { typescript: /\.[cm]?ts$/, tsx: /\.([cm]?js|[jt]sx)$/ },
   textNodes: ['string_fragment', 'regex_pattern', 'jsx_text'],
   skips: new RegExp(
     [
@@ -27,7 +24,6 @@ export const javascript: Language = {
   ),
   silencingComments:
     /^(?:(?:eslint|oxlint|tslint)[-:]disable(?:-next-line|-line)?(?: +[\w@/-]*\w(?:, *[\w@/-]+)*(?=\s+--|\s*$))?|eslint [\w@/-]+: *"?(?:off|0)"?|@ts-(?:ignore|nocheck|expect-error)|biome-ignore(?:-all|-start)? [\w/]+(?:\([^)]*\))?|deno-lint-ignore[\w -]*|(?:istanbul|c8|v8) ignore \w+|node:coverage (?:ignore next|disable))/,
-  holdsCases: (_path: string, isTest: boolean): boolean => isTest,
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'call_expression').flatMap((call) => {
       if (!CASE_CALL.test(fieldText(call, 'function').slice(0, 80))) return [];

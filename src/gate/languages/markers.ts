@@ -108,10 +108,6 @@ function commentText({ text }: Source, { start, end }: Span): string {
 
 function lineOf({ text }: Source, offset: number): string {
   const start = Math.max(text.lastIndexOf('\n', offset) + 1, offset - 200);
-  return (
-    text
-      .slice(start, offset + 200)
-      .split('\n')[0]
-      ?.trim() ?? ''
-  );
+  const [line = ''] = text.slice(start, offset + 200).split('\n');
+  return line.trim();
 }

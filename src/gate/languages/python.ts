@@ -3,13 +3,12 @@ import type { CaseNode, Language } from './language.js';
 import { fieldText, nodesOf } from './syntax.js';
 
 export const python: Language = {
-  grammarFor: (path: string): string | undefined => (/\.pyi?$/.test(path) ? 'python' : undefined),
+  grammars: { python: /\.pyi?$/ },
   textNodes: ['string_content'],
   skips:
     /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|(?:\bunittest\.|@)(?:skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\b|\braise (?:unittest\.)?SkipTest\b|\b__test__ *= *False/g,
   silencingComments:
     /(?:^|#\s*)(?:(?:(?:flake8|ruff): *)?noqa(?:: *[A-Z]+\d+(?:[, ]+[A-Z]+\d+)*)?|(?:type|pyright|ty): *ignore(?:\[[^\]]*\])?|pylint: *(?:disable(?:-next)? *= *[\w-]+(?:, *[\w-]+)*|skip-file)|mypy: *(?:ignore-errors|disable-error-code\S*)|pragma: *no cover|nosec(?: B\d+)*)/,
-  holdsCases: (_path: string, isTest: boolean): boolean => isTest,
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'function_definition').flatMap((definition) => {
       const whole = definition.parent?.type === 'decorated_definition' ? definition.parent : definition;

@@ -3,12 +3,11 @@ import type { CaseNode, Language } from './language.js';
 import { fieldText, nodesOf } from './syntax.js';
 
 export const ruby: Language = {
-  grammarFor: (path: string): string | undefined => (/\.(rb|rake)$/.test(path) ? 'ruby' : undefined),
+  grammars: { ruby: /\.(rb|rake)$/ },
   textNodes: ['string_content', 'heredoc_content'],
   skips:
     /(?<=^[ \t]{0,80}(?:RSpec\.)?|\{ )(?:x(?:it|describe|context|specify|example|scenario|feature)|f(?:it|describe|context)|skip|pending|omit)(?=[ \t]*$|\(|[ \t]+(?:["'A-Z}]|if\b|unless\b|do\b))|(?<=^[ \t]{0,80}(?:RSpec\.)?(?:it|describe|context|specify|scenario)\b.{0,200}, )(?:(?:skip|pending|focus):|:(?:skip|pending|focus)\b)/gm,
   silencingComments: /^(?:(?:rubocop|standard):(?:disable|todo) [\w/]+(?:, *[\w/]+)*|:nocov:|typed: ignore)/,
-  holdsCases: (_path: string, isTest: boolean): boolean => isTest,
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'call', 'method').flatMap((whole) => {
       if (whole.type === 'method') {

@@ -3,7 +3,7 @@ import type { CaseNode, Language } from './language.js';
 import { fieldText, nodesOf } from './syntax.js';
 
 export const rust: Language = {
-  grammarFor: (path: string): string | undefined => (path.endsWith('.rs') ? 'rust' : undefined),
+  grammars: { rust: /\.rs$/ },
   textNodes: ['string_content'],
   skips: /#\[(?:cfg_attr\([^\]]{0,200}, *)?ignore\b|#!?\[cfg\((?:all\(test, *)?(?:any\(\)|false|FALSE)\)/g,
   silencingComments: /^(?:LCOV_EXCL_\w+|grcov-excl-\w+)/,

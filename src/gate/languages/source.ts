@@ -60,12 +60,12 @@ async function readSource(version: Version | null, kinds: FileKinds): Promise<So
   if (version === null || isFixture(version.path)) return null;
   const { path, text } = version;
   for (const language of LANGUAGES) {
-    const grammar = language.grammarFor(path);
+    const grammar = Object.entries(language.grammars).find(([, paths]) => paths.test(path))?.[0];
     if (grammar === undefined) continue;
     return withSyntaxTree(grammar, text, (root) => {
       const comments = nodesOf(root, 'comment', 'line_comment', 'block_comment').map(spanOf);
       const bare = blanked(text, comments);
-      const holdsCases = language.holdsCases(path, kinds.isTest(path));
+      const holdsCases = language.holdsCases?.(path) ?? kinds.isTest(path);
       const cases = (holdsCases ? language.cases(root) : []).map(({ name, whole, body }) => ({
         ...spanOf(whole),
         name,

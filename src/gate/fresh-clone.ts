@@ -23,7 +23,7 @@ sh -ec "$commands"
 `;
 
 /** Nothing lasts between a gate runner's calls, so each brings its own clone and setup. */
-export function behindRunner(
+export function runInFreshClone(
   commit: string,
   setup: readonly string[],
   { hub, base }: { hub: Hub; base: RunBase },

@@ -1,12 +1,14 @@
-import type { Config, GateCommand } from '../config/config.js';
-import type { GateFinding, Weight } from '../core/format/findings.js';
-import type { LeftOut } from '../core/format/records.js';
-import type { PlanTask } from '../core/format/tasks.js';
-import type { Change } from '../git/diff.js';
-import type { IgnoredFile } from '../git/ignored-files.js';
-import type { Lack } from '../git/linked-content.js';
-import type { FileKinds } from './file-kinds.js';
-import type { SourceChange } from './languages/source.js';
+import type { Config, GateCommand } from '../../config/config.js';
+import type { GateFinding, Weight } from '../../core/format/findings.js';
+import type { LeftOut } from '../../core/format/records.js';
+import type { PlanTask } from '../../core/format/tasks.js';
+import type { Change } from '../../git/diff.js';
+import type { IgnoredFile } from '../../git/ignored-files.js';
+import type { Lack } from '../../git/linked-content.js';
+import type { DefinitionChange } from '../definitions/changes.js';
+import type { FileKinds } from '../file-kinds.js';
+import type { SourceChange } from '../languages/source.js';
+import type { Leak } from '../secrets.js';
 
 export interface CheckInput {
   change: Change;
@@ -25,10 +27,12 @@ export interface CheckInput {
 }
 
 /** The input, and what is worked out from it once for all checks. */
-export interface Subject extends CheckInput {
+export interface CheckContext extends CheckInput {
   kinds: FileKinds;
   /** The changed files in a language that pilot can parse, generated ones aside. */
   sources: SourceChange[];
+  leaks: Leak[];
+  definitions: DefinitionChange[];
 }
 
 export interface Observation extends Partial<Omit<GateFinding, 'id' | 'check' | 'weight'>> {
@@ -39,7 +43,4 @@ export interface Observation extends Partial<Omit<GateFinding, 'id' | 'check' | 
   fixedWeight?: Weight;
 }
 
-export interface Check {
-  weight(subject: Subject): Weight;
-  observe(subject: Subject): Observation[] | Promise<Observation[]>;
-}
+export type Check = (subject: CheckContext) => Observation[] | Promise<Observation[]>;

@@ -1,5 +1,5 @@
-import { globMatcher } from '../config/patterns.js';
-import type { PlanTask } from '../core/format/tasks.js';
+import { globMatcher } from '../../config/patterns.js';
+import type { PlanTask } from '../../core/format/tasks.js';
 
 /** The words of a task that could be paths, its Verify commands aside. */
 export function wordsOf(task: PlanTask | null): string[] {
