@@ -14,7 +14,7 @@ const FOLDERS = new Map([
 const FIRST_BASES = ['develop', 'main'];
 const PATHS_SHOWN = 20;
 
-export type Preparation = { record: TaskRecord } | { obstacles: string[] };
+type Preparation = { record: TaskRecord } | { obstacles: string[] };
 
 /** Where an agent works on the task. Null when it is a person's. */
 export function folderOf({ platform, forPerson }: PlanTask, { root }: Project): string | null {

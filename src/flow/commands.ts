@@ -10,7 +10,7 @@ import { changeFlow, logEvent, readFlow, readTimeline, type Save } from './store
 
 const POLL_MS = 500;
 
-export interface Caller {
+interface Caller {
   readInput(): Promise<string>;
   tell(recorded: Recorded): void;
 }

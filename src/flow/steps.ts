@@ -32,7 +32,7 @@ import {
   withTurn,
 } from './state.js';
 
-export interface Deps {
+interface Deps {
   project: Project;
   plan: Plan;
   state: FlowState;

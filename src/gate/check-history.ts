@@ -9,7 +9,7 @@ import { incompleteClone } from '../git/refusals.js';
 import { PilotError } from '../support/errors.js';
 import { runChecks } from './run-checks.js';
 
-export interface HistoryCheck {
+interface HistoryCheck {
   commits: number;
   stopped: number;
   to_justify: number;

@@ -12,7 +12,7 @@ import type { Clock } from '../support/clock.js';
 import { Tail } from '../support/tail.js';
 import { plain, shellWord } from '../support/text.js';
 
-export interface CommandDeps {
+interface CommandDeps {
   repoRoot: string;
   /** Relative to the repository. */
   logDir: string;

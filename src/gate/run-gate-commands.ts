@@ -19,7 +19,7 @@ export interface GateDeps extends SnapshotSources {
   onWaiting?(): void;
 }
 
-export interface CommandPlan {
+interface CommandPlan {
   commands: readonly ProjectCommand[];
   /** The labels of commands whose failure holds nothing up. */
   excused: readonly string[];

@@ -17,7 +17,7 @@ export interface Setup {
   digest: string;
 }
 
-export interface SetupPlace {
+interface SetupPlace {
   sandbox: Sandbox;
   clone: Clone;
   runner: CommandRunner;

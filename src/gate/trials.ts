@@ -4,7 +4,7 @@ import type { ProjectCommand } from './commands.js';
 import type { CheckResults } from './run-checks.js';
 import { type GateDeps, runGateCommands } from './run-gate-commands.js';
 
-export interface TrialDeps extends GateDeps {
+interface TrialDeps extends GateDeps {
   /** The task's start, and its newest tree. */
   before: string;
   after: string;

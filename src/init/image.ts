@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Files } from './files.js';
 import { type ProjectPlan, planProjects } from './plan/project-plan.js';
+import { imageName, newest, type Version } from './plan/versions.js';
 import { PRESETS, type Toolchain } from './presets.js';
-import { imageName, newest, type Version } from './versions.js';
 
 export const OWN_DOCKERFILE = 'koryluspilot.Dockerfile';
 

@@ -16,21 +16,21 @@ export interface Project {
 }
 
 /** Folders whose manifests are for trying or showing the project, not for testing it. */
-const ASIDE = /(^|\/)(\.[^/]+|docs?|playgrounds?|fuzz|bench(es|marks?)?|_[^/]+|e2e)(\/|$)/;
+const IRRELEVANT = /(^|\/)(\.[^/]+|docs?|playgrounds?|fuzz|bench(es|marks?)?|_[^/]+|e2e)(\/|$)/;
 
 export function findProjects(files: Files): Project[] {
   const { managers } = PRESETS;
   const dirs = new Set(files.own(...managers.flatMap(({ manifests }) => manifests)).map((path) => posix.dirname(path)));
   const projects: Project[] = [];
-  for (const dir of [...dirs].filter((each) => !ASIDE.test(each))) {
+  for (const dir of [...dirs].filter((each) => !IRRELEVANT.test(each))) {
     for (const toolchain of new Set(managers.map((manager) => manager.toolchain))) {
       const manager = managerOf(dir, toolchain, files);
       if (manager === undefined) continue;
       const above = projects.filter(
         (other) => other.manager.toolchain === toolchain && upwardsFrom(dir).includes(other.dir),
       );
-      const isApart = hasAny(manager.locks, dir, files) && !above.some((other) => hasMember(other, dir, files));
-      if (above.length === 0 || isApart) projects.push({ dir, manager });
+      const isStandalone = hasAny(manager.locks, dir, files) && !above.some((other) => hasMember(other, dir, files));
+      if (above.length === 0 || isStandalone) projects.push({ dir, manager });
     }
   }
   return projects;
@@ -38,8 +38,8 @@ export function findProjects(files: Files): Project[] {
 
 /** The project that a command works on: the nearest of its toolchain. */
 export function ownerOf({ dir, toolchain }: Call, projects: readonly Project[]): Project | undefined {
-  const kin = projects.filter(({ manager }) => manager.toolchain === toolchain);
-  return upwardsFrom(dir).flatMap((folder) => kin.filter((project) => project.dir === folder))[0];
+  const related = projects.filter(({ manager }) => manager.toolchain === toolchain);
+  return upwardsFrom(dir).flatMap((folder) => related.filter((project) => project.dir === folder))[0];
 }
 
 /** Those of a preset's commands that suit the folder. */

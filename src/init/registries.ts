@@ -6,7 +6,7 @@ import { onThisMachine } from './registries/ask.js';
 import { REGISTRIES, type RegistryPreset } from './registries/presets.js';
 import { mergeAccess, type RegistryAccess, surveyRegistry } from './registries/survey.js';
 
-export interface Registries extends RegistryAccess {
+interface Registries extends RegistryAccess {
   /** Managers for which neither the machine nor the project names a host. */
   unknown: string[];
 }

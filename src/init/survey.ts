@@ -7,12 +7,12 @@ import { type Files, literal } from './files.js';
 import { type ImageChoice, imageFor, mainVersion, needsOwnVersion, ownVersionFolder } from './image.js';
 import { pathsOf } from './plan/paths.js';
 import { inFolder, type ProjectPlan, planProjects } from './plan/project-plan.js';
-import { LONGEST_QUOTE } from './plan/vet.js';
+import { MAX_QUOTE_LENGTH } from './plan/vet.js';
 import { PRESETS } from './presets.js';
 import { notesOn } from './projects.js';
 import { findRegistries } from './registries.js';
-import type { FoundService } from './surroundings.js';
-import { distinct, serviceNotes, startsServers, surroundingsOf, variablesOf } from './test-surroundings.js';
+import { distinct, serviceNotes, startsServers, testEnvironmentsOf, variablesOf } from './services/choose.js';
+import type { FoundService } from './services/read.js';
 
 /** What a repository's own files say about how to work on it. */
 export interface Survey {
@@ -37,13 +37,13 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
   const setup = [...new Set([...plans.flatMap((plan) => setupOf(plan, plans)), ...(devcontainer?.setup ?? [])])];
   const registries = await findRegistries(installing, files, env, setup);
   const testJobs = testJobsOf(plans, files);
-  const around = surroundingsOf(testJobs, devcontainer, files);
-  const services = distinct(around.flatMap((each) => each.services));
+  const environments = testEnvironmentsOf(testJobs, devcontainer, files);
+  const services = distinct(environments.flatMap((each) => each.services));
   const variables: Record<string, string> = Object.assign(
     {},
     ...plans.map(({ manager }) => manager.env),
     devcontainer && variablesFor(services, devcontainer),
-    ...around.toReversed().map((each) => each.env),
+    ...environments.toReversed().map((each) => each.env),
   );
   const isPrepared = plans.some(({ gate }) => gate.some(({ call }) => call.role === 'prepare'));
   const unused = (devcontainer?.services ?? []).filter(() => services.length === 0).map(({ name }) => name);
@@ -76,7 +76,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
         ({ file }) =>
           `${file} starts a server in a way that init cannot follow. If the tests need it, add it to sandbox.services.`,
       ),
-    ...serviceNotes(around, services),
+    ...serviceNotes(environments, services),
     ...[...new Set(registries.unknown)].map(
       (name) => `Nothing here says where ${name} gets its packages. \`pilot doctor --fix\` finds that out.`,
     ),
@@ -135,7 +135,7 @@ function planNotes(plan: ProjectPlan, plans: readonly ProjectPlan[]): string[] {
     ...leftOut
       // The manager's own gate stands in for these.
       .filter(({ call }) => !call.program?.use_preset)
-      .map(({ run, objection }) => `\`${oneLine(run, LONGEST_QUOTE)}\` is not in the gate: it ${objection}.`),
+      .map(({ run, objection }) => `\`${oneLine(run, MAX_QUOTE_LENGTH)}\` is not in the gate: it ${objection}.`),
     ...(isUnmet
       ? [
           `${dir} asks for ${manager.toolchain} ${version.number}, and the image has ${mainVersion(manager.toolchain, plans)}.`,

@@ -2,7 +2,7 @@ import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { type CheckedMarkdown, endOf, startOf } from './markdown.js';
 
-export interface BrokenText {
+interface BrokenText {
   text: string;
   /** For each line of the new text, the number that it had before. */
   oldLines: number[];

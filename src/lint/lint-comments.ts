@@ -6,7 +6,7 @@ import { filesAt, readUtf8 } from './files.js';
 import { checkSource, SOURCE_EXTENSIONS } from './source.js';
 import type { Violation } from './style.js';
 
-export interface CommentResult {
+interface CommentResult {
   hits: (Violation & { path: string })[];
   skipped: { path: string; reason: string }[];
 }

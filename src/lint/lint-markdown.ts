@@ -9,14 +9,14 @@ import { filesAt, readUtf8 } from './files.js';
 import { checkMarkdown } from './markdown.js';
 import type { Violation } from './style.js';
 
-export interface MarkdownRequest {
+interface MarkdownRequest {
   paths: readonly string[];
   base: string | null;
   all: boolean;
   write: boolean;
 }
 
-export interface MarkdownResult {
+interface MarkdownResult {
   hits: (Violation & { path: string; text: string })[];
   fixed: string[];
   /** A file that was only found, and could not be read, is no failure. */

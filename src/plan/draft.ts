@@ -2,7 +2,7 @@ import type { NewTask } from '../core/format/results.js';
 import { plain } from '../support/text.js';
 import { asText, taskLines } from './phase.js';
 
-export interface PlanDraft {
+interface PlanDraft {
   title: string;
   assumptions: string[];
   open_questions: string[];

@@ -2,7 +2,7 @@ import type { DialectName, PlanTask } from '../core/format/tasks.js';
 import type { Problem } from '../support/errors.js';
 
 /** One unit as the plan's author wrote it. */
-export interface PlanItem {
+interface PlanItem {
   /** Finds it again in another version of the plan: its written id, its title and which such item it is. */
   key: string;
   /** Empty when it has none. */

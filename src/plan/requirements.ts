@@ -5,7 +5,7 @@ import { oneLine } from '../support/text.js';
 import type { PlanDocument } from './documents.js';
 import { headingText, readMarkdown } from './markdown.js';
 
-export interface Requirement {
+interface Requirement {
   /** The names by which a task may cite it. */
   names: string[];
   text: string;

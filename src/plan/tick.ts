@@ -8,7 +8,7 @@ import { Notes } from './problems/notes.js';
 
 type Boxes = Pick<Reading, 'boxes' | 'parents'>;
 
-export interface TickOptions {
+interface TickOptions {
   dialect?: DialectName;
   /** What an agent left for a person, in its own words. The boxes that these name stay open. */
   except?: readonly string[];

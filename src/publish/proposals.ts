@@ -9,7 +9,7 @@ import { bodyOf, withBody } from './body.js';
 import type { Forge, PullRequest } from './forge.js';
 
 /** One branch and its pull request, as they should be. */
-export interface Proposal {
+interface Proposal {
   branch: string;
   commit: string;
   base: string;

@@ -20,7 +20,7 @@ export interface Answer {
   comment: string;
 }
 
-export interface KnownItem {
+interface KnownItem {
   id: string;
   title: string;
 }

@@ -4,7 +4,7 @@ import { type Answer, type Answers, withoutOuterBlanks } from './answers.js';
 import { bullets, code, inline, quoted } from './markup.js';
 import { fill, type ReportWords } from './words.js';
 
-export interface Item {
+interface Item {
   id: string;
   task: string;
   /** In Markdown. */

@@ -5,7 +5,7 @@ import { type FlowEvent, type FlowState, findRecord, lengthOf, type TaskRecord, 
 import { bullets, code, inline } from './markup.js';
 import { fill, type ReportWords } from './words.js';
 
-export interface Work {
+interface Work {
   plan: Plan;
   state: FlowState;
   events: readonly FlowEvent[];

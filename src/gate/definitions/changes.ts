@@ -6,7 +6,7 @@ import { GLOBAL_PARTS } from './makefile.js';
 import { mayHoldParts, partsOf, withOldParts, withoutComments } from './parts.js';
 import type { Reach } from './reach.js';
 
-export interface PartChange {
+interface PartChange {
   name: string;
   before: string | undefined;
   after: string | undefined;

@@ -1,5 +1,5 @@
 /** A test runner or linter, and where its settings lie. */
-export interface Tool {
+interface Tool {
   name: string;
   /** Found in a command that runs it. */
   called: RegExp;

@@ -5,7 +5,7 @@ export interface PlacedCase extends TestCase {
   file: string;
 }
 
-export interface Matching {
+interface Matching {
   kept: [before: PlacedCase, after: PlacedCase][];
   lost: PlacedCase[];
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { asList, asTable, type Table } from '../../config/unchecked.js';
 import { Tracer } from '../commands/trace.js';
 import { type Files, folderAt } from '../files.js';
-import { plainVariables, readService, withInnerAddresses, withInnerPorts } from '../surroundings.js';
+import { plainVariables, readService, withInnerAddresses, withInnerPorts } from '../services/read.js';
 import { interpolate, mayRun } from './expressions.js';
 import type { Job } from './job.js';
 import { usualEntry, valuesOf } from './matrix.js';

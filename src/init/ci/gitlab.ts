@@ -1,11 +1,11 @@
 import { asList, asTable, type Table } from '../../config/unchecked.js';
 import { Tracer } from '../commands/trace.js';
 import type { Files } from '../files.js';
-import { type FoundService, plainVariables, readService } from '../surroundings.js';
+import { type FoundService, plainVariables, readService } from '../services/read.js';
 import type { Job } from './job.js';
 
 const FILE = '.gitlab-ci.yml';
-const DEEPEST_EXTENDS = 10;
+const MAX_EXTENDS_DEPTH = 10;
 
 export function gitLabJobs(files: Files): Job[] {
   const pipeline = files.table(FILE);
@@ -31,7 +31,7 @@ export function gitLabJobs(files: Files): Job[] {
 }
 
 function extended(job: Table, pipeline: Table, depth = 0): Table {
-  const names = depth < DEEPEST_EXTENDS ? [job.extends ?? []].flat() : [];
+  const names = depth < MAX_EXTENDS_DEPTH ? [job.extends ?? []].flat() : [];
   const layers = [...names.map((name) => extended(asTable(pipeline[String(name)]), pipeline, depth + 1)), job];
   return Object.assign({}, ...layers, {
     variables: Object.assign({}, ...layers.map(({ variables }) => asTable(variables))),

@@ -1,5 +1,5 @@
 import { allCalls, type Call } from '../commands/trace.js';
-import type { FoundService } from '../surroundings.js';
+import type { FoundService } from '../services/read.js';
 
 /** A CI job that checks changes on Linux, for one entry of its matrix. */
 export interface Job {

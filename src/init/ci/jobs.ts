@@ -7,7 +7,7 @@ import { allCallsIn, callsOf, type Job } from './job.js';
 const READERS = [gitHubJobs, gitLabJobs];
 
 /** Jobs whose commands say nothing about everyday tests. */
-const ASIDE =
+const IRRELEVANT =
   /\b(release|publish|deploy|docs?|doctests?|e2e|perf|pages|bench(marks?)?|fuzz(ing)?|codeql|autofix|cross|wasm|miri|packages?|wheels)\b/;
 const SPECIAL =
   /\b(integration|system|smoke|msrv|min|minimal|minimum|lowest|legacy|nightly|beta|compat\w*|coverage|examples?|downstream)\b/;
@@ -20,7 +20,7 @@ export function ciJobs(files: Files): Job[] {
   const jobs =
     known.get(files) ??
     READERS.flatMap((read) => read(files))
-      .filter((job) => !isAside(job))
+      .filter((job) => !isIrrelevant(job))
       .sort((a, b) => rank(b) - rank(a));
   known.set(files, jobs);
   return jobs;
@@ -41,9 +41,9 @@ export function systemPackages(job: Job): string[] {
 }
 
 /** A workflow such as `test-and-release.yml` has jobs of both kinds. */
-function isAside({ file, name }: Job): boolean {
+function isIrrelevant({ file, name }: Job): boolean {
   const workflow = spaced(posix.basename(file));
-  return ASIDE.test(spaced(name)) || (ASIDE.test(workflow) && !/\b(tests?|ci|build)\b/.test(workflow));
+  return IRRELEVANT.test(spaced(name)) || (IRRELEVANT.test(workflow) && !/\b(tests?|ci|build)\b/.test(workflow));
 }
 
 function rank({ file, name }: Job): number {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Files, folderAt } from '../files.js';
-import type { Indirection, Script } from './indirection.js';
+import type { Script, ScriptResolver } from './resolver.js';
 import { wordsOf } from './shell.js';
 
 interface Makefile {
@@ -9,10 +9,10 @@ interface Makefile {
 }
 
 const NAMES = ['GNUmakefile', 'makefile', 'Makefile'];
-const MOST_EXPANSIONS = 5;
+const MAX_EXPANSIONS = 5;
 
 /** `make TARGET` runs the targets that this one needs, and then its recipe. */
-export const makeTargets: Indirection = (line, from, files) => {
+export const makeTargets: ScriptResolver = (line, from, files) => {
   if (!/^make( |$)/.test(line)) return null;
   const dir = folderAt(from, wordsOf(/ (?:-C ?|--directory[ =])(\S+)/.exec(line)?.[1] ?? '.')[0] ?? '.');
   const words = wordsOf(line.replace(/ (-C ?|--directory[ =])\S+| -j ?\d*/g, '')).slice(1);
@@ -70,7 +70,7 @@ function parseMakefile(text: string): Makefile {
 function substitute(text: string, variables: Map<string, string>, depth = 0): string {
   return text.replace(/\$\$|\$[({](\w+)[)}]|\$\((?:[^()]|\([^()]*\))*\)/g, (whole, name?: string) => {
     if (whole === '$$') return '$';
-    if (name === undefined || depth > MOST_EXPANSIONS) return '$UNKNOWN';
+    if (name === undefined || depth > MAX_EXPANSIONS) return '$UNKNOWN';
     return substitute(variables.get(name) ?? '', variables, depth + 1);
   });
 }

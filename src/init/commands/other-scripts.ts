@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { asTable } from '../../config/unchecked.js';
-import type { Indirection } from './indirection.js';
+import type { ScriptResolver } from './resolver.js';
 import { wordsOf } from './shell.js';
 
 /** `sh -c TEXT`, and the repository's own shell scripts. */
-export const shellScripts: Indirection = (line, dir, files) => {
+export const shellScripts: ScriptResolver = (line, dir, files) => {
   const inline = /^(?:ba)?sh (?:-\w+ )*-\w*c (.+)/.exec(line)?.[1];
   if (inline !== undefined) return { scripts: [{ dir, text: wordsOf(inline)[0] ?? '' }] };
   const [, shell, path = '', args = ''] = /^((?:bash|sh|source|\.) (?:-\w+ )*)?(\S+) ?(.*)/.exec(line) ?? [];
@@ -25,7 +25,7 @@ const TASK_TABLES = [
 ];
 
 /** The scripts of Composer, PDM, Poe, taskipy and Hatch. */
-export const manifestTasks: Indirection = (line, dir, files) => {
+export const manifestTasks: ScriptResolver = (line, dir, files) => {
   for (const { call, file, key, toolchain } of TASK_TABLES.filter((each) => each.call.test(line))) {
     const tasks = asTable(files.valueAt(posix.join(dir, file), key));
     const name = line.replace(call, '').split(' ')[0] ?? '';
@@ -49,7 +49,7 @@ function stepsOf(task: unknown): string[] {
 }
 
 /** `just RECIPE`. No sandbox has `just`, so this only finds the commands behind it. */
-export const justRecipes: Indirection = (line, dir, files) => {
+export const justRecipes: ScriptResolver = (line, dir, files) => {
   const name = /^just ([\w-]+)/.exec(line)?.[1];
   if (name === undefined) return null;
   const text = ['justfile', 'Justfile', '.justfile'].map((file) => files.text(posix.join(dir, file))).join('\n');

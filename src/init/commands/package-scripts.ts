@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { globMatcher } from '../../config/patterns.js';
 import { asTable } from '../../config/unchecked.js';
 import { type Files, folderAt, upwardsFrom } from '../files.js';
-import type { Indirection, Script } from './indirection.js';
+import type { Script, ScriptResolver } from './resolver.js';
 import { wordsOf } from './shell.js';
 
 const FOLDER = / (?:--prefix|--cwd|--dir|-C)[ =](\S+)/;
@@ -12,7 +12,7 @@ const MEMBERS =
 const BUILT_IN = /^((npm|pnpm|yarn|bun) (install|ci|add|publish|pack|exec)|bun (test|build))( |$)/;
 
 /** `npm run NAME` and its kin, in one package or across a workspace. */
-export const packageScripts: Indirection = (line, from, files) => {
+export const packageScripts: ScriptResolver = (line, from, files) => {
   if (!/^(npm|pnpm|yarn|bun|nr|turbo|lerna|node --run) /.test(line) || BUILT_IN.test(line)) return null;
   const [own = '', passed] = line.split(/ -- (.*)/);
   const start = folderAt(from, FOLDER.exec(own)?.[1] ?? '.');
@@ -28,7 +28,7 @@ export const packageScripts: Indirection = (line, from, files) => {
 };
 
 /** `run-s lint test:*` and the like, which run several scripts of one package. */
-export const scriptLists: Indirection = (line, dir, files) => {
+export const scriptLists: ScriptResolver = (line, dir, files) => {
   const [program = '', ...words] = wordsOf(line);
   if (!/^(run-[sp]|npm-run-all2?|concurrently)$/.test(program)) return null;
   const names = Object.keys(scriptsIn(dir, files));

@@ -1,9 +1,9 @@
 import { type Files, folderAt } from '../files.js';
 import { PRESETS, type Program, type Role } from '../presets.js';
-import type { Indirection, Script } from './indirection.js';
 import { makeTargets } from './make.js';
 import { justRecipes, manifestTasks, shellScripts } from './other-scripts.js';
 import { packageScripts, scriptLists } from './package-scripts.js';
+import type { Script, ScriptResolver } from './resolver.js';
 import { expand, expandCommand, parseShell, type ShellCommand, wordsOf } from './shell.js';
 
 /** A command, with the commands that it runs in turn where it names a script or a make target. */
@@ -14,7 +14,7 @@ export interface Call extends ShellCommand {
   /** The form that presets match: `pytest -q` for `uv run python -m pytest -q`. */
   line: string;
   program: Program | null;
-  /** What it is for: the weightiest role among the calls below it, or else its own. */
+  /** What it is for: the role of highest priority among the calls below it, or else its own. */
   role: Role;
   toolchain: string | null;
   /** A package manager runs it, with the project's dependencies on PATH. */
@@ -30,7 +30,7 @@ interface Scope {
   trail: readonly string[];
 }
 
-const INDIRECTIONS: Indirection[] = [
+const RESOLVERS: ScriptResolver[] = [
   packageScripts,
   scriptLists,
   manifestTasks,
@@ -38,10 +38,10 @@ const INDIRECTIONS: Indirection[] = [
   justRecipes,
   shellScripts,
 ];
-const BY_WEIGHT: Role[] = ['test', 'browser', 'prepare', 'check', 'build', 'install', 'other'];
+const BY_PRIORITY: Role[] = ['test', 'browser', 'prepare', 'check', 'build', 'install', 'other'];
 /** Make targets can need each other in so many ways that following them all would not end. */
-const MOST_CALLS = 5000;
-const DEEPEST = 20;
+const MAX_CALLS = 5000;
+const MAX_DEPTH = 20;
 
 /** Follows scripts down to the programs that they run. Nothing is run. */
 export class Tracer {
@@ -86,9 +86,9 @@ export class Tracer {
     this.#calls += 1;
     const place = `${dir} ${line}`;
     const isOpen =
-      !program?.use_preset && this.#calls < MOST_CALLS && scope.trail.length < DEEPEST && !scope.trail.includes(place);
+      !program?.use_preset && this.#calls < MAX_CALLS && scope.trail.length < MAX_DEPTH && !scope.trail.includes(place);
     const target = (isOpen ? [command.text, unlaunched, line] : [])
-      .flatMap((text) => INDIRECTIONS.flatMap((follow) => follow(text, dir, this.#files) ?? []))
+      .flatMap((text) => RESOLVERS.flatMap((follow) => follow(text, dir, this.#files) ?? []))
       .at(0);
     const own = { ...command, dir, unlaunched, line, isManaged: scope.isManaged };
     if (target === undefined) {
@@ -103,7 +103,7 @@ export class Tracer {
       trail: [...scope.trail, place],
     };
     const calls = target.scripts.flatMap((script) => this.#script(script, inner));
-    const found = BY_WEIGHT.find((role) => calls.some((call) => call.role === role)) ?? 'other';
+    const found = BY_PRIORITY.find((role) => calls.some((call) => call.role === role)) ?? 'other';
     const named = script_names.find(({ match }) => (target.name ?? '').search(match) >= 0)?.role;
     const role = named === undefined || (/^(test|browser)$/.test(found) && named !== 'browser') ? found : named;
     const leading = calls.find((call) => call.role === role && call.toolchain !== null);

@@ -1,15 +1,21 @@
 import { posix } from 'node:path';
 import { asList, asTable, type Table } from '../../config/unchecked.js';
-import { composeServices } from '../compose.js';
 import type { Files } from '../files.js';
 import type { ImageChoice } from '../image.js';
 import type { ProjectPlan } from '../plan/project-plan.js';
-import { type FoundService, isKnownService, plainVariables, readService, type Surroundings } from '../surroundings.js';
+import { composeServices } from '../services/compose.js';
+import {
+  type FoundService,
+  isKnownService,
+  plainVariables,
+  readService,
+  type TestEnvironment,
+} from '../services/read.js';
 import { devcontainerImage } from './image.js';
 import { type Lifecycle, lifecycleOf } from './lifecycle.js';
 
 /** What a sandbox can take from a devcontainer.json. */
-export interface Devcontainer extends Surroundings, Lifecycle {
+interface Devcontainer extends TestEnvironment, Lifecycle {
   image: ImageChoice | null;
 }
 
@@ -70,7 +76,7 @@ export function variablesFor(kept: readonly FoundService[], { env, services }: D
 function servicesOf(
   spec: Table,
   entries: Record<string, Table>,
-): Pick<Surroundings, 'services'> & { passedOver: string[] } {
+): Pick<TestEnvironment, 'services'> & { passedOver: string[] } {
   const wanted = Array.isArray(spec.runServices) ? spec.runServices : null;
   const read = Object.entries(entries)
     .filter(([name]) => wanted === null || wanted.includes(name))

@@ -4,7 +4,7 @@ import { type Files, folderAt } from '../files.js';
 import { type ImageChoice, OWN_DOCKERFILE } from '../image.js';
 import type { ProjectPlan } from '../plan/project-plan.js';
 import { PRESETS } from '../presets.js';
-import { plainVariables } from '../surroundings.js';
+import { plainVariables } from '../services/read.js';
 
 interface Described {
   file: string;

@@ -4,7 +4,7 @@ import { allCalls, type Call, Tracer } from '../commands/trace.js';
 import type { Files } from '../files.js';
 import { asSetupInstall } from '../plan/pip.js';
 import { inFolder } from '../plan/project-plan.js';
-import { hazardIn, LONGEST_QUOTE, programOf } from '../plan/vet.js';
+import { hazardIn, MAX_QUOTE_LENGTH, programOf } from '../plan/vet.js';
 import { ownerOf, type Project } from '../projects.js';
 
 export interface Lifecycle {
@@ -14,7 +14,7 @@ export interface Lifecycle {
   notes: string[];
 }
 
-export interface LifecycleContext {
+interface LifecycleContext {
   files: Files;
   projects: readonly Project[];
   /** Rewrites the workspace's path. */
@@ -38,7 +38,7 @@ export function lifecycleOf(spec: Table, context: LifecycleContext): Lifecycle {
     )) {
       const objection = run.includes('${local') ? 'refers to your machine' : objectionTo(calls, key, context);
       if (objection !== null)
-        lifecycle.notes.push(`${key}'s \`${oneLine(run, LONGEST_QUOTE)}\` was left out: it ${objection}.`);
+        lifecycle.notes.push(`${key}'s \`${oneLine(run, MAX_QUOTE_LENGTH)}\` was left out: it ${objection}.`);
       else lifecycle[calls.some(({ role }) => role === 'prepare') ? 'prepare' : 'setup'].push(run);
     }
   }

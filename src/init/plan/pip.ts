@@ -7,7 +7,7 @@ import type { Files } from '../files.js';
 
 const INSTALL = /^(?:python3 -m |uv )?pip install (.+)/;
 const OWN_INSTALL = 'python3 -m pip install --user';
-const IDLE_WORDS = /^(-U|--upgrade|--user|--system|-q+|--quiet|-v+|--no-cache-dir|-e|--editable|pip([=<>].*)?)$/;
+const IGNORED_WORDS = /^(-U|--upgrade|--user|--system|-q+|--quiet|-v+|--no-cache-dir|-e|--editable|pip([=<>].*)?)$/;
 const TAKES_FILE = /^(-[rc]|--requirement|--constraint)$/;
 const LOCAL = /^(\.[\w./-]*)(?:\[(.*)\])?$/;
 
@@ -16,7 +16,7 @@ const LOCAL = /^(\.[\w./-]*)(?:\[(.*)\])?$/;
  * Null for any other command, and for one that needs something which the repository lacks, such as a built wheel.
  */
 export function asSetupInstall({ line, dir }: Call, files: Files): string | null {
-  const given = wordsOf(INSTALL.exec(line)?.[1] ?? '').filter((word) => !IDLE_WORDS.test(word));
+  const given = wordsOf(INSTALL.exec(line)?.[1] ?? '').filter((word) => !IGNORED_WORDS.test(word));
   const isFile = (index: number): boolean => TAKES_FILE.test(given[index - 1] ?? '');
   const lacks = (word: string, index: number): boolean =>
     isFile(index) ? !files.has(posix.join(dir, word)) : /[$*]|\.(whl|gz)$|:\/\//.test(word.replace(/==.*\*$/, ''));

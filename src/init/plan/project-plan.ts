@@ -5,10 +5,10 @@ import { allCalls, type Call } from '../commands/trace.js';
 import type { Files } from '../files.js';
 import { PRESETS } from '../presets.js';
 import { findProjects, ownerOf, type Project, suitable } from '../projects.js';
-import { isOnBookworm, type Version, versionOf } from '../versions.js';
 import { gateOf, taken } from './gate.js';
 import type { Picked } from './pick.js';
 import { asSetupInstall, installsBuild, installsProject, requestedBy } from './pip.js';
+import { isOnBookworm, type Version, versionOf } from './versions.js';
 import { type Installed, programOf, undeclaredPackage } from './vet.js';
 
 /** How to install and check one project. */
@@ -23,7 +23,7 @@ export interface ProjectPlan extends Project {
   packages: string[];
 }
 
-export interface SetupCommand {
+interface SetupCommand {
   run: string;
   dir: string;
 }

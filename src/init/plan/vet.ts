@@ -7,7 +7,7 @@ import { type Hazard, PRESETS } from '../presets.js';
 import type { Project } from '../projects.js';
 
 /** For a command that a note names. */
-export const LONGEST_QUOTE = 80;
+export const MAX_QUOTE_LENGTH = 80;
 
 /** What a sandbox will have once a project's setup has run. */
 export interface Installed {
@@ -30,7 +30,7 @@ export function objectionTo(call: Call, installed: Installed): string | null {
   const missing = calls.find((each) => !isAvailable(each, installed, call.role === 'test'));
   if (missing !== undefined && programOf(missing).includes('$')) return 'chooses its program as it runs';
   if (missing !== undefined && /^(make|npm|pnpm|yarn)$/.test(programOf(missing)))
-    return `calls \`${oneLine(missing.line, LONGEST_QUOTE)}\`, which init cannot follow`;
+    return `calls \`${oneLine(missing.line, MAX_QUOTE_LENGTH)}\`, which init cannot follow`;
   if (missing !== undefined) return `needs ${programOf(missing)}, which setup does not install`;
   if (calls.some(({ role, calls }) => role === 'install' && calls === null)) return 'installs packages';
   if (calls.some(({ program }) => program?.use_preset)) return 'makes environments of its own';

@@ -16,7 +16,7 @@ export interface RegistryAccess {
   withLogin: string[];
 }
 
-export interface RegistrySources {
+interface RegistrySources {
   files: Files;
   /** The folders of the projects that use it. */
   dirs: readonly string[];

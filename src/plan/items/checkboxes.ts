@@ -5,7 +5,7 @@ import { isProseCheck } from '../fields/task-fields.js';
 import { headingText, type Markdown, type Span, sourceOf, spanOf } from '../markdown.js';
 import { entriesOf } from './entries.js';
 
-export interface HeadingAbove {
+interface HeadingAbove {
   depth: number;
   text: string;
   line: number;

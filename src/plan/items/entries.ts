@@ -3,7 +3,7 @@ import { type Field, readField } from '../fields/labels.js';
 import { descendantsOf, type Markdown, spanOf, withoutComments } from '../markdown.js';
 
 /** A line of text that a reviewer may check, or a field. */
-export type Entry = Field | { name: 'text'; value: string; line: number };
+type Entry = Field | { name: 'text'; value: string; line: number };
 
 const LEADING_BOX = /^[[［][ xXｘＸ\u3000~-][\]］]\*?\s+/;
 

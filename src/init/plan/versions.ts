@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { asTable } from '../config/unchecked.js';
-import { type Files, upwardsFrom } from './files.js';
-import type { Toolchain, Versioned } from './presets.js';
+import { asTable } from '../../config/unchecked.js';
+import { type Files, upwardsFrom } from '../files.js';
+import type { Toolchain, Versioned } from '../presets.js';
 
 const MISE_FILES = ['mise.toml', '.mise.toml', '.config/mise.toml', '.config/mise/config.toml', 'mise/config.toml'];
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { rebuildReport } from '../../src/flow/commands.js';
-import { check, FILES, flowScene, PLAN, planOf } from './scene.js';
+import { rebuildReport } from '../../../src/flow/commands.js';
+import { check, FILES, flowScene, PLAN, planOf } from '../scene.js';
 
 const FIRST = `${FILES}/report-1.md`;
 const EMPTY = '- [ ] OK\n- [ ] NG\n\nコメント:\n';

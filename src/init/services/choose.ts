@@ -1,8 +1,8 @@
-import { allCallsIn, type Job } from './ci/job.js';
+import { allCallsIn, type Job } from '../ci/job.js';
+import type { Files } from '../files.js';
+import { PRESETS } from '../presets.js';
 import { fromComposeFiles } from './compose.js';
-import type { Files } from './files.js';
-import { PRESETS } from './presets.js';
-import { type FoundService, type Surroundings, withInnerPorts } from './surroundings.js';
+import { type FoundService, type TestEnvironment, withInnerPorts } from './read.js';
 
 const COMPOSE_UP = /^docker[ -]compose\b.* up\b(.*)/;
 const STARTS_SERVER = /^(systemctl start|service \S+ start|docker run|pg_ctl|redis-server|mongod)\b/;
@@ -12,11 +12,11 @@ const SERVER_ACTION = /postgres|\bpg\b|mysql|mariadb|redis|mongo|elasticsearch|c
  * The services that the tests have. CI is known to run them, so its word is final: a devcontainer's or a compose
  * file's services may be for development alone, and count only where CI is silent or starts servers by hand.
  */
-export function surroundingsOf(
+export function testEnvironmentsOf(
   testJobs: readonly Job[],
-  devcontainer: Surroundings | null,
+  devcontainer: TestEnvironment | null,
   files: Files,
-): Surroundings[] {
+): TestEnvironment[] {
   const fromJobs = testJobs.map((job) => ({ ...job, env: variablesOf(job) }));
   const lines = allCallsIn(testJobs).map(({ line }) => line);
   const started = lines.flatMap((line) => COMPOSE_UP.exec(line)?.[1] ?? []);
@@ -65,10 +65,10 @@ export function distinct(services: FoundService[]): FoundService[] {
   );
 }
 
-export function serviceNotes(around: Surroundings[], kept: FoundService[]): string[] {
+export function serviceNotes(environments: TestEnvironment[], kept: FoundService[]): string[] {
   const isKept = (name: string): boolean => kept.some((service) => service.name === name);
   return [
-    ...around.flatMap(({ file, services, unread = [] }) => [
+    ...environments.flatMap(({ file, services, unread = [] }) => [
       ...unread
         .filter((name) => !isKept(name))
         .map((name) => `${file} does not say which image the service ${name} has. Add it to sandbox.services.`),

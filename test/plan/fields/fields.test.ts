@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { planOf, problemsWith, taskWith } from './plans.js';
+import { planOf, problemsWith, taskWith } from '../plans.js';
 
 describe('an estimate', () => {
   test.each([

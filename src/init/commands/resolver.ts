@@ -6,7 +6,7 @@ export interface Script {
 }
 
 /** What a command stands for. */
-export interface Target {
+interface Target {
   /** The script's or target's name, which says what it is for. */
   name?: string;
   scripts: Script[];
@@ -15,4 +15,4 @@ export interface Target {
 }
 
 /** Null when the command is not of this kind. */
-export type Indirection = (line: string, dir: string, files: Files) => Target | null;
+export type ScriptResolver = (line: string, dir: string, files: Files) => Target | null;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { configFor, expression, manifest, workflow } from './config-for.js';
+import { configFor, expression, manifest, workflow } from '../config-for.js';
 
 const node = (scripts: object, more: object = {}) => ({
   'package.json': JSON.stringify({ scripts, devDependencies: { eslint: '9', prettier: '3', jest: '30' }, ...more }),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { append, BASE, check, type Edits, move, swap, TOKEN } from './repository.js';
+import { append, BASE, check, type Edits, move, swap, TOKEN } from '../repository.js';
 
 const [JS, TS, PY, GO, RB, RS] = [
   'test/cart.test.js',

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { append, BASE, check, type Edits, move, swap } from './repository.js';
+import { append, BASE, check, type Edits, move, swap } from '../repository.js';
 
 const [JS, TS, PY, GO, RB, RS] = [
   'test/cart.test.js',

@@ -3,8 +3,8 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { scratchDir, writeFiles } from '../support/scratch.js';
-import { configFor } from './config-for.js';
+import { scratchDir, writeFiles } from '../../support/scratch.js';
+import { configFor } from '../config-for.js';
 
 /** Stands for a database's client: it connects to the host that it is given, or else to the local socket. */
 const CLIENT = `#!${process.execPath}

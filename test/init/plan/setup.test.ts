@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { configFor, workflow } from './config-for.js';
+import { configFor, workflow } from '../config-for.js';
 
 describe('setup installs what the gate runs', () => {
   test("pip's packages are CI's, from a make target too, and the project is editable", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { configFor, manifest, workflow } from './config-for.js';
+import { configFor, manifest, workflow } from '../config-for.js';
 
 const FILE = '.devcontainer/devcontainer.json';
 const NODE = {

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { describe, expect, it } from 'vitest';
-import { withKnownIds } from '../../src/plan/identity.js';
-import { parseInPieces } from '../../src/plan/markdown-pieces.js';
-import { parsePlan } from '../../src/plan/parse.js';
-import { withPhase } from '../../src/plan/phase.js';
-import { requirementsIn, withRequirements } from '../../src/plan/requirements.js';
-import { setTicks, withoutTicks } from '../../src/plan/tick.js';
-import { SAMPLES } from './samples.js';
+import { withKnownIds } from '../../../src/plan/identity.js';
+import { parseInPieces } from '../../../src/plan/markdown-pieces.js';
+import { parsePlan } from '../../../src/plan/parse.js';
+import { withPhase } from '../../../src/plan/phase.js';
+import { requirementsIn, withRequirements } from '../../../src/plan/requirements.js';
+import { setTicks, withoutTicks } from '../../../src/plan/tick.js';
+import { SAMPLES } from '../samples.js';
 
 const read = (dialect: keyof typeof SAMPLES) => parsePlan(SAMPLES[dialect].text, SAMPLES[dialect].path);
 const boxes = (count: number, text = (n: number) => `Item ${n}`) =>

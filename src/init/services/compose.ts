@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { parseEnv } from 'node:util';
-import { asTable, type Table } from '../config/unchecked.js';
-import { expand } from './commands/shell.js';
-import type { Files } from './files.js';
-import { isKnownService, pairsOf, plainVariables, readService, type Surroundings } from './surroundings.js';
+import { asTable, type Table } from '../../config/unchecked.js';
+import { expand } from '../commands/shell.js';
+import type { Files } from '../files.js';
+import { isKnownService, pairsOf, plainVariables, readService, type TestEnvironment } from './read.js';
 
 /**
  * The services of compose files that are `named`, or else their databases and the like, with the variables by which
  * the project's own containers find them.
  */
-export function fromComposeFiles(files: Files, named: readonly string[]): Surroundings[] {
+export function fromComposeFiles(files: Files, named: readonly string[]): TestEnvironment[] {
   const paths = files
     .own('compose*.y*ml', 'docker-compose*.y*ml')
     .filter((path) => !/prod|staging|deploy|override/.test(path));
@@ -30,8 +30,8 @@ export function fromComposeFiles(files: Files, named: readonly string[]): Surrou
       const addresses = variables.filter(([, value]) => value.split(/[^\w-]+/).some((word) => names.includes(word)));
       // DB_HOST brings DB_USER and DB_PASSWORD along.
       const families = addresses.flatMap(([name]) => /^(.+)HOST$/.exec(name)?.[1] ?? []);
-      const kin = variables.filter(([name]) => families.some((family) => name.startsWith(family)));
-      return { file, services, env: Object.fromEntries([...addresses, ...kin]) };
+      const related = variables.filter(([name]) => families.some((family) => name.startsWith(family)));
+      return { file, services, env: Object.fromEntries([...addresses, ...related]) };
     })
     .filter(({ services }) => services.length > 0);
 }

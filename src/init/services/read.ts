@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { isReservedVariable } from '../config/tables/sandbox.js';
-import { asList, asTable } from '../config/unchecked.js';
-import { shellWord } from '../support/text.js';
-import { wordsOf } from './commands/shell.js';
-import { PRESETS } from './presets.js';
+import { isReservedVariable } from '../../config/tables/sandbox.js';
+import { asList, asTable } from '../../config/unchecked.js';
+import { shellWord } from '../../support/text.js';
+import { wordsOf } from '../commands/shell.js';
+import { PRESETS } from '../presets.js';
 
 /** What tests need around them, as one of the project's files describes it. */
-export interface Surroundings {
+export interface TestEnvironment {
   file: string;
   services: FoundService[];
   env: Record<string, string>;
