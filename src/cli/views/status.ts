@@ -3,11 +3,11 @@ import { nextStep } from '../../core/policy/decide-task.js';
 import { phaseOf } from '../../core/policy/phase.js';
 import {
   currentWait,
+  findTask,
   isStarted,
   labelsOf,
   needsPerson,
   openStops,
-  startedTask,
   taskStatus,
 } from '../../core/state/queries.js';
 import { describeSpend, spendByTool } from '../../core/state/spend.js';
@@ -30,7 +30,7 @@ export function statusOf(state: RunState, root: string, isRunning: boolean): obj
       id: task.plan.id,
       title: task.plan.title,
       state: taskStatus(state, task),
-      branch: (task.joinedTo === null ? task : startedTask(state, task.joinedTo)).work?.branch ?? null,
+      branch: (findTask(state, task.joinedTo) ?? task).work?.branch ?? null,
       step: stepOf(state, task),
       lane: task.work?.lane ?? null,
       merged: state.merged.includes(task.plan.id),

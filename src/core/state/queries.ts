@@ -10,7 +10,8 @@ export interface StartedTask extends TaskState {
 }
 
 export function taskStatus(state: RunState, task: TaskState): TaskStatus {
-  if (task.joinedTo !== null) return taskStatus(state, startedTask(state, task.joinedTo));
+  const host = findTask(state, task.joinedTo);
+  if (host !== undefined) return taskStatus(state, host);
   if (task.dropped) return 'dropped';
   if (openStop(state, task.plan.id) !== undefined) return 'stopped';
   if (!isOpen(task)) return 'done';
@@ -26,8 +27,12 @@ export function isStarted(task: TaskState): task is StartedTask {
   return task.work !== null;
 }
 
+export function findTask({ tasks }: RunState, id: string | null): TaskState | undefined {
+  return tasks.find(({ plan }) => plan.id === id);
+}
+
 export function startedTask(state: RunState, id: string): StartedTask {
-  const task = state.tasks.find(({ plan }) => plan.id === id);
+  const task = findTask(state, id);
   if (task === undefined || !isStarted(task)) throw new Error(`Task ${id} has not started.`);
   return task;
 }
@@ -84,7 +89,7 @@ export function needsPerson(state: RunState): StopRecord[] {
 /** One whose finding a later change has undone needs nobody. */
 export function openCarried(state: RunState): StopRecord[] {
   return state.carried.filter(({ clearedAt, task, findings }) => {
-    const { work, dropped } = state.tasks.find(({ plan }) => plan.id === task) ?? {};
+    const { work, dropped } = findTask(state, task) ?? {};
     const standing = work ? lastOwnGate(work)?.findings : undefined;
     return clearedAt === null && !dropped && findings.every(({ id }) => standing?.some((finding) => finding.id === id));
   });
