@@ -1,85 +1,73 @@
-import { completeResult, defaultReviewResult, defaultWorkResult } from '../../src/agents/results.js';
-import { JOURNAL_FORMAT } from '../../src/core/format/events.js';
 import { taskOf } from '../../src/core/policy/actions.js';
 import { eventsOf, isBookkeeping } from '../../src/core/policy/bookkeeping.js';
 import { decide } from '../../src/core/policy/decide.js';
 import { messagesOf } from '../../src/core/policy/flags.js';
+import { freeLane } from '../../src/core/policy/lanes.js';
+import { phaseOf } from '../../src/core/policy/phase.js';
 import { eventsForReply } from '../../src/core/policy/replies.js';
+import { settleReview } from '../../src/core/policy/review-findings.js';
+import { branchTaken, editsClashed } from '../../src/core/policy/stops.js';
 import { clearingCommand } from '../../src/core/policy/ways-out.js';
-import { blocking, trackedFindings } from '../../src/core/state/finding-status.js';
+import { blocks } from '../../src/core/state/command-results.js';
+import { blocking, trackedFindings, withStatus } from '../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../src/core/state/fold.js';
-import { needsPerson, startedTask, topOfStack } from '../../src/core/state/queries.js';
+import { labelsOf, needsPerson, startedTask, taskStatus, tipOf, topOfStack } from '../../src/core/state/queries.js';
 import type { RunState } from '../../src/core/state/state.js';
-import { currentVersion } from '../../src/core/state/versions.js';
-import { parsePlan } from '../../src/plan/parse.js';
-import { stamped } from '../../src/store/journal.js';
+import { currentVersion, openFeedback, stackSubject } from '../../src/core/state/versions.js';
+import {
+  ASKS,
+  commandRun,
+  failing,
+  finding,
+  finds,
+  objects,
+  planTask,
+  RED,
+  reviewResult,
+  SECOND,
+  workResult,
+} from './values.js';
 
-export const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
-
-/** What an agent's step or a gate comes to. A gate's is `{ fails, findings }`. */
+/**
+ * What a step comes to. An agent's has a `result` or a `failure`, and a `costUsd`. A gate's has `fails`, `findings` or
+ * any other part of its result. Either `crashes`, when pilot is killed in it. For the rest, see `Night.perform`.
+ */
 type Turn = Record<string, unknown>;
 
 export interface Scene {
-  /** Each is a task's text after its id. Those that start with `+` depend on the one before, and others on none. */
-  tasks?: string[];
+  /** A title, or parts of a task. A title that starts with `+` depends on the task before. Ids are `1-1` and on. */
+  tasks?: (string | object)[];
   rules?: object;
   mode?: object;
+  dialect?: string;
   /** By `ID step`, or by `step` for any task. They are played in order, and after the last all goes well. */
   turns?: Record<string, Turn[]>;
 }
 
-export const ASKS = {
-  result: { status: 'escalated', escalations: [{ question: 'Delete the old rows?', recommended: 'Yes' }] },
-};
-export const failing = (cause: string, more = {}) => ({ failure: { cause, message: cause, ...more } });
-export const objects = (finding = {}) => ({
-  result: {
-    verdict: 'request_changes',
-    findings: [
-      {
-        options: [
-          { text: 'Mend', recommended: true },
-          { text: 'Leave', defers: true },
-        ],
-        ...finding,
-      },
-    ],
-  },
-});
-export const finding = (id: string, check = 'protected_area', weight = 'stop') => ({
-  id,
-  check,
-  weight,
-  path: 'db/schema.sql',
-  line: null,
-  message: 'It changed.',
-  evidence: [],
-  justification: null,
-  area: null,
-});
-
-export function runStarted({ tasks = ['One'], rules, mode }: Scene = {}) {
-  const lines = tasks.map((text, index) =>
-    text.startsWith('+')
-      ? `- [ ] **1-${index + 1}**: ${text.slice(1)}\n`
-      : `- [ ] **1-${index + 1}**: ${text}\n  - **Depends on**: none\n`,
+export function runStarted({ tasks = ['One'], rules, mode, dialect = 'korylus' }: Scene = {}) {
+  const partsOf = (title: string, index: number) =>
+    title.startsWith('+') ? { title: title.slice(1), dependsOn: [`1-${index}`] } : { title };
+  const planned = tasks.map((task, index) =>
+    planTask(`1-${index + 1}`, typeof task === 'string' ? partsOf(task, index) : task),
   );
-  const planText = `## Tasks\n${lines.join('')}`;
-  const texts = { planText, configText: '', configPath: 'config', prompts: {}, documents: [], ticks: 'in_place' };
+  const texts = { planText: 'plan', configText: '', configPath: 'config', prompts: {}, documents: [] };
+  const plan = { dialect, title: 'Plan', language: 'en', design: '', constraints: '', ticks: 'in_place' };
   const usual = { reviewers: ['reviewer'], maxReviews: 2, maxReworks: 1, retryDelay: SECOND, resetMargin: 0 };
   const off = { budgetUsd: null, caps: { five_hour: 90, weekly: 80 }, finalReview: false, hasFinalCommands: false };
   return {
     type: 'run_started',
-    format: JOURNAL_FORMAT,
+    format: 1,
     name: 'plan',
     project: 'shop',
     planPath: 'plan.md',
     script: null,
     mode: { jobs: 1, keepGoing: false, ...mode },
     base: { branch: 'plan-base', commit: 'base', source: 'main' },
-    inputs: { ...parsePlan(planText, 'plan.md'), ...texts, rules: { ...usual, ...off, ...rules } },
+    inputs: { ...texts, ...plan, tasks: planned, rules: { ...usual, ...off, ...rules } },
   };
 }
+
+const nameOf = (action) => `${taskOf(action) ?? 'run'} ${action.step ?? action.kind}`;
 
 /** A run through the real core, with no git, sandbox or agent: each step's outcome comes from `turns`. */
 export class Night {
@@ -89,12 +77,15 @@ export class Night {
   readonly attempts = [];
   /** Its journal. */
   readonly entries = [];
+  /** What the latest `run` did, as `ID step`. */
+  did: string[] = [];
   readonly #turns: Record<string, Turn[]>;
+  readonly #lastMoved = new Map<string | null, number>();
   #count = 0;
 
   constructor(scene: Scene = {}) {
     this.#turns = Object.fromEntries(Object.entries(scene.turns ?? {}).map(([key, turns]) => [key, [...turns]]));
-    this.entries.push(stamped(runStarted(scene), () => this.now));
+    this.entries.push({ at: new Date(0).toISOString(), ...runStarted(scene) });
     this.state = initialState(this.entries[0]);
   }
 
@@ -103,21 +94,64 @@ export class Night {
     return needsPerson(this.state).map(({ task, reason }) => `${task ?? 'run'} ${reason}`);
   }
 
+  /** The first of those, whole. */
+  get stop() {
+    return needsPerson(this.state)[0];
+  }
+
+  /** Every attempt, as `ID step`. */
   get steps() {
     return this.attempts.map(({ task, step }) => `${task} ${step}`);
   }
 
-  work(task: string) {
+  /** What would be done next, as `ID step`. */
+  get next() {
+    return decide(this.state).map(nameOf);
+  }
+
+  /** What `pilot status` says of each task, and of the run once pilot has exited. */
+  get statuses() {
+    return this.state.tasks.map((task) => taskStatus(this.state, task));
+  }
+
+  get phase() {
+    return phaseOf(this.state, false, this.now);
+  }
+
+  work(task = '1-1') {
     return startedTask(this.state, task).work;
   }
 
-  /** Goes on until nothing is left to do. */
-  run() {
-    for (let [action] = decide(this.state); action !== undefined; [action] = decide(this.state)) {
-      if (++this.#count > 10_000) throw new Error('The run does not end.');
+  labels(task = '1-1') {
+    return labelsOf(this.work(task));
+  }
+
+  /** The steps of one task in the latest `run`. */
+  didFor(task = '1-1') {
+    return this.did.flatMap((each) => (each.startsWith(`${task} `) ? each.split(' ')[1] : [])).join(' ');
+  }
+
+  /** Goes on until nothing is left to do, or until `until`, as `ID step`, is due. Lanes take turns. */
+  run(until?: string) {
+    this.did = [];
+    const waited = (action) => this.#lastMoved.get(taskOf(action)) ?? 0;
+    for (let actions = decide(this.state); actions.length > 0; actions = decide(this.state)) {
+      if (actions.some((action) => nameOf(action) === until)) return this;
+      const [action] = actions.sort((a, b) => waited(a) - waited(b));
+      if (this.#count > 2000) throw new Error('The run does not end.');
+      // Even a review with no findings is answered, which tells a reader nothing.
+      if (action.answers?.length !== 0) this.did.push(nameOf(action));
+      this.#lastMoved.set(taskOf(action), ++this.#count);
       this.now = Math.max(this.now + SECOND, action.notBefore ?? 0);
       this.record(isBookkeeping(action) ? eventsOf(action, this.state) : this.perform(action));
     }
+    if (until !== undefined) throw new Error(`The run ended before ${until}.`);
+    return this;
+  }
+
+  /** Adds turns to those that are left. */
+  script(turns: Record<string, Turn[]>) {
+    for (const [key, more] of Object.entries(turns)) this.#turns[key] = [...(this.#turns[key] ?? []), ...more];
     return this;
   }
 
@@ -131,9 +165,39 @@ export class Night {
     return this.say(...messagesOf(flags, saved, edits, this.state));
   }
 
+  /** Gives the first stop's printed command, and goes on. */
+  resume() {
+    return this.reply(this.commandFor(this.stops[0])).run();
+  }
+
   say(...messages: object[]) {
     for (const message of messages) this.record(eventsForReply({ id: `reply${++this.#count}`, message }, this.state));
     return this;
+  }
+
+  /** An edit of the person's files, which no one has approved yet. */
+  editOf({ rules = {}, tasks = undefined } = {}) {
+    const { inputs } = this.state;
+    const texts = tasks ? { planText: JSON.stringify(tasks), tasks } : { configText: 'edited' };
+    return { inputs: { ...inputs, ...texts, rules: { ...inputs.rules, ...rules } }, touchPlan: tasks !== undefined };
+  }
+
+  /** Makes that edit, and approves it. */
+  edit(change = {}) {
+    return this.reply('-approve', { edits: this.editOf(change) });
+  }
+
+  /** What `pilot sync`, `redo` and `drop` record. */
+  restack({ base = null, merged = [], dropped = [], redone = [], adopted = [], note = '' }) {
+    const restack = { base, merged, dropped, adopted, redone: redone.map((task) => ({ task, note })) };
+    return this.record([{ type: 'restacked', restack }]);
+  }
+
+  /** A new `pilot run`. */
+  restart(mode = {}) {
+    return this.record([
+      { type: 'run_resumed', planPath: 'plan.md', script: null, mode: { jobs: 1, keepGoing: false, ...mode } },
+    ]);
   }
 
   /** The command that `status` prints for a stop, which is given as in `stops`. */
@@ -142,95 +206,145 @@ export class Night {
   }
 
   record(events: object[]) {
-    const entries = events.map((event) => stamped(event, () => this.now));
+    const entries = events.map((event) => ({ at: new Date(this.now).toISOString(), ...event }));
     this.entries.push(...entries);
     this.state = entries.reduce(fold, this.state);
+    return this;
   }
 
   perform(action): object[] {
+    const { state } = this;
     const task = taskOf(action);
+    const step = action.step ?? action.kind;
+    const turn = this.#turns[`${task} ${step}`]?.shift() ?? this.#turns[step]?.shift() ?? {};
     const pin = { commit: `pin${++this.#count}`, tree: `tree${this.#count}` };
+    const ownResult = state.own.attempts.at(-1)?.outcome?.result;
     switch (action.kind) {
       case 'attempt':
-        return this.#attempt(action, pin);
-      case 'gate_base':
-        return [{ type: 'base_gated', commands: [], red: this.#next(null, 'base').fails ? ['test'] : [] }];
+        return this.#attempt(action, turn, pin).slice(0, turn.crashes ? -1 : undefined);
+      case 'gate_base': {
+        const { commands = [commandRun({ exitCode: Number(turn.fails ?? 0) })] } = turn;
+        return [{ type: 'base_gated', commands, red: commands.filter(blocks).map(({ command }) => command) }];
+      }
       case 'gate':
       case 'gate_final':
         return [
           { type: 'gate_started', task },
-          { type: 'gate_finished', task, result: this.#gate(task, action.kind) },
+          ...(turn.crashes ? [] : [{ type: 'gate_finished', task, result: this.#gate(task, action.kind, turn) }]),
         ];
-      case 'commit':
-        return [{ type: 'committed', task, commits: [this.work(task).replay?.commits.at(-1) ?? pin.commit] }];
+      case 'commit': {
+        const { replay, pin: taken } = this.work(task);
+        const isAsReplayed = replay?.commits.at(-1) === taken.commit;
+        return [{ type: 'committed', task, commits: isAsReplayed ? replay.commits : [`commit${this.#count}`] }];
+      }
       case 'replay': {
-        const replay = { commits: [pin.commit], conflicts: [], message: '' };
-        return [{ type: 'replayed', task, start: topOfStack(this.state), lane: 0, pin, replay }];
+        const { conflicts = [] } = turn;
+        const replay = { commits: conflicts.length > 0 ? [] : [pin.commit], conflicts, message: '' };
+        const lane = this.work(task).lane ?? freeLane(state);
+        return [{ type: 'replayed', task, start: topOfStack(state), lane, pin, replay }];
       }
       case 'deliver':
-        return [{ type: 'task_delivered', task, isTickedInPlace: false }];
+        return turn.isTaken
+          ? [{ type: 'stopped', stop: branchTaken(task, this.work(task).branch) }]
+          : [{ type: 'task_delivered', task, isTickedInPlace: true }];
       case 'offer':
-        return [{ type: 'work_offered', task, wip: { branch: `${task}-wip`, commit: 'wip' } }];
+        return [{ type: 'work_offered', task, wip: { branch: `plan-${task}-wip`, commit: pin.commit } }];
       case 'collect':
-        return [{ type: 'edits_collected', task, pin: null }];
-      case 'restack':
-        return [{ type: 'restacked', restack: this.#restack() }];
+        return turn.shellBranches
+          ? [{ type: 'edits_clashed', task, stop: editsClashed(task, `plan-${task}-wip`, turn.shellBranches) }]
+          : [{ type: 'edits_collected', task, pin: turn.isEdited ? pin : null }];
+      case 'restack': {
+        const asked = (kind: string) => state.restackRequests.filter((request) => request.kind === kind);
+        const [redone, dropped] = [
+          asked('redo').map(({ kind, ...rest }) => rest),
+          asked('drop').map((each) => each.task),
+        ];
+        return [{ type: 'restacked', restack: { base: null, merged: [], adopted: [], dropped, redone } }];
+      }
+      case 'close_review': {
+        const review = { subject: stackSubject(state), role: 'reviewer', criteria: ['It sells'], result: ownResult };
+        return [{ type: 'stack_reviewed', review }];
+      }
       case 'report':
-        return [{ type: 'report_written', version: currentVersion(this.state), path: 'report', isFinal: true }];
-      default:
-        throw new Error(`This scene cannot ${action.kind}.`);
+        return [{ type: 'report_written', version: currentVersion(state), path: 'report', isFinal: true }];
+      case 'add_phase': {
+        const phase = { round: state.phases.length + 1, version: openFeedback(state).version, tasks: ownResult.tasks };
+        const inputs = { ...state.inputs, tasks: [...state.inputs.tasks, planTask(`fb${phase.round}-1`)] };
+        return [{ type: 'phase_added', phase, inputs, needsApproval: turn.needsApproval ?? false }];
+      }
+      case 'write_phase':
+        return [{ type: 'phase_written' }];
+      case 'validate_spec':
+        return [{ type: 'spec_validated', problems: turn.problems ?? [] }];
+      case 'archive_spec': {
+        const branch = turn.problems ? null : { branch: 'plan-archive', commit: pin.commit };
+        return [{ type: 'spec_archived', on: topOfStack(state).commit, branch, problems: turn.problems ?? [] }];
+      }
     }
   }
 
-  #next(task: string | null, step: string): Turn {
-    return this.#turns[`${task} ${step}`]?.shift() ?? this.#turns[step]?.shift() ?? {};
-  }
-
-  #attempt(action, pin: object) {
+  #attempt(action, turn: Turn, pin: object) {
     const { id, task, step, role, standsInFor, conversation } = action;
-    const { failure, result: given, costUsd = 0 } = this.#next(task, step);
-    const isReview = step === 'review';
-    const result = completeResult({ ...(isReview ? defaultReviewResult(1) : defaultWorkResult()), ...given });
-    const kind = result.status === 'escalated' ? 'escalated' : isReview ? 'reviewed' : 'worked';
-    const outcome = failure ? { kind: 'failed', failure } : { kind, result, document: 'review.md' };
-    const spend = { costUsd, inputTokens: this.#count, outputTokens: 0 };
+    const { costUsd = 0, tool = 'claude', tokens = this.#count } = turn;
+    const spend = { costUsd, inputTokens: tokens, outputTokens: 0 };
+    const outcome = this.#outcome(action, turn);
     this.attempts.push({ ...action, at: this.now, notes: this.state.notes });
     return [
-      { type: 'attempt_started', id, task, step, role, standsInFor, tool: 'claude', log: `log${this.#count}` },
+      { type: 'attempt_started', id, task, step, role, standsInFor, tool, log: `${id}.log` },
       { type: 'conversation_known', id, task, conversation: conversation ?? `talk${this.#count}` },
-      { type: 'attempt_finished', id, task, outcome, pin: isReview ? null : pin, spend },
+      { type: 'attempt_finished', id, task, outcome, pin: task === null || step === 'review' ? null : pin, spend },
     ];
   }
 
-  #gate(task: string, kind: string) {
-    const { fails = false, findings = [] } = this.#next(task, kind);
-    const work = this.work(task);
-    const ending = { exitCode: Number(fails), timedOut: false, flaky: false, excused: false };
-    const commands = [{ command: 'test', isSetup: false, ...ending, durationMs: 1, output: 'Red.', log: 'test.log' }];
-    const passed = !fails && blocking(trackedFindings(work, findings)).length === 0;
-    const isFinal = kind === 'gate_final';
-    return { tree: work.pin.tree, isFinal, findings, commands, trials: [], unverified: [], unresolved: [], passed };
+  #outcome({ task, step }, { failure, result }: Turn) {
+    if (failure) return { kind: 'failed', failure };
+    if (result?.status === 'escalated') return { kind: 'escalated', result: workResult(result) };
+    if (step === 'feedback') return { kind: 'designed', result: workResult({ tasks: [], ...result }) };
+    if (!step.endsWith('review')) return { kind: 'worked', result: workResult(result) };
+    const asked = task === null ? [] : withStatus(trackedFindings(this.work(task)), 'justified', 'rejected');
+    const settled = settleReview(
+      reviewResult(result),
+      ['It sells'],
+      asked.map((each) => each.finding),
+    );
+    return { kind: 'reviewed', result: settled, document: 'review.md' };
   }
 
-  #restack() {
-    const asked = (kind: string) => this.state.restackRequests.filter((request) => request.kind === kind);
-    return {
-      base: null,
-      merged: [],
-      adopted: [],
-      dropped: asked('drop').map(({ task }) => task),
-      redone: asked('redo'),
-    };
+  #gate(task: string, kind: string, { fails = false, ...given }: Turn) {
+    const work = this.work(task);
+    const excused = this.state.baseGate.red.includes('test');
+    const commands = [commandRun({ exitCode: Number(fails), excused })];
+    const result = { commands, findings: [], trials: [], unverified: [], unresolved: [], ...given };
+    const obstacles = [
+      result.commands.filter(blocks),
+      blocking(trackedFindings(work, result.findings)),
+      result.unresolved,
+    ];
+    return { ...result, tree: work.pin.tree, isFinal: kind === 'gate_final', passed: obstacles.flat().length === 0 };
+  }
+
+  /** Whether each task on the stack starts at the tip of the one below, and has passed a gate on its last tree. */
+  get isSound() {
+    const works = this.state.stack.map((task) => this.work(task));
+    return works.every(({ start, gates, pin }, index) => {
+      const { passed, tree } = gates.at(-1).result;
+      return (
+        start.commit === (index === 0 ? this.state.base.commit : tipOf(works[index - 1])) && passed && tree === pin.tree
+      );
+    });
   }
 }
 
+/** A night of one task, as far as it gets with these turns. */
+export const played = (turns: Scene['turns'] = {}, scene: Scene = {}) => new Night({ turns, ...scene }).run();
+
 /** For each reason, the turns that bring task `id` to that stop. Its review limit is two. */
 export function turnsThatStop(id: string) {
-  const guarded = { findings: [finding(`f${id}`)] };
+  const guarded = finds(finding(`f${id}`));
   return {
     escalated: { [`${id} implement`]: [ASKS] },
     protected_area: { [`${id} gate`]: [guarded, guarded, guarded] },
-    gate_failed: { [`${id} gate`]: [{ fails: true }, { fails: true }] },
+    gate_failed: { [`${id} gate`]: [RED, RED] },
     review_limit: { [`${id} review`]: [objects(), objects()] },
     review_question: { [`${id} review`]: [objects({ needs_human: true })] },
     agent_failed: { [`${id} implement`]: [failing('bad_model')] },

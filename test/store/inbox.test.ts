@@ -5,7 +5,8 @@ import { expect, it } from 'vitest';
 import { openStops } from '../../src/core/state/queries.js';
 import { Inbox } from '../../src/store/inbox.js';
 import { Journal, readState } from '../../src/store/journal.js';
-import { finding, runStarted, stoppedFor, turnsThatStop } from '../core/night.js';
+import { runStarted, stoppedFor, turnsThatStop } from '../core/night.js';
+import { finding } from '../core/values.js';
 import { scratchDir } from '../support/scratch.js';
 
 const now = () => 0;

@@ -2,13 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { effectOf, inputsVersion } from '../../../src/core/policy/replies.js';
 import { inputsChanged } from '../../../src/core/policy/stops.js';
 import { labelsOf } from '../../../src/core/state/queries.js';
-import { ASKS, finding, Night, objects, stoppedFor, turnsThatStop } from '../night.js';
+import { Night, stoppedFor, turnsThatStop } from '../night.js';
+import { ASKS, finding, objects } from '../values.js';
 
 const REASONS = Object.keys(turnsThatStop(''));
-const editOf = (night: Night, rules = {}) => ({
-  inputs: { ...night.state.inputs, configText: 'edited', rules: { ...night.state.inputs.rules, ...rules } },
-  touchPlan: false,
-});
 const notesOf = (night: Night) => night.state.notes.map(({ task, text }) => `${task} ${text}`);
 
 describe("a stop's printed command", () => {
@@ -42,7 +39,7 @@ describe("a stop's printed command", () => {
     const night = stoppedFor(REASONS);
     const before = night.stops;
     night.record([{ type: 'stopped', stop: inputsChanged('config_changed', 'config', '') }]);
-    night.reply(night.commandFor('run config_changed'), { edits: editOf(night) });
+    night.reply(night.commandFor('run config_changed'), { edits: night.editOf() });
     expect([night.stops, night.state.inputs.configText]).toEqual([before, 'edited']);
   });
 });
@@ -74,20 +71,20 @@ describe('flags that name no stop', () => {
 
   it('give -approve to an edit, and not also to a question or to reviews that ran out', () => {
     const night = stoppedFor([...THREE, 'timeout']);
-    night.reply('-approve', { edits: editOf(night) });
+    night.edit();
     expect(night.stops).toEqual(['1-1 escalated', '1-3 review_limit']);
     expect(night.work('1-3').unapproved).toBe(false);
   });
 
   it('go on with more reviews when the approved edit allows more', () => {
     const night = stoppedFor(['review_limit']);
-    night.reply('-approve', { edits: editOf(night, { maxReviews: 3 }) }).run();
+    night.edit({ rules: { maxReviews: 3 } }).run();
     expect([night.work('1-1').reviews.length, labelsOf(night.work('1-1'))]).toEqual([3, []]);
   });
 
   it('resume nothing while an edit waits', () => {
     const night = stoppedFor(['escalated']);
-    expect(night.reply('', { edits: editOf(night) }).stops).toEqual(['1-1 escalated']);
+    expect(night.reply('', { edits: night.editOf() }).stops).toEqual(['1-1 escalated']);
     expect(night.state.inputs.configText).toBe('');
   });
 
@@ -102,11 +99,7 @@ describe('flags that name no stop', () => {
     const spent = () => new Night({ rules: { budgetUsd: 5 }, turns: { implement: [{ costUsd: 6 }] } }).run();
     expect(spent().reply().run().stops).toEqual(['1-1 budget']);
     expect(spent().reply('-approve').run().stops).toEqual([]);
-    expect(
-      spent()
-        .reply('-approve', { edits: editOf(spent()) })
-        .run().stops,
-    ).toEqual(['1-1 budget']);
+    expect(spent().edit().run().stops).toEqual(['1-1 budget']);
   });
 
   it('say yes to what --keep-going went past, one by one', () => {
@@ -144,7 +137,7 @@ describe('what the person has saved', () => {
   });
 
   it("ends a person's task with its tick", () => {
-    const night = new Night({ tasks: ['Sign\n  - **Assignee**: human', '+Move in'] }).run();
+    const night = new Night({ tasks: [{ forPerson: true }, '+Move in'] }).run();
     expect(night.reply().run().stops).toEqual(['1-1 human_task']);
     const tick = { kind: 'tick', task: { ...night.state.inputs.tasks[0], done: true } };
     expect(night.reply('-stop=1', { saved: [tick] }).run().state.stack).toEqual(['1-2']);

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { readinessOf, sooner, wantsFallback } from '../../../src/core/policy/admission.js';
 import { givenTo, waitAfter } from '../../../src/core/policy/retry.js';
-import { ASKS, failing, finding, HOUR, MINUTE, Night, objects, SECOND } from '../night.js';
+import { Night, played } from '../night.js';
+import { ASKS, CRASH, failing, finding, HOUR, MINUTE, objects, RED, SECOND } from '../values.js';
 
 const tried = (...implement: object[]) => new Night({ turns: { implement } }).run();
 const backOffs = ({ attempts }: Night) =>
@@ -56,6 +57,20 @@ describe('a failed attempt', () => {
     ]);
   });
 
+  it('that met a usage limit goes on in its conversation and on its files, with no failure counted', () => {
+    const limit = failing('usage_limit', { resetsAt: HOUR });
+    const night = tried(limit, failing('transient'), failing('transient'));
+    const [first, second] = night.work().attempts;
+    expect(night.attempts[1]).toMatchObject({ conversation: first.conversation, notBefore: null });
+    expect([night.attempts[1].commit, second.round]).toEqual([expect.stringMatching(/^pin/), first.round]);
+    expect([night.stops, night.state.stack]).toEqual([[], ['1-1']]);
+  });
+
+  it('is not what a kill is: that counts for nothing, and brings no wait', () => {
+    const night = tried(CRASH, CRASH, CRASH, CRASH);
+    expect([night.stops, backOffs(night), night.state.stack]).toEqual([[], [], ['1-1']]);
+  });
+
   it('is not what a question is: that stops at once', () => {
     const night = tried(ASKS);
     expect(night.state.stops).toMatchObject([
@@ -66,17 +81,15 @@ describe('a failed attempt', () => {
 });
 
 describe('a failed gate', () => {
-  const red = { fails: true };
-
   it.each([0, 1, 3])('gets %d reworks, and as many again after its stop', (maxReworks) => {
-    const night = new Night({ rules: { maxReworks }, turns: { gate: Array(9).fill(red) } }).run();
+    const night = new Night({ rules: { maxReworks }, turns: { gate: Array(9).fill(RED) } }).run();
     const reworks = () => night.steps.filter((step) => step.endsWith('rework')).length;
     expect([night.stops, reworks()]).toEqual([['1-1 gate_failed'], maxReworks]);
     expect([night.reply().run().stops, reworks()]).toEqual([['1-1 gate_failed'], 2 * maxReworks]);
   });
 
   it("goes back to the author of the tree, with reworks of its own after a reviewer's fix", () => {
-    const night = new Night({ turns: { gate: [red, {}, red], review: [objects()] } }).run();
+    const night = new Night({ turns: { gate: [RED, {}, RED], review: [objects()] } }).run();
     expect(night.attempts.map(({ step, role }) => `${step} ${role}`).slice(1)).toEqual([
       'rework implementer',
       'review reviewer',
@@ -84,6 +97,12 @@ describe('a failed gate', () => {
       'rework reviewer',
       'review reviewer',
     ]);
+  });
+
+  it('is not what an interrupted gate is: that runs again, and uses up no rework', () => {
+    expect(played({ gate: [CRASH] }, { rules: { maxReworks: 0 } }).didFor()).toBe(
+      'start implement gate gate commit review finish deliver',
+    );
   });
 
   it('gets no rework for what only a person can allow, and one for what an agent can mend', () => {
