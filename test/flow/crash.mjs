@@ -15,11 +15,6 @@ fs.rename = (from, to, callback) =>
     callback(error);
   });
 
-const { open } = fs.promises;
-fs.promises.open = async (...args) => {
-  const file = await open(...args);
-  const sync = file.sync.bind(file);
-  file.sync = () => sync().then(count);
-  return file;
-};
+const { appendFile } = fs.promises;
+fs.promises.appendFile = (path, text, options) => appendFile(path, text, options).then(() => options?.flush && count());
 syncBuiltinESMExports();
