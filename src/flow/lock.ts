@@ -13,7 +13,7 @@ const TIMEOUT_MS = 120_000;
  * Runs `work` while no other process holds `path`. This lock is a folder and not the socket of `pilot run`, since the
  * three agents may share nothing but files, and their own sandboxes may forbid sockets.
  */
-export async function withLock<T>(path: string, work: (assertHeld: () => void) => Promise<T>): Promise<T> {
+export async function withFolderLock<T>(path: string, work: (assertHeld: () => void) => Promise<T>): Promise<T> {
   let isLost = false;
   const release = await take(path, () => {
     isLost = true;

@@ -7,7 +7,7 @@ import { withPlainLineEnds } from '../plan/markdown.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { parseJson } from '../support/json.js';
-import { withLock } from './lock.js';
+import { withFolderLock } from './lock.js';
 import { makeOwnFolder, type Project } from './project.js';
 import { eventSchema, type FlowEvent, type FlowState, flowSchema } from './state.js';
 
@@ -28,7 +28,7 @@ export async function readFlow(project: Project): Promise<FlowState | null> {
 /** Gives `work` the newest state, and the only way to change it. */
 export async function changeFlow<T>(project: Project, work: (state: FlowState, save: Save) => Promise<T>): Promise<T> {
   await makeOwnFolder(project, project.filesDir);
-  return withLock(fileOf(project, 'flow.lock'), async (assertHeld) =>
+  return withFolderLock(fileOf(project, 'flow.lock'), async (assertHeld) =>
     work((await readFlow(project)) ?? flowSchema.parse({}), async (state) => {
       assertHeld();
       const saved = { ...state, plan: project.planPath, updated_at: new Date().toISOString() };

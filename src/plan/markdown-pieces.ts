@@ -38,13 +38,9 @@ function blankExcessBullets(bullets: string): string {
 }
 
 function shifted<Node extends Nodes>(node: Node, offset: number, lines: number): Node {
-  if (node.position !== undefined) {
-    const [start, end] = [node.position.start, node.position.end].map((point) => ({
-      ...point,
-      line: point.line + lines,
-      offset: (point.offset ?? 0) + offset,
-    }));
-    if (start && end) node.position = { start, end };
+  for (const point of node.position ? [node.position.start, node.position.end] : []) {
+    point.line += lines;
+    point.offset = (point.offset ?? 0) + offset;
   }
   for (const child of 'children' in node ? node.children : []) shifted(child, offset, lines);
   return node;

@@ -39,23 +39,23 @@ export function withPlainLineEnds(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }
 
-/** What lies under each `##` heading. */
-export function sectionsOf({ tree }: Markdown): Section[] {
-  const sections: Section[] = [];
-  let current: Section | undefined;
+/** Each heading down to `maxDepth`, with what follows it up to the next such heading. */
+export function splitAtHeadings({ tree }: Markdown, maxDepth: number): { heading: Heading; nodes: RootContent[] }[] {
+  const parts: { heading: Heading; nodes: RootContent[] }[] = [];
   for (const node of tree.children) {
-    if (node.type === 'heading' && node.depth <= 2) {
-      const name = headingText(node)
-        .toLowerCase()
-        .replace(/\s*[:：]$/, '');
-      current = { name, nodes: [], ...spanOf(node) };
-      if (node.depth === 2) sections.push(current);
-    } else if (current) {
-      current.nodes.push(node);
-      current.last = spanOf(node).last;
-    }
+    if (node.type === 'heading' && node.depth <= maxDepth) parts.push({ heading: node, nodes: [] });
+    else parts.at(-1)?.nodes.push(node);
   }
-  return sections;
+  return parts;
+}
+
+/** What lies under each `##` heading. */
+export function sectionsOf(markdown: Markdown): Section[] {
+  return splitAtHeadings(markdown, 2).flatMap(({ heading, nodes }) => {
+    const name = headingText(heading).replace(/\s*[:：]$/, '');
+    const span = { first: spanOf(heading).first, last: spanOf(nodes.at(-1) ?? heading).last };
+    return heading.depth === 2 ? { name: name.toLowerCase(), nodes, ...span } : [];
+  });
 }
 
 /** The Markdown under the `##` headings whose names pass the test. */

@@ -1,9 +1,9 @@
-import type { List, RootContent } from 'mdast';
+import type { List } from 'mdast';
 import { toString as textOf } from 'mdast-util-to-string';
 import type { PlanTask } from '../core/format/tasks.js';
 import { oneLine } from '../support/text.js';
 import type { PlanDocument } from './documents.js';
-import { headingText, readMarkdown } from './markdown.js';
+import { headingText, readMarkdown, splitAtHeadings } from './markdown.js';
 
 interface Requirement {
   /** The names by which a task may cite it. */
@@ -35,14 +35,10 @@ export function withRequirements(tasks: readonly PlanTask[], requirements: reado
 }
 
 function read(text: string): Requirement[] {
-  const sections: { heading: string; nodes: RootContent[] }[] = [];
-  for (const node of readMarkdown(text).tree.children) {
-    if (node.type === 'heading') sections.push({ heading: headingText(node), nodes: [] });
-    else sections.at(-1)?.nodes.push(node);
-  }
   const textsOf = ({ children }: List): string[] => children.map((item) => textOf(item));
   const place = { delta: '', number: '' };
-  const found = sections.flatMap(({ heading, nodes }): Requirement[] => {
+  const found = splitAtHeadings(readMarkdown(text), 6).flatMap(({ heading: written, nodes }): Requirement[] => {
+    const heading = headingText(written);
     const lists = nodes.filter((node) => node.type === 'list');
     const items = lists.flatMap(textsOf);
     const numbered = lists.filter(({ ordered }) => ordered).flatMap(textsOf);

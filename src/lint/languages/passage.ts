@@ -19,7 +19,7 @@ export function commentPassage(node: Node): Passage {
 }
 
 /** A node's text, in which the `holes` below it are blanks. */
-export function literalPassage(node: Node, holes: readonly Node[] = []): Passage {
+export function literalPassage(node: Node, holes: readonly Node[]): Passage {
   let text = node.text;
   for (const hole of holes) {
     const [start, end] = [hole.startIndex - node.startIndex, hole.endIndex - node.startIndex];

@@ -1,7 +1,7 @@
 import type { DialectName, Grouping } from '../../core/format/tasks.js';
 import { checkboxesOf } from '../items/checkboxes.js';
 import { splitId, unitOf } from '../items/units.js';
-import { headingText, type Markdown } from '../markdown.js';
+import { headingText, type Markdown, splitAtHeadings } from '../markdown.js';
 import type { Reading } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
 import { assemble } from '../tasks/assemble.js';
@@ -60,14 +60,11 @@ export function readAs(name: DialectName, markdown: Markdown, grouping: Grouping
 
 /** The phases that pilot appends have one form, whatever the dialect. */
 function splitOffFeedback(markdown: Markdown): [own: Markdown, feedback: Markdown] {
-  let isFeedback = false;
-  const marked = markdown.tree.children.map((node) => {
-    if (node.type === 'heading' && node.depth <= 2) isFeedback = FEEDBACK_HEADING.test(headingText(node));
-    return { node, isFeedback };
-  });
+  const phases = splitAtHeadings(markdown, 2).filter(({ heading }) => FEEDBACK_HEADING.test(headingText(heading)));
+  const feedback = new Set(phases.flatMap(({ heading, nodes }) => [heading, ...nodes]));
   const part = (wanted: boolean): Markdown => ({
     ...markdown,
-    tree: { ...markdown.tree, children: marked.filter((each) => each.isFeedback === wanted).map(({ node }) => node) },
+    tree: { ...markdown.tree, children: markdown.tree.children.filter((node) => feedback.has(node) === wanted) },
   });
   return [part(false), part(true)];
 }
