@@ -3,7 +3,7 @@ import type { GateFinding } from '../format/findings.js';
 import type { Inputs, Stop } from '../format/records.js';
 import type { Message } from '../format/replies.js';
 import { refersTo, trackedFindings, withStatus } from '../state/finding-status.js';
-import { isStarted, openCarried, openStops, stopName } from '../state/queries.js';
+import { findTask, isStarted, openCarried, openStops, stopName } from '../state/queries.js';
 import type { RunState, StopRecord } from '../state/state.js';
 import { inputsVersion, isAboutEdits, readerAt } from './replies.js';
 import { answersTo } from './review-findings.js';
@@ -97,7 +97,7 @@ function addressedStops(situation: Situation): StopRecord[] {
 
 /** Also for a finding that is waived already, as when the same command is given after a later stop of its task. */
 function isAllowedAt(stop: Stop, { flags, state }: Situation): boolean {
-  const work = state.tasks.find(({ plan }) => plan.id === stop.task)?.work;
+  const work = findTask(state, stop.task)?.work;
   const carried = openCarried(state).flatMap(({ findings }) => findings);
   const isRetry = !needsApproval(stop) && stop.reason !== 'escalated';
   const own = work && isRetry ? [...waivable(state, stop.task).map(({ finding }) => finding), ...work.waived] : [];
@@ -121,7 +121,7 @@ function settles(message: Message, stop: StopRecord, state: RunState): boolean {
   if (message.kind === 'tick')
     return stop.reason === 'human_task' && message.task.id === stop.task && message.task.done;
   if (message.kind !== 'answer_review' || stop.reason !== 'review_question' || message.task !== stop.task) return false;
-  const review = state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.reviews.at(-1);
+  const review = findTask(state, stop.task)?.work?.reviews.at(-1);
   return message.problem !== null || !answersTo(review?.result.findings ?? [], message.ticks).includes(null);
 }
 

@@ -15,7 +15,7 @@ export function carriedInstead(action: Action, state: RunState): Action {
     : action;
 }
 
-function needsOnlyYes({ task, reason, step, findings }: Stop, state: RunState): boolean {
+function needsOnlyYes({ task, reason, findings }: Stop, state: RunState): boolean {
   if (reason === 'escalated') {
     const outcome = historyOf(state, task).attempts.at(-1)?.outcome;
     const questions = outcome?.kind === 'escalated' ? outcome.result.escalations : [];
@@ -24,6 +24,6 @@ function needsOnlyYes({ task, reason, step, findings }: Stop, state: RunState): 
       asked < MAX_QUESTIONS && questions.length > 0 && questions.every(({ recommended }) => recommended.trim() !== '')
     );
   }
-  const isAboutFindings = step === 'gate' && ['protected_area', 'gate_finding'].includes(reason) && findings.length > 0;
+  const isAboutFindings = ['protected_area', 'gate_finding'].includes(reason) && findings.length > 0;
   return isAboutFindings && findings.every(({ check, weight }) => weight === 'stop' && NEED_ONLY_A_YES.includes(check));
 }

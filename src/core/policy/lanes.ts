@@ -1,4 +1,4 @@
-import { isFinished, isOpen, isStarted, type StartedTask } from '../state/queries.js';
+import { isFinished, isOpen, isStarted, openStops, type StartedTask } from '../state/queries.js';
 import type { RunState, TaskState } from '../state/state.js';
 
 /** Which tasks may move now. */
@@ -10,7 +10,7 @@ export interface RunnableTasks {
 }
 
 export function runnableTasks(state: RunState): RunnableTasks {
-  const stopped = new Set(state.stops.flatMap(({ task, clearedAt }) => (clearedAt === null ? task : [])));
+  const stopped = new Set(openStops(state).map(({ task }) => task));
   const open = state.tasks.filter(isOpen);
   const waitedFor = new Set(open.map(({ plan }) => plan.id));
   for (const { plan, joinedTo } of state.tasks)

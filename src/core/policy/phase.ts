@@ -5,12 +5,13 @@ import { taskOf } from './actions.js';
 import { decide } from './decide.js';
 
 export function phaseOf(state: RunState, isRunning: boolean, now: number): Phase {
-  const hasWork = decide(state).length > 0;
+  const actions = decide(state);
+  const hasWork = actions.length > 0;
   if (openStops(state).length > 0 && !(isRunning && hasWork)) return 'stopped';
   if (state.pause !== null) return 'paused';
   if (!hasWork && openCarried(state).length > 0) return 'stopped';
   if (!hasWork) return isVerified(state) ? 'verified' : 'awaiting_check';
   if (!isRunning) return 'interrupted';
   const waiting = new Set(state.waits.filter(({ until }) => Date.parse(until) > now).map(({ task }) => task));
-  return decide(state).every((action) => waiting.has(taskOf(action))) ? 'waiting' : 'running';
+  return actions.every((action) => waiting.has(taskOf(action))) ? 'waiting' : 'running';
 }

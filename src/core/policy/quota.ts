@@ -7,7 +7,7 @@ export const WINDOW_NAMES: Record<Window, string> = { five_hour: 'five-hour', we
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
-const WAIT_FOR_UNKNOWN_RESET = 30 * MINUTE;
+export const WAIT_FOR_UNKNOWN_RESET = 30 * MINUTE;
 const STEPS_REMEMBERED = 5;
 
 /** Times are milliseconds since the epoch. */

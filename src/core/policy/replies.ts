@@ -2,10 +2,10 @@ import { digest } from '../../support/digest.js';
 import type { Event } from '../format/events.js';
 import type { Inputs, Stop } from '../format/records.js';
 import type { Message, Reply } from '../format/replies.js';
-import { openCarried, openStop } from '../state/queries.js';
+import { findTask, openCarried, openStop } from '../state/queries.js';
 import { spentUsd } from '../state/spend.js';
-import type { RunState, StopRecord, TaskState } from '../state/state.js';
-import { standingReport, verdictOn } from '../state/versions.js';
+import type { RunState, StopRecord } from '../state/state.js';
+import { lastReport, standingReport, verdictOn } from '../state/versions.js';
 
 /** The events that a message means, or the reason why it cannot be taken. */
 export type Effect = Event[] | string;
@@ -27,7 +27,7 @@ export function effectOf(message: Message, state: RunState): Effect {
     case 'note':
       return note(message, state);
     case 'waive':
-      return taskIn(message, state)?.work
+      return findTask(state, message.task)?.work
         ? [{ type: 'finding_waived', task: message.task, finding: message.finding }]
         : `Task ${message.task} has no work whose finding could be waived.`;
     case 'confirm':
@@ -89,16 +89,15 @@ function approveEdits({ replaces, inputs }: MessageOf<'approve_edits'>, state: R
 
 function answerReview(message: MessageOf<'answer_review'>, state: RunState): Effect {
   const { task, ticks, problem } = message;
-  const review = taskIn(message, state)?.work?.reviews.at(-1);
+  const review = findTask(state, task)?.work?.reviews.at(-1);
   if (review?.number === message.review && review.answers === null) {
     return [{ type: 'review_ticked', task, ticks, problem }];
   }
   return `Review ${message.review} of task ${task} no longer waits for answers.`;
 }
 
-function requestRestack(message: MessageOf<'redo' | 'drop'>, state: RunState): Effect {
-  const { kind, task, redos, note } = message;
-  const isAsSeen = state.stack.includes(task) && taskIn(message, state)?.earlier.length === redos;
+function requestRestack({ kind, task, redos, note }: MessageOf<'redo' | 'drop'>, state: RunState): Effect {
+  const isAsSeen = state.stack.includes(task) && findTask(state, task)?.earlier.length === redos;
   if (!isAsSeen) return `The work on task ${task} that you saw is no longer on the stack.`;
   if (state.restackRequests.some((request) => request.task === task))
     return `Task ${task} is already leaving the stack.`;
@@ -107,7 +106,7 @@ function requestRestack(message: MessageOf<'redo' | 'drop'>, state: RunState): E
 
 /** A verdict is taken once it is complete, or once other work has overtaken its report. */
 function takeVerdict({ version, items, comment }: MessageOf<'verdict'>, state: RunState): Effect {
-  const isLatest = state.reports.findLast(({ isFinal }) => isFinal)?.version === version;
+  const isLatest = lastReport(state)?.version === version;
   if (!isLatest || verdictOn(state, version) !== undefined) return `Report ${version} no longer waits for a verdict.`;
   const verdict = (outcome: 'verified' | 'feedback' | 'more_work'): Event[] => [
     { type: 'verdict_taken', verdict: { version, items, comment, outcome } },
@@ -116,8 +115,4 @@ function takeVerdict({ version, items, comment }: MessageOf<'verdict'>, state: R
   if (items.some(({ status }) => status === '')) return `Some items of report ${version} have no answer yet.`;
   if (items.some(({ status }) => status === 'ng') || comment.trim() !== '') return verdict('feedback');
   return openCarried(state).length === 0 ? verdict('verified') : 'What the run went past still needs your yes.';
-}
-
-function taskIn({ task }: { task: string }, { tasks }: RunState): TaskState | undefined {
-  return tasks.find(({ plan }) => plan.id === task);
 }

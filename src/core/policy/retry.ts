@@ -5,14 +5,14 @@ import { allWork, historyOf, newestCommit, type StartedTask, startedTask, topOfS
 import { budgetLeft } from '../state/spend.js';
 import type { Attempt, RunState, TaskWork } from '../state/state.js';
 import type { Action, AttemptAction, AttemptSpec } from './actions.js';
+import { WAIT_FOR_UNKNOWN_RESET } from './quota.js';
 import { agentFailed, budgetSpent, conflicted, escalated, gateStop } from './stops.js';
 
 // Every rule on trying again: after a failed attempt, a usage limit, a failed gate and a broken sandbox.
 
 const MAX_FAILURES = 3;
-/** With the waits below, this many span more than a five-hour window when no reset is known. */
+/** With their growing waits, this many span more than a five-hour window when no reset is known. */
 const MAX_LIMITS = 8;
-const WAIT_FOR_UNKNOWN_RESET = 30 * 60_000;
 const MAX_SANDBOX_FAULTS = 3;
 /** About ten minutes, which is enough for an engine's update. */
 const MAX_OUTAGES = 300;
@@ -60,17 +60,12 @@ export function reworkOrStop(task: StartedTask, state: RunState): Action {
   const { work } = task;
   const role = work.replay === null ? authorOf(work) : 'implementer';
   const hasConflicts = (work.replay?.conflicts.length ?? 0) > 0;
-  const needsPerson = withStatus(trackedFindings(work), 'for_person').length > 0;
+  const cases = blocking(trackedFindings(work));
+  const needsPerson = withStatus(cases, 'for_person').length > 0;
   if (!needsPerson && reworksUsed(work) < (hasConflicts ? 1 : state.inputs.rules.maxReworks)) {
     return nextAttempt(task.plan.id, 'rework', role, state);
   }
-  return {
-    kind: 'stop',
-    stop:
-      hasConflicts && !needsPerson
-        ? conflicted(task, blocking(trackedFindings(work)))
-        : gateStop(task, role, blocking(trackedFindings(work))),
-  };
+  return { kind: 'stop', stop: hasConflicts && !needsPerson ? conflicted(task, cases) : gateStop(task, role, cases) };
 }
 
 /** A sandbox that broke, or an engine that does not answer. */

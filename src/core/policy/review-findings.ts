@@ -1,6 +1,7 @@
 import type { GateFinding } from '../format/findings.js';
 import type { Answer, Ticks } from '../format/records.js';
 import type { ReviewFinding, ReviewResult } from '../format/results.js';
+import { plainFinding, unmetCriteria } from '../state/final-review.js';
 import { refersTo } from '../state/finding-status.js';
 
 /** Why a result that fits its schema still is no review. Null when it is one. */
@@ -32,9 +33,7 @@ export function settleReview(
     const ruling = rulings.findLast((each) => refersTo(each, finding));
     return ruling === undefined || ruling.accepted ? [] : rejection(finding, ruling.reason);
   });
-  const unmet = result.criteria
-    .filter(({ met }) => !met)
-    .map(({ number, evidence }) => plainFinding(`Not met: ${criteria[number - 1] ?? number}`, evidence));
+  const unmet = unmetCriteria(result, criteria);
   const findings = [...(result.findings.length > 0 ? result.findings : unmet), ...rejections];
   const verdict = unmet.length + rejections.length > 0 ? 'request_changes' : result.verdict;
   if (verdict === 'request_changes' && findings.length === 0) {
@@ -76,10 +75,6 @@ export function answeredFindings(review: { result: ReviewResult; answers: Answer
     const deferred = options.length > 0 && options.every(({ defers }) => defers);
     return [{ finding, choices: options.map(({ text }) => text), reply: answer.reply, deferred }];
   });
-}
-
-function plainFinding(title: string, detail: string): ReviewFinding {
-  return { title, path: '', line: null, detail, needs_human: false, repeats: false, options: [] };
 }
 
 function rejection({ message, path, line }: GateFinding, reason: string): ReviewFinding {

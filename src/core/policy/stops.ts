@@ -4,7 +4,7 @@ import type { AgentStep, CommandRun, Stop, StopReason } from '../format/records.
 import type { ReviewFinding, WorkResult } from '../format/results.js';
 import type { PlanTask } from '../format/tasks.js';
 import { blocks, describeEnding } from '../state/command-results.js';
-import { placeOf, type TrackedFinding } from '../state/finding-status.js';
+import { placeOf, type TrackedFinding, withStatus } from '../state/finding-status.js';
 import { lastGate, type StartedTask } from '../state/queries.js';
 import { describeSpend, dollars, spendByTool, spentUsd } from '../state/spend.js';
 import type { BaseGate, Review, RunState } from '../state/state.js';
@@ -73,34 +73,19 @@ export function gateStop({ plan, work }: StartedTask, role: string, cases: reado
   const place = { task: plan.id, step: 'gate', role } as const;
   const failed = lastGate(work)?.commands.filter(blocks) ?? [];
   if (failed.length > 0) {
-    return stop(
-      place,
-      'gate_failed',
-      `No rework is left, and ${describeFailures(failed)}.`,
-      failed.flatMap(outputOf),
-      cases,
-    );
+    const summary = `No rework is left, and ${describeFailures(failed)}.`;
+    return stop(place, 'gate_failed', summary, failed.flatMap(outputOf), cases);
   }
   // What an agent could still mend or justify gets its turn once the person has decided the rest.
-  const forPerson = cases.filter(({ standing }) => standing === 'for_person');
+  const forPerson = withStatus(cases, 'for_person');
   if (forPerson.some(({ finding }) => finding.check === 'protected_area')) {
     return stop(place, 'protected_area', 'The task changed a protected area that it does not declare.', [], forPerson);
   }
-  return forPerson.length > 0
-    ? stop(
-        place,
-        'gate_finding',
-        `The gate has ${counted(forPerson.length, 'finding')} for you to decide.`,
-        [],
-        forPerson,
-      )
-    : stop(
-        place,
-        'gate_finding',
-        `No rework is left, with ${counted(cases.length, 'finding')} still standing.`,
-        [],
-        cases,
-      );
+  const summary =
+    forPerson.length > 0
+      ? `The gate has ${counted(forPerson.length, 'finding')} for you to decide.`
+      : `No rework is left, with ${counted(cases.length, 'finding')} still standing.`;
+  return stop(place, 'gate_finding', summary, [], forPerson.length > 0 ? forPerson : cases);
 }
 
 /** The implementer has had its try at a conflict. */

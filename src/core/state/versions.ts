@@ -3,9 +3,13 @@ import type { ReportVerdict } from '../format/records.js';
 import { finishedTasks, isOpen } from './queries.js';
 import type { ReportRecord, RunState } from './state.js';
 
+export function lastReport({ reports }: RunState): ReportRecord | undefined {
+  return reports.findLast(({ isFinal }) => isFinal);
+}
+
 /** The last finished report, if nothing has been done or asked for since. */
 export function standingReport(state: RunState): ReportRecord | undefined {
-  const report = state.reports.findLast(({ isFinal }) => isFinal);
+  const report = lastReport(state);
   if (report === undefined || state.tasks.some(isOpen)) return undefined;
   return report.subject === stackSubject(state) &&
     (verdictOn(state, report.version)?.outcome ?? 'verified') === 'verified'
@@ -15,7 +19,7 @@ export function standingReport(state: RunState): ReportRecord | undefined {
 
 /** The version that describes the run as it is now. */
 export function currentVersion(state: RunState): number {
-  return standingReport(state)?.version ?? (state.reports.findLast(({ isFinal }) => isFinal)?.version ?? 0) + 1;
+  return standingReport(state)?.version ?? (lastReport(state)?.version ?? 0) + 1;
 }
 
 export function isVerified(state: RunState): boolean {
