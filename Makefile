@@ -1,4 +1,4 @@
-.PHONY: demo test test-engines test-ecosystems soak bench schema check-plans lint typecheck build
+.PHONY: demo test test-engines test-ecosystems soak mutate bench schema check-plans lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
@@ -17,6 +17,9 @@ schema: build
 
 soak: build
 	npx vitest run --config vitest.soak.config.ts
+
+mutate: node_modules/.package-lock.json
+	npx stryker run
 
 bench: build
 	npx vitest run --config bench/vitest.config.ts

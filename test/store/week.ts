@@ -21,13 +21,15 @@ const config = parseConfig(
  * Sixty tasks through pilot's own admission and meter, for a week of an injected clock, with the default caps.
  * A full five-hour window takes `weeklyShare` of the weekly one.
  */
-export async function simulateWeek(seed: number, weeklyShare: number) {
+export async function simulateWeek(
+  seed: number,
+  weeklyShare: number,
+  ledger = new Ledger(join(scratchDir(), 'usage.jsonl')),
+) {
   const random = seededRandom(seed);
-  const root = scratchDir();
   const start = Date.UTC(2030, 0, 7);
   const time = { now: start };
   const now = () => time.now;
-  const ledger = new Ledger(join(root, 'usage.jsonl'));
   const meter = new Meter({ ledger, config: config.usage, now, onReadings() {}, warn() {} });
   const periods: { window: 'five_hour' | 'weekly'; resetsAt: number; percent: number; wasFull: boolean }[] = [];
   const passes: { by: number; error: number }[] = [];

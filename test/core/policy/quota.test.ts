@@ -1,10 +1,15 @@
 import { expect, it } from 'vitest';
-import { usageTable } from '../../../src/config/tables/usage.js';
-import { capReachedAt, estimateFor, holdFor, rateOf } from '../../../src/core/policy/quota.js';
-import { mean, simulateWeek } from '../../store/week.js';
+import { capReachedAt, currentSample, estimateFor, holdFor, rateOf } from '../../../src/core/policy/quota.js';
+import { HOUR, MINUTE } from '../values.js';
 
-const HOUR = 3_600_000;
-const config = usageTable.parse({});
+const config = {
+  fiveHourCap: 90,
+  weeklyCap: 80,
+  fiveHourEstimate: 10,
+  weeklyEstimate: 2,
+  safetyFactor: 1.5,
+  resetMargin: MINUTE,
+};
 const sample = (percent: number, more = {}) =>
   ({ window: 'five_hour', percent, resetsAt: 5 * HOUR, at: 0, ...more }) as const;
 const use = (before: number, after: number, more = {}) => ({
@@ -60,9 +65,43 @@ it('projects the cap from the recent rate, unless the reset comes first', () => 
   expect([capReachedAt(latest, 20, 90), capReachedAt(latest, 5, 90)]).toEqual([3 * HOUR, null]);
 });
 
-it("uses nine tenths of a simulated week's allowance, and never passes a cap by more than one step's error", async () => {
-  const weeks = await Promise.all([1, 2, 3].map((seed) => simulateWeek(seed, 1 / 8)));
-  expect(mean(weeks.flatMap(({ weekly }) => weekly))).toBeGreaterThanOrEqual(0.9);
-  expect(mean(weeks.flatMap(({ fiveHour }) => fiveHour))).toBeGreaterThanOrEqual(0.9);
-  expect(weeks.flatMap(({ passes }) => passes).filter(({ by, error }) => by > error)).toEqual([]);
+it('says which window holds a step, and by what figures', () => {
+  const reason = (reading: object) => holdFor({ samples: [reading], steps: [] }, 'review', config, 0).reason;
+  expect([sample(88.04), sample(78.26, { window: 'weekly' })].map(reason)).toEqual([
+    'five-hour quota is 88% used, review may need 15%, and the cap is 90%',
+    'weekly quota is 78.3% used, review may need 3%, and the cap is 80%',
+  ]);
+});
+
+it('lets a held step in at the very end of its wait', () => {
+  const history = { samples: [sample(99)], steps: [] };
+  const { until } = holdFor(history, 'implement', config, 0);
+  expect([until - 1, until].map((now) => holdFor(history, 'implement', config, now) === null)).toEqual([false, true]);
+});
+
+it('learns from steps of the same window, one that used nothing too, and from a reset that is a minute off', () => {
+  const steps = [use(0, 6), use(6, 6, { resetsAt: 5 * HOUR + MINUTE }), use(0, 50, { window: 'weekly' })];
+  expect(estimateFor({ samples: [], steps }, 'implement', 'five_hour', config)).toBe(3);
+});
+
+it("takes a window's newest reading as current until its reset", () => {
+  const samples = [sample(10), sample(20), sample(70, { window: 'weekly' })];
+  expect([0, 5 * HOUR].map((now) => currentSample(samples, 'five_hour', now)?.percent)).toEqual([20, undefined]);
+  expect(currentSample([], 'weekly', 0)).toBeUndefined();
+});
+
+it('takes the rate from the last three hours of the same window and period, and never as falling', () => {
+  const latest = sample(50, { at: 4 * HOUR });
+  const others = [sample(0), sample(0, { at: HOUR, window: 'weekly' }), sample(0, { at: HOUR, resetsAt: HOUR })];
+  expect([rateOf([...others, sample(20, { at: HOUR })], latest), rateOf(others, latest)]).toEqual([10, null]);
+  expect(rateOf([sample(60, { at: 4 * HOUR - 10 * MINUTE })], latest)).toBe(0);
+});
+
+it.each([
+  ['at once when it is reached', sample(90, { at: HOUR }), null, HOUR],
+  ['never when nothing is used', sample(50, { resetsAt: null }), 0, null],
+  ['never when the reset comes at that moment', sample(50), 8, null],
+  ['by the rate alone when the reset is unknown', sample(50, { resetsAt: null }), 4, 10 * HOUR],
+])('projects the cap %s', (_, latest, rate, time) => {
+  expect(capReachedAt(latest, rate, 90)).toBe(time);
 });

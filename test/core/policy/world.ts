@@ -1,5 +1,3 @@
-import { completeResult, defaultReviewResult, defaultWorkResult } from '../../../src/agents/results.js';
-import { entrySchema, JOURNAL_FORMAT } from '../../../src/core/format/events.js';
 import { type Action, taskOf } from '../../../src/core/policy/actions.js';
 import { eventsOf, isBookkeeping } from '../../../src/core/policy/bookkeeping.js';
 import { decide } from '../../../src/core/policy/decide.js';
@@ -11,8 +9,9 @@ import { fold, initialState } from '../../../src/core/state/fold.js';
 import { openStops, startedTask, topOfStack } from '../../../src/core/state/queries.js';
 import type { RunState } from '../../../src/core/state/state.js';
 import { stackSubject } from '../../../src/core/state/versions.js';
-import { parsePlan } from '../../../src/plan/parse.js';
 import { seededRandom } from '../../support/random.js';
+import { runStarted } from '../night.js';
+import { commandRun, finding, option, reviewFinding, reviewResult, workResult } from '../values.js';
 
 const CAUSES = ['transient', 'no_result', 'usage_limit', 'usage_limit', 'idle', 'lost_conversation', 'auth', 'timeout'];
 
@@ -27,25 +26,18 @@ export class World {
 
   constructor(seed: number) {
     this.#random = seededRandom(seed);
-    const depends = () => (this.#chance(0.5) ? '  - Depends on: none\n' : '');
-    const ids = ['1', '2', '3', '4', '5'].slice(this.#pick([0, 0, 2, 4]));
-    const planText = `## Tasks\n${ids.map((id) => `- [ ] **1-${id}**: Work\n${depends()}`).join('')}`;
+    const tasks = Array.from({ length: 5 - this.#pick([0, 0, 2, 4]) }, (_, index) =>
+      this.#chance(0.5) || index === 0 ? 'Work' : '+Work',
+    );
     const rules = {
       reviewers: this.#pick([['one'], ['one', 'two']]),
       maxReviews: this.#pick([1, 2, 3]),
       maxReworks: this.#pick([0, 1, 2]),
-      retryDelay: 1000,
-      resetMargin: 0,
       budgetUsd: this.#pick([null, null, 15]),
-      caps: { five_hour: 90, weekly: 80 },
       finalReview: this.#chance(0.5),
       hasFinalCommands: this.#chance(0.3),
     };
-    const texts = { planText, configText: '', configPath: 'config', prompts: {}, documents: [], ticks: 'in_place' };
-    const run = { name: 'plan', project: 'shop', planPath: 'plan.md', script: null, mode: this.#mode() };
-    const base = { branch: 'plan-base', commit: 'base', source: 'main' };
-    const inputs = { ...parsePlan(planText, 'plan.md'), ...texts, rules };
-    this.state = initialState(this.#entry({ type: 'run_started', format: JOURNAL_FORMAT, ...run, base, inputs }));
+    this.state = initialState(this.#entry(runStarted({ tasks, rules, mode: this.#mode() })));
   }
 
   /** Begins what may begin, then lets one of the actions in flight take its next event. False when the run has ended. */
@@ -118,7 +110,7 @@ export class World {
       return [
         {
           type: 'stack_reviewed',
-          review: { subject: stackSubject(this.state), role: 'one', criteria: [], result: defaultReviewResult(0) },
+          review: { subject: stackSubject(this.state), role: 'one', criteria: [], result: reviewResult() },
         },
       ];
     }
@@ -183,39 +175,27 @@ export class World {
 
   #outcome(step: string) {
     if (this.#chance(0.25)) return { kind: 'failed', failure: { cause: this.#pick(CAUSES), message: '' } };
-    if (this.#chance(0.04)) return { kind: 'escalated', result: defaultWorkResult() };
+    if (this.#chance(0.04)) return { kind: 'escalated', result: workResult() };
     const justifications = this.#chance(0.5) ? [{ finding: 'f1', reason: 'Needed.' }] : [];
-    if (!step.endsWith('review')) return { kind: 'worked', result: { ...defaultWorkResult(), justifications } };
+    if (!step.endsWith('review')) return { kind: 'worked', result: workResult({ justifications }) };
     const verdict = this.#pick(['approve', 'approve', 'comment', 'request_changes']);
-    const findings =
-      verdict === 'approve'
-        ? []
-        : [
-            {
-              options: [
-                { text: 'Mend', recommended: this.#chance(0.8) },
-                { text: 'Leave', defers: true },
-              ],
-            },
-          ];
-    const rulings = this.#chance(0.6) ? [{ finding: 'f1', accepted: this.#chance(0.7) }] : [];
-    const result = completeResult({ ...defaultReviewResult(1), verdict, findings, rulings });
+    const options = () => [option('Mend', { recommended: this.#chance(0.8) }), option('Leave', { defers: true })];
+    const findings = verdict === 'approve' ? [] : [reviewFinding({ options: options() })];
+    const rulings = this.#chance(0.6) ? [{ finding: 'f1', accepted: this.#chance(0.7), reason: '' }] : [];
+    const result = reviewResult({ verdict, findings, rulings });
     return { kind: 'reviewed', result, document: 'review' };
   }
 
   #gate(work, isFinal: boolean) {
-    const unplaced = { path: null, line: null, message: '', evidence: [], justification: null, area: null };
-    const finding = {
-      id: 'f1',
-      check: this.#pick(['suppression', 'size']),
-      weight: this.#pick(['stop', 'review', 'review', 'report']),
-      ...unplaced,
-    };
-    const findings = !isFinal && this.#chance(0.25) ? [finding] : [];
+    const found = finding(
+      'f1',
+      this.#pick(['suppression', 'size']),
+      this.#pick(['stop', 'review', 'review', 'report']),
+    );
+    const findings = !isFinal && this.#chance(0.25) ? [found] : [];
     const exitCode = this.#chance(0.25) ? 1 : 0;
-    const ending = { exitCode, timedOut: false, flaky: false, excused: false, durationMs: 1, output: '', log: '' };
     const passed = exitCode === 0 && blocking(trackedFindings(work, findings)).length === 0;
-    const commands = [{ command: 'test', isSetup: false, ...ending }];
+    const commands = [commandRun({ exitCode })];
     return { tree: work.pin.tree, isFinal, findings, commands, trials: [], unverified: [], unresolved: [], passed };
   }
 
@@ -228,7 +208,7 @@ export class World {
   }
 
   #entry(event: object) {
-    return entrySchema.parse({ at: new Date(++this.#count * 1000).toISOString(), ...event });
+    return { at: new Date(++this.#count * 1000).toISOString(), ...event };
   }
 
   #chance(odds: number) {

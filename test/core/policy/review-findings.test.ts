@@ -1,0 +1,120 @@
+import { describe, expect, it } from 'vitest';
+import { answeredFindings, answersTo, flawOf, settleReview } from '../../../src/core/policy/review-findings.js';
+import { finding, option, reviewFinding, reviewResult } from '../values.js';
+
+const CRITERIA = ['It is short', 'It is polite', 'It is signed'];
+const judged = (...met: boolean[]) =>
+  met.map((each, index) => ({ number: index + 1, met: each, evidence: 'Read it.' }));
+
+describe('a result is no review', () => {
+  it('when it leaves out a criterion', () => {
+    const flaw = (criteria: object[]) => flawOf(reviewResult({ criteria }), CRITERIA, { worked: 1, failed: 0 });
+    expect([flaw(judged(true)), flaw(judged(true, false, true))]).toEqual([
+      'The review left out these criteria: 2, 3.',
+      null,
+    ]);
+  });
+
+  it('when it finds nothing and every tool call failed, but is one if any worked or it objects', () => {
+    const flaw = (result: object, worked: number, failed: number) =>
+      flawOf(reviewResult(result), [], { worked, failed });
+    expect(flaw({}, 0, 1)).toContain('every tool call');
+    const reviews = [
+      flaw({}, 1, 1),
+      flaw({}, 0, 0),
+      flaw({ verdict: 'request_changes' }, 0, 1),
+      flaw({ findings: [reviewFinding()] }, 0, 1),
+    ];
+    expect(reviews).toEqual([null, null, null, null]);
+  });
+});
+
+describe('every objection becomes a finding that can be acted on', () => {
+  const settled = (result: object, asked = []) => settleReview(reviewResult(result), CRITERIA, asked);
+  const ruling = (id: string, accepted: boolean) => ({ finding: id, accepted, reason: 'No reason.' });
+  const byItself = ({ findings }) =>
+    answersTo(findings, []).map(({ chosen }, index) => findings[index].options[chosen[0]]);
+
+  it('an unmet criterion, whatever the verdict', () => {
+    const review = settled({ criteria: judged(true, false) });
+    expect(review).toMatchObject({
+      verdict: 'request_changes',
+      findings: [{ title: 'Not met: It is polite', detail: 'Read it.', path: '' }],
+    });
+    expect(byItself(review)).toMatchObject([{ text: 'Mend this', defers: false }]);
+    expect(review.findings[0].options[1]).toMatchObject({ text: 'Leave it as it is', defers: true });
+  });
+
+  it("but not twice, when the reviewer's own findings tell of it", () => {
+    const findings = [reviewFinding()];
+    expect(settled({ criteria: judged(false), findings })).toMatchObject({ verdict: 'request_changes', findings });
+  });
+
+  it('a rejected justification, which cannot be deferred', () => {
+    const asked = [
+      finding('a', 'suppression', 'review', { line: 3 }),
+      finding('b'),
+      finding('c', 'size', 'review', { path: null }),
+    ];
+    const review = settled(
+      { criteria: judged(true), rulings: [ruling('a', false), ruling('b', true), ruling('c', false)] },
+      asked,
+    );
+    expect(review).toMatchObject({
+      verdict: 'request_changes',
+      findings: [
+        {
+          title: 'Not justified: It changed.',
+          detail: 'No reason.',
+          path: 'db/schema.sql',
+          line: 3,
+          options: { length: 1 },
+        },
+        { path: '' },
+      ],
+    });
+    expect(byItself(review)[0]).toMatchObject({ text: expect.stringContaining('Undo it'), defers: false });
+  });
+
+  it('a request for changes that names none', () => {
+    expect(settled({ verdict: 'request_changes', summary: 'Too long.' }).findings).toMatchObject([
+      { title: 'The reviewer asks for changes', detail: 'Too long.' },
+    ]);
+  });
+
+  it('and a ruling that was not asked for counts for nothing', () => {
+    const review = settled({ rulings: [ruling('a', true), ruling('z', false)] }, [finding('a'), finding('b')]);
+    expect(review).toMatchObject({ verdict: 'approve', findings: [], rulings: [{ finding: 'a' }] });
+  });
+});
+
+describe('the answer to a finding', () => {
+  const OWN = { chosen: [0], reply: '', byPerson: false };
+  const both = [option('A', { recommended: true }), option('B', { recommended: true })];
+
+  it.each([
+    ['is its recommended option', {}, undefined, OWN],
+    ["is not the person's for the tick that pilot made", {}, { chosen: [0], reply: '' }, OWN],
+    ["is the person's other tick", {}, { chosen: [1], reply: '' }, { chosen: [1], reply: '', byPerson: true }],
+    [
+      "is the person's words alone",
+      { needs_human: true },
+      { chosen: [], reply: 'Green' },
+      { chosen: [], reply: 'Green', byPerson: true },
+    ],
+    ['is missing when the tick is on no option', { needs_human: true }, { chosen: [2], reply: '' }, null],
+    ['is missing when two options are recommended', { options: both }, undefined, null],
+  ])('%s', (_, parts, ticks, answer) => {
+    expect(answersTo([reviewFinding(parts)], [ticks])).toEqual([answer]);
+  });
+
+  it.each([
+    [[1], ['Leave'], true],
+    [[0, 1], ['Mend', 'Leave'], false],
+    [[], [], false],
+  ])('with the options %j means %j, and defers it: %s', (chosen, choices, deferred) => {
+    const review = { result: reviewResult({ findings: [reviewFinding()] }), answers: [{ chosen, reply: 'So' }] };
+    expect(answeredFindings(review)).toMatchObject([{ choices, reply: 'So', deferred }]);
+    expect(answeredFindings({ ...review, answers: null })).toEqual([]);
+  });
+});
