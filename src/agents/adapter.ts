@@ -27,7 +27,7 @@ export interface AgentAdapter {
 }
 
 /** How a signed-in CLI is asked for its quota, in JSON lines and with no model call. */
-export interface UsageQuery {
+interface UsageQuery {
   launch: Launch;
   requests: readonly object[];
   /** The answer, if this message holds it. */
@@ -47,20 +47,26 @@ export type ModelAccess =
   | { kind: 'token'; token: string }
   | { kind: 'api-key' | 'scripted'; gateway: string; placeholder: string };
 
-export interface LaunchRequest {
+/** What the caller chooses for one run of a CLI. */
+export interface AgentSettings {
   role: RoleConfig;
-  access: ModelAccess;
   effort: string | null;
+  /** A JSON Schema. */
   resultSchema: object;
+  /** The conversation to resume. */
   conversation: string | null;
+  /** What this call may cost, for a CLI that can keep to that. */
+  budgetUsd: number | null;
+}
+
+export interface LaunchRequest extends AgentSettings {
+  access: ModelAccess;
   paths: SandboxPaths;
   /** There, the CLI's home is its owner's, and pilot's sandbox does not stand in for the CLI's own checks. */
   behindRunner: boolean;
   /** The prompt opens with the name of a skill. */
   callsSkill: boolean;
   stepLimit: number;
-  /** What this call may cost, for a CLI that can keep to that. */
-  budgetUsd: number | null;
 }
 
 /** The prompt goes in on stdin. */

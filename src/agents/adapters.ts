@@ -1,5 +1,4 @@
-import type { Tool } from '../config/tools.js';
-import { isTool } from '../config/tools.js';
+import { isTool, type Tool } from '../config/tools.js';
 import type { AgentAdapter, LineReader } from './adapter.js';
 import { claude } from './claude/adapter.js';
 import { codex } from './codex/adapter.js';

@@ -31,21 +31,21 @@ export async function resetAgentHome(
   { files, script = '' }: HomeSetup = { files: {} },
   topic: string | null = null,
 ): Promise<Record<string, string>> {
+  // Behind a runner, the home is its owner's.
+  if (sandbox.kind === 'runner') return {};
   const { agentHome } = sandbox.paths;
   // Another project may give the same role another CLI.
   const keep = Object.values(adapters).map((adapter) => adapter.home.credentialFile);
   const conversations = posix.join(sandbox.paths.private, 'conversations', home.conversationsFolder, topic ?? '_');
   const args = [agentHome, keep.join('/'), home.conversationsFolder, conversations, ...Object.entries(files).flat()];
-  let complaint = '';
-  const stderr = lineSink({
-    onLine(line): void {
-      complaint = line;
-    },
+  let lastError = '';
+  const stderr = lineSink((line) => {
+    lastError = line;
   });
   const { code } = await sandbox.run({ argv: ['sh', '-c', `${RESET}\n${script}`, 'sh', ...args], stderr });
   if (code !== 0) {
     throw new SandboxFault(
-      `The agent's home, ${agentHome}, could not be reset (exit ${code}). ${complaint}`.trim(),
+      `The agent's home, ${agentHome}, could not be reset (exit ${code}). ${lastError}`.trim(),
       'Check that the sandbox has free disk space, then run again. `pilot shell` lets you look inside.',
     );
   }

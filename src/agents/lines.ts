@@ -1,11 +1,11 @@
 import { Writable } from 'node:stream';
 
-export interface LineHandlers {
+interface LineHandlers {
   onLine(line: string): void;
   onSkipped?(): void;
 }
 
-export interface LineSplitter {
+interface LineSplitter {
   push(chunk: Buffer): void;
   /** Hands over a last line that has no newline. */
   flush(): void;
@@ -42,8 +42,8 @@ export function lineSplitter({ onLine, onSkipped }: LineHandlers): LineSplitter 
   return { push, flush };
 }
 
-export function lineSink(handlers: LineHandlers): Writable {
-  const lines = lineSplitter(handlers);
+export function lineSink(onLine: (line: string) => void): Writable {
+  const lines = lineSplitter({ onLine });
   return new Writable({
     write(chunk: Buffer, _encoding, done): void {
       lines.push(chunk);

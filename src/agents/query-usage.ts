@@ -9,7 +9,7 @@ import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 import { lineSink } from './lines.js';
 
-export interface UsageQuestion {
+interface UsageQuestion {
   sandbox: Sandbox;
   broker: Broker;
   role: RoleConfig;
@@ -28,16 +28,14 @@ export function canQueryUsage({ auth, runner }: RoleConfig): boolean {
 export async function queryUsage({ sandbox, broker, role, timeLimit, signal }: UsageQuestion): Promise<UsageAnswer> {
   const { usageQuery, home, vendorHosts } = adapters[role.tool];
   const { launch, requests, read } = usageQuery;
-  const homeEnv = sandbox.kind === 'runner' ? {} : await resetAgentHome(sandbox, home, launch.home);
-  const heard: { answer?: UsageAnswer } = {};
+  const homeEnv = await resetAgentHome(sandbox, home, launch.home);
+  let answer: UsageAnswer | undefined;
   // The CLIs drop a question whose input has ended, and end by themselves when it does.
   const stdin = new PassThrough();
   stdin.write(requests.map((request) => `${JSON.stringify(request)}\n`).join(''));
-  const stdout = lineSink({
-    onLine(line): void {
-      heard.answer ??= read(parseJson(line));
-      if (heard.answer !== undefined && stdin.writable) stdin.end();
-    },
+  const stdout = lineSink((line) => {
+    answer ??= read(parseJson(line));
+    if (answer !== undefined && stdin.writable) stdin.end();
   });
   const stderr = new Tail(300);
   const { revoke } = broker.grant({ hosts: vendorHosts });
@@ -46,9 +44,7 @@ export async function queryUsage({ sandbox, broker, role, timeLimit, signal }: U
   await sandbox.run({ ...command, signal: AbortSignal.any([signal, timeout]) }).finally(revoke);
   signal.throwIfAborted();
 
-  const {
-    answer = { problem: `${role.tool} gave no answer${timeout.aborted ? ' in time' : ''}. ${stderr.text}`.trim() },
-  } = heard;
+  answer ??= { problem: `${role.tool} gave no answer${timeout.aborted ? ' in time' : ''}. ${stderr.text}`.trim() };
   const isEmpty = 'readings' in answer && answer.readings.length === 0;
   return isEmpty ? { problem: `${role.tool} named no quota. It may not be signed in to a subscription.` } : answer;
 }

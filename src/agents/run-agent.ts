@@ -1,36 +1,20 @@
-import type { RoleConfig } from '../config/config.js';
 import type { AgentFailure, Spend } from '../core/format/attempts.js';
 import type { Broker } from '../sandbox/broker/broker.js';
-import type { Sandbox } from '../sandbox/sandbox.js';
-import type { Credential } from './access.js';
-import type { Launch, ModelAccess } from './adapter.js';
+import { type Credential, modelAccess } from './access.js';
+import type { AgentSettings, Launch, ModelAccess } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 import type { AgentEvent } from './events.js';
-import { modelAccess } from './model-access.js';
 import { callsSkill } from './skills.js';
-import { type CliExit, type FinalEvent, watchCli } from './watch-cli.js';
-import type { TimeLimits } from './watchdog.js';
+import { type CliExit, type FinalEvent, type WatchOptions, watchCli } from './watch-cli.js';
 
-export interface AgentCall {
-  sandbox: Sandbox;
+export interface AgentCall extends AgentSettings, Omit<WatchOptions, 'read'> {
   broker: Broker;
-  role: RoleConfig;
   credential: Credential;
-  effort: string | null;
   prompt: string;
-  /** A JSON Schema. */
-  resultSchema: object;
   /** The task's id, or null for work on no one task. A conversation can be resumed only under the same topic. */
   topic: string | null;
-  /** The conversation to resume. */
-  conversation: string | null;
   env: Record<string, string>;
-  /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
-  logFile: string;
-  limits: TimeLimits;
-  budgetUsd: number | null;
-  signal: AbortSignal;
   /** The last event is the outcome's `ending`. */
   onEvent(event: AgentEvent): void;
 }
@@ -42,7 +26,7 @@ export interface AgentCallResult {
 }
 
 /** The calls that ended, by how. */
-export interface ToolCalls {
+interface ToolCalls {
   worked: number;
   failed: number;
 }
@@ -51,7 +35,7 @@ interface Tally extends Omit<AgentCallResult, 'ending'> {
   conversation: string | null;
 }
 
-const DEBRIEF_TIME_LIMIT = 30_000;
+const TRANSCRIPT_TIME_LIMIT = 30_000;
 
 /** Runs the role's CLI once. Rejects with `signal.reason` when the signal aborts, and lets a `SandboxFault` through. */
 export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
@@ -72,7 +56,7 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   const exit = await watchCli({ argv, env, stdin: attempt.prompt }, watch).finally(revoke);
   signal.throwIfAborted();
 
-  const readTranscript =
+  const transcript =
     tally.conversation === null
       ? undefined
       : await adapter.readTranscript?.({
@@ -80,10 +64,10 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
           env,
           conversation: tally.conversation,
           failure: exit.final?.type === 'failed' ? exit.final.failure : null,
-          signal: AbortSignal.any([signal, AbortSignal.timeout(DEBRIEF_TIME_LIMIT)]),
+          signal: AbortSignal.any([signal, AbortSignal.timeout(TRANSCRIPT_TIME_LIMIT)]),
         });
   signal.throwIfAborted();
-  readTranscript?.events.forEach(onEvent);
+  transcript?.events.forEach(onEvent);
 
   const failed = (failure: AgentFailure): FinalEvent => {
     // A kill can leave a conversation's file empty or torn, and no later try would open it either.
@@ -93,28 +77,23 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   const ending =
     exit.final?.type === 'result'
       ? exit.final
-      : failed(readTranscript?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt));
+      : failed(transcript?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt));
   onEvent(ending);
   return { ending, spend: tally.spend, toolCalls: tally.toolCalls };
 }
 
 async function prepare(attempt: AgentCall, access: ModelAccess): Promise<Launch> {
-  const { sandbox, role, effort, resultSchema, conversation, limits } = attempt;
+  const { sandbox, role, limits } = attempt;
   const adapter = adapters[role.tool];
-  const behindRunner = sandbox.kind === 'runner';
   const { argv, env, home } = adapter.launch({
-    role,
+    ...attempt,
     access,
-    effort,
-    resultSchema,
-    conversation,
     paths: sandbox.paths,
-    behindRunner,
+    behindRunner: sandbox.kind === 'runner',
     callsSkill: callsSkill(attempt.prompt),
     stepLimit: limits.step,
-    budgetUsd: attempt.budgetUsd,
   });
-  const homeEnv = behindRunner ? {} : await resetAgentHome(sandbox, adapter.home, home, attempt.topic);
+  const homeEnv = await resetAgentHome(sandbox, adapter.home, home, attempt.topic);
   return { argv, env: { ...attempt.env, ...env, ...homeEnv } };
 }
 

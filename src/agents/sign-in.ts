@@ -5,7 +5,7 @@ import { PilotError } from '../support/errors.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 
-export interface SignInOptions {
+interface SignInOptions {
   sandbox: Sandbox;
   broker: Broker;
   role: RoleConfig;
@@ -38,7 +38,7 @@ const STATUS_TIME_LIMIT = 60_000;
 /** Asks the CLI whether it holds a sign-in. Whether the vendor still accepts that shows only in a model call. */
 export async function isSignedIn(sandbox: Sandbox, role: RoleConfig): Promise<boolean> {
   const { home, signIn: dialogue } = adapters[role.tool];
-  const env = { ...dialogue.env, ...(sandbox.kind === 'runner' ? {} : await resetAgentHome(sandbox, home)) };
+  const env = { ...dialogue.env, ...(await resetAgentHome(sandbox, home)) };
   const { code } = await sandbox.run({ argv: dialogue.status, env, signal: AbortSignal.timeout(STATUS_TIME_LIMIT) });
   return code === 0;
 }

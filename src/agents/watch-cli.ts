@@ -1,15 +1,17 @@
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
+import { Tail } from '../support/tail.js';
 import type { LineReader } from './adapter.js';
 import type { AgentEvent } from './events.js';
 import { lineSplitter } from './lines.js';
-import { type OutputObserver, openOutputLog } from './output-log.js';
+import { withOutputLog } from './output-log.js';
 import { type Alarm, type TimeLimits, Watchdog } from './watchdog.js';
 
 export type FinalEvent = Extract<AgentEvent, { type: 'result' | 'failed' }>;
 
-export interface Watch {
+export interface WatchOptions {
   sandbox: Sandbox;
   read: LineReader;
+  /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
   logFile: string;
   limits: TimeLimits;
   signal: AbortSignal;
@@ -25,7 +27,10 @@ export interface CliExit {
 }
 
 /** Runs an agent CLI to its end, or ends it, while logging and reading what it prints. */
-export async function watchCli(command: Pick<Command, 'argv' | 'env' | 'stdin'>, watch: Watch): Promise<CliExit> {
+export async function watchCli(
+  command: Pick<Command, 'argv' | 'env' | 'stdin'>,
+  watch: WatchOptions,
+): Promise<CliExit> {
   const seen: Pick<CliExit, 'final' | 'alarm'> = { final: null, alarm: null };
   const overdue = new AbortController();
   const broken = new AbortController();
@@ -51,31 +56,19 @@ export async function watchCli(command: Pick<Command, 'argv' | 'env' | 'stdin'>,
     lines.push(chunk);
   };
   const onError = (error: unknown): void => broken.abort(error);
+  const tail = new Tail(2000);
 
   try {
     const signal = AbortSignal.any([watch.signal, overdue.signal, broken.signal]);
-    const exit = await runLogged({ ...command, signal }, watch, { onChunk, onError });
+    const { code } = await withOutputLog(watch.logFile, { onChunk, onError }, (stdout) =>
+      withOutputLog(`${watch.logFile}.stderr`, { onChunk: (chunk) => tail.write(chunk), onError }, (stderr) =>
+        watch.sandbox.run({ ...command, signal, stdout, stderr }),
+      ),
+    );
     broken.signal.throwIfAborted();
     lines.flush();
-    return { ...exit, ...seen };
+    return { code, stderrTail: tail.text.trim(), ...seen };
   } finally {
     watchdog.stop();
-  }
-}
-
-async function runLogged(
-  command: Command,
-  { sandbox, logFile }: Watch,
-  observer: OutputObserver,
-): Promise<Pick<CliExit, 'code' | 'stderrTail'>> {
-  const stdout = await openOutputLog(logFile, observer);
-  try {
-    const stderr = await openOutputLog(`${logFile}.stderr`, { onError: observer.onError });
-    const { code } = await sandbox
-      .run({ ...command, stdout: stdout.stream, stderr: stderr.stream })
-      .finally(stderr.close);
-    return { code, stderrTail: stderr.tail() };
-  } finally {
-    await stdout.close();
   }
 }

@@ -57,7 +57,7 @@ async function bareRuntime(config: Config, repoRoot: string, observer: Observer)
     return createDockerRuntime({ ...options, config: config.sandbox, repoRoot });
   }
   observer.warn('The host runtime isolates nothing: agents and the gate run as you, with your files and your network.');
-  const { createHostRuntime } = await import('../sandbox/host.js');
+  const { createHostRuntime } = await import('../sandbox/host/runtime.js');
   return createHostRuntime(options);
 }
 

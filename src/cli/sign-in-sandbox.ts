@@ -5,7 +5,7 @@ import { projectOf } from '../config/read.js';
 import { type SandboxWithBroker, signInLock } from '../run/workspace/sandboxes.js';
 import { Broker } from '../sandbox/broker/broker.js';
 import { uplinkOf } from '../sandbox/broker/uplink.js';
-import { openRunnerSandbox } from '../sandbox/runner.js';
+import { openRunnerSandbox } from '../sandbox/runner/sandbox.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import { PilotError } from '../support/errors.js';
 import { tryLock } from '../support/lock.js';

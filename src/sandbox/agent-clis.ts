@@ -7,8 +7,7 @@ import { execa } from 'execa';
 import { lock } from 'proper-lockfile';
 import { extract } from 'tar-fs';
 import { z } from 'zod';
-import type { Tool } from '../config/tools.js';
-import { TOOL_NAMES, TOOLS } from '../config/tools.js';
+import { TOOL_NAMES, TOOLS, type Tool } from '../config/tools.js';
 import { orElse, swallow } from '../support/debug.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { shippedPath } from '../support/shipped.js';
@@ -21,12 +20,10 @@ export interface FetchOptions {
   onProgress?: (message: string) => void;
 }
 
-export interface AgentCli {
-  version: string;
+interface AgentCli {
   /** Holds `bin`, and whatever the program expects beside that. */
   dir: string;
   binDir: string;
-  program: string;
 }
 
 const Versions = z.record(z.enum(TOOL_NAMES), z.string());
@@ -42,11 +39,16 @@ export async function fetchAgentCli(tool: Tool, platform: Platform, options: Fet
     options.onProgress?.(`Fetching ${tool} ${version} for ${target}`);
     return download(tool, TOOLS[tool].npmSpec(version, target), staging, options.env);
   });
-  return { version, dir, binDir: join(dir, 'bin'), program: join(dir, 'bin', tool) };
+  return { dir, binDir: join(dir, 'bin') };
 }
 
 export function pinnedVersion(tool: Tool): string {
   return Versions.parse(JSON.parse(readFileSync(shippedPath('config/agent-clis.json'), 'utf8')))[tool];
+}
+
+/** For the digest of an image that holds these tools. */
+export function pinnedVersions(tools: readonly Tool[]): string[][] {
+  return [...new Set(tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
 }
 
 export async function makeOnce(dir: string, make: (staging: string) => Promise<string>): Promise<void> {

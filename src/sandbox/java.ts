@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 /** No secret: the JVM wants one to check the store's checksum, and this is the one that its own store has. */
 const STORE_PASSWORD = 'changeit';
 
-export interface JavaNetwork {
+interface JavaNetwork {
   gateway: URL;
   /** Hosts that are reached without the broker. */
   direct: readonly string[];

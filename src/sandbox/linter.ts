@@ -10,7 +10,7 @@ import { shippedPath } from '../support/shipped.js';
 import { shellWord } from '../support/text.js';
 
 /** What a sandbox needs to run `koryluslint`, by paths below `/opt/pilot`. */
-export interface LinterKit {
+interface LinterKit {
   files: Record<string, string>;
   /** Libraries, which are taken from where they are installed. */
   links: Record<string, string>;

@@ -94,6 +94,16 @@ export function wrapPreparation(
   );
 }
 
+/** For setting up a sandbox that nobody else holds yet, and so nobody else would close. */
+export async function closeOnError<T>(sandbox: Sandbox, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    await sandbox.close();
+    throw error;
+  }
+}
+
 /** Makes sandboxes of one kind. */
 export interface Runtime {
   /** The key's lasting sandbox: its files are there again the next time. A new one starts as the snapshot does. */

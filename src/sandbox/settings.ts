@@ -4,7 +4,7 @@ import { serviceNames } from '../config/tables/sandbox.js';
 import { digest } from '../support/digest.js';
 import { trustedBy, type Uplink } from './broker/uplink.js';
 import { javaOptions, trustStore } from './java.js';
-import { type Runtime, type Sandbox, SandboxFault, type Snapshot } from './sandbox.js';
+import { closeOnError, type Runtime, type Sandbox, SandboxFault, type Snapshot } from './sandbox.js';
 
 /** Each is how some family of tools is told what to trust. */
 const TRUST_VARIABLES = [
@@ -30,18 +30,14 @@ export function withSandboxSettings(runtime: Runtime, config: SandboxConfig, upl
     (entry) => /^(localhost|127\.0\.0\.1):\d+$/.test(entry) && !services.some(({ port }) => entry.endsWith(`:${port}`)),
   );
   const direct = ['localhost', '127.0.0.1', '::1', ...serviceNames(config)];
-  const configure = async (sandbox: Sandbox): Promise<Sandbox> => {
-    try {
+  const configure = (sandbox: Sandbox): Promise<Sandbox> =>
+    closeOnError(sandbox, async () => {
       const [trusting, proxied] = await Promise.all([trust(sandbox, uplink), ownProxies(sandbox, direct, uplink)]);
       const options = [proxied.JAVA_TOOL_OPTIONS, env.JAVA_TOOL_OPTIONS].filter(Boolean).join(' ');
       const java: Variables = options === '' ? {} : { JAVA_TOOL_OPTIONS: options };
       const exceptions = { NO_PROXY: direct.join(','), no_proxy: direct.join(',') };
       return withVariables(sandbox, { ...exceptions, ...trusting, ...proxied, ...env, ...java });
-    } catch (error) {
-      await sandbox.close();
-      throw error;
-    }
-  };
+    });
   const configuring = (snapshot?: Snapshot): Snapshot | undefined =>
     snapshot && {
       digest: digest([snapshot.digest, env, services.map(({ name }) => name)]),

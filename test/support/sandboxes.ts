@@ -5,7 +5,7 @@ import type { Tool } from '../../src/config/tools.js';
 import { connectToEngine } from '../../src/sandbox/docker/engine.js';
 import { labelled, ownerOf } from '../../src/sandbox/docker/labels.js';
 import { createDockerRuntime } from '../../src/sandbox/docker/runtime.js';
-import { createHostRuntime } from '../../src/sandbox/host.js';
+import { createHostRuntime } from '../../src/sandbox/host/runtime.js';
 import type { Command, Runtime, Sandbox, SandboxSpec } from '../../src/sandbox/sandbox.js';
 import { scratchDir } from './scratch.js';
 import { cacheDir, engineEnv, sandboxConfig, TOOLS } from './test-machine.js';

@@ -1,6 +1,6 @@
 import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
+import { flag } from '../adapter-helpers.js';
 import { messagesWire } from '../scripted/messages-wire.js';
-import { flag } from '../wire.js';
 import { claudeReader } from './events.js';
 import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './usage.js';
 

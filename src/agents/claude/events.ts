@@ -1,12 +1,12 @@
 import type { AgentFailure, QuotaReading } from '../../core/format/attempts.js';
 import { parseJson } from '../../support/json.js';
 import type { LineReader } from '../adapter.js';
+import { causeOfStatus } from '../adapter-helpers.js';
 import type { AgentEvent } from '../events.js';
-import { causeOfStatus } from '../wire.js';
 import { type ClaudeBlock, type ClaudeLimit, type ClaudeLine, type ClaudeResult, claudeLineSchema } from './lines.js';
 
 /** What earlier lines said, which the result line does not repeat. */
-interface Memory {
+interface ReaderState {
   apiError: { kind: string; detail: string | null } | null;
   limit: ClaudeLimit | null;
   resultCalls: Set<string>;
@@ -28,33 +28,33 @@ const CAUSES = new Map<string | null | undefined, AgentFailure['cause']>([
 ]);
 
 export function claudeReader(): LineReader {
-  const memory: Memory = { apiError: null, limit: null, resultCalls: new Set() };
+  const state: ReaderState = { apiError: null, limit: null, resultCalls: new Set() };
   return (text) => {
     const line = claudeLineSchema.safeParse(parseJson(text));
-    return line.success ? eventsOf(line.data, memory) : [];
+    return line.success ? eventsOf(line.data, state) : [];
   };
 }
 
-function eventsOf(line: ClaudeLine, memory: Memory): AgentEvent[] {
+function eventsOf(line: ClaudeLine, state: ReaderState): AgentEvent[] {
   switch (line.type) {
     case 'system':
       if (line.subtype === 'init' && line.session_id) return [{ type: 'conversation', id: line.session_id }];
       return line.subtype === 'api_retry' ? [{ type: 'notice', text: `Calling the model again (${line.error}).` }] : [];
     case 'assistant':
       // An error here is not final: the run may still recover.
-      memory.apiError = line.error ? { kind: line.error, detail: line.api_error ?? null } : null;
-      return line.message.content.flatMap((block) => (block === null ? [] : blockEvents(block, memory)));
+      state.apiError = line.error ? { kind: line.error, detail: line.api_error ?? null } : null;
+      return line.message.content.flatMap((block) => (block === null ? [] : blockEvents(block, state)));
     case 'user':
-      return line.message.content.flatMap((block) => (block?.type === 'tool_result' ? blockEvents(block, memory) : []));
+      return line.message.content.flatMap((block) => (block?.type === 'tool_result' ? blockEvents(block, state) : []));
     case 'rate_limit_event':
-      memory.limit = line.rate_limit_info;
+      state.limit = line.rate_limit_info;
       return quotaEvents(line.rate_limit_info);
     case 'result':
-      return [...spendEvents(line), finalEvent(line, memory)];
+      return [...spendEvents(line), finalEvent(line, state)];
   }
 }
 
-function blockEvents(block: ClaudeBlock, { apiError, resultCalls }: Memory): AgentEvent[] {
+function blockEvents(block: ClaudeBlock, { apiError, resultCalls }: ReaderState): AgentEvent[] {
   switch (block.type) {
     case 'text':
       return [{ type: apiError === null ? 'said' : 'notice', text: block.text }];
@@ -100,14 +100,14 @@ function spendEvents({ modelUsage, total_cost_usd }: ClaudeResult): AgentEvent[]
 }
 
 /** Neither the exit code nor `subtype` tells success: API failures say "success" too. */
-function finalEvent(result: ClaudeResult, memory: Memory): AgentEvent {
-  if (result.is_error ?? result.subtype !== 'success') return { type: 'failed', failure: failureOf(result, memory) };
+function finalEvent(result: ClaudeResult, state: ReaderState): AgentEvent {
+  if (result.is_error ?? result.subtype !== 'success') return { type: 'failed', failure: failureOf(result, state) };
   const value = result.structured_output ?? null;
   if (value !== null) return { type: 'result', value };
   return { type: 'failed', failure: { cause: 'no_result', message: 'Claude Code ended without giving a result.' } };
 }
 
-function failureOf(result: ClaudeResult, { apiError, limit }: Memory): AgentFailure {
+function failureOf(result: ClaudeResult, { apiError, limit }: ReaderState): AgentFailure {
   const message = result.result || result.errors.join('\n') || `Claude Code failed (${result.subtype}).`;
   const signs = [result.startup_failure_reason, result.terminal_reason, apiError?.kind];
   const cause = signs.map((sign) => CAUSES.get(sign)).find(Boolean) ?? causeOfStatus(result.api_error_status);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { conversationIdSchema } from '../wire.js';
+import { conversationIdSchema } from '../adapter-helpers.js';
 
 const blockSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { stringify } from 'smol-toml';
 import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
+import { flag } from '../adapter-helpers.js';
 import { responsesWire } from '../scripted/responses-wire.js';
-import { flag } from '../wire.js';
 import { codexReader } from './events.js';
 import { causeOfEarlyExit } from './failures.js';
 import { readTranscript } from './transcript.js';
@@ -71,7 +71,7 @@ export const codex: AgentAdapter = {
     requests: CODEX_USAGE_REQUESTS,
     read: readCodexUsage,
   },
-  readTranscript: readTranscript,
+  readTranscript,
 };
 
 function launch(request: LaunchRequest): Launch {

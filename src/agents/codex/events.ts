@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseJson } from '../../support/json.js';
 import type { LineReader } from '../adapter.js';
+import { conversationIdSchema } from '../adapter-helpers.js';
 import type { AgentEvent } from '../events.js';
-import { conversationIdSchema } from '../wire.js';
 import { failureOf } from './failures.js';
 
 const toolFields = { id: z.string(), status: z.string().optional() };
@@ -37,7 +37,7 @@ const lineSchema = z.discriminatedUnion('type', [
 type Item = z.infer<typeof itemSchema>;
 type ToolItem = Extract<Item, { id: string }>;
 
-interface Memory {
+interface ReaderState {
   answer: string;
   /** Codex's warning that none of its tools can run. It completes the turn all the same. */
   toolsBroken: string | null;
@@ -45,10 +45,10 @@ interface Memory {
 }
 
 export function codexReader(): LineReader {
-  const memory: Memory = { answer: '', toolsBroken: null, running: new Set() };
+  const state: ReaderState = { answer: '', toolsBroken: null, running: new Set() };
   return (text) => {
     const line = lineSchema.safeParse(parseJson(text));
-    return line.success ? eventsOf(line.data, memory) : [];
+    return line.success ? eventsOf(line.data, state) : [];
   };
 }
 
@@ -56,39 +56,39 @@ export function spendEvent({ input_tokens, output_tokens }: z.infer<typeof token
   return { type: 'spend', spend: { costUsd: null, inputTokens: input_tokens, outputTokens: output_tokens } };
 }
 
-function eventsOf(line: z.infer<typeof lineSchema>, memory: Memory): AgentEvent[] {
+function eventsOf(line: z.infer<typeof lineSchema>, state: ReaderState): AgentEvent[] {
   switch (line.type) {
     case 'thread.started':
       return [{ type: 'conversation', id: line.thread_id }];
     case 'item.started':
-      return 'id' in line.item ? toolStarted(line.item, memory) : [];
+      return 'id' in line.item ? toolStarted(line.item, state) : [];
     case 'item.completed':
-      return itemCompleted(line.item, memory);
+      return itemCompleted(line.item, state);
     case 'error':
       return [{ type: 'notice', text: line.message }];
     case 'turn.completed':
-      return [...(line.usage ? [spendEvent(line.usage)] : []), finalEvent(memory)];
+      return [...(line.usage ? [spendEvent(line.usage)] : []), finalEvent(state)];
     case 'turn.failed':
       return [{ type: 'failed', failure: failureOf(line.error.message) }];
   }
 }
 
-function itemCompleted(item: Item, memory: Memory): AgentEvent[] {
+function itemCompleted(item: Item, state: ReaderState): AgentEvent[] {
   if (item.type === 'agent_message') {
-    memory.answer = item.text;
+    state.answer = item.text;
     return [{ type: 'said', text: item.text }];
   }
   if (item.type === 'error') {
-    if (item.message.startsWith('Code Mode is unavailable')) memory.toolsBroken = item.message;
+    if (item.message.startsWith('Code Mode is unavailable')) state.toolsBroken = item.message;
     return [{ type: 'notice', text: item.message }];
   }
-  const started = toolStarted(item, memory);
-  memory.running.delete(item.id);
+  const started = toolStarted(item, state);
+  state.running.delete(item.id);
   const output = item.type === 'command_execution' ? item.aggregated_output : '';
   return [...started, { type: 'tool_finished', id: item.id, output, failed: item.status === 'failed' }];
 }
 
-function toolStarted(item: ToolItem, { running }: Memory): AgentEvent[] {
+function toolStarted(item: ToolItem, { running }: ReaderState): AgentEvent[] {
   if (running.has(item.id)) return [];
   running.add(item.id);
   return [{ type: 'tool_started', id: item.id, ...describeTool(item) }];
@@ -105,7 +105,7 @@ function describeTool(item: ToolItem): { tool: string; detail: string } {
   }
 }
 
-function finalEvent({ answer, toolsBroken }: Memory): AgentEvent {
+function finalEvent({ answer, toolsBroken }: ReaderState): AgentEvent {
   if (toolsBroken !== null) return { type: 'failed', failure: { cause: 'other', message: toolsBroken } };
   // Codex sends the schema to the model, but does not check the answer.
   const value = parseJson(answer) ?? null;

@@ -36,19 +36,12 @@ interface LastTurn {
 }
 
 /** Codex keeps quota, error codes and the spend of a failed turn in its transcript only. */
-export async function readTranscript({
-  sandbox,
-  env,
-  conversation,
-  failure,
-  signal,
-}: FinishedRun): Promise<Transcript> {
+export async function readTranscript(run: FinishedRun): Promise<Transcript> {
+  const { sandbox, env, conversation, failure, signal } = run;
   let turn: LastTurn = {};
-  const stdout = lineSink({
-    onLine(text): void {
-      const line = lineSchema.safeParse(parseJson(text));
-      if (line.success) turn = advance(turn, line.data.payload);
-    },
+  const stdout = lineSink((text) => {
+    const line = lineSchema.safeParse(parseJson(text));
+    if (line.success) turn = advance(turn, line.data.payload);
   });
   await sandbox.run({ argv: ['sh', '-c', LAST_EVENTS, 'sh', conversation], env, stdout, signal });
   return { events: eventsOf(turn), failure: failure && refine(failure, turn) };

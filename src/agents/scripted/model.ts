@@ -8,10 +8,10 @@ import { PilotError } from '../../support/errors.js';
 import { adapters } from '../adapters.js';
 import { completeResult } from '../results.js';
 import { type QuotaWindow, quotaAt } from './quota.js';
-import { type Cue, type Script, type ScriptTurn, turnFor, turnNumber } from './script.js';
+import { type Script, type ScriptTurn, type TurnKey, turnFor, turnNumber } from './script.js';
 import type { Frame, ModelCall, Wire, WireError } from './wire.js';
 
-export interface ScriptedAttempt extends Cue {
+export interface ScriptedAttempt extends TurnKey {
   tool: Tool;
   defaultResult: Record<string, unknown>;
   /** Hears of a prompt that lacks what the turn expects. The call is refused too, which ends the CLI. */
@@ -96,7 +96,7 @@ async function delay(milliseconds: number, response: ServerResponse): Promise<vo
   await sleep(milliseconds, undefined, { signal: gone.signal });
 }
 
-function unmetExpectation(missing: string[], number: number, { task, step }: Cue): PilotError {
+function unmetExpectation(missing: string[], number: number, { task, step }: TurnKey): PilotError {
   const texts = missing.map((text) => JSON.stringify(text)).join(' and ');
   const prompt = task === '' ? `${step} prompt` : `${step} prompt of task ${task}`;
   return new PilotError(

@@ -36,7 +36,7 @@ export interface Script {
   turns: z.infer<typeof turnSchema>[];
 }
 
-export interface Cue {
+export interface TurnKey {
   task: string;
   step: string;
   /** Finished attempts at this task's step. */
@@ -49,7 +49,7 @@ export function parseScript(text: string, file: string): Script {
 }
 
 /** A task's own turns hide the general ones, and the last one repeats. */
-export function turnFor({ turns }: Script, { task, step, playedBefore }: Cue): ScriptTurn {
+export function turnFor({ turns }: Script, { task, step, playedBefore }: TurnKey): ScriptTurn {
   const atStep = turns.filter((turn) => turn.step === step);
   const own = atStep.filter((turn) => turn.task === task);
   const matching = own.length > 0 ? own : atStep.filter((turn) => turn.task === undefined);

@@ -5,7 +5,7 @@ import type { RefusedHost } from '../../core/state/state.js';
 import { SetupFailed } from '../../gate/snapshots.js';
 import { Broker } from '../../sandbox/broker/broker.js';
 import { uplinkOf } from '../../sandbox/broker/uplink.js';
-import { openRunnerSandbox } from '../../sandbox/runner.js';
+import { openRunnerSandbox } from '../../sandbox/runner/sandbox.js';
 import { type Runtime, type Sandbox, type SandboxKey, type Snapshot, wrapPreparation } from '../../sandbox/sandbox.js';
 import { orElse, swallow } from '../../support/debug.js';
 import type { Environment } from '../../support/environment.js';

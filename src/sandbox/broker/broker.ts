@@ -27,19 +27,19 @@ export interface Grant {
   model?: { placeholder: string; route: ModelRoute };
 }
 
-type OpenGrant = Grant & { lifetime: AbortSignal };
+type OpenGrant = Grant & { lifetime: AbortSignal; revoke(): void };
 
 /** One sandbox's only way out: an HTTP proxy for allowed hosts, and the endpoint for model calls. */
 export class Broker {
   readonly #options: Required<BrokerOptions>;
-  readonly #grants = new Map<OpenGrant, AbortController>();
+  readonly #grants = new Set<OpenGrant>();
   readonly #lifetime: AbortSignal;
   // An upload or a pause between calls may take any time. The attempt's own limits bound them.
   readonly #server = createServer({ requestTimeout: 0, headersTimeout: 0, keepAliveTimeout: 0 });
 
   constructor({ denyHosts = [], resolve = systemResolver, uplink = DIRECT, ...options }: BrokerOptions) {
     this.#options = { ...options, denyHosts, resolve, uplink };
-    this.#lifetime = this.#add({ hosts: options.allowHosts }).lifetime;
+    this.#lifetime = this.grant({ hosts: options.allowHosts }).lifetime;
     this.#server.on('connect', (request, client, head) => {
       tunnel(request, client, head, this.#authorize).catch(() => client.destroy());
     });
@@ -58,27 +58,21 @@ export class Broker {
   }
 
   /** Revoking also cuts the calls and tunnels that the grant let through. */
-  grant(grant: Grant): { revoke(): void } {
-    const open = this.#add(grant);
-    return { revoke: (): void => this.#revoke(open) };
-  }
-
-  close(): void {
-    for (const grant of this.#grants.keys()) this.#revoke(grant);
-  }
-
-  #add(grant: Grant): OpenGrant {
+  grant(grant: Grant): OpenGrant {
     const controller = new AbortController();
     // Every open connection listens to it.
     setMaxListeners(0, controller.signal);
-    const open = { ...grant, lifetime: controller.signal };
-    this.#grants.set(open, controller);
+    const revoke = (): void => {
+      controller.abort();
+      this.#grants.delete(open);
+    };
+    const open = { ...grant, lifetime: controller.signal, revoke };
+    this.#grants.add(open);
     return open;
   }
 
-  #revoke(grant: OpenGrant): void {
-    this.#grants.get(grant)?.abort();
-    this.#grants.delete(grant);
+  close(): void {
+    for (const { revoke } of this.#grants) revoke();
   }
 
   readonly #authorize: Authorizer = async (target, connect) => {
@@ -95,7 +89,7 @@ export class Broker {
     if (isDenied(target, denyHosts)) {
       throw new Forbidden('It serves a model, which this sandbox may not reach whatever sandbox.allow_hosts says.');
     }
-    const permits = [...this.#grants.keys()].flatMap(({ hosts = [], lifetime }): Permit[] => {
+    const permits = [...this.#grants].flatMap(({ hosts = [], lifetime }): Permit[] => {
       const listing = listingOf(target, hosts);
       return listing === null ? [] : [{ listing, lifetime, resolve }];
     });
@@ -111,7 +105,7 @@ export class Broker {
 
   #modelGrantFor({ headers }: IncomingMessage): OpenGrant | undefined {
     const offered = [headers['x-api-key'], headers.authorization?.replace(/^bearer /i, '')];
-    return [...this.#grants.keys()].find(({ model }) => model !== undefined && offered.includes(model.placeholder));
+    return [...this.#grants].find(({ model }) => model !== undefined && offered.includes(model.placeholder));
   }
 
   async #callModel(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -7,7 +7,7 @@ import type { SandboxPaths, SandboxSpec } from '../sandbox.js';
 import { ifPresent, withEngine } from './errors.js';
 import { labelled, labelName, labels } from './labels.js';
 
-export interface Blueprint extends Pick<SandboxSpec, 'key' | 'signIn'> {
+export interface ContainerTemplate extends Pick<SandboxSpec, 'key' | 'signIn'> {
   kind: 'lasting' | 'fresh';
   owner: string;
   image: string;
@@ -27,20 +27,20 @@ const HOSTNAME = 'pilot-sandbox';
 const KEEP_ALIVE = ['sh', '-c', 'while read -r line; do :; done'];
 
 /**
- * A stopped container to the blueprint: the lasting one that is there, if it still fits, or else a new one.
- * `startingImage` is the blueprint's image with files on top, and is asked for only to make a new one.
+ * A stopped container that fits the template: the lasting one that is there, if it still fits, or else a new one.
+ * `startingImage` is the template's image with files on top, and is asked for only to make a new one.
  */
 export async function stoppedContainer(
   docker: Docker,
-  blueprint: Blueprint,
+  template: ContainerTemplate,
   startingImage?: () => Promise<string>,
 ): Promise<Docker.Container> {
-  const { kind, owner, key, signIn } = blueprint;
+  const { kind, owner, key, signIn } = template;
   const name = `pilot-${readable(key.role)}-${digest([owner, kind, key.project, key.plan, key.lane, key.role])}`;
-  const settings = containerSettings(blueprint);
-  const kept = await withEngine('create a sandbox', () => keptContainer(docker, blueprint, name, digest(settings)));
+  const settings = containerSettings(template);
+  const kept = await withEngine('create a sandbox', () => keptContainer(docker, template, name, digest(settings)));
   if (kept !== null) return kept;
-  const Image = (await startingImage?.()) ?? blueprint.image;
+  const Image = (await startingImage?.()) ?? template.image;
   return withEngine('create a sandbox', async () => {
     if (signIn !== undefined) {
       await docker.createVolume({ Name: signInVolume(owner, signIn), Labels: labels({ owner, kind: 'sign-in' }) });
@@ -53,16 +53,16 @@ export async function stoppedContainer(
 /** Clears the name of whatever cannot be used again. */
 async function keptContainer(
   docker: Docker,
-  blueprint: Blueprint,
+  template: ContainerTemplate,
   name: string,
   settings: string,
 ): Promise<Docker.Container | null> {
-  const serving = labelled({ ...keyLabels(blueprint), serves: blueprint.kind });
+  const serving = labelled({ ...keyLabels(template), serves: template.kind });
   await removeContainers(docker, await docker.listContainers({ all: true, filters: serving }));
   const found = await ifPresent(docker.getContainer(name).inspect());
   if (!found) return null;
   const container = docker.getContainer(found.Id);
-  const fits = blueprint.kind === 'lasting' && found.Config.Labels[labelName('settings')] === settings;
+  const fits = template.kind === 'lasting' && found.Config.Labels[labelName('settings')] === settings;
   // One that never started holds no work, and would exit at once if the attach of a killed pilot reached it.
   const isKept = fits && ['running', 'exited'].includes(found.State.Status);
   await (isKept ? stopContainer(container) : removeContainer(container));
@@ -92,12 +92,12 @@ export async function removeContainers(docker: Docker, found: readonly Docker.Co
   }
 }
 
-export function keyLabels({ owner, key }: Blueprint): Record<string, string> {
+export function keyLabels({ owner, key }: ContainerTemplate): Record<string, string> {
   return { owner, project: key.project, plan: key.plan, lane: String(key.lane), role: key.role };
 }
 
-function containerSettings(blueprint: Blueprint): Docker.ContainerCreateOptions {
-  const { kind, owner, signIn, image, limits, services, asRoot } = blueprint;
+function containerSettings(template: ContainerTemplate): Docker.ContainerCreateOptions {
+  const { kind, owner, signIn, image, limits, services, asRoot } = template;
   return {
     Image: image,
     Hostname: HOSTNAME,
@@ -107,7 +107,7 @@ function containerSettings(blueprint: Blueprint): Docker.ContainerCreateOptions 
     User: asRoot ? '0:0' : '1000:1000',
     OpenStdin: true,
     StdinOnce: true,
-    Labels: labels({ ...keyLabels(blueprint), kind }),
+    Labels: labels({ ...keyLabels(template), kind }),
     HostConfig: {
       Init: true,
       NetworkMode: 'none',

@@ -8,8 +8,6 @@ import { type Endpoint, engineEndpoints } from './endpoint.js';
 import { EngineUnavailable } from './errors.js';
 import { SshAgent } from './ssh.js';
 
-export { engineAddresses } from './endpoint.js';
-
 const ANSWER_DEADLINE_MS = 15_000;
 
 /** dockerode fills every option that is left out from `process.env`. */

@@ -8,7 +8,7 @@ import { pack } from 'tar-fs';
 import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import { shippedPath } from '../../support/shipped.js';
-import { fetchAgentCli, pinnedVersion } from '../agent-clis.js';
+import { fetchAgentCli, pinnedVersions } from '../agent-clis.js';
 import { linterKit } from '../linter.js';
 import type { Platform } from '../platform.js';
 import { ImageLacksGit, ImageUnavailable, ifPresent, ProjectImageUnavailable } from './errors.js';
@@ -18,7 +18,7 @@ import { probeImage } from './probe.js';
 import { followProgress } from './progress.js';
 import { projectImage, pulledImage } from './project-image.js';
 
-interface Recipe {
+interface ImageBuild {
   tag: string;
   files: Record<string, string>;
   links: Record<string, string>;
@@ -39,7 +39,7 @@ export async function sandboxImage(docker: Docker, options: DockerRuntimeOptions
   });
   const { links, versions, ...linter } = await linterKit();
   const files = { ...(await shippedFiles()), ...linter.files };
-  const clis = [...new Set(options.tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
+  const clis = pinnedVersions(options.tools);
   const { nodeImage, packages } = options.config;
   const tag = `koryluspilot-sandbox:${digest([base.Id, nodeImage, files, clis, versions, packages.includes('git')])}`;
   if (!(await ifPresent(docker.getImage(tag).inspect()))) {
@@ -66,7 +66,7 @@ async function fitTo(
   docker: Docker,
   base: Docker.ImageInspectInfo,
   { config, onProgress }: DockerRuntimeOptions,
-): Promise<Pick<Recipe, 'platform' | 'buildargs'>> {
+): Promise<Pick<ImageBuild, 'platform' | 'buildargs'>> {
   const name = config.dockerfile ?? config.image;
   const arch = ARCHITECTURES[base.Architecture];
   if (arch === undefined || base.Os !== 'linux') {
@@ -82,9 +82,10 @@ async function fitTo(
       'Add "git" to sandbox.packages, or set sandbox.image or sandbox.dockerfile to one that has git.',
     );
   }
-  const donor = facts.node === null ? await pulledImage(docker, config.nodeImage, onProgress) : base;
-  const { node, musl } = donor === base ? facts : await probeImage(docker, { id: donor.Id, name: config.nodeImage });
-  if (node === null || musl !== facts.musl || donor.Architecture !== base.Architecture) {
+  const nodeSource = facts.node === null ? await pulledImage(docker, config.nodeImage, onProgress) : base;
+  const { node, musl } =
+    nodeSource === base ? facts : await probeImage(docker, { id: nodeSource.Id, name: config.nodeImage });
+  if (node === null || musl !== facts.musl || nodeSource.Architecture !== base.Architecture) {
     throw new ImageUnavailable(
       `The image ${name} has no Node 18 or later, and ${config.nodeImage} has none that would run in it.`,
       `Install Node in the image, or set sandbox.node_image to a Node image for ${base.Architecture} ` +
@@ -93,15 +94,15 @@ async function fitTo(
   }
   return {
     platform: { os: 'linux', arch, musl },
-    buildargs: { PROJECT_IMAGE: base.Id, NODE_IMAGE: donor.Id, NODE_PROGRAM: node },
+    buildargs: { PROJECT_IMAGE: base.Id, NODE_IMAGE: nodeSource.Id, NODE_PROGRAM: node },
   };
 }
 
-async function build(docker: Docker, recipe: Recipe, options: DockerRuntimeOptions): Promise<void> {
+async function build(docker: Docker, inputs: ImageBuild, options: DockerRuntimeOptions): Promise<void> {
   const clis = await Promise.all(
     [...new Set(options.tools)].map(async (tool) => ({
       tool,
-      ...(await fetchAgentCli(tool, recipe.platform, options)),
+      ...(await fetchAgentCli(tool, inputs.platform, options)),
     })),
   );
   const context = await mkdtemp(join(tmpdir(), 'pilot-image-'));
@@ -110,11 +111,11 @@ async function build(docker: Docker, recipe: Recipe, options: DockerRuntimeOptio
     // No input of the tag, which must not depend on the Node that runs pilot.
     await writeFile(join(context, 'authorities.pem'), `${rootCertificates.join('\n')}\n`);
     for (const { tool, dir } of clis) await symlink(dir, join(context, 'clis', tool));
-    for (const [path, content] of Object.entries(recipe.files)) {
+    for (const [path, content] of Object.entries(inputs.files)) {
       await mkdir(dirname(join(context, path)), { recursive: true });
       await writeFile(join(context, path), content, { mode: content.startsWith('#!') ? 0o755 : 0o644 });
     }
-    for (const [path, target] of Object.entries(recipe.links)) {
+    for (const [path, target] of Object.entries(inputs.links)) {
       await mkdir(dirname(join(context, path)), { recursive: true });
       await symlink(target, join(context, path));
     }
@@ -124,7 +125,7 @@ async function build(docker: Docker, recipe: Recipe, options: DockerRuntimeOptio
       map: (header) => ({ ...header, mode: header.mode & 0o100 ? 0o755 : 0o644 }),
     });
     options.onProgress?.('Building the sandbox image');
-    const settings = { t: recipe.tag, buildargs: recipe.buildargs, networkmode: 'none', forcerm: true };
+    const settings = { t: inputs.tag, buildargs: inputs.buildargs, networkmode: 'none', forcerm: true };
     await followProgress(await docker.buildImage(Readable.from(archive), settings), options.onProgress);
   } catch (error) {
     throw new ImageUnavailable(

@@ -53,8 +53,8 @@ export async function withPackages(docker: Docker, image: string, options: Docke
     onRefused: ({ reason }): void => void refused.add(reason),
   });
   const key = { project: INSTALLERS, plan: randomUUID(), lane: 0, role: 'packages' };
-  const blueprint = { kind: 'fresh', owner, key, image, limits: config, services: [], asRoot: true } as const;
-  const container = await stoppedContainer(docker, blueprint);
+  const template = { kind: 'fresh', owner, key, image, limits: config, services: [], asRoot: true } as const;
+  const container = await stoppedContainer(docker, template);
   try {
     const sandbox = await startSandbox(container, { key, onConnection: (each) => broker.accept(each) });
     const output = new Tail(4000);

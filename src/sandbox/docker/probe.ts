@@ -4,7 +4,7 @@ import { messageOf } from '../../support/errors.js';
 import { ImageUnavailable, ifUnused } from './errors.js';
 import { stdoutOf } from './streams.js';
 
-export interface ImageFacts {
+interface ImageFacts {
   hasGit: boolean;
   musl: boolean;
   /** The path of a Node that is new enough for the relay, and that still runs when copied elsewhere. */

@@ -1,13 +1,13 @@
 import PQueue from 'p-queue';
 import type { Runtime, Sandbox, SandboxSpec, Snapshot } from '../sandbox.js';
-import { type Blueprint, removeContainer, removeContainers, stopContainer, stoppedContainer } from './container.js';
+import { type ContainerTemplate, removeContainers, stopContainer, stoppedContainer } from './container.js';
 import { connectToEngine } from './engine.js';
 import { withEngine } from './errors.js';
 import { sandboxImage } from './image.js';
 import { labelled, labelName, ownerOf } from './labels.js';
 import type { DockerRuntimeOptions } from './options.js';
 import { pulledImage } from './project-image.js';
-import { launchSandbox } from './sandbox.js';
+import { startWithServices } from './services.js';
 import { snapshotImage } from './snapshots.js';
 
 /** Sandboxes as sealed containers. It throws `EngineUnavailable` or `ImageUnavailable` when it cannot make any. */
@@ -19,7 +19,10 @@ export async function createDockerRuntime(options: DockerRuntimeOptions): Promis
   // Lanes that want the same snapshot wait for the first to prepare it.
   const preparations = new PQueue({ concurrency: 1 });
 
-  const blueprintFor = (kind: Blueprint['kind'], { key, signIn, withoutServices }: SandboxSpec): Blueprint => ({
+  const templateFor = (
+    kind: ContainerTemplate['kind'],
+    { key, signIn, withoutServices }: SandboxSpec,
+  ): ContainerTemplate => ({
     kind,
     key,
     signIn,
@@ -28,14 +31,14 @@ export async function createDockerRuntime(options: DockerRuntimeOptions): Promis
     limits: options.config,
     services: withoutServices ? [] : options.config.services,
   });
-  const launch = async (kind: Blueprint['kind'], spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox> => {
-    const blueprint = blueprintFor(kind, spec);
+  const launch = async (kind: ContainerTemplate['kind'], spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox> => {
+    const template = templateFor(kind, spec);
     // Setup runs a project's scripts, which have no business with a sign-in.
-    const preparer = { ...blueprint, kind: 'fresh', signIn: undefined } as const;
+    const preparer = { ...template, kind: 'fresh', signIn: undefined } as const;
     const saved =
-      snapshot && ((): Promise<string> => preparations.add(() => snapshotImage(docker, preparer, { spec, snapshot })));
-    const container = await stoppedContainer(docker, blueprint, saved);
-    return launchSandbox(docker, { container, blueprint, spec }, kind === 'fresh' ? removeContainer : undefined);
+      snapshot && ((): Promise<string> => preparations.add(() => snapshotImage(docker, preparer, spec, snapshot)));
+    const main = await stoppedContainer(docker, template, saved);
+    return startWithServices(spec, { docker, template, main, removeOnClose: kind === 'fresh' });
   };
 
   return {

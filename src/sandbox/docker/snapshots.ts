@@ -2,40 +2,31 @@ import type Docker from 'dockerode';
 import { swallow } from '../../support/debug.js';
 import { digest } from '../../support/digest.js';
 import { KEPT_SNAPSHOTS, type SandboxSpec, type Snapshot } from '../sandbox.js';
-import { type Blueprint, removeContainer, stoppedContainer } from './container.js';
+import { type ContainerTemplate, removeContainer, stoppedContainer } from './container.js';
 import { ifPresent, ifUnused, withEngine } from './errors.js';
 import { labelled, labelName, labels } from './labels.js';
-import { launchSandbox } from './sandbox.js';
+import { startWithServices } from './services.js';
 
 const REPOSITORY = 'koryluspilot-snapshot';
 
 /** The name of the image that holds a snapshot, which is prepared if the engine does not have it. */
 export async function snapshotImage(
   docker: Docker,
-  blueprint: Blueprint,
-  { spec, snapshot }: { spec: SandboxSpec; snapshot: Snapshot },
+  template: ContainerTemplate,
+  spec: SandboxSpec,
+  snapshot: Snapshot,
 ): Promise<string> {
-  const tag = digest([
-    blueprint.owner,
-    blueprint.key.project,
-    blueprint.image,
-    snapshot.digest,
-    snapshot.parent?.digest,
-  ]);
+  const tag = digest([template.owner, template.key.project, template.image, snapshot.digest, snapshot.parent?.digest]);
   const name = `${REPOSITORY}:${tag}`;
   if (await withEngine('look for a snapshot', () => ifPresent(docker.getImage(name).inspect()))) return name;
 
   const { parent } = snapshot;
-  const startingImage = parent && ((): Promise<string> => snapshotImage(docker, blueprint, { spec, snapshot: parent }));
-  const container = await stoppedContainer(docker, blueprint, startingImage);
+  const startingImage = parent && ((): Promise<string> => snapshotImage(docker, template, spec, parent));
+  const container = await stoppedContainer(docker, template, startingImage);
   try {
-    const sandbox = await launchSandbox(docker, { container, blueprint, spec });
-    try {
-      await snapshot.prepare(sandbox);
-    } finally {
-      await sandbox.close();
-    }
-    await withEngine('save a snapshot', () => save(docker, container, { blueprint, tag }));
+    const sandbox = await startWithServices(spec, { docker, template, main: container });
+    await snapshot.prepare(sandbox).finally(() => sandbox.close());
+    await withEngine('save a snapshot', () => save(docker, container, template, tag));
   } finally {
     // The next open of this key removes what could not be removed now.
     await removeContainer(container).catch(swallow);
@@ -46,9 +37,10 @@ export async function snapshotImage(
 async function save(
   docker: Docker,
   container: Docker.Container,
-  { blueprint, tag }: { blueprint: Blueprint; tag: string },
+  template: ContainerTemplate,
+  tag: string,
 ): Promise<void> {
-  const family = { kind: 'snapshot', owner: blueprint.owner, project: blueprint.key.project };
+  const family = { kind: 'snapshot', owner: template.owner, project: template.key.project };
   // Podman finds no image when it is asked for more than one label.
   const owned = await docker.listImages({ filters: labelled({ owner: family.owner }) });
   const earlier = owned.filter(({ Labels }) =>

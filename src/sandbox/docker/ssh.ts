@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { Agent } from 'node:http';
 import { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { stderrTail } from '../relay-client/stderr-tail.js';
+import { Tail } from '../../support/tail.js';
 
 /** Nobody is there to answer a prompt, and a link that has gone silent must end. */
 const OPTIONS = ['BatchMode=yes', 'ConnectTimeout=10', 'ServerAliveInterval=15', 'ServerAliveCountMax=4'];
@@ -47,7 +47,7 @@ export function sshArguments({ username, password, hostname, port, pathname }: U
 function dial(args: string[], env: NodeJS.ProcessEnv): Duplex {
   // In a group of its own, so that Ctrl-C leaves pilot the link to close its sandboxes over. It ends with its stdin.
   const ssh = spawn('ssh', args, { env, detached: true });
-  const stderr = stderrTail();
+  const stderr = new Tail(2000);
   const connection = new Duplex({
     allowHalfOpen: false,
     read: (): void => void ssh.stdout.resume(),
@@ -64,9 +64,9 @@ function dial(args: string[], env: NodeJS.ProcessEnv): Duplex {
   ssh.stdout.on('data', (chunk: Buffer) => {
     if (!connection.destroyed && !connection.push(chunk)) ssh.stdout.pause();
   });
-  ssh.stderr.on('data', stderr.add);
+  ssh.stderr.pipe(stderr);
   ssh.on('error', (error) => fail(`ssh did not start (${error.message})`));
-  ssh.on('close', (code) => (code === 0 ? connection.push(null) : fail(stderr.text() || 'ssh ended')));
+  ssh.on('close', (code) => (code === 0 ? connection.push(null) : fail(stderr.text.trim() || 'ssh ended')));
 
   // What http.Agent expects of a socket. An idle one must not keep pilot from exiting.
   const handles = [ssh, ...ssh.stdio.filter((pipe) => pipe instanceof Socket)];

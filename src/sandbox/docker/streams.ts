@@ -1,7 +1,7 @@
 import { type Duplex, pipeline, type Readable, Transform } from 'node:stream';
 import type Docker from 'dockerode';
+import { Tail } from '../../support/tail.js';
 import type { RelayLink } from '../relay-client/session.js';
-import { stderrTail } from '../relay-client/stderr-tail.js';
 
 const HEADER_BYTES = 8;
 const STDOUT = 1;
@@ -10,9 +10,9 @@ const STDOUT = 1;
 export async function execLink(container: Docker.Container, argv: string[]): Promise<RelayLink> {
   const exec = await container.exec({ Cmd: argv, AttachStdin: true, AttachStdout: true, AttachStderr: true });
   const socket: Duplex = await exec.start({ hijack: true, stdin: true });
-  const stderr = stderrTail();
-  const stdout = stdoutOf(socket, stderr.add);
-  const ended = new Promise<string>((resolve) => stdout.once('close', () => resolve(stderr.text())));
+  const stderr = new Tail(2000);
+  const stdout = stdoutOf(socket, (chunk) => stderr.write(chunk));
+  const ended = new Promise<string>((resolve) => stdout.once('close', () => resolve(stderr.text.trim())));
   return { stdin: socket, stdout, ended };
 }
 

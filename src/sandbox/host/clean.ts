@@ -1,13 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { orElse } from '../../support/debug.js';
-import { folderName, removeFolder } from './folders.js';
+import type { Cleaning } from '../cleaning.js';
+import { AREAS, folderName, removeFolder } from './folders.js';
 
-export interface FolderCleaning {
-  dataDir: string;
-  project: string;
-  /** Null for every plan. */
-  plan: string | null;
+interface FolderCleaning extends Pick<Cleaning, 'dataDir' | 'project' | 'plan'> {
   /** Whether the clones of runners, which the project's plans share, are emptied too. */
   runnerClones: boolean;
 }
@@ -18,7 +15,7 @@ export async function cleanFolders({ dataDir, project, plan, runnerClones }: Fol
   const plansIn = async (area: string): Promise<string[]> =>
     plan === null ? within([join(home, area)]) : [join(home, area, folderName(plan))];
   let clones = (await within(await within(await plansIn('sandboxes')))).length;
-  for (const area of ['sandboxes', 'fresh', 'snapshots']) {
+  for (const area of AREAS) {
     for (const dir of await plansIn(area)) await removeFolder(dir);
   }
   for (const clone of runnerClones ? await within([join(home, 'clones')]) : []) {

@@ -4,6 +4,10 @@ import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import { SandboxFault } from '../sandbox.js';
 
+/** The folders of a project's data that hold one folder for each plan. */
+export const AREAS = ['sandboxes', 'fresh', 'snapshots'] as const;
+export type Area = (typeof AREAS)[number];
+
 /** The name itself where that is safe as one part of a path. */
 export function folderName(name: string): string {
   return /^[^./\0][^/\0]*$/.test(name) ? name : `_${digest(name)}`;

@@ -2,26 +2,26 @@ import { copyFile, mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { shippedPath } from '../../support/shipped.js';
+import { Tail } from '../../support/tail.js';
 import { endProcesses } from '../relay/processes.js';
 import { openRelaySandbox } from '../relay-client/sandbox.js';
-import { stderrTail } from '../relay-client/stderr-tail.js';
 import type { Sandbox, SandboxSpec } from '../sandbox.js';
 import { runOnLocalTerminal } from '../terminal.js';
 
-export interface HostPlace {
+export interface HostSandboxOptions {
   dir: string;
   signInDir: string | null;
   env: Readonly<Record<string, string>>;
   afterClose?(): Promise<void>;
 }
 
-export async function openHostSandbox(place: HostPlace, spec: SandboxSpec): Promise<Sandbox> {
+export async function openHostSandbox(options: HostSandboxOptions, spec: SandboxSpec): Promise<Sandbox> {
   const paths = {
-    clone: await ensureFolder(join(place.dir, 'clone')),
-    private: await ensureFolder(join(place.dir, 'private')),
-    agentHome: await ensureFolder(place.signInDir ?? join(place.dir, 'agent')),
+    clone: await ensureFolder(join(options.dir, 'clone')),
+    private: await ensureFolder(join(options.dir, 'private')),
+    agentHome: await ensureFolder(options.signInDir ?? join(options.dir, 'agent')),
   };
-  const env = { ...place.env, HOME: await ensureHome(join(place.dir, 'home')) };
+  const env = { ...options.env, HOME: await ensureHome(join(options.dir, 'home')) };
   const relay = execa(process.execPath, [shippedPath('dist/sandbox/relay/main.js'), paths.clone], {
     cwd: '/',
     env,
@@ -31,20 +31,19 @@ export async function openHostSandbox(place: HostPlace, spec: SandboxSpec): Prom
     buffer: false,
     reject: false,
   });
-  const stderr = stderrTail();
-  relay.stderr.on('data', stderr.add);
+  const stderr = relay.stderr.pipe(new Tail(2000));
 
   return openRelaySandbox(
     {
       kind: 'host',
       paths,
-      link: { stdin: relay.stdin, stdout: relay.stdout, ended: relay.then(stderr.text) },
+      link: { stdin: relay.stdin, stdout: relay.stdout, ended: relay.then(() => stderr.text.trim()) },
       runOnTerminal: (command, terminal) =>
         runOnLocalTerminal({ argv: command.argv, env: { ...env, ...command.env }, cwd: paths.clone }, terminal),
       tearDown: async (markPrefix) => {
         relay.kill('SIGKILL');
         await endProcesses(({ mark }) => mark?.startsWith(markPrefix) === true);
-        await place.afterClose?.();
+        await options.afterClose?.();
       },
     },
     spec,

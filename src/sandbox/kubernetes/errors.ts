@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiException } from '@kubernetes/client-node';
 import { z } from 'zod';
-import { swallow } from '../../support/debug.js';
 import { messageOf, PilotError } from '../../support/errors.js';
+import { parseJson } from '../../support/json.js';
 import { SandboxFault, SandboxOutage } from '../sandbox.js';
 
 const ANSWER_DEADLINE_MS = 60_000;
@@ -16,9 +16,9 @@ const NETWORK_ERROR = /^E(CONN|HOST|NET|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN)/;
 const Status = z.object({ message: z.string() });
 
 /** Waits for one request, and words its failure. */
-export async function ask<T>(purpose: string, request: Promise<T>): Promise<T> {
-  const patience = new AbortController();
-  const silence = sleep(ANSWER_DEADLINE_MS, undefined, { signal: patience.signal }).then(() => {
+export async function callApi<T>(purpose: string, request: Promise<T>): Promise<T> {
+  const timer = new AbortController();
+  const silence = sleep(ANSWER_DEADLINE_MS, undefined, { signal: timer.signal }).then(() => {
     throw Object.assign(new Error('it gave no answer'), { code: 'ETIMEDOUT' });
   });
   try {
@@ -26,7 +26,7 @@ export async function ask<T>(purpose: string, request: Promise<T>): Promise<T> {
   } catch (error) {
     throw faultOf(purpose, error);
   } finally {
-    patience.abort();
+    timer.abort();
   }
 }
 
@@ -49,7 +49,7 @@ function tolerating<T>(status: number, request: Promise<T>): Promise<T | null> {
 
 function faultOf(purpose: string, cause: unknown): PilotError {
   const status = statusOf(cause);
-  const message = `The cluster could not ${purpose}: ${wordsOf(cause)}`;
+  const message = `The cluster could not ${purpose}: ${reasonOf(cause)}`;
   if (status === UNAUTHORIZED) {
     return new PilotError(message, 'Sign in to the cluster again, so that `kubectl get pods` works.', { cause });
   }
@@ -62,7 +62,7 @@ function faultOf(purpose: string, cause: unknown): PilotError {
   }
   const isCutOff = cause instanceof Error && 'code' in cause && NETWORK_ERROR.test(String(cause.code));
   return new (isCutOff || BUSY.includes(status) ? SandboxOutage : SandboxFault)(
-    isCutOff ? `pilot could not reach the cluster to ${purpose}: ${wordsOf(cause)}` : message,
+    isCutOff ? `pilot could not reach the cluster to ${purpose}: ${reasonOf(cause)}` : message,
     'Check the settings under [kubernetes] and that `kubectl get pods` works, then run the command again.',
     { cause },
   );
@@ -74,12 +74,8 @@ function statusOf(error: unknown): number {
   return Number(/^Unexpected server response: (\d+)/.exec(messageOf(error))?.[1] ?? 0);
 }
 
-function wordsOf(error: unknown): string {
+function reasonOf(error: unknown): string {
   if (!(error instanceof ApiException)) return messageOf(error);
-  try {
-    return Status.parse(typeof error.body === 'string' ? JSON.parse(error.body) : error.body).message;
-  } catch (unreadable) {
-    swallow(unreadable);
-    return `it answered with status ${error.code}`;
-  }
+  const body: unknown = typeof error.body === 'string' ? parseJson(error.body) : error.body;
+  return Status.safeParse(body).data?.message ?? `it answered with status ${error.code}`;
 }

@@ -1,13 +1,13 @@
 import { Readable, Writable } from 'node:stream';
 import { WebSocketHandler } from '@kubernetes/client-node/dist/web-socket-handler.js';
 import { z } from 'zod';
-import { swallow } from '../../support/debug.js';
+import { parseJson } from '../../support/json.js';
+import { Tail } from '../../support/tail.js';
 import type { RelayLink } from '../relay-client/session.js';
-import { stderrTail } from '../relay-client/stderr-tail.js';
-import { ask } from './errors.js';
+import { callApi } from './errors.js';
 import type { Pod } from './pods.js';
 
-export interface Exec extends RelayLink {
+interface Exec extends RelayLink {
   /** Null when the link was lost before the program's end was reported. */
   code: Promise<number | null>;
   resize(columns: number, rows: number): void;
@@ -15,7 +15,7 @@ export interface Exec extends RelayLink {
   hangUp(): void;
 }
 
-export interface ExecRequest {
+interface ExecRequest {
   container: string;
   argv: readonly string[];
   tty?: boolean;
@@ -35,17 +35,17 @@ export async function exec({ cluster, name }: Pod, { container, argv, tty = fals
   for (const word of argv) query.append('command', word);
   const path = `/api/v1/namespaces/${cluster.namespace}/pods/${name}/exec?${query}`;
 
-  const stderr = stderrTail();
+  const stderr = new Tail(2000);
   const reports: Buffer[] = [];
   const stdout = new Readable({ read: (): void => socket.resume() });
   let pause = (): void => {};
   const connecting = new WebSocketHandler(cluster.kubeconfig).connect(path, null, (channel, bytes) => {
     if (channel === StdoutStream && bytes.length > 0 && !stdout.push(bytes)) pause();
-    if (channel === StderrStream) stderr.add(bytes);
+    if (channel === StderrStream) stderr.write(bytes);
     if (channel === StatusStream) reports.push(bytes);
     return true;
   });
-  const socket = await ask(
+  const socket = await callApi(
     'run a program in a pod',
     // It rejects with the WebSocket's event, which holds the error.
     connecting.catch((event: Error | { error: Error }) => Promise.reject('error' in event ? event.error : event)),
@@ -71,7 +71,7 @@ export async function exec({ cluster, name }: Pod, { container, argv, tty = fals
   return {
     stdin,
     stdout,
-    ended: outcome.then(({ complaint }) => `${stderr.text()}\n${complaint}`.trim()),
+    ended: outcome.then(({ explanation }) => `${stderr.text.trim()}\n${explanation}`.trim()),
     code: outcome.then(({ code }) => code),
     resize: (Width, Height): void => send(ResizeStream, Buffer.from(JSON.stringify({ Width, Height }))),
     hangUp: (): void => socket.terminate(),
@@ -80,18 +80,15 @@ export async function exec({ cluster, name }: Pod, { container, argv, tty = fals
 
 interface Outcome {
   code: number | null;
-  complaint: string;
+  explanation: string;
 }
 
 function outcomeOf(report: string): Outcome {
-  try {
-    const { status, message, details } = Status.parse(JSON.parse(report));
-    const code = status === 'Success' ? '0' : details?.causes.find(({ reason }) => reason === 'ExitCode')?.message;
-    if (code === undefined) return { code: null, complaint: message };
-    const complaint = code === '137' ? 'Its pod was deleted or evicted, or ran out of memory.' : '';
-    return { code: Number(code), complaint };
-  } catch (error) {
-    swallow(error);
-    return { code: null, complaint: 'The connection to the cluster was lost.' };
-  }
+  const { data } = Status.safeParse(parseJson(report));
+  if (data === undefined) return { code: null, explanation: 'The connection to the cluster was lost.' };
+  const { status, message, details } = data;
+  const code = status === 'Success' ? '0' : details?.causes.find(({ reason }) => reason === 'ExitCode')?.message;
+  if (code === undefined) return { code: null, explanation: message };
+  const explanation = code === '137' ? 'Its pod was deleted or evicted, or ran out of memory.' : '';
+  return { code: Number(code), explanation };
 }

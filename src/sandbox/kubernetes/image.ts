@@ -1,11 +1,18 @@
 import { join } from 'node:path';
+import type { KubernetesConfig } from '../../config/config.js';
 import { digest } from '../../support/digest.js';
 import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
-import { pinnedVersion } from '../agent-clis.js';
+import { pinnedVersions } from '../agent-clis.js';
 import { shippedFiles } from '../docker/image.js';
+import type { DockerRuntimeOptions } from '../docker/options.js';
 import { linterKit } from '../linter.js';
-import type { KubernetesOptions } from './options.js';
+
+/** The image is built by Docker, so all that describes it there does so here. */
+export interface KubernetesOptions extends DockerRuntimeOptions {
+  kubernetes: KubernetesConfig;
+  onWarning?: (message: string) => void;
+}
 
 /**
  * The sandbox image's name in the team's registry. The tag follows from the config and pilot's own files, so a run
@@ -21,8 +28,7 @@ export async function registryImage(options: KubernetesOptions): Promise<{ repo:
   }
   const contents = [config.image, config.dockerfile, config.nodeImage, config.packages];
   const dockerfile = config.dockerfile === null ? null : await readText(join(repoRoot, config.dockerfile));
-  const clis = [...new Set(tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
   const { files: linter, versions } = await linterKit();
-  const inputs = [contents, dockerfile, await shippedFiles(), linter, versions, clis];
+  const inputs = [contents, dockerfile, await shippedFiles(), linter, versions, pinnedVersions(tools)];
   return { repo: kubernetes.repository, tag: `${kubernetes.architecture}-${digest(inputs)}` };
 }

@@ -3,7 +3,7 @@ import type { KubernetesConfig, SandboxConfig, ServiceConfig } from '../../confi
 import { serviceNames } from '../../config/tables/sandbox.js';
 import { type Identity, metadataOf, nameOf, SEALED } from './labels.js';
 
-export interface Blueprint extends Identity {
+export interface PodTemplate extends Identity {
   image: string;
   /** False only for the pod from which the network policy is checked. */
   sealed: boolean;
@@ -25,10 +25,10 @@ const UNPRIVILEGED = { allowPrivilegeEscalation: false, capabilities: { drop: ['
 const SERVICE_REQUEST = { cpuRequest: 0.05, memoryRequestBytes: 128 * 2 ** 20 };
 
 /** A pod that meets the "restricted" Pod Security Standard. */
-export function podManifest(blueprint: Blueprint): V1Pod {
-  const { kind, image, sealed, config, kubernetes } = blueprint;
-  const { labels, annotations } = metadataOf(blueprint);
-  const name = nameOf(blueprint);
+export function podManifest(template: PodTemplate): V1Pod {
+  const { kind, image, sealed, config, kubernetes } = template;
+  const { labels, annotations } = metadataOf(template);
+  const name = nameOf(template);
   return {
     // Each pod has a new name, so closing one can never remove its successor.
     metadata: { generateName: `${name}-`, labels: { ...labels, ...(sealed && SEALED) }, annotations },
@@ -60,7 +60,7 @@ export function podManifest(blueprint: Blueprint): V1Pod {
           ? { name: 'files', persistentVolumeClaim: { claimName: name } }
           : { name: 'files', emptyDir: { sizeLimit: String(kubernetes.diskBytes) } },
       ],
-      initContainers: config.services.map((service) => sidecar(service, blueprint)),
+      initContainers: config.services.map((service) => sidecar(service, template)),
       containers: [
         {
           name: MAIN_CONTAINER,
@@ -69,7 +69,7 @@ export function podManifest(blueprint: Blueprint): V1Pod {
           imagePullPolicy: 'Always',
           command: ['sh', '-c', literal(MAIN)],
           volumeMounts: [{ name: 'files', mountPath: FILES.root }],
-          resources: resources(kubernetes, blueprint),
+          resources: resources(kubernetes, template),
           securityContext: UNPRIVILEGED,
           terminationMessagePolicy: 'FallbackToLogsOnError',
         },
@@ -83,20 +83,20 @@ export function containerOf(service: ServiceConfig): string {
 }
 
 /** An init container that restarts is a sidecar: it ends when the main container does. */
-function sidecar(service: ServiceConfig, blueprint: Blueprint): V1Container {
+function sidecar(service: ServiceConfig, template: PodTemplate): V1Container {
   return {
     name: containerOf(service),
     image: service.image,
     restartPolicy: 'Always',
     args: service.command?.map(literal),
     env: Object.entries(service.env).map(([name, value]) => ({ name, value: literal(value) })),
-    resources: resources(SERVICE_REQUEST, blueprint),
+    resources: resources(SERVICE_REQUEST, template),
     securityContext: UNPRIVILEGED,
     terminationMessagePolicy: 'FallbackToLogsOnError',
   };
 }
 
-function resources(request: typeof SERVICE_REQUEST, { config, kubernetes }: Blueprint): V1ResourceRequirements {
+function resources(request: typeof SERVICE_REQUEST, { config, kubernetes }: PodTemplate): V1ResourceRequirements {
   return {
     requests: {
       cpu: String(Math.min(request.cpuRequest, kubernetes.cpuLimit)),

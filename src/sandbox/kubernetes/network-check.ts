@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { PilotError } from '../../support/errors.js';
-import { type Sandbox, SandboxFault } from '../sandbox.js';
+import { closeOnError, type Sandbox, SandboxFault } from '../sandbox.js';
 import type { Cluster } from './cluster.js';
 import { metadataOf, SEALED, selector } from './labels.js';
-import { type Blueprint, NODE } from './manifest.js';
+import { NODE, type PodTemplate } from './manifest.js';
 import { hasEnded } from './pod-state.js';
 import { abandonPod, listPods, readHealthyPod, startPod } from './pods.js';
 import { ensurePolicy, POLICY_NAME } from './policy.js';
 import { sandboxIn } from './sandbox.js';
 import { waitFor } from './wait.js';
 
-type Base = Omit<Blueprint, 'kind' | 'key' | 'sealed'>;
+type Base = Omit<PodTemplate, 'kind' | 'key' | 'sealed'>;
 
 /** One of the check's two pods, listening. */
-interface Post {
+interface ProbePod {
   sandbox: Sandbox;
   address: string;
 }
@@ -50,14 +50,14 @@ export async function sealNetwork(cluster: Cluster, base: Base, onProgress?: (me
     await abandonPod({ cluster, name: left.metadata?.name ?? '' });
   }
   const config = { ...base.config, services: [] };
-  const open = (role: string, sealed: boolean): Promise<Post> =>
-    openPost(cluster, { ...base, config, kind: 'check', key: { ...key, role }, sealed }, onProgress);
+  const open = (role: string, sealed: boolean): Promise<ProbePod> =>
+    openProbePod(cluster, { ...base, config, kind: 'check', key: { ...key, role }, sealed }, onProgress);
   const opening = [open('sealed', true), open('outside', false)] as const;
   const settled = await Promise.allSettled(opening);
   try {
-    const posts = await Promise.all(opening);
-    if (await waitFor(SETTLING_MS, async () => (await findLeak(...posts)) === null)) return;
-    const leak = await findLeak(...posts);
+    const probes = await Promise.all(opening);
+    if (await waitFor(SETTLING_MS, async () => (await findLeak(...probes)) === null)) return;
+    const leak = await findLeak(...probes);
     if (leak === null) return;
     throw new PilotError(
       `This cluster does not enforce the network policy ${POLICY_NAME}: ${leak}.`,
@@ -68,7 +68,7 @@ export async function sealNetwork(cluster: Cluster, base: Base, onProgress?: (me
   }
 }
 
-async function findLeak(sealed: Post, outside: Post): Promise<string | null> {
+async function findLeak(sealed: ProbePod, outside: ProbePod): Promise<string | null> {
   // A failed connection proves nothing unless there was something to connect to.
   if ((await Promise.all([connects(sealed, sealed), connects(outside, outside)])).includes(false)) throw inconclusive();
   const [getsOut, letsIn] = await Promise.all([connects(sealed, outside), connects(outside, sealed)]);
@@ -76,23 +76,24 @@ async function findLeak(sealed: Post, outside: Post): Promise<string | null> {
   return letsIn ? 'another pod reached a sealed pod' : null;
 }
 
-async function openPost(cluster: Cluster, blueprint: Blueprint, onProgress?: (message: string) => void): Promise<Post> {
-  const pod = await startPod(cluster, blueprint, onProgress);
-  const sandbox = await sandboxIn(pod, blueprint, { key: blueprint.key, onConnection: (each) => each.destroy() });
-  try {
+async function openProbePod(
+  cluster: Cluster,
+  template: PodTemplate,
+  onProgress?: (message: string) => void,
+): Promise<ProbePod> {
+  const pod = await startPod(cluster, template, onProgress);
+  const sandbox = await sandboxIn(pod, template, { key: template.key, onConnection: (each) => each.destroy() });
+  return closeOnError(sandbox, async () => {
     const stdout = new PassThrough();
     const listening = sandbox.run({ argv: [NODE, '-e', LISTEN], stdout });
     await Promise.race([once(stdout, 'data'), listening]);
     const address = (await readHealthyPod(pod)).status?.podIP;
     if (address === undefined) throw inconclusive();
     return { sandbox, address };
-  } catch (error) {
-    await sandbox.close();
-    throw error;
-  }
+  });
 }
 
-async function connects(from: Post, to: Post): Promise<boolean> {
+async function connects(from: ProbePod, to: ProbePod): Promise<boolean> {
   const { code } = await from.sandbox.run({ argv: [NODE, '-e', CONNECT, to.address] });
   if (code !== 0 && code !== BLOCKED) throw inconclusive();
   return code === 0;

@@ -13,9 +13,9 @@ export function failureOf(pod: V1Pod): SandboxFault | null {
   if (metadata?.deletionTimestamp !== undefined) return podDeleted(metadata.name ?? '');
   const failure = containers.map(containerFailure).find((each) => each !== null);
   if (failure !== undefined) return failure;
-  if (status?.phase !== 'Failed' && status?.phase !== 'Succeeded') return null;
+  if (!hasEnded(pod)) return null;
   return new SandboxFault(
-    `The pod ${metadata?.name} ended as it started: ${status.message ?? status.reason ?? status.phase}`,
+    `The pod ${metadata?.name} ended as it started: ${status?.message ?? status?.reason ?? status?.phase}`,
     'Run the command again. If it keeps happening, check the requests under [kubernetes].',
   );
 }

@@ -2,9 +2,9 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { swallow } from '../../support/debug.js';
 import { SandboxFault } from '../sandbox.js';
 import type { Cluster } from './cluster.js';
-import { ask, ifPresent } from './errors.js';
+import { callApi, ifPresent } from './errors.js';
 import { ofKey } from './labels.js';
-import { type Blueprint, podManifest } from './manifest.js';
+import { type PodTemplate, podManifest } from './manifest.js';
 import { failureOf, isRunning, podDeleted, whyUnscheduled } from './pod-state.js';
 import { ensureVolume } from './volumes.js';
 import { waitFor } from './wait.js';
@@ -14,17 +14,17 @@ export interface Pod {
   name: string;
 }
 
-/** A running pod to the blueprint, in place of any that its key had. */
+/** A running pod from the template, in place of any that its key had. */
 export async function startPod(
   cluster: Cluster,
-  blueprint: Blueprint,
+  template: PodTemplate,
   onProgress?: (message: string) => void,
 ): Promise<Pod> {
   const { core, namespace } = cluster;
-  const { startTimeout } = blueprint.kubernetes;
-  await removePods(cluster, ofKey(blueprint), startTimeout);
-  if (blueprint.kind === 'lasting') await ensureVolume(cluster, blueprint);
-  const created = await ask('create a pod', core.createNamespacedPod({ namespace, body: podManifest(blueprint) }));
+  const { startTimeout } = template.kubernetes;
+  await removePods(cluster, ofKey(template), startTimeout);
+  if (template.kind === 'lasting') await ensureVolume(cluster, template);
+  const created = await callApi('create a pod', core.createNamespacedPod({ namespace, body: podManifest(template) }));
   const pod = { cluster, name: created.metadata?.name ?? '' };
   let obstacle: string | undefined;
   try {
@@ -45,7 +45,7 @@ export async function startPod(
 
 /** Throws the reason if the pod, or one of its containers, has failed. */
 export async function readHealthyPod({ cluster: { core, namespace }, name }: Pod): Promise<V1Pod> {
-  const seen = await ask('report on a pod', ifPresent(core.readNamespacedPod({ namespace, name })));
+  const seen = await callApi('report on a pod', ifPresent(core.readNamespacedPod({ namespace, name })));
   if (seen === null) throw podDeleted(name);
   const failure = failureOf(seen);
   if (failure !== null) throw failure;
@@ -58,7 +58,7 @@ export async function abandonPod(pod: Pod): Promise<void> {
 }
 
 export async function listPods({ core, namespace }: Cluster, labelSelector: string): Promise<V1Pod[]> {
-  return (await ask('list pods', core.listNamespacedPod({ namespace, labelSelector }))).items;
+  return (await callApi('list pods', core.listNamespacedPod({ namespace, labelSelector }))).items;
 }
 
 /** Waits until they have gone, so that two agents never share a volume. */
@@ -74,7 +74,7 @@ export async function removePods(cluster: Cluster, selector: string, timeout: nu
 }
 
 async function deletePod({ cluster: { core, namespace }, name }: Pod): Promise<void> {
-  await ask('delete a pod', ifPresent(core.deleteNamespacedPod({ namespace, name })));
+  await callApi('delete a pod', ifPresent(core.deleteNamespacedPod({ namespace, name })));
 }
 
 async function tooSlow({ cluster: { core, namespace }, name }: Pod, unscheduled?: string): Promise<SandboxFault> {
@@ -85,7 +85,7 @@ async function tooSlow({ cluster: { core, namespace }, name }: Pod, unscheduled?
     );
   }
   const fieldSelector = `involvedObject.name=${name}`;
-  const { items } = await ask("list a pod's events", core.listNamespacedEvent({ namespace, fieldSelector }));
+  const { items } = await callApi("list a pod's events", core.listNamespacedEvent({ namespace, fieldSelector }));
   const last = items.findLast(({ type }) => type === 'Warning') ?? items.at(-1);
   return new SandboxFault(
     `The pod ${name} did not start in time. The cluster's last word on it: ${last?.message ?? 'none'}`,

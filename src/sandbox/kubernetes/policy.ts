@@ -1,6 +1,6 @@
 import type { V1LabelSelector, V1NetworkPolicy } from '@kubernetes/client-node';
 import type { Cluster } from './cluster.js';
-import { ask, ifAbsent } from './errors.js';
+import { callApi, ifAbsent } from './errors.js';
 import { SEALED } from './labels.js';
 
 export const POLICY_NAME = 'koryluspilot-deny-all';
@@ -15,10 +15,10 @@ export async function ensurePolicy(
   { networking, namespace }: Cluster,
   pods: Record<string, string>[],
 ): Promise<string[]> {
-  const { items } = await ask('list network policies', networking.listNamespacedNetworkPolicy({ namespace }));
+  const { items } = await callApi('list network policies', networking.listNamespacedNetworkPolicy({ namespace }));
   if (!items.some(({ metadata }) => metadata?.name === POLICY_NAME)) {
     const creating = networking.createNamespacedNetworkPolicy({ namespace, body: DENY_ALL });
-    await ask('create a network policy', ifAbsent(creating));
+    await callApi('create a network policy', ifAbsent(creating));
   }
   return items
     .filter(({ spec }) => [...(spec?.ingress ?? []), ...(spec?.egress ?? [])].length > 0)

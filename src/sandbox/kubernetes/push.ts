@@ -3,8 +3,7 @@ import { PilotError } from '../../support/errors.js';
 import { findEngine } from '../docker/engine.js';
 import { ImageUnavailable, withEngine } from '../docker/errors.js';
 import { sandboxImage } from '../docker/image.js';
-import { registryImage } from './image.js';
-import type { KubernetesOptions } from './options.js';
+import { type KubernetesOptions, registryImage } from './image.js';
 
 /** Builds the sandbox image on the person's engine, under the name that pods will ask for, and returns that. */
 export async function buildForRegistry(options: KubernetesOptions, { push }: { push: boolean }): Promise<string> {

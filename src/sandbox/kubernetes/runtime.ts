@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { digest } from '../../support/digest.js';
 import { PilotError } from '../../support/errors.js';
-import type { Runtime, Sandbox, SandboxSpec, Snapshot } from '../sandbox.js';
+import { closeOnError, type Runtime, type Sandbox, type SandboxSpec, type Snapshot } from '../sandbox.js';
 import { clusterOf } from './cluster.js';
-import { registryImage } from './image.js';
+import { type KubernetesOptions, registryImage } from './image.js';
 import { ofPlan, ownerOf } from './labels.js';
 import { sealNetwork } from './network-check.js';
-import type { KubernetesOptions } from './options.js';
 import { removePods, startPod } from './pods.js';
 import { sandboxIn } from './sandbox.js';
 import { ARCHIVE_SUFFIX, archivesOf, restoreIfNew, restoreSnapshot, saveSnapshot } from './snapshots.js';
@@ -32,8 +31,8 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
       throw new PilotError('A sign-in cannot be kept on Kubernetes.', `Give ${spec.key.role} another \`auth\`.`);
     }
     const services = spec.withoutServices ? [] : config.services;
-    const blueprint = { ...base, config: { ...config, services }, kind, key: spec.key, sealed: true };
-    return sandboxIn(await startPod(cluster, blueprint, onProgress), blueprint, spec);
+    const template = { ...base, config: { ...config, services }, kind, key: spec.key, sealed: true };
+    return sandboxIn(await startPod(cluster, template, onProgress), template, spec);
   };
   const archiveOf = async (spec: SandboxSpec, snapshot: Snapshot): Promise<string> => {
     const name = digest([base.image, snapshot.digest, snapshot.parent?.digest]) + ARCHIVE_SUFFIX;
@@ -57,10 +56,7 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
     async open(spec, snapshot): Promise<Sandbox> {
       const sandbox = await launch('lasting', spec);
       if (!snapshot) return sandbox;
-      await restoreIfNew(sandbox, () => preparations.add(() => archiveOf(spec, snapshot))).catch(async (error) => {
-        await sandbox.close();
-        throw error;
-      });
+      await closeOnError(sandbox, () => restoreIfNew(sandbox, () => preparations.add(() => archiveOf(spec, snapshot))));
       return sandbox;
     },
 
@@ -68,10 +64,7 @@ export async function createKubernetesRuntime(options: KubernetesOptions): Promi
       if (!snapshot) return launch('fresh', spec);
       const archive = await preparations.add(() => archiveOf(spec, snapshot));
       const sandbox = await launch('fresh', spec);
-      await restoreSnapshot(sandbox, archive).catch(async (error) => {
-        await sandbox.close();
-        throw error;
-      });
+      await closeOnError(sandbox, () => restoreSnapshot(sandbox, archive));
       return sandbox;
     },
 

@@ -1,18 +1,18 @@
 import { PATHS } from '../docker/container.js';
 import { IMPATIENT_FLAG, OWN_CONTAINER_FLAG } from '../relay/protocol.js';
 import { openRelaySandbox } from '../relay-client/sandbox.js';
-import type { Sandbox, SandboxSpec } from '../sandbox.js';
+import { closeOnError, type Exit, type Sandbox, SandboxFault, type SandboxSpec, type Terminal } from '../sandbox.js';
+import { attachTerminal, type Interactive, terminalVariables } from '../terminal.js';
 import { exec } from './exec.js';
-import { type Blueprint, MAIN_CONTAINER, NODE } from './manifest.js';
+import { MAIN_CONTAINER, NODE, type PodTemplate } from './manifest.js';
 import { abandonPod, type Pod } from './pods.js';
 import { awaitService } from './services.js';
-import { runOnPodTerminal } from './terminal.js';
 
 const RELAY = [NODE, '/opt/pilot/relay/main.js', PATHS.clone, OWN_CONTAINER_FLAG, IMPATIENT_FLAG];
 
 /** Starts a relay in a running pod, and waits for its services. Closing the sandbox deletes the pod. */
-export async function sandboxIn(pod: Pod, blueprint: Blueprint, spec: SandboxSpec): Promise<Sandbox> {
-  const { config, kubernetes } = blueprint;
+export async function sandboxIn(pod: Pod, template: PodTemplate, spec: SandboxSpec): Promise<Sandbox> {
+  const { config, kubernetes } = template;
   const link = await exec(pod, { container: MAIN_CONTAINER, argv: RELAY }).catch(async (error) => {
     await abandonPod(pod);
     throw error;
@@ -22,7 +22,7 @@ export async function sandboxIn(pod: Pod, blueprint: Blueprint, spec: SandboxSpe
       kind: 'kubernetes',
       paths: PATHS,
       link,
-      runOnTerminal: (command, terminal) => runOnPodTerminal(pod, { ...command, cwd: PATHS.clone }, terminal),
+      runOnTerminal: (command, terminal) => runOnTerminal(pod, command, terminal),
       async tearDown(): Promise<void> {
         link.hangUp();
         await abandonPod(pod);
@@ -30,11 +30,18 @@ export async function sandboxIn(pod: Pod, blueprint: Blueprint, spec: SandboxSpe
     },
     spec,
   );
-  try {
-    for (const service of config.services) await awaitService(pod, sandbox, service, kubernetes.startTimeout);
-  } catch (error) {
-    await sandbox.close();
-    throw error;
+  for (const service of config.services) {
+    await closeOnError(sandbox, () => awaitService(pod, sandbox, service, kubernetes.startTimeout));
   }
   return sandbox;
+}
+
+async function runOnTerminal(pod: Pod, command: Interactive, terminal: Terminal): Promise<Exit> {
+  // An exec has no variables or folder of its own. These land in the cluster's audit log, but hold no credential.
+  const argv = ['sh', '-c', 'cd "$0" && exec env "$@"', PATHS.clone, ...terminalVariables(command), ...command.argv];
+  const remote = await exec(pod, { container: MAIN_CONTAINER, argv, tty: true });
+  await attachTerminal(terminal, remote);
+  const code = await remote.code;
+  if (code === null) throw new SandboxFault(`The terminal ended. ${await remote.ended}`, 'Run the command again.');
+  return { code };
 }

@@ -10,7 +10,7 @@ import { acceptConnections } from './connections.js';
 import { type RelayLink, RelaySession, readReply } from './session.js';
 
 /** What a runtime supplies to make a sandbox out of a started relay. */
-export interface RelayHome {
+interface StartedRelay {
   kind: Sandbox['kind'];
   paths: SandboxPaths;
   link: RelayLink;
@@ -23,18 +23,18 @@ const Hello = z.object({ port: z.int().min(1).max(65_535) });
 const START_DEADLINE_MS = 60_000;
 const EXIT_DEADLINE_MS = 3000;
 
-export async function openRelaySandbox(home: RelayHome, spec: SandboxSpec): Promise<Sandbox> {
-  const session = new RelaySession(home.link);
+export async function openRelaySandbox(relay: StartedRelay, spec: SandboxSpec): Promise<Sandbox> {
+  const session = new RelaySession(relay.link);
   const markPrefix = `${randomUUID()}.`;
   let commandCount = 0;
   let closing: Promise<void> | undefined;
   const nextMark = (): string => `${markPrefix}${++commandCount}`;
   const close = (): Promise<void> => {
-    closing ??= shutDown(session, home, markPrefix);
+    closing ??= shutDown(session, relay, markPrefix);
     return closing;
   };
 
-  const gateway = await greet(session, home.kind === 'host' ? [] : (spec.forwarded ?? [])).catch(async (error) => {
+  const gateway = await handshake(session, relay.kind === 'host' ? [] : (spec.forwarded ?? [])).catch(async (error) => {
     await close();
     throw error;
   });
@@ -47,13 +47,13 @@ export async function openRelaySandbox(home: RelayHome, spec: SandboxSpec): Prom
     if (!isTerminal(terminal)) return interactOnPipes(run, command, terminal);
     const mark = nextMark();
     const env = { ...networkEnv(gateway), ...command.env, [MARK_VARIABLE]: mark };
-    return whileHeld(session, mark, () => home.runOnTerminal({ argv: command.argv, env }, terminal));
+    return whileHeld(session, mark, () => relay.runOnTerminal({ argv: command.argv, env }, terminal));
   };
 
-  return { kind: home.kind, paths: home.paths, gateway, run, interact, close };
+  return { kind: relay.kind, paths: relay.paths, gateway, run, interact, close };
 }
 
-async function greet(session: RelaySession, forwarded: readonly string[]): Promise<string> {
+async function handshake(session: RelaySession, forwarded: readonly string[]): Promise<string> {
   const deadline = setTimeout(() => session.end('its relay did not start'), START_DEADLINE_MS);
   try {
     const { port } = await session.guard(async () => readReply(session.get('hello'), Hello));
@@ -78,10 +78,10 @@ async function whileHeld(session: RelaySession, mark: string, work: () => Promis
   }
 }
 
-async function shutDown(session: RelaySession, home: RelayHome, markPrefix: string): Promise<void> {
+async function shutDown(session: RelaySession, relay: StartedRelay, markPrefix: string): Promise<void> {
   session.end('it was closed');
-  await Promise.race([home.link.ended, sleep(EXIT_DEADLINE_MS, undefined, { ref: false })]);
-  await home.tearDown(markPrefix);
+  await Promise.race([relay.link.ended, sleep(EXIT_DEADLINE_MS, undefined, { ref: false })]);
+  await relay.tearDown(markPrefix);
 }
 
 function networkEnv(gateway: string): Record<string, string> {

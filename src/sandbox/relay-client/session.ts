@@ -17,7 +17,7 @@ export interface RelayLink {
 }
 
 const MAX_REPLY_BYTES = 4096;
-const LAST_WORDS_MS = 500;
+const STDERR_WAIT_MS = 500;
 /** A minute and a half. A link to another machine can be lost without ever closing. */
 const MAX_SILENT_BEATS = 9;
 
@@ -100,9 +100,9 @@ export async function readReply<T>(stream: Readable, schema: ZodType<T>): Promis
 }
 
 async function describeFault(reason: string, link: RelayLink): Promise<SandboxFault> {
-  const patience = new AbortController();
-  const stderrTail = await Promise.race([link.ended, sleep(LAST_WORDS_MS, '', { signal: patience.signal })]);
-  patience.abort();
+  const timer = new AbortController();
+  const stderrTail = await Promise.race([link.ended, sleep(STDERR_WAIT_MS, '', { signal: timer.signal })]);
+  timer.abort();
   // They end up on the person's terminal, which would obey control characters.
   const printable = stderrTail.replace(/[^\P{Cc}\n]/gu, '').trim();
   return new SandboxFault(

@@ -21,8 +21,8 @@ const SUPERVISION: Supervision = {
 /** Starts each command as `prefix + argv` on this machine. */
 export class RunnerCalls {
   readonly #setup: RunnerSetup;
-  readonly #running = new Map<AbortController, Promise<Exit>>();
-  #closed = false;
+  readonly #running = new Set<Promise<Exit>>();
+  readonly #closed = new AbortController();
 
   constructor(setup: RunnerSetup) {
     this.#setup = setup;
@@ -30,19 +30,17 @@ export class RunnerCalls {
 
   async run(command: Command): Promise<Exit> {
     this.#assertOpen();
-    const stopper = new AbortController();
-    const stop = (): void => stopper.abort();
-    if (command.signal?.aborted) stop();
-    command.signal?.addEventListener('abort', stop);
-    const call = this.#call(command, stopper.signal);
-    this.#running.set(stopper, call);
+    const call = this.#call(
+      command,
+      AbortSignal.any([this.#closed.signal, ...(command.signal ? [command.signal] : [])]),
+    );
+    this.#running.add(call);
     try {
       const exit = await call;
       this.#assertOpen();
       return exit;
     } finally {
-      this.#running.delete(stopper);
-      command.signal?.removeEventListener('abort', stop);
+      this.#running.delete(call);
     }
   }
 
@@ -52,9 +50,8 @@ export class RunnerCalls {
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
-    for (const stopper of this.#running.keys()) stopper.abort();
-    await Promise.allSettled(this.#running.values());
+    this.#closed.abort();
+    await Promise.allSettled(this.#running);
   }
 
   async #call(command: Command, signal: AbortSignal): Promise<Exit> {
@@ -88,6 +85,6 @@ export class RunnerCalls {
   }
 
   #assertOpen(): void {
-    if (this.#closed) throw new SandboxFault('The sandbox was closed.', 'Run the command again.');
+    if (this.#closed.signal.aborted) throw new SandboxFault('The sandbox was closed.', 'Run the command again.');
   }
 }

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PassThrough } from 'node:stream';
 import { PilotError } from '../../support/errors.js';
-import { stderrTail } from '../relay-client/stderr-tail.js';
+import { Tail } from '../../support/tail.js';
 import type { Sandbox } from '../sandbox.js';
 
 const PROBE_PREFIX = '.pilot-probe-';
@@ -15,23 +14,19 @@ const PROBE_PREFIX = '.pilot-probe-';
 export async function locateClone(run: Sandbox['run'], prefix: readonly string[], cloneDir: string): Promise<string> {
   const name = `${PROBE_PREFIX}${randomUUID()}`;
   const token = randomUUID();
-  const [stdout, stderr] = [stderrTail(), stderrTail()];
+  const [stdout, stderr] = [new Tail(2000), new Tail(2000)];
   await mkdir(cloneDir, { recursive: true });
   try {
     await writeFile(join(cloneDir, name), `${token}\n`);
-    await run({
-      argv: ['sh', '-c', 'cat "$1" && pwd', 'sh', name],
-      stdout: new PassThrough().on('data', stdout.add),
-      stderr: new PassThrough().on('data', stderr.add),
-    });
+    await run({ argv: ['sh', '-c', 'cat "$1" && pwd', 'sh', name], stdout, stderr });
   } finally {
     await removeProbes(cloneDir);
   }
 
-  const inside = new RegExp(`${token}\\n(/.*)`).exec(stdout.text())?.[1];
+  const inside = new RegExp(`${token}\\n(/.*)`).exec(stdout.text)?.[1];
   if (inside !== undefined) return inside;
   throw new PilotError(
-    `The runner \`${prefix.join(' ')}\` does not start its commands in ${cloneDir}.\n${stderr.text()}`.trim(),
+    `The runner \`${prefix.join(' ')}\` does not start its commands in ${cloneDir}.\n${stderr.text.trim()}`.trim(),
     `Make ${cloneDir} the runner's working directory, as a mount if need be, and give it no TTY.`,
   );
 }

@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
-import { scratchDir } from '../support/scratch.js';
-import { processContract } from './process-contract.js';
-import { daemon, runtimeContract } from './runtime-contract.js';
+import { hostRuntime, sandboxSpec, sh } from '../../support/sandboxes.js';
+import { scratchDir } from '../../support/scratch.js';
+import { processContract } from '../process-contract.js';
+import { daemon, runtimeContract } from '../runtime-contract.js';
 
 describe('the host runtime', () => {
   runtimeContract(hostRuntime);

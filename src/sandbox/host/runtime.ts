@@ -1,21 +1,20 @@
 import { join } from 'node:path';
-import type { Tool } from '../config/tools.js';
-import { digest } from '../support/digest.js';
-import { type FetchOptions, fetchAgentCli } from './agent-clis.js';
-import { hostEnvironment } from './host/environment.js';
-import { folderName, removeFolder } from './host/folders.js';
-import { type HostPlace, openHostSandbox } from './host/sandbox.js';
-import { fillIfNew, restoreSnapshot } from './host/snapshots.js';
-import { hostLinter } from './linter.js';
-import { hostPlatform } from './platform.js';
-import type { Runtime, Sandbox, SandboxKey, SandboxSpec, Snapshot } from './sandbox.js';
+import type { Tool } from '../../config/tools.js';
+import { digest } from '../../support/digest.js';
+import { type FetchOptions, fetchAgentCli } from '../agent-clis.js';
+import { hostLinter } from '../linter.js';
+import { hostPlatform } from '../platform.js';
+import type { Runtime, Sandbox, SandboxKey, SandboxSpec, Snapshot } from '../sandbox.js';
+import { cleanFolders } from './clean.js';
+import { hostEnvironment } from './environment.js';
+import { type Area, folderName, removeFolder } from './folders.js';
+import { type HostSandboxOptions, openHostSandbox } from './sandbox.js';
+import { fillIfNew, restoreSnapshot } from './snapshots.js';
 
-export interface HostRuntimeOptions extends FetchOptions {
+interface HostRuntimeOptions extends FetchOptions {
   dataDir: string;
   tools: readonly Tool[];
 }
-
-type Area = 'sandboxes' | 'fresh' | 'snapshots';
 
 /** Sandboxes that are only folders on this machine. They keep roles apart, and isolate nothing. */
 export async function createHostRuntime(options: HostRuntimeOptions): Promise<Runtime> {
@@ -23,18 +22,18 @@ export async function createHostRuntime(options: HostRuntimeOptions): Promise<Ru
   const platform = hostPlatform();
   const clis = await Promise.all([...new Set(options.tools)].map((tool) => fetchAgentCli(tool, platform, options)));
   const env = hostEnvironment(options.env, [...clis.map(({ binDir }) => binDir), await hostLinter(dataDir)]);
-  const place = (area: Area, { key, signIn }: SandboxSpec): HostPlace => ({
+  const optionsFor = (area: Area, { key, signIn }: SandboxSpec): HostSandboxOptions => ({
     dir: keyDir(dataDir, area, key),
     signInDir: signIn === undefined ? null : join(dataDir, 'sign-ins', folderName(signIn)),
     env,
   });
 
-  const prepareIn = async (where: HostPlace, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
+  const prepareIn = async (where: HostSandboxOptions, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
     const sandbox = await openHostSandbox({ ...where, signInDir: null }, spec);
     await snapshot.prepare(sandbox).finally(() => sandbox.close());
   };
   // A key's fresh sandboxes all have one path, and its snapshots are its own: virtualenvs hold absolute paths.
-  const restore = (fresh: HostPlace, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
+  const restore = (fresh: HostSandboxOptions, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
     const name = digest([snapshot.digest, snapshot.parent?.digest, fresh.dir, platform]);
     return restoreSnapshot(join(keyDir(dataDir, 'snapshots', spec.key), name), fresh.dir, async () => {
       if (snapshot.parent) await restore(fresh, spec, snapshot.parent);
@@ -44,14 +43,14 @@ export async function createHostRuntime(options: HostRuntimeOptions): Promise<Ru
 
   return {
     async open(spec, snapshot): Promise<Sandbox> {
-      const lasting = place('sandboxes', spec);
+      const lasting = optionsFor('sandboxes', spec);
       // For the same reason, it is prepared where it will stay.
       await fillIfNew(lasting.dir, snapshot && ((): Promise<void> => prepareIn(lasting, spec, snapshot)));
       return openHostSandbox(lasting, spec);
     },
 
     async openFresh(spec, snapshot): Promise<Sandbox> {
-      const fresh = place('fresh', spec);
+      const fresh = optionsFor('fresh', spec);
       await removeFolder(fresh.dir);
       if (snapshot) await restore(fresh, spec, snapshot);
       return openHostSandbox({ ...fresh, afterClose: () => removeFolder(fresh.dir) }, spec);
@@ -60,9 +59,7 @@ export async function createHostRuntime(options: HostRuntimeOptions): Promise<Ru
     sweep: (project, plan) => removeFolder(planDir(dataDir, 'fresh', { project, plan })),
 
     async discard(project, plan): Promise<void> {
-      for (const area of ['sandboxes', 'fresh', 'snapshots'] as const) {
-        await removeFolder(planDir(dataDir, area, { project, plan }));
-      }
+      await cleanFolders({ dataDir, project, plan, runnerClones: false });
     },
   };
 }

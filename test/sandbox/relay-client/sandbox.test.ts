@@ -1,13 +1,10 @@
 import { createServer } from 'node:http2';
-import { PassThrough, Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
+import { PassThrough } from 'node:stream';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { stdoutOf } from '../../src/sandbox/docker/streams.js';
-import { parsePs } from '../../src/sandbox/relay/processes.js';
-import { joinTransport } from '../../src/sandbox/relay/transport.js';
-import { openRelaySandbox } from '../../src/sandbox/relay-client/sandbox.js';
-import { SandboxFault } from '../../src/sandbox/sandbox.js';
-import { sandboxSpec, sh } from '../support/sandboxes.js';
+import { joinTransport } from '../../../src/sandbox/relay/transport.js';
+import { openRelaySandbox } from '../../../src/sandbox/relay-client/sandbox.js';
+import { SandboxFault } from '../../../src/sandbox/sandbox.js';
+import { sandboxSpec, sh } from '../../support/sandboxes.js';
 
 /** A sandbox on a relay that gives these answers, by route. */
 async function openOnRelayThatSays(answers: Record<string, string>) {
@@ -48,28 +45,5 @@ describe('a relay that misbehaves', () => {
     ['nothing', ''],
   ])('gives a fault, never a success, when it reports %s', async (_, run) => {
     await expect(sh(await openOnRelayThatSays({ run }), 'true')).rejects.toThrow(SandboxFault);
-  });
-});
-
-describe('the plumbing', () => {
-  it('reads marks from the process list of macOS, and skips the dead', () => {
-    const listing =
-      '  12   1  12 Ss  sleep 9 A=b PILOT_PROCESS_MARK=a-1.2 C=d\n  13  12  12 Z   (sh)\n  14   1  14 R+  top\n';
-    expect(parsePs(listing)).toEqual([
-      { pid: 12, parent: 1, group: 12, mark: 'a-1.2' },
-      { pid: 14, parent: 1, group: 14, mark: null },
-    ]);
-  });
-
-  it('takes the engine’s frames apart wherever they are split', async () => {
-    const frame = (stream: number, body: string) => [stream, 0, 0, 0, 0, 0, 0, body.length, ...Buffer.from(body)];
-    const bytes = Buffer.from([...frame(1, 'ab'), ...frame(2, 'oops'), ...frame(1, ''), ...frame(1, 'cd')]);
-    for (let cut = 1; cut < bytes.length; cut++) {
-      let stderr = '';
-      const stdout = stdoutOf(Readable.from([bytes.subarray(0, cut), bytes.subarray(cut)]), (chunk) => {
-        stderr += chunk;
-      });
-      expect([await text(stdout), stderr]).toEqual(['abcd', 'oops']);
-    }
   });
 });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { SandboxFault } from '../../src/sandbox/sandbox.js';
+import { SandboxFault } from '../../../src/sandbox/sandbox.js';
 import {
   containersOf,
   describeWithEngine,
@@ -8,11 +8,11 @@ import {
   sh,
   testEngine,
   textSink,
-} from '../support/sandboxes.js';
-import { scratchDir } from '../support/scratch.js';
-import { isAlive } from './contract.js';
-import { processContract } from './process-contract.js';
-import { daemon, runtimeContract } from './runtime-contract.js';
+} from '../../support/sandboxes.js';
+import { scratchDir } from '../../support/scratch.js';
+import { isAlive } from '../contract.js';
+import { processContract } from '../process-contract.js';
+import { daemon, runtimeContract } from '../runtime-contract.js';
 
 const spec = sandboxSpec({ signIn: 'me' });
 

@@ -3,13 +3,14 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { connectionOptions, connectToEngine, engineAddresses } from '../../src/sandbox/docker/engine.js';
-import { EngineUnavailable, ImageUnavailable } from '../../src/sandbox/docker/errors.js';
-import { pulledImage } from '../../src/sandbox/docker/project-image.js';
-import { sshArguments } from '../../src/sandbox/docker/ssh.js';
-import { digest } from '../../src/support/digest.js';
-import { describeWithEngine, dockerRuntime, sandboxSpec, sh, testEngine, testImage } from '../support/sandboxes.js';
-import { scratchDir, writeFiles } from '../support/scratch.js';
+import { engineAddresses } from '../../../src/sandbox/docker/endpoint.js';
+import { connectionOptions, connectToEngine } from '../../../src/sandbox/docker/engine.js';
+import { EngineUnavailable, ImageUnavailable } from '../../../src/sandbox/docker/errors.js';
+import { pulledImage } from '../../../src/sandbox/docker/project-image.js';
+import { sshArguments } from '../../../src/sandbox/docker/ssh.js';
+import { digest } from '../../../src/support/digest.js';
+import { describeWithEngine, dockerRuntime, sandboxSpec, sh, testEngine, testImage } from '../../support/sandboxes.js';
+import { scratchDir, writeFiles } from '../../support/scratch.js';
 
 describe('finding an engine', () => {
   it('tries DOCKER_HOST alone when it is set, and the usual sockets when not', () => {

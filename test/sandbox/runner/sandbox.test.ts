@@ -2,11 +2,11 @@ import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { openRunnerSandbox, type RunnerOptions } from '../../src/sandbox/runner.js';
-import { SandboxFault } from '../../src/sandbox/sandbox.js';
-import { sh } from '../support/sandboxes.js';
-import { scratchDir, writeFiles } from '../support/scratch.js';
-import { sandboxContract } from './contract.js';
+import { openRunnerSandbox, type RunnerOptions } from '../../../src/sandbox/runner/sandbox.js';
+import { SandboxFault } from '../../../src/sandbox/sandbox.js';
+import { sh } from '../../support/sandboxes.js';
+import { scratchDir, writeFiles } from '../../support/scratch.js';
+import { sandboxContract } from '../contract.js';
 
 /** Like a container's runner, this one starts in the clone and passes none of its environment on. */
 function scene(): RunnerOptions & { cloneDir: string } {

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import type { ServiceConfig } from '../../src/config/config.js';
-import { parseConfig } from '../../src/config/parse.js';
-import { project, SOON } from '../support/project.js';
+import type { ServiceConfig } from '../../../src/config/config.js';
+import { parseConfig } from '../../../src/config/parse.js';
+import { project, SOON } from '../../support/project.js';
 import {
   containersOf,
   describeWithEngine,
@@ -10,8 +10,8 @@ import {
   sh,
   testEngine,
   testImage,
-} from '../support/sandboxes.js';
-import { scratchDir } from '../support/scratch.js';
+} from '../../support/sandboxes.js';
+import { scratchDir } from '../../support/scratch.js';
 
 const COUNTER = `let n = 0;
 setTimeout(() => http.createServer((_, r) => r.end(process.env.WORD + ++n)).listen(7000), 500)`;

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { RunnerCalls, type RunnerSetup } from './runner/calls.js';
-import { locateClone } from './runner/probe.js';
-import type { Sandbox } from './sandbox.js';
-import { interactOnPipes, isTerminal } from './terminal.js';
+import type { Sandbox } from '../sandbox.js';
+import { interactOnPipes, isTerminal } from '../terminal.js';
+import { RunnerCalls, type RunnerSetup } from './calls.js';
+import { locateClone } from './probe.js';
 
 export interface RunnerOptions extends RunnerSetup {
   /** The folder on this machine that the runner must have as its working directory. Null when nothing lasts. */
