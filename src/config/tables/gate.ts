@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkNameSchema } from '../../core/format/findings.js';
+import { type CheckName, checkNameSchema } from '../../core/format/findings.js';
 import { type GateCommand, plainCommand } from '../gate-commands.js';
 import { table } from '../table.js';
 import { absolutePath, filledText, globList, patternList, repositoryPath, runner, slug } from '../values.js';
@@ -29,6 +29,7 @@ const commandTable = z.strictObject({
 const commandList = z.array(z.union([filledText, commandTable])).meta({ examples: [['npm test']] });
 
 const weight = z.enum(['stop', 'review', 'report']).optional();
+const weights = Object.fromEntries(checkNameSchema.options.map((check) => [check, weight]));
 
 export const gateTable = table({
   runner: runner.optional().describe("A prefix for the commands, in place of pilot's sandbox."),
@@ -41,7 +42,7 @@ export const gateTable = table({
     .default([])
     .describe("Formatters, which run on an agent's files before pilot takes them."),
   policy: z
-    .strictObject(Object.fromEntries(checkNameSchema.options.map((check) => [check, weight])))
+    .strictObject(weights as Record<CheckName, typeof weight>)
     .default({})
     .describe("The weight of each check's findings."),
   test_evidence: z
