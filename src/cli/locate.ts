@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Config } from '../config/config.js';
 import { CONFIG_FILE, readConfig } from '../config/read.js';
 import type { RunState } from '../core/state/state.js';
+import { Repository } from '../git/repository.js';
 import { readState } from '../store/journal.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
@@ -11,6 +12,16 @@ import { inRepository, runDirOf } from './paths.js';
 export interface FoundRun {
   dir: string;
   state: RunState;
+}
+
+export function thisRepository(): Promise<Repository> {
+  return Repository.around(process.cwd(), process.env);
+}
+
+/** The config that `--config` names, or else the usual one. */
+export async function thisConfig(typed: string | undefined): Promise<{ root: string; config: Config }> {
+  const { root } = await thisRepository();
+  return { root, config: (await readConfig(root, configFile(root, typed))).config };
 }
 
 /** For commands that can do without a config. Null when none is named and the usual file is not there. */

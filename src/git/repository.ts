@@ -150,14 +150,6 @@ export class Repository {
     return lines.filter((line) => /^[^#\0][^\0]*$/.test(line)).join('\n');
   }
 
-  /** Adds the hub's branch here. False when that name is taken by something else, which is then left alone. */
-  async addBranch(hub: Hub, { branch, commit }: Point): Promise<boolean> {
-    const existing = (await this.branches()).get(branch);
-    if (existing !== undefined) return existing === commit;
-    await this.#receive(hub, { branch, commit }, false);
-    return true;
-  }
-
   /**
    * Puts the hub's branch here, in place of one of `ours` if the branch stands there. False when it stands elsewhere or
    * is checked out, and so is left alone.

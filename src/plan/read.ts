@@ -27,7 +27,8 @@ export async function readPlanFile(root: string, file: string, grouping?: Groupi
   return { plan: { ...plan, tasks: withRequirements(plan.tasks, requirementsIn(documents)) }, text, documents };
 }
 
-export function unknownAreas({ tasks }: Plan, file: string, known: readonly string[]): Problem[] {
+export function unknownAreas({ tasks }: Plan, file: string, areas: readonly { name: string }[]): Problem[] {
+  const known = areas.map(({ name }) => name);
   const fix =
     known.length === 0 ? 'Define it under [[protected]] in the config.' : `The config has: ${known.join(', ')}.`;
   return tasks.flatMap(({ id, line, done, protectedAreas }) =>

@@ -50,52 +50,25 @@ export function doubtsOf(state: RunState, config: ReportConfig): Doubt[] {
   const carried = openCarried(state).flatMap(({ findings }) => findings.map(({ id }) => id));
   const { problems, archive } = state.spec;
   const objections = archive === null ? (problems ?? []) : archive.problems;
-  const all: Doubt[] = [
-    ...finalFindings(state).map(
-      (finding): Doubt => ({
-        kind: 'final',
-        task: null,
-        text: `${finding.title} ${placeOf(finding)}`.trim(),
-        details: [finding.detail].filter(Boolean),
-      }),
-    ),
-    ...objections.map(
-      (problem): Doubt => ({
-        kind: 'openspec',
-        task: null,
-        text: archive === null ? problem : `Not archived: ${problem}`,
-        details: [],
-      }),
-    ),
-    ...finishedTasks(state).flatMap((task) =>
-      [
-        ...aboutFindings(task, config).filter(({ text }) => !carried.some((id) => text.includes(`(${id})`))),
-        ...aboutCommands(task),
-        ...aboutReviews(task),
-        ...aboutFallbacks(task),
-      ].map((doubt) => ({
-        ...doubt,
-        task: task.plan.id,
-      })),
-    ),
-    ...state.refusedHosts.map(
-      ({ host, role }): Doubt => ({
-        kind: 'refused',
-        task: null,
-        text: `${role} tried to reach ${host}.`,
-        details: [],
-      }),
-    ),
+  const aboutTask = (task: StartedTask): Doubt[] => [
+    ...aboutFindings(task, config).filter(({ text }) => !carried.some((id) => text.includes(`(${id})`))),
+    ...aboutCommands(task),
+    ...aboutReviews(task),
+    ...aboutFallbacks(task),
+  ];
+  const all = [
+    ...finalFindings(state).map((each) => doubt('final', `${each.title} ${placeOf(each)}`.trim(), [each.detail])),
+    ...objections.map((problem) => doubt('openspec', archive === null ? problem : `Not archived: ${problem}`)),
+    ...finishedTasks(state).flatMap((task) => aboutTask(task).map((each) => ({ ...each, task: task.plan.id }))),
+    ...state.refusedHosts.map(({ host, role }) => doubt('refused', `${role} tried to reach ${host}.`)),
     ...state.stops
       .filter(({ clearedAt }) => clearedAt !== null)
-      .map(({ task, reason, summary }): Doubt => ({ kind: 'stop', task, text: `${reason}: ${summary}`, details: [] })),
+      .map(({ task, reason, summary }) => ({ ...doubt('stop', `${reason}: ${summary}`), task })),
   ];
   return Object.keys(DOUBT_TITLES).flatMap((kind) => all.filter((doubt) => doubt.kind === kind));
 }
 
-type TaskDoubt = Omit<Doubt, 'task'>;
-
-function aboutFindings({ work }: StartedTask, config: ReportConfig): TaskDoubt[] {
+function aboutFindings({ work }: StartedTask, config: ReportConfig): Doubt[] {
   const checks = work.reviews.at(-1)?.result.protected_checks ?? [];
   const changes = workResults(work).flatMap((result) => result.protected_changes);
   const kindOf = ({ standing, finding }: TrackedFinding): Doubt['kind'] => {
@@ -108,6 +81,7 @@ function aboutFindings({ work }: StartedTask, config: ReportConfig): TaskDoubt[]
     const points = config.protected.find(({ name }) => name === finding.area)?.reviewPoints ?? [];
     return {
       kind: kindOf(each),
+      task: null,
       text: `${[finding.check, placeOf(finding)].join(' ').trim()} (${finding.id}): ${finding.message}`,
       evidence: finding.evidence,
       area: finding.area,
@@ -124,7 +98,7 @@ function aboutFindings({ work }: StartedTask, config: ReportConfig): TaskDoubt[]
   });
 }
 
-function aboutCommands({ work }: StartedTask): TaskDoubt[] {
+function aboutCommands({ work }: StartedTask): Doubt[] {
   const { commands = [], trials = [], unverified = [] } = lastOwnGate(work) ?? {};
   const flaky = new Set(
     work.gates.flatMap(({ result }) => result?.commands.filter((run) => run.flaky) ?? []).map(({ command }) => command),
@@ -137,7 +111,7 @@ function aboutCommands({ work }: StartedTask): TaskDoubt[] {
   ];
 }
 
-function aboutReviews({ work }: StartedTask): TaskDoubt[] {
+function aboutReviews({ work }: StartedTask): Doubt[] {
   const labels = labelsOf(work);
   const deferred = work.reviews.flatMap(answeredFindings).filter((answer) => answer.deferred);
   return [
@@ -149,7 +123,7 @@ function aboutReviews({ work }: StartedTask): TaskDoubt[] {
   ];
 }
 
-function aboutFallbacks({ work }: StartedTask): TaskDoubt[] {
+function aboutFallbacks({ work }: StartedTask): Doubt[] {
   const authors = work.attempts.filter(({ step }) => step === 'implement' || step === 'rework');
   const reviewers = work.attempts.filter(({ outcome }) => outcome?.kind === 'reviewed');
   const texts = work.attempts.flatMap(({ role, step, standsInFor }) =>
@@ -163,6 +137,6 @@ function aboutFallbacks({ work }: StartedTask): TaskDoubt[] {
   return [...new Set(texts)].map((text) => doubt('fallback', text));
 }
 
-function doubt(kind: Doubt['kind'], text: string, details: string[] = []): TaskDoubt {
-  return { kind, text, details: details.filter((detail) => detail !== '') };
+function doubt(kind: Doubt['kind'], text: string, details: string[] = []): Doubt {
+  return { kind, task: null, text, details: details.filter((detail) => detail !== '') };
 }

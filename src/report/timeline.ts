@@ -1,6 +1,6 @@
 import { isSamePeriod, type Window } from '../core/policy/quota.js';
 import { allAttempts, allWork } from '../core/state/queries.js';
-import type { RunState } from '../core/state/state.js';
+import type { Attempt, Gate, RunState } from '../core/state/state.js';
 import { groupBy } from '../support/group.js';
 
 /** Times are milliseconds since the epoch. */
@@ -33,54 +33,31 @@ export function spansOf(state: RunState, end: number, isLive: boolean): Span[] {
     from: Date.parse(from),
     to: Math.min(end, to === null ? (isOpen ? end : Date.parse(from)) : Date.parse(to)),
   });
-  const runs = (startedAt: string): boolean => isLive && startedAt >= state.resumedAt;
-  const waited = { role: null, lane: 0, failed: false };
+  const step = ({ lane, startedAt, endedAt }: Attempt | Gate): Pick<Span, 'lane' | 'from' | 'to'> => ({
+    lane,
+    ...between(startedAt, endedAt, isLive && startedAt >= state.resumedAt),
+  });
+  const wait = (kind: Span['kind'], task: string | null, label: string, from: string, to: string | null): Span => {
+    return { kind, task, label, role: null, lane: 0, failed: false, ...between(from, to, true) };
+  };
+  const gates = state.tasks.flatMap((task) =>
+    allWork(task).flatMap((work) => work.gates.map((gate) => ({ ...gate, task: task.plan.id }))),
+  );
   const spans: Span[] = [
-    ...allAttempts(state).map(({ role, task, step, lane, outcome, startedAt, endedAt }): Span => {
-      const failed = outcome?.kind === 'failed';
-      return { kind: 'agent', role, task, lane, label: step, failed, ...between(startedAt, endedAt, runs(startedAt)) };
+    ...allAttempts(state).map(({ task, ...each }): Span => {
+      const failed = each.outcome?.kind === 'failed';
+      return { kind: 'agent', role: each.role, task, label: each.step, failed, ...step(each) };
     }),
-    ...state.tasks.flatMap((task) =>
-      allWork(task)
-        .flatMap(({ gates }) => gates)
-        .map(({ lane, result, startedAt, endedAt }): Span => {
-          const failed = result?.passed === false;
-          return {
-            kind: 'gate',
-            role: null,
-            task: task.plan.id,
-            lane,
-            label: 'gate',
-            failed,
-            ...between(startedAt, endedAt, runs(startedAt)),
-          };
-        }),
-    ),
+    ...gates.map(({ task, ...each }): Span => {
+      return { kind: 'gate', role: null, task, label: 'gate', failed: each.result?.passed === false, ...step(each) };
+    }),
     ...state.waits
       .filter(({ kind }) => kind === 'quota')
-      .map(
-        ({ task, reason, at, until }): Span => ({
-          kind: 'usage_wait',
-          task,
-          label: reason,
-          ...waited,
-          ...between(at, until, true),
-        }),
-      ),
-    ...state.stops.map(
-      ({ task, reason, at, clearedAt }): Span => ({
-        kind: 'human_wait',
-        task,
-        label: reason,
-        ...waited,
-        ...between(at, clearedAt, true),
-      }),
-    ),
-    ...state.verdicts.flatMap(({ version, at }): Span[] => {
+      .map(({ task, reason, at, until }) => wait('usage_wait', task, reason, at, until)),
+    ...state.stops.map(({ task, reason, at, clearedAt }) => wait('human_wait', task, reason, at, clearedAt)),
+    ...state.verdicts.map(({ version, at }) => {
       const from = state.reports.find((report) => report.version === version)?.at ?? at;
-      return [
-        { kind: 'human_wait', task: null, label: `checking report ${version}`, ...waited, ...between(from, at, true) },
-      ];
+      return wait('human_wait', null, `checking report ${version}`, from, at);
     }),
   ];
   return spans.filter(({ from, to }) => to > from);
@@ -91,9 +68,8 @@ export function lengthOf(spans: readonly Span[]): number {
 }
 
 export function quotaOf({ quota, inputs }: RunState): QuotaSeries[] {
-  return [...groupBy(quota, ({ account, window }) => `${account} ${window}`).values()].flatMap((readings) => {
-    const last = readings.at(-1);
-    if (last === undefined) return [];
+  return [...groupBy(quota, ({ account, window }) => `${account} ${window}`).values()].map((readings) => {
+    const last = readings.at(-1) ?? readings[0];
     const rises = readings.map((reading, index) => {
       const before = readings[index - 1];
       if (before === undefined) return 0;

@@ -6,6 +6,7 @@ import type { Entry, Event } from '../core/format/events.js';
 import type { RunState } from '../core/state/state.js';
 import type { Hub, Identity } from '../git/hub.js';
 import type { Repository } from '../git/repository.js';
+import type { Runtime } from '../sandbox/sandbox.js';
 import type { Inbox } from '../store/inbox.js';
 import type { Meter } from '../store/meter.js';
 import type { Clock } from '../support/clock.js';
@@ -51,4 +52,10 @@ export interface Observer {
   about(task: string | null): Observer;
   tell(message: string): void;
   warn(message: string): void;
+}
+
+/** What the CLI hands to a run: this process's repository, folders, environment, clock and signals. */
+export interface Machine extends Pick<Context, 'repository' | 'cacheDir' | 'env' | 'clock' | 'signal' | 'observer'> {
+  dataDir: string;
+  createRuntime(config: Config): Promise<Runtime>;
 }

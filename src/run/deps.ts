@@ -23,25 +23,15 @@ export function gateDeps(logDir: string, context: Context): GateDeps {
   };
 }
 
+export type CommandContext = Pick<Context, 'repository' | 'config' | 'clock' | 'signal' | 'observer'>;
+
 export function commandRunner(
   logDir: string,
-  {
-    repository,
-    config,
-    clock,
-    signal,
-    observer,
-  }: Pick<Context, 'repository' | 'config' | 'clock' | 'signal' | 'observer'>,
+  { repository, config, clock, signal, observer }: CommandContext,
 ): CommandRunner {
   const onStart = (command: string): void => observer.doing(command);
-  return new CommandRunner({
-    repoRoot: repository.root,
-    logDir,
-    timeLimit: config.limits.gate,
-    clock,
-    signal,
-    onStart,
-  });
+  const timeLimit = config.limits.gate;
+  return new CommandRunner({ repoRoot: repository.root, logDir, timeLimit, clock, signal, onStart });
 }
 
 export function nextLog(task: string | null, name: string, context: Context): string {

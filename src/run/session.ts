@@ -14,9 +14,8 @@ import { Meter } from '../store/meter.js';
 import { usagePath } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
 import { withLock } from '../support/lock.js';
-import type { Context } from './context.js';
+import type { Context, Machine } from './context.js';
 import { commandRunner } from './deps.js';
-import type { Machine } from './machine.js';
 import type { RunResources } from './open/resources.js';
 import { Sandboxes } from './workspace/sandboxes.js';
 

@@ -2,7 +2,7 @@ import { freeLane } from '../core/policy/lanes.js';
 import { isOpen, isStarted, newestCommit, openStop, topOfStack } from '../core/state/queries.js';
 import type { Terminal } from '../sandbox/sandbox.js';
 import { PilotError } from '../support/errors.js';
-import type { Machine } from './machine.js';
+import type { Machine } from './context.js';
 import { approvedConfig } from './open/inputs.js';
 import { roleNamed } from './roles.js';
 import { openHub, openSandboxes, withJournal } from './session.js';

@@ -93,7 +93,7 @@ export async function task(script: string, { without = [] as string[], env = {} 
     clone.whileSettingUp('digest', () => agent(commands).then(() => succeeds));
   const deliver = async () => {
     await hub.setRef('refs/heads/done', commit);
-    await repository.addBranch(hub, { branch: 'done', commit });
+    await repository.placeBranch(hub, { branch: 'done', commit }, []);
   };
   return { ...scene, start, clone, sandbox, agent, take, setUp, deliver };
 }

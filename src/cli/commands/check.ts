@@ -1,30 +1,21 @@
 import { resolve } from 'node:path';
 import { CONFIG_FILE } from '../../config/read.js';
 import type { PlanTask } from '../../core/format/tasks.js';
-import { Repository } from '../../git/repository.js';
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../../plan/read.js';
 import { orElse } from '../../support/debug.js';
 import { describeProblem, type Problem } from '../../support/errors.js';
 import { counted, oneLine } from '../../support/text.js';
-import { configIfAny } from '../locate.js';
+import { configIfAny, thisRepository } from '../locate.js';
 import { inRepository } from '../paths.js';
 
 /** Shows how a plan is read. It needs no repository, and uses the config only if there is one. */
 export async function check(typed: string, options: { json?: boolean; config?: string }): Promise<number> {
-  const root = (await Repository.around(process.cwd(), process.env).catch(orElse(null)))?.root;
+  const root = (await thisRepository().catch(orElse(null)))?.root;
   const top = root ?? '/';
   const file = root === undefined ? resolve(typed) : inRepository(root, typed);
   const config = await configIfAny(top, options.config, root === undefined ? resolve(CONFIG_FILE) : CONFIG_FILE);
   const read = await readPlanFile(top, file, config?.plan);
-  const areas =
-    config === null
-      ? []
-      : unknownAreas(
-          read.plan,
-          file,
-          config.protected.map(({ name }) => name),
-        );
-  const warnings = [...read.plan.warnings, ...areas];
+  const warnings = [...read.plan.warnings, ...(config === null ? [] : unknownAreas(read.plan, file, config.protected))];
   process.stdout.write(
     `${options.json ? JSON.stringify(asJson(read, warnings), null, 2) : describe(read, warnings)}\n`,
   );

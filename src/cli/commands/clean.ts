@@ -2,7 +2,6 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import { projectOf, readConfig } from '../../config/read.js';
-import { Repository } from '../../git/repository.js';
 import { approvedConfig } from '../../run/open/inputs.js';
 import { needsRuntime } from '../../run/open/resources.js';
 import type { Cleaned, Cleaning } from '../../sandbox/cleaning.js';
@@ -12,13 +11,13 @@ import { RUNS_DIR } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { isLocked, type Lock, tryLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
-import { configFile, findRun, latestRun } from '../locate.js';
+import { configFile, findRun, latestRun, thisRepository } from '../locate.js';
 import { dataDir } from '../machine.js';
 
 /** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */
 export async function clean(plan: string | undefined, options: { all?: boolean; config?: string }): Promise<number> {
   const { all = false } = options;
-  const { root } = await Repository.around(process.cwd(), process.env);
+  const { root } = await thisRepository();
   if (all && plan !== undefined) throw new PilotError('--all means every plan.', 'Leave out the plan, or --all.');
   const run = plan === undefined ? latestRun(root) : findRun(root, plan);
   const config =

@@ -9,7 +9,8 @@ import type { Runtime } from '../../sandbox/sandbox.js';
 import { shippedPath } from '../../support/shipped.js';
 import { oneLine } from '../../support/text.js';
 import { createRuntime } from '../machine.js';
-import { runAndTell, withProgress } from './run.js';
+import { withProgress } from '../views/progress.js';
+import { runAndTell } from './run.js';
 
 export async function demo({ image }: { image?: string }): Promise<number> {
   const root = join(await realpath(await mkdtemp(join(tmpdir(), 'pilot-demo-'))), 'splitbill');

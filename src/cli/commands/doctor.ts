@@ -1,14 +1,14 @@
 import type { Config } from '../../config/config.js';
 import { configJsonSchema, LOCAL_SCHEMA } from '../../config/json-schema.js';
 import { readConfig } from '../../config/read.js';
-import { Repository } from '../../git/repository.js';
+import type { Repository } from '../../git/repository.js';
 import { PilotError } from '../../support/errors.js';
 import { counted, indent, plain } from '../../support/text.js';
 import { CheckList, type Diagnosis } from '../doctor/check-list.js';
 import { asOnlyDoctor, DOCTOR_DIR, examineProject, examineRoles } from '../doctor/checks.js';
 import { Consent, type ProposedChange } from '../doctor/fix/consent.js';
 import { mend } from '../doctor/fix/mend.js';
-import { configFile } from '../locate.js';
+import { configFile, thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
 import { Progress } from '../views/progress.js';
 
@@ -30,7 +30,7 @@ interface Outcome {
 export async function doctor({ replay, ...options }: DoctorOptions): Promise<number> {
   if (options.yes && !options.fix) throw new PilotError('--yes takes the changes of --fix.', 'Add --fix.');
   if (replay !== undefined) return (await import('../doctor/replay.js')).doctorReplay({ ...options, replay });
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const file = configFile(repository.root, options.config);
   const list = new CheckList();
   const read = (): ReturnType<typeof readConfig> => readConfig(repository.root, file);
@@ -50,7 +50,7 @@ async function examine(
   { fix, yes = false, json }: DoctorOptions,
 ): Promise<Outcome> {
   await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
-  const progress = new Progress(process.stderr, process.stderr);
+  const progress = new Progress(process.stderr);
   const machine = thisMachine(repository, progress);
   const request = { config, configPath: file, machine, logDir: DOCTOR_DIR };
   const output = json ? process.stderr : process.stdout;

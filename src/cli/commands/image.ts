@@ -1,13 +1,10 @@
-import { readConfig } from '../../config/read.js';
-import { Repository } from '../../git/repository.js';
 import { buildForRegistry } from '../../sandbox/kubernetes/push.js';
-import { configFile } from '../locate.js';
+import { thisConfig } from '../locate.js';
 import { runtimeOptions } from '../machine.js';
-import { withProgress } from './run.js';
+import { withProgress } from '../views/progress.js';
 
 export async function image({ config: path, push }: { config?: string; push: boolean }): Promise<number> {
-  const { root } = await Repository.around(process.cwd(), process.env);
-  const { config } = await readConfig(root, configFile(root, path));
+  const { root, config } = await thisConfig(path);
   const settings = { config: config.sandbox, kubernetes: config.kubernetes, repoRoot: root };
   const name = await withProgress((progress) =>
     buildForRegistry({ ...runtimeOptions(config, progress), ...settings }, { push }),

@@ -5,7 +5,6 @@ import { configJsonSchema, LOCAL_SCHEMA } from '../../config/json-schema.js';
 import { parseConfig } from '../../config/parse.js';
 import { CONFIG_FILE } from '../../config/read.js';
 import type { Tool } from '../../config/tools.js';
-import { Repository } from '../../git/repository.js';
 import { devcontainerFile } from '../../init/devcontainer/devcontainer.js';
 import { Files } from '../../init/files.js';
 import { devDockerfiles, type ImageChoice } from '../../init/image.js';
@@ -14,6 +13,7 @@ import { survey } from '../../init/survey.js';
 import { orElse } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { counted, plain } from '../../support/text.js';
+import { thisRepository } from '../locate.js';
 import { fromHere, inRepository } from '../paths.js';
 import { table } from '../views/table.js';
 import { askWhatIsUnknown } from './init-questions.js';
@@ -27,7 +27,7 @@ export interface InitOptions {
 }
 
 export async function init(options: InitOptions): Promise<number> {
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const { root } = repository;
   await refuseToOverwrite(root, CONFIG_FILE, 'Edit it and run `pilot doctor`, or move it away to start over.');
   const files = new Files(root, await repository.committedFiles());

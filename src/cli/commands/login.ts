@@ -1,18 +1,15 @@
 import { signIn } from '../../agents/sign-in.js';
 import type { Config, RoleConfig } from '../../config/config.js';
-import { readConfig } from '../../config/read.js';
-import { Repository } from '../../git/repository.js';
 import { roleNamed } from '../../run/roles.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
-import { configFile } from '../locate.js';
+import { thisConfig } from '../locate.js';
 import { createRuntime } from '../machine.js';
 import { withSignInSandbox } from '../sign-in-sandbox.js';
-import { withProgress } from './run.js';
+import { withProgress } from '../views/progress.js';
 
 export async function login(name: string, options: { config?: string }): Promise<number> {
-  const { root } = await Repository.around(process.cwd(), process.env);
-  const { config } = await readConfig(root, configFile(root, options.config));
+  const { root, config } = await thisConfig(options.config);
   const role = roleThatSignsIn(config, name);
   const runtime = (): Promise<Runtime> => withProgress((progress) => createRuntime(config, root, progress));
   await withSignInSandbox({ role, config, root, runtime }, (opened) => signIn({ ...opened, role, terminal: process }));

@@ -6,13 +6,12 @@ import { readerFor } from '../../agents/adapters.js';
 import { lineSplitter } from '../../agents/lines.js';
 import { allAttempts } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
-import { Repository } from '../../git/repository.js';
+import { taskNamed } from '../../run/open/restack.js';
 import { readState } from '../../store/journal.js';
 import { swallow } from '../../support/debug.js';
-import { PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
 import { indent } from '../../support/text.js';
-import { findRun } from '../locate.js';
+import { findRun, thisRepository } from '../locate.js';
 import { describeAgentEvent, describeAttempt } from '../views/transcript.js';
 
 export interface LogsOptions {
@@ -24,23 +23,14 @@ type TaskAttempt = Attempt & { task: string | null };
 
 const POLL_INTERVAL = 500;
 
-export async function logs(plan: string | undefined, { follow = false, task }: LogsOptions): Promise<number> {
-  const { root } = await Repository.around(process.cwd(), process.env);
+export async function logs(plan: string | undefined, { follow = false, task: typed }: LogsOptions): Promise<number> {
+  const { root } = await thisRepository();
   const { dir, state } = findRun(root, plan);
-  const ids = state.tasks.map(({ plan }) => plan.id);
-  if (task !== undefined && !ids.includes(task)) {
-    throw new PilotError(`The plan has no task ${task}.`, `Name one of: ${ids.join(', ')}.`);
-  }
+  const task = typed === undefined ? undefined : taskNamed(typed, state).plan.id;
   let attempts = attemptsOf(state, task);
   const isOld = ({ endedAt, startedAt }: Attempt): boolean => endedAt !== null || startedAt < state.resumedAt;
-  const over = new Set(
-    follow
-      ? attempts
-          .slice(0, -1)
-          .filter(isOld)
-          .map(({ log }) => log)
-      : [],
-  );
+  const passedOver = follow ? attempts.slice(0, -1).filter(isOld) : [];
+  const over = new Set(passedOver.map(({ log }) => log));
   const transcripts = new Map<string, () => Promise<void>>();
   const isLabelled = follow && task === undefined && state.mode.jobs > 1;
   for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(dir) ?? state, task)) {

@@ -1,11 +1,10 @@
-import { Repository } from '../../git/repository.js';
 import { Inbox } from '../../store/inbox.js';
 import { isLocked } from '../../support/lock.js';
 import { oneLine } from '../../support/text.js';
-import { findRun } from '../locate.js';
+import { findRun, thisRepository } from '../locate.js';
 
 export async function pause(plan: string | undefined): Promise<number> {
-  const { root } = await Repository.around(process.cwd(), process.env);
+  const { root } = await thisRepository();
   const { dir, state } = findRun(root, plan);
   const isRunning = await isLocked(dir);
   if (isRunning) new Inbox(dir).setPause(true);

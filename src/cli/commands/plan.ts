@@ -1,21 +1,20 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { Repository } from '../../git/repository.js';
 import { writeDraft } from '../../plan/draft.js';
 import { draftPlan } from '../../run/draft-plan.js';
 import { PilotError } from '../../support/errors.js';
 import { counted, shellWord } from '../../support/text.js';
-import { configFile } from '../locate.js';
+import { configFile, thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
-import { withProgress } from './run.js';
+import { withProgress } from '../views/progress.js';
 
 export async function plan(goal: string, options: { out?: string; config?: string; script?: string }): Promise<number> {
   if (goal.trim() === '')
     throw new PilotError('The goal is empty.', 'Say what you want, as in `pilot plan "Add tags to posts"`.');
   if (options.out !== undefined && existsSync(options.out))
     throw new PilotError(`${options.out} exists already.`, 'Name another file with --out.');
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const request = {
     goal: goal.trim(),
     configPath: configFile(repository.root, options.config),

@@ -4,7 +4,7 @@ import { phaseOf } from '../../core/policy/phase.js';
 import { stackOf, tipOf } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import { holdsLfs } from '../../git/lfs.js';
-import { Repository } from '../../git/repository.js';
+import type { Repository } from '../../git/repository.js';
 import { Forge } from '../../publish/forge.js';
 import { type Move, movesFor, proposalsFor } from '../../publish/proposals.js';
 import { reportOf } from '../../report/model.js';
@@ -13,7 +13,7 @@ import { viewOf } from '../../run/view.js';
 import { orElse } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
-import { findRun } from '../locate.js';
+import { findRun, thisRepository } from '../locate.js';
 import { dataDir } from '../machine.js';
 import { table } from '../views/table.js';
 
@@ -24,7 +24,7 @@ export interface PublishOptions {
 }
 
 export async function publish(plan: string | undefined, options: PublishOptions): Promise<number> {
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const { root } = repository;
   const { dir } = findRun(root, plan);
   return holdingRun(relative(root, dir), repository, async () => {

@@ -7,7 +7,6 @@ import { getRequestListener } from '@hono/node-server';
 import { readConfig } from '../../config/read.js';
 import { addressSchema } from '../../config/tables/report.js';
 import { phaseOf } from '../../core/policy/phase.js';
-import { Repository } from '../../git/repository.js';
 import { isLoopback } from '../../report/guard.js';
 import { Reporter } from '../../report/reporter.js';
 import { REPORT_ROUTE, reportApp } from '../../report/server.js';
@@ -19,11 +18,11 @@ import { readState } from '../../store/journal.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
 import { describeFault } from '../faults.js';
-import { findRun } from '../locate.js';
+import { findRun, thisRepository } from '../locate.js';
 import { dataDir } from '../machine.js';
 
 export async function report(plan: string | undefined, options: { addr?: string }): Promise<number> {
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const { dir, state: first } = findRun(repository.root, plan);
   // Where the page is served decides nothing about the work, so a change to it needs no approval.
   const { report: settings } = await readConfig(repository.root, first.inputs.configPath).then(

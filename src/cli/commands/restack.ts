@@ -1,14 +1,13 @@
 import { relative } from 'node:path';
 import { allWork, needsPerson } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
-import { Repository } from '../../git/repository.js';
 import { type RestackRequest, taskNamed } from '../../run/open/restack.js';
 import { REARRANGED, rearrange } from '../../run/rearrange.js';
 import { PilotError } from '../../support/errors.js';
-import { findRun } from '../locate.js';
+import { findRun, thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
 import { describeEnd } from '../views/outcome.js';
-import { withProgress } from './run.js';
+import { withProgress } from '../views/progress.js';
 
 export function sync(plan: string | undefined): Promise<number> {
   return restack(plan, () => ({ followBase: true }), true);
@@ -41,7 +40,7 @@ async function restack(
   requestOf: (state: RunState) => RestackRequest,
   replays: boolean,
 ): Promise<number> {
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const { root } = repository;
   const { dir, state: before } = findRun(root, plan);
   const state = await withProgress((progress) =>

@@ -1,13 +1,12 @@
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { needsPerson } from '../../core/state/queries.js';
-import { Repository } from '../../git/repository.js';
-import type { Observer } from '../../run/context.js';
+import type { Repository } from '../../git/repository.js';
 import type { RunRequest } from '../../run/open/request.js';
 import { runPlan } from '../../run/run-plan.js';
 import { parseDeadline } from '../deadline.js';
 import { keepAwake } from '../keep-awake.js';
-import { findRun } from '../locate.js';
+import { findRun, thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
 import { Notifier } from '../notifier.js';
 import { inRepository } from '../paths.js';
@@ -30,7 +29,7 @@ export interface RunOptions {
 export async function run(plan: string | undefined, options: RunOptions): Promise<number> {
   // On a large machine V8 lets the heap grow fourfold between collections, which takes a long plan past 250 MB.
   setFlagsFromString('--heap-growing-percent=30');
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const { root } = repository;
   return runAndTell(repository, {
     planPath: plan === undefined ? findRun(root, plan).state.planPath : inRepository(root, plan),
@@ -49,7 +48,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
 /** Runs with progress on the terminal, prints how it ended, and returns the exit code. */
 export async function runAndTell(repository: Repository, request: RunRequest): Promise<number> {
   const notifier: Notifier = new Notifier(repository.root, (message) => progress.warn(message));
-  const progress = new Progress(process.stdout, process.stderr, (entry, state) => notifier.recorded(entry, state));
+  const progress = new Progress(process.stdout, (entry, state) => notifier.recorded(entry, state));
   const machine = thisMachine(repository, progress);
   const letSleep = keepAwake();
   try {
@@ -64,14 +63,5 @@ export async function runAndTell(repository: Repository, request: RunRequest): P
   } finally {
     await notifier.sent();
     letSleep();
-  }
-}
-
-export async function withProgress<T>(work: (progress: Observer) => Promise<T>): Promise<T> {
-  const progress = new Progress(process.stdout, process.stderr);
-  try {
-    return await work(progress);
-  } finally {
-    progress.close();
   }
 }

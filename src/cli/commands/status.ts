@@ -27,7 +27,7 @@ function fromSnapshot(plan: string | undefined): Found | null {
 }
 
 async function fromJournal(plan: string | undefined): Promise<Found> {
-  const [{ Repository }, { findRun }] = await Promise.all([import('../../git/repository.js'), import('../locate.js')]);
-  const { root } = await Repository.around(process.cwd(), process.env);
+  const { findRun, thisRepository } = await import('../locate.js');
+  const { root } = await thisRepository();
   return { root, ...findRun(root, plan) };
 }

@@ -1,18 +1,16 @@
 import { join, relative } from 'node:path';
 import { canQueryUsage, queryUsage, USAGE_TIME_LIMIT } from '../../agents/query-usage.js';
-import type { Config } from '../../config/config.js';
 import { parseConfig } from '../../config/parse.js';
 import { CONFIG_FILE } from '../../config/read.js';
-import { Repository } from '../../git/repository.js';
 import { accountOf } from '../../run/roles.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { Ledger } from '../../store/ledger.js';
 import { RUNS_DIR, usagePath } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
-import { configIfAny, latestRun } from '../locate.js';
+import { configIfAny, latestRun, thisRepository } from '../locate.js';
 import { createRuntime } from '../machine.js';
 import { SignInBusy, type SignInRequest, withSignInSandbox } from '../sign-in-sandbox.js';
-import { Progress } from '../views/progress.js';
+import { withProgress } from '../views/progress.js';
 import { type AccountUsage, describeUsage, usageOf, windowsOf } from '../views/usage.js';
 
 /** With no config, the CLIs on this machine are asked as they are. */
@@ -21,7 +19,7 @@ implementer = { tool = "claude", runner = ["env"] }
 reviewer = { tool = "codex", runner = ["env"] }`;
 
 export async function usage(options: { json?: boolean; config?: string }): Promise<number> {
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const { root } = repository;
   const run = latestRun(root);
   const config =
@@ -30,7 +28,11 @@ export async function usage(options: { json?: boolean; config?: string }): Promi
   const ledger = new Ledger(join(root, usagePath(isScripted ? relative(root, run.dir) : null)));
   await repository.makeOwnFolder(RUNS_DIR);
 
-  const runtime = lazyRuntime(config, root);
+  let made: Promise<Runtime> | undefined;
+  const runtime = (): Promise<Runtime> => {
+    made ??= withProgress((progress) => createRuntime(config, root, progress), process.stderr);
+    return made;
+  };
   const roles = Object.values(config.roles);
   const accounts: AccountUsage[] = [];
   for (const account of new Set(roles.map((role) => accountOf(role, isScripted)))) {
@@ -59,13 +61,4 @@ async function ask(request: SignInRequest, account: string, ledger: Ledger): Pro
     if (!(error instanceof PilotError)) throw error;
     return error instanceof SignInBusy ? null : `${error.message} ${error.cure}`;
   }
-}
-
-function lazyRuntime(config: Config, root: string): () => Promise<Runtime> {
-  let runtime: Promise<Runtime> | undefined;
-  return () => {
-    const progress = new Progress(process.stderr, process.stderr);
-    runtime ??= createRuntime(config, root, progress);
-    return runtime.finally(() => progress.close());
-  };
 }

@@ -1,7 +1,9 @@
 import type { Config } from '../../config/config.js';
 import type { CommandRun } from '../../core/format/records.js';
-import type { Machine } from '../../run/machine.js';
+import type { Machine } from '../../run/context.js';
 import type { Sandboxes } from '../../run/workspace/sandboxes.js';
+import type { Target } from '../../sandbox/broker/host-rules.js';
+import { parseAuthority } from '../../sandbox/broker/host-rules.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import type { PilotError } from '../../support/errors.js';
 import type { CheckList } from './check-list.js';
@@ -37,4 +39,9 @@ export interface Examination extends DoctorRequest {
 
 export interface DoctorContext extends Examination {
   sandboxes: Sandboxes;
+}
+
+export function targetOf(authority: string): Target[] {
+  const parsed = parseAuthority(authority);
+  return parsed === null ? [] : [{ host: parsed.host, port: parsed.port ?? 443 }];
 }

@@ -12,6 +12,7 @@ import type { Sandbox } from '../../sandbox/sandbox.js';
 import { formatDuration, indent } from '../../support/text.js';
 import { fromHere } from '../paths.js';
 import type { DoctorContext } from './examination.js';
+import { targetOf } from './examination.js';
 import { withVacatedPort } from './vacated-port.js';
 
 const LINES_SHOWN = 8;
@@ -107,10 +108,7 @@ function excerptOf(output: string): string {
 }
 
 function refusalOf(refused: ReadonlySet<string>): string {
-  const entries = [...refused].map((authority) => {
-    const cut = authority.lastIndexOf(':');
-    return JSON.stringify(entryFor({ host: authority.slice(0, cut), port: Number(authority.slice(cut + 1)) }));
-  });
+  const entries = [...refused].flatMap(targetOf).map((target) => JSON.stringify(entryFor(target)));
   return `pilot refused ${entries.join(', ')}.`;
 }
 

@@ -1,8 +1,7 @@
 import { placeOf } from '../../core/state/finding-status.js';
 import { checkHistory } from '../../gate/check-history.js';
-import { Repository } from '../../git/repository.js';
 import { counted, oneLine } from '../../support/text.js';
-import { configFile, configIfAny } from '../locate.js';
+import { configFile, configIfAny, thisRepository } from '../locate.js';
 import { table } from '../views/table.js';
 
 export interface ReplayOptions {
@@ -13,7 +12,7 @@ export interface ReplayOptions {
 
 /** Shows what the diff checks would have said about the repository's own recent commits. */
 export async function doctorReplay(options: ReplayOptions): Promise<number> {
-  const repository = await Repository.around(process.cwd(), process.env);
+  const repository = await thisRepository();
   const { root } = repository;
   const config = await configIfAny(root, options.config);
   const result = await checkHistory(repository.offline, options.replay, config);

@@ -15,17 +15,15 @@ interface Lane {
 /** A log of finished steps. A terminal also gets two live lines a lane below it; anything else gets those as plain lines. */
 export class Progress implements Observer {
   readonly #stdout: NodeJS.WriteStream;
-  readonly #stderr: NodeJS.WriteStream;
   readonly #live: ReturnType<typeof createLogUpdate> | null;
   readonly #timer: NodeJS.Timeout;
   readonly #passOn: Observer['recorded'] | undefined;
   readonly #lanes = new Map<string | null, Lane>();
   #hasLanes = false;
 
-  constructor(stdout: NodeJS.WriteStream, stderr: NodeJS.WriteStream, passOn?: Observer['recorded']) {
+  constructor(stdout: NodeJS.WriteStream, passOn?: Observer['recorded']) {
     this.#passOn = passOn;
     this.#stdout = stdout;
-    this.#stderr = stderr;
     this.#live = stdout.isTTY ? createLogUpdate(stdout, { showCursor: true }) : null;
     this.#timer = setInterval(() => this.#draw(), 250).unref();
   }
@@ -77,7 +75,7 @@ export class Progress implements Observer {
 
   warn(message: string): void {
     this.#live?.clear();
-    this.#stderr.write(`Warning: ${plain(message)}\n`);
+    process.stderr.write(`Warning: ${plain(message)}\n`);
   }
 
   /** Takes the live lines away until something happens again, so that others can write. */
@@ -118,6 +116,15 @@ export class Progress implements Observer {
     ]);
     if (lines.length > 0) this.#live(lines.join('\n'));
   }
+}
+
+/** Shows the work's progress on `stream` for as long as it takes. */
+export function withProgress<T>(
+  work: (progress: Progress) => Promise<T>,
+  stream: NodeJS.WriteStream = process.stdout,
+): Promise<T> {
+  const progress = new Progress(stream);
+  return work(progress).finally(() => progress.close());
 }
 
 function elapsed(since: number): string {

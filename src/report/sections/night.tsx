@@ -62,17 +62,9 @@ export function Night({ report }: { report: Report }): JSX.Element | null {
   );
 }
 
-function Bars({
-  name,
-  spans,
-  shade,
-  period,
-}: {
-  name: string;
-  spans: Span[];
-  shade: number;
-  period: Period;
-}): JSX.Element {
+type BarsProps = { name: string; spans: Span[]; shade: number; period: Period };
+
+function Bars({ name, spans, shade, period }: BarsProps): JSX.Element {
   return (
     <svg
       class="bars"

@@ -17,41 +17,26 @@ import { work } from '../steps/work.js';
 import { admit } from './admit.js';
 import type { StepResult } from './loop.js';
 
+type Steps<Input extends unknown[]> = Record<string, (...input: Input) => StepResult | Promise<StepResult>>;
+
+const TASK_STEPS = { gate, gate_final: gateFinal, commit, replay, deliver, offer, collect } satisfies Steps<
+  [string, Context]
+>;
+
+const PLAN_STEPS = {
+  gate_base: gateBase,
+  restack: (context): Promise<Event[]> => restack({}, context),
+  report,
+  close_review: closeReview,
+  validate_spec: validateSpec,
+  archive_spec: archiveSpec,
+  add_phase: addPhase,
+  write_phase: ({ repository, state }): Promise<Event[]> => writePhase(repository.root, state()),
+} satisfies Steps<[Context]>;
+
 export function perform(action: Work, context: Context): StepResult | Promise<StepResult> {
-  switch (action.kind) {
-    case 'attempt':
-      return admit(action, stepFor, context);
-    case 'gate':
-      return gate(action.task, context);
-    case 'gate_base':
-      return gateBase(context);
-    case 'gate_final':
-      return gateFinal(action.task, context);
-    case 'commit':
-      return commit(action.task, context);
-    case 'replay':
-      return replay(action.task, context);
-    case 'deliver':
-      return deliver(action.task, context);
-    case 'offer':
-      return offer(action.task, context);
-    case 'collect':
-      return collect(action.task, context);
-    case 'restack':
-      return restack({}, context);
-    case 'report':
-      return report(context);
-    case 'close_review':
-      return closeReview(context);
-    case 'validate_spec':
-      return validateSpec(context);
-    case 'archive_spec':
-      return archiveSpec(context);
-    case 'add_phase':
-      return addPhase(context);
-    case 'write_phase':
-      return writePhase(context.repository.root, context.state());
-  }
+  if (action.kind === 'attempt') return admit(action, stepFor, context);
+  return 'task' in action ? TASK_STEPS[action.kind](action.task, context) : PLAN_STEPS[action.kind](context);
 }
 
 function stepFor({ task, ...spec }: AttemptSpec, context: Context): Promise<Event[]> {

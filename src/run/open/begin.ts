@@ -13,7 +13,7 @@ import { Journal } from '../../store/journal.js';
 import { ARCHIVE_DIR, planNameOf, RUNS_DIR, runDir } from '../../store/places.js';
 import { describeProblem, PilotError } from '../../support/errors.js';
 import { counted, shellWord } from '../../support/text.js';
-import type { Machine } from '../machine.js';
+import type { Machine } from '../context.js';
 import { openHub, takeReplies } from '../session.js';
 import { tickInPlace, ticksInPlace } from '../steps/ticks.js';
 import { claimName } from './claim.js';

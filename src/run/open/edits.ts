@@ -21,17 +21,10 @@ export function changesIn(state: RunState, live: Omit<Inputs, 'ticks'>): Stop[] 
   );
   const edits = changed('plan_changed', planPath, plans);
   const effects = edits.length > 0 || untickedIn(state, live).length > 0 ? effectsOf(state, live) : [];
+  const listed = [`${planPath}, task by task:`, ...effects.map((each) => `- ${each}`)].join('\n');
   return [
     ...edits,
-    ...(effects.length === 0
-      ? []
-      : [
-          inputsChanged(
-            'plan_changed',
-            planPath,
-            [`${planPath}, task by task:`, ...effects.map((each) => `- ${each}`)].join('\n'),
-          ),
-        ]),
+    ...(effects.length === 0 ? [] : [inputsChanged('plan_changed', planPath, listed)]),
     ...documents,
     ...changed('config_changed', live.configPath, [inputs, live].map(settingsText)),
   ];

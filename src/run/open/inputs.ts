@@ -33,10 +33,9 @@ export async function readInputs(
   );
   const [onDisk, read] = await allOrProblems([readPlanFile(root, planPath, grouping), settings]);
   const { plan } = onDisk;
-  const areas = read.config.protected.map(({ name }) => name);
   return {
     config: read.config,
-    warnings: [...plan.warnings, ...unknownAreas(plan, planPath, areas)],
+    warnings: [...plan.warnings, ...unknownAreas(plan, planPath, read.config.protected)],
     snapshot: snapshotOf({ ...onDisk, plan: { ...plan, tasks: withKnownIds(plan.tasks, known, plan.dialect) } }, read),
   };
 }

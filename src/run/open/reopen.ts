@@ -10,7 +10,7 @@ import type { Hub } from '../../git/hub.js';
 import type { Inbox } from '../../store/inbox.js';
 import type { Journal } from '../../store/journal.js';
 import { PilotError } from '../../support/errors.js';
-import type { Machine } from '../machine.js';
+import type { Machine } from '../context.js';
 import { workingRoles } from '../roles.js';
 import { openHub, recorder, takeReplies } from '../session.js';
 import { writePhase } from '../steps/feedback.js';

@@ -7,8 +7,7 @@ import { readSetupSecrets } from '../../gate/setup-secrets.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
-import type { Context } from '../context.js';
-import type { Machine } from '../machine.js';
+import type { Context, Machine } from '../context.js';
 import { workingRoles } from '../roles.js';
 import { requireSignIns } from './sign-ins.js';
 

@@ -6,7 +6,7 @@ import { type Hub, PILOT_IDENTITY } from '../../git/hub.js';
 import { hasTaken, isAncestor } from '../../git/merge.js';
 import { orElse } from '../../support/debug.js';
 import { messageOf, PilotError } from '../../support/errors.js';
-import type { Machine } from '../machine.js';
+import type { Machine } from '../context.js';
 
 // Works out what `sync`, `redo` and `drop` change. The loop then replays the tasks that this takes off the stack.
 
@@ -34,13 +34,8 @@ export async function restackFor(request: RestackRequest, deps: Deps): Promise<R
 export function taskNamed(id: string, { tasks }: RunState): TaskState {
   const task = tasks.find(({ plan }) => plan.id.toLowerCase() === id.toLowerCase());
   if (task !== undefined) return task;
-  throw new PilotError(
-    `The plan has no task ${id}.`,
-    `Name one of: ${tasks
-      .slice(0, 30)
-      .map(({ plan }) => plan.id)
-      .join(', ')}.`,
-  );
+  const ids = tasks.slice(0, 30).map(({ plan }) => plan.id);
+  throw new PilotError(`The plan has no task ${id}.`, `Name one of: ${ids.join(', ')}.`);
 }
 
 function checkChangeable(id: string, state: RunState): void {

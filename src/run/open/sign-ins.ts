@@ -3,7 +3,7 @@ import type { Config, RoleConfig } from '../../config/config.js';
 import { projectOf } from '../../config/read.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { withLock } from '../../support/lock.js';
-import type { Machine } from '../machine.js';
+import type { Machine } from '../context.js';
 import { signInLock } from '../workspace/sandboxes.js';
 
 /** Throws unless each role that works on a sign-in has one, so that a reviewer's is not missed an hour from now. */

@@ -36,7 +36,6 @@ export async function showTree(task: string, pinned: string, name: string, conte
     const isOurs =
       work.wips.some((wip) => wip.branch === branch) && (await hub.resolve(`refs/heads/${branch}`)) === existing;
     if (existing !== undefined && !(isOurs && (await repository.removeBranch({ branch, commit: existing })))) continue;
-    await hub.setRef(`refs/heads/${branch}`, commit);
-    if (await repository.addBranch(hub, { branch, commit })) return { branch, commit };
+    if ((await repository.placeBranch(hub, { branch, commit }, [])).isPlaced) return { branch, commit };
   }
 }

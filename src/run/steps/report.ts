@@ -5,8 +5,7 @@ import { openCarried } from '../../core/state/queries.js';
 import type { Phase, RunState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
 import type { Journal } from '../../store/journal.js';
-import type { Context } from '../context.js';
-import type { Machine } from '../machine.js';
+import type { Context, Machine } from '../context.js';
 import { recorder } from '../session.js';
 import { viewOf } from '../view.js';
 

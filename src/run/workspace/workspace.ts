@@ -5,7 +5,9 @@ import { type StartedTask, startedTask, topOfStack } from '../../core/state/quer
 import type { RunState, TaskWork } from '../../core/state/state.js';
 import { type Checkout, Clone } from '../../gate/clone.js';
 import { runSetup, setupFor } from '../../gate/setup.js';
+import type { Hub } from '../../git/hub.js';
 import type { Context } from '../context.js';
+import type { CommandContext } from '../deps.js';
 import { commandRunner, nextLog } from '../deps.js';
 import { roleNamed } from '../roles.js';
 import { type SandboxWithBroker, withSetupHosts } from './sandboxes.js';
@@ -96,7 +98,7 @@ export async function checkOutAndSetUp(
   { sandbox, broker }: SandboxWithBroker,
   checkout: Checkout,
   logDir: string,
-  context: Pick<Context, 'hub' | 'config' | 'repository' | 'clock' | 'signal' | 'observer'>,
+  context: CommandContext & { hub: Hub },
 ): Promise<void> {
   const { hub, config, observer } = context;
   const clone = new Clone(hub, sandbox);

@@ -6,10 +6,11 @@ import { findProjects } from '../../../init/projects.js';
 import { type Asker, inSandbox, onThisMachine } from '../../../init/registries/ask.js';
 import { type RegistryAccess, surveyRegistry } from '../../../init/registries/survey.js';
 import { type RegistryInUse, registriesInUse } from '../../../init/registries.js';
-import { entryFor, isDenied, listingOf, parseAuthority, type Target } from '../../../sandbox/broker/host-rules.js';
+import { entryFor, isDenied, listingOf, type Target } from '../../../sandbox/broker/host-rules.js';
 import { uplinkOf } from '../../../sandbox/broker/uplink.js';
 import { inEmptySandbox } from '../checks.js';
 import type { Examination } from '../examination.js';
+import { targetOf } from '../examination.js';
 import type { Remedy, RemedyFinder } from './remedy.js';
 
 /** Opens what the person's package managers name, and asks the person about any other host that a failure wanted. */
@@ -19,7 +20,8 @@ export function hostRemedies(): RemedyFinder {
   return async (examination, files) => {
     const { config, evidence } = examination;
     if (evidence.runs === null || config.gate.runner !== null) return [];
-    const commands = [...config.sandbox.setup, ...Object.values(config.gate.commands).flatMap(runsOf)];
+    const gateCommands = Object.values(config.gate.commands).flat();
+    const commands = [...config.sandbox.setup, ...gateCommands.map(({ run }) => run)];
     const remedies: Remedy[] = [];
     for (const registry of registriesInUse(findProjects(files), commands)) {
       if (!surveys.has(registry.name)) surveys.set(registry.name, survey(registry, examination, files));
@@ -101,13 +103,4 @@ function named({ name, preset }: RegistryInUse, access: RegistryAccess, { config
 
 function isListed(target: Target, { allowHosts, setupHosts }: SandboxConfig): boolean {
   return listingOf(target, [...allowHosts, ...setupHosts]) !== null;
-}
-
-function targetOf(authority: string): Target[] {
-  const parsed = parseAuthority(authority);
-  return parsed === null ? [] : [{ host: parsed.host, port: parsed.port ?? 443 }];
-}
-
-function runsOf(commands: readonly { run: string }[]): string[] {
-  return commands.map(({ run }) => run);
 }

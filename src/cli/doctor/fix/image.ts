@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { SandboxConfig } from '../../../config/config.js';
 import type { Edit } from '../../../config/edit.js';
 import type { Files } from '../../../init/files.js';
@@ -30,8 +31,9 @@ function useToolchain({ image, dockerfile }: SandboxConfig, files: Files): Remed
   if (choice === null) return [];
   const used = dockerfile ?? image;
   const isOtherTag = 'image' in choice && choice.image.split(':')[0] === used.split(':')[0];
+  // A devcontainer names its Dockerfile from its own folder.
   const isDevcontainer = files.paths.some(
-    (path) => path.startsWith('.devcontainer') && (path === used || files.text(path).includes(baseName(used))),
+    (path) => path.startsWith('.devcontainer') && (path === used || files.text(path).includes(posix.basename(used))),
   );
   const [key, name] = 'image' in choice ? ['image', choice.image] : ['dockerfile', choice.dockerfile];
   if (name === used || !(isOtherTag || isDevcontainer)) return [];
@@ -43,9 +45,4 @@ function useToolchain({ image, dockerfile }: SandboxConfig, files: Files): Remed
   if ('dockerfile' in choice) return [{ ...remedy, file: { path: name, text: choice.text ?? '' } }];
   const helped = ({ evidence }: Examination): boolean => !(evidence.runtimeFault instanceof ProjectImageUnavailable);
   return [{ ...remedy, trial: { label: `with ${name}`, helped } }];
-}
-
-/** A devcontainer names its Dockerfile from its own folder. */
-function baseName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
 }
