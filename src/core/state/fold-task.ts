@@ -14,11 +14,9 @@ export function foldTask(task: TaskState, entry: Entry<TaskEvent>): TaskState {
   return { ...task, tips, work: { ...task.work, ...changes(task.work, entry) } };
 }
 
-/** Finished work that has left the stack. Its reviews stand, and it only has to join again. */
+/** Work that has left the stack. Its reviews stand, and unless it is dropped it only has to join again. */
 export function withLift(work: TaskWork, adopted: string[]): TaskWork {
-  const isFinished = work.finishedAt !== null;
-  const lifted = { ...work, adopted: [...work.adopted, ...adopted], lane: null, isJoining: false, finishedAt: null };
-  return isFinished ? { ...lifted, ...reach(work, 'lifted') } : lifted;
+  return { ...work, adopted: [...work.adopted, ...adopted], lane: null, finishedAt: null, ...reach(work, 'lifted') };
 }
 
 /** The task goes on as if the person had said yes. */

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { branchTaken } from '../../../src/core/policy/stops.js';
 import { finalFindings } from '../../../src/core/state/final-review.js';
 import { currentVersion } from '../../../src/core/state/versions.js';
 import { Night, played } from '../night.js';
@@ -99,6 +100,14 @@ describe('feedback on a report', () => {
     expect([night.state.stack, currentVersion(night.state)]).toEqual([['1-1', 'fb1-1', 'fb2-1'], 3]);
   });
 
+  it('never leaves the report verified, even when its tasks are dropped', () => {
+    const night = played()
+      .say(verdict('ng'))
+      .run('fb1-1 start')
+      .restack({ dropped: ['fb1-1'] });
+    expect([night.run().did, night.phase]).toEqual([['run report'], 'awaiting_check']);
+  });
+
   describe('that declares a protected area', () => {
     const waiting = () =>
       played({ add_phase: [{ needsApproval: true }] })
@@ -115,6 +124,14 @@ describe('feedback on a report', () => {
         evidence: ['- [ ] **fb1-1**: fb1-1'],
       });
       expect(night.resume().state.stack).toEqual(['1-1', 'fb1-1']);
+    });
+
+    it("is not approved by a yes to another task's stop", () => {
+      const night = played({ add_phase: [{ needsApproval: true }] })
+        .say(verdict('ng'))
+        .run('run stop');
+      night.record([{ type: 'stopped', stop: branchTaken('1-1', 'plan-1-1') }]).reply('-approve');
+      expect(night.run().stops).toEqual(['run feedback_approval']);
     });
 
     it('is approved along with an edit of the plan, but not of the config', () => {

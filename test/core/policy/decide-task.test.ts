@@ -45,6 +45,11 @@ describe('reviews', () => {
     expect([night.stops, night.work().reviews.length, night.labels()]).toEqual([['1-1 review_limit'], 2, []]);
   });
 
+  it('keep their count through a finding of the gate', () => {
+    const night = played({ gate: [{}, finds(finding('a', 'secret'))], review: [objects(), objects()] });
+    expect(night.resume().stops).toEqual(['1-1 review_limit']);
+  });
+
   it('are not ended by -approve at a stop for something else', () => {
     expect(
       played({ review: [objects(), ASKS] })

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { eventsOf } from '../../../src/core/policy/bookkeeping.js';
+import { decide } from '../../../src/core/policy/decide.js';
 import { effectOf } from '../../../src/core/policy/replies.js';
-import { played } from '../night.js';
+import { Night, played } from '../night.js';
 import { ASKS, failing, finding, finds, objects, option, question, RED, reviewFinding, verdict } from '../values.js';
 
 const GOING = { mode: { keepGoing: true } };
@@ -78,4 +80,10 @@ describe('--keep-going', () => {
     const night = played({ implement: [failing('timeout'), ASKS] }, GOING);
     expect(night.restart().resume().statuses).toEqual(['stopped']);
   });
+});
+
+it('a kill between noting a question and answering it gates and commits nothing twice', () => {
+  const night = new Night({ turns: { review: [objects({ needs_human: true })] }, ...GOING }).run('1-1 answer');
+  const [noted] = eventsOf(decide(night.state)[0], night.state);
+  expect([noted.type, night.record([noted]).next]).toEqual(['carried', ['1-1 answer']]);
 });

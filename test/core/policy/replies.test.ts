@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { effectOf, inputsVersion } from '../../../src/core/policy/replies.js';
 import { inputsChanged } from '../../../src/core/policy/stops.js';
 import { labelsOf } from '../../../src/core/state/queries.js';
-import { Night, stoppedFor, turnsThatStop } from '../night.js';
-import { ASKS, finding, objects } from '../values.js';
+import { Night, played, stoppedFor, turnsThatStop } from '../night.js';
+import { ASKS, finding, objects, planTask, verdict } from '../values.js';
 
 const REASONS = Object.keys(turnsThatStop(''));
 const notesOf = (night: Night) => night.state.notes.map(({ task, text }) => `${task} ${text}`);
@@ -165,15 +165,40 @@ describe('what the person has saved', () => {
     expect(verdicts.map((each) => each.outcome)).toEqual(outcome === undefined ? [] : [outcome]);
   });
 
-  it('is refused, with the reason, when what it names has moved on', () => {
-    const { state } = new Night().run();
-    const stale = [
-      ticked([]),
-      { kind: 'confirm', carried: 0 },
-      { kind: 'waive', task: '9-9', finding: finding('f') },
-      { kind: 'tick', task: { ...state.inputs.tasks[0], id: '9-9' } },
-      { kind: 'approve_edits', replaces: inputsVersion({ ...state.inputs, planText: '' }), inputs: state.inputs },
-    ];
-    expect(stale.map((message) => effectOf(message, state))).toEqual(Array(5).fill(expect.stringMatching(/\.$/)));
+  it.each([
+    [ticked([]), 'Review 1 of task 1-1 no longer waits for answers.'],
+    [{ ...ticked([]), task: '1-2', review: 2 }, 'Review 2 of task 1-2 no longer waits for answers.'],
+    [{ ...ticked([]), task: '1-3' }, 'Review 1 of task 1-3 no longer'],
+    [{ ...ticked([]), task: '9-9' }, 'Review 1 of task 9-9 no longer'],
+    [{ kind: 'confirm', carried: 0 }, 'Stop c1 no longer waits'],
+    [{ kind: 'waive', task: '9-9', finding: finding('f') }, 'Task 9-9 has no work'],
+    [{ kind: 'tick', task: planTask('9-9') }, 'The plan has no task 9-9'],
+    [{ kind: 'approve_edits', replaces: inputsVersion({ planText: 'older' }) }, 'Other edits have been approved'],
+    [{ kind: 'redo', task: '1-2', redos: 0, note: '' }, 'task 1-2 that you saw is no longer on the stack'],
+    [{ kind: 'redo', task: '1-1', redos: 0, note: '' }, 'Task 1-1 is already leaving'],
+    [verdict('ok'), 'Report 1 no longer waits'],
+  ])('is refused when what it names has moved on (case %#)', (message, reason) => {
+    const night = played({ '1-2 review': [objects({ needs_human: true })] }, { tasks: ['One', 'Two', '+Three'] });
+    night.say({ kind: 'drop', task: '1-1', redos: 0, note: '' });
+    expect(effectOf(message, night.state)).toContain(reason);
+  });
+
+  it('is a verdict only when every item has an answer, and feedback when any is NG', () => {
+    const judged = (...statuses: string[]) =>
+      effectOf(verdict('', { items: statuses.map((status) => ({ status })), comment: ' ' }), played().state);
+    expect(judged('ng', '')).toBe('Some items of report 1 have no answer yet.');
+    expect([judged('ok', 'ng'), judged('ok', 'ok')].map(([event]) => event.verdict.outcome)).toEqual([
+      'feedback',
+      'verified',
+    ]);
+  });
+
+  it('takes several tasks off the stack at once', () => {
+    const drops = ['1-1', '1-2'].map((task) => ({ kind: 'drop', task, redos: 0, note: '' }));
+    expect(
+      played({}, { tasks: ['One', 'Two', 'Three'] })
+        .say(...drops)
+        .run().state.stack,
+    ).toEqual(['1-3']);
   });
 });

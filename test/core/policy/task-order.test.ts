@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { findTask } from '../../../src/core/state/queries.js';
 import { Night, played } from '../night.js';
 import { ASKS, objects, planTask } from '../values.js';
 
@@ -12,7 +13,10 @@ describe('a task that cannot pass without the next', () => {
     );
     expect(night.didFor()).toBe('start implement join implement join implement gate commit review finish deliver');
     expect([night.state.stack, night.statuses]).toEqual([['1-1', '1-4'], Array(4).fill('done')]);
-    expect(night.state.tasks[0].plan.criteria).toEqual(['Move', 'Move more', 'Mend imports']);
+    expect(['1-1', '1-4'].map((id) => findTask(night.state, id).plan.criteria)).toEqual([
+      ['Move', 'Move more', 'Mend imports'],
+      ['Rest'],
+    ]);
   });
 
   it('takes the next that is open, and none before it', () => {

@@ -85,6 +85,23 @@ describe('drop', () => {
     expect(night.restack({ redone: ['1-1'] }).run().state.stack).toEqual(['1-3', '1-1']);
   });
 
+  it('leaves the stack alone for a task that is not on it, and frees its lane', () => {
+    const night = played({ '1-2 implement': [ASKS] }, THREE).restack({ dropped: ['1-2'] });
+    expect([night.state.stack, night.state.queue, night.work('1-2').lane]).toEqual([['1-1'], [], null]);
+  });
+
+  it('is not undone by the redo of another task', () => {
+    const night = played({}, THREE)
+      .restack({ dropped: ['1-2'] })
+      .run();
+    expect(night.restack({ redone: ['1-3'] }).state.queue).toEqual(['1-3']);
+  });
+
+  it('that is asked for outlasts a restack of something else', () => {
+    const night = played({}, THREE).say({ kind: 'drop', task: '1-1', redos: 0, note: '' });
+    expect(night.restack({ dropped: ['1-3'] }).run().state.stack).toEqual(['1-2']);
+  });
+
   it('holds for a task that has not begun, through an edit of the plan', () => {
     const night = new Night({ tasks: ['One', '+Two'] }).restack({ dropped: ['1-1'] });
     expect(night.edit({ tasks: night.state.inputs.tasks }).run().statuses).toEqual(['dropped', 'done']);
@@ -168,6 +185,20 @@ describe('sync', () => {
         .resume()
         .didFor(),
     ).toMatch(/^collect gate rework gate commit review .+ review finish/);
+  });
+
+  it('gives a replay its own reworks, though the last fix before it used them up', () => {
+    const night = played({ review: [objects({}, 'comment')], gate: [{}, RED, {}, RED] });
+    expect(night.restack({ base: 'newer' }).run().didFor()).toMatch(/^replay gate rework gate commit review finish/);
+  });
+
+  it('needs no new report when tasks are merged out of order', () => {
+    expect(
+      played({}, THREE)
+        .restack({ base: 'newer', merged: ['1-2'] })
+        .run()
+        .didFor('run'),
+    ).toBe('gate_base');
   });
 
   it('has a mended replay reviewed, though the person had ended the reviews of the task', () => {

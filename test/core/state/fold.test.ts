@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { phaseOf } from '../../../src/core/policy/phase.js';
+import { eventsForReply } from '../../../src/core/policy/replies.js';
 import { fold, initialState } from '../../../src/core/state/fold.js';
 import { allAttempts, currentWait, labelsOf, needsPerson, taskStatus } from '../../../src/core/state/queries.js';
 import { spendByTool } from '../../../src/core/state/spend.js';
@@ -160,4 +161,32 @@ it('clearing a stop that is not open, or an event of a task that has no work, ch
 it('a task is known to be ticked in place only once it is delivered', () => {
   const night = new Night().run('1-1 deliver');
   expect([night.work().isTickedInPlace, night.run().work().isTickedInPlace]).toEqual([false, true]);
+});
+
+it('a reply is known once it is taken or refused, so that a kill cannot have it applied again', () => {
+  const night = new Night();
+  const replies = [
+    { id: 'taken', message: { kind: 'note', stop: null, text: 'Gently' } },
+    { id: 'refused', message: { kind: 'resume', stop: 0, approve: false } },
+  ];
+  for (const reply of [...replies, ...replies]) night.record(eventsForReply(reply, night.state));
+  expect(night.entries.slice(1)).toMatchObject([
+    { type: 'reply_taken', count: 1 },
+    { type: 'note_left' },
+    { type: 'reply_refused', reason: 'Stop 1 no longer waits for you.' },
+  ]);
+});
+
+it("clearing a task's stop does not have the base gated again", () => {
+  expect(
+    played({ implement: [ASKS] })
+      .resume()
+      .didFor('run'),
+  ).toBe('report');
+});
+
+it('a wip branch that pilot had to give another name stays known, to be removed at the end', () => {
+  const wip = { branch: 'plan-1-1-wip-2', commit: 'later' };
+  const night = played({ implement: [ASKS] }).record([{ type: 'work_offered', task: '1-1', wip }]);
+  expect(night.work().wips).toMatchObject([{ branch: 'plan-1-1-wip' }, wip]);
 });
