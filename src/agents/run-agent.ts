@@ -22,17 +22,8 @@ export interface AgentCall extends AgentSettings, Omit<WatchOptions, 'read'> {
 export interface AgentCallResult {
   ending: FinalEvent;
   spend: Spend | null;
-  toolCalls: ToolCalls;
-}
-
-/** The calls that ended, by how. */
-interface ToolCalls {
-  worked: number;
-  failed: number;
-}
-
-interface Tally extends Omit<AgentCallResult, 'ending'> {
-  conversation: string | null;
+  /** The calls that ended, by how. */
+  toolCalls: { worked: number; failed: number };
 }
 
 const TRANSCRIPT_TIME_LIMIT = 30_000;
@@ -41,9 +32,12 @@ const TRANSCRIPT_TIME_LIMIT = 30_000;
 export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   const { sandbox, broker, role, signal } = attempt;
   const adapter = adapters[role.tool];
-  const tally: Tally = { conversation: null, spend: null, toolCalls: { worked: 0, failed: 0 } };
+  const tally: Omit<AgentCallResult, 'ending'> = { spend: null, toolCalls: { worked: 0, failed: 0 } };
+  let conversation: string | undefined;
   const onEvent = (event: AgentEvent): void => {
-    count(event, tally);
+    if (event.type === 'conversation') conversation = event.id;
+    if (event.type === 'spend') tally.spend = event.spend;
+    if (event.type === 'tool_finished') tally.toolCalls[event.failed ? 'failed' : 'worked']++;
     attempt.onEvent(event);
   };
 
@@ -57,12 +51,12 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   signal.throwIfAborted();
 
   const transcript =
-    tally.conversation === null
+    conversation === undefined
       ? undefined
       : await adapter.readTranscript?.({
           sandbox,
           env,
-          conversation: tally.conversation,
+          conversation,
           failure: exit.final?.type === 'failed' ? exit.final.failure : null,
           signal: AbortSignal.any([signal, AbortSignal.timeout(TRANSCRIPT_TIME_LIMIT)]),
         });
@@ -71,7 +65,7 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
 
   const failed = (failure: AgentFailure): FinalEvent => {
     // A kill can leave a conversation's file empty or torn, and no later try would open it either.
-    const isLost = failure.cause === 'other' && attempt.conversation !== null && tally.conversation === null;
+    const isLost = failure.cause === 'other' && attempt.conversation !== null && conversation === undefined;
     return { type: 'failed', failure: isLost ? { ...failure, cause: 'lost_conversation' } : failure };
   };
   const ending =
@@ -79,7 +73,7 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
       ? exit.final
       : failed(transcript?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt));
   onEvent(ending);
-  return { ending, spend: tally.spend, toolCalls: tally.toolCalls };
+  return { ending, ...tally };
 }
 
 async function prepare(attempt: AgentCall, access: ModelAccess): Promise<Launch> {
@@ -95,12 +89,6 @@ async function prepare(attempt: AgentCall, access: ModelAccess): Promise<Launch>
   });
   const homeEnv = await resetAgentHome(sandbox, adapter.home, home, attempt.topic);
   return { argv, env: { ...attempt.env, ...env, ...homeEnv } };
-}
-
-function count(event: AgentEvent, tally: Tally): void {
-  if (event.type === 'conversation') tally.conversation = event.id;
-  if (event.type === 'spend') tally.spend = event.spend;
-  if (event.type === 'tool_finished') tally.toolCalls[event.failed ? 'failed' : 'worked']++;
 }
 
 function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool }, limits }: AgentCall): AgentFailure {

@@ -32,11 +32,9 @@ export async function waitForTurn(project: Project, role: string, timeoutMs: num
     let state = await readFlow(project);
     if (state === null || turnOf(state) === null || state.pending !== undefined || state.untold.includes(role)) {
       state = await changeFlow(project, async (current, save) => {
-        const moved = await startNextTask(
-          await markTold(await finishPending(current, project, save), role, save),
-          project,
-          save,
-        );
+        const told = await markTold(await finishPending(current, project, save), role, save);
+        const moved = await withNextTask(told, project);
+        if (moved !== told) await save(moved);
         return turnOf(moved) === null ? reportIfChanged(moved, project, save) : moved;
       });
     }
@@ -62,8 +60,7 @@ export async function finishStep(project: Project, role: string, caller: Caller)
     if (!isRepeat) {
       const judgement = await accept(role, input, state, project);
       if ('reasons' in judgement) return judgement.reasons;
-      await save(judgement.state);
-      state = await finishPending(judgement.state, project, save);
+      state = await finishPending(await save(judgement.state), project, save);
     }
     let obstacle: unknown;
     try {
@@ -115,15 +112,7 @@ function nextTask({ tasks }: Plan): PlanTask | undefined {
 async function finishPending({ pending, ...state }: FlowState, project: Project, save: Save): Promise<FlowState> {
   if (pending === undefined) return state;
   await logEvent(project, pending);
-  const next = await withNextTask(state, project);
-  await save(next);
-  return next;
-}
-
-async function startNextTask(state: FlowState, project: Project, save: Save): Promise<FlowState> {
-  const next = await withNextTask(state, project);
-  if (next !== state) await save(next);
-  return next;
+  return save(await withNextTask(state, project));
 }
 
 async function withNextTask(state: FlowState, project: Project): Promise<FlowState> {
@@ -135,9 +124,7 @@ async function withNextTask(state: FlowState, project: Project): Promise<FlowSta
 
 async function markTold(state: FlowState, role: string, save: Save): Promise<FlowState> {
   if (!state.untold.includes(role)) return state;
-  const next = { ...state, untold: state.untold.filter((each) => each !== role) };
-  await save(next);
-  return next;
+  return save({ ...state, untold: state.untold.filter((each) => each !== role) });
 }
 
 /** Writes the next version of the report if steps have ended since the last. */
@@ -147,7 +134,5 @@ async function reportIfChanged(state: FlowState, project: Project, save: Save): 
   if (events <= latest.events) return state;
   const version = latest.version + 1;
   await buildReport(version, state, project);
-  const next = { ...state, reports: [...state.reports, { version, events, at: new Date().toISOString() }] };
-  await save(next);
-  return next;
+  return save({ ...state, reports: [...state.reports, { version, events, at: new Date().toISOString() }] });
 }

@@ -11,7 +11,8 @@ import { withFolderLock } from './lock.js';
 import { makeOwnFolder, type Project } from './project.js';
 import { eventSchema, type FlowEvent, type FlowState, flowSchema } from './state.js';
 
-export type Save = (state: FlowState) => Promise<void>;
+/** Returns the state that it was given. */
+export type Save = (state: FlowState) => Promise<FlowState>;
 
 /** Null before the first `wait`. The file is replaced whole, so reading it needs no lock. */
 export async function readFlow(project: Project): Promise<FlowState | null> {
@@ -33,6 +34,7 @@ export async function changeFlow<T>(project: Project, work: (state: FlowState, s
       assertHeld();
       const saved = { ...state, plan: project.planPath, updated_at: new Date().toISOString() };
       await writeFileAtomic(fileOf(project, 'flow.json'), `${JSON.stringify(saved, null, 2)}\n`);
+      return state;
     }),
   );
 }

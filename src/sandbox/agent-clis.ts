@@ -72,6 +72,12 @@ export async function makeOnce(dir: string, make: (staging: string) => Promise<s
   }
 }
 
+/** Runs the person's npm, and none of a package's scripts. */
+export async function runNpm(command: string, args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const options = { cwd, env, extendEnv: false, stdin: 'ignore' } as const;
+  await execa('npm', [command, '--ignore-scripts', '--loglevel=error', ...args], options);
+}
+
 async function removeAbandoned(parent: string): Promise<void> {
   for (const name of await readdir(parent)) {
     if (!name.startsWith(STAGING_PREFIX)) continue;
@@ -85,12 +91,7 @@ async function removeAbandoned(parent: string): Promise<void> {
 async function download(tool: Tool, spec: string, staging: string, env: NodeJS.ProcessEnv): Promise<string> {
   const unpacked = join(staging, 'unpacked');
   try {
-    await execa('npm', ['pack', '--ignore-scripts', '--loglevel=error', spec], {
-      cwd: staging,
-      env,
-      extendEnv: false,
-      stdin: 'ignore',
-    });
+    await runNpm('pack', [spec], staging, env);
     const tarball = (await readdir(staging)).find((name) => name.endsWith('.tgz'));
     if (tarball === undefined) throw new Error('npm wrote no tarball.');
     await unpack(join(staging, tarball), tool, unpacked);

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { execa } from 'execa';
 import { pack } from 'tar-fs';
 import { z } from 'zod';
 import { messageOf, PilotError } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
 import { Tail } from '../support/tail.js';
-import { type FetchOptions, makeOnce } from './agent-clis.js';
+import { type FetchOptions, makeOnce, runNpm } from './agent-clis.js';
 import type { Sandbox } from './sandbox.js';
 
 const PACKAGE = '@fission-ai/openspec';
@@ -74,17 +73,8 @@ export async function fetchOpenSpec({ cacheDir, env, onProgress }: FetchOptions)
   const dir = join(cacheDir, 'openspec', VERSION);
   await makeOnce(dir, async (staging) => {
     onProgress?.(`Fetching openspec ${VERSION}`);
-    const args = [
-      'install',
-      '--prefix',
-      staging,
-      '--ignore-scripts',
-      '--no-audit',
-      '--no-fund',
-      '--loglevel=error',
-      `${PACKAGE}@${VERSION}`,
-    ];
-    await execa('npm', args, { cwd: staging, env, extendEnv: false, stdin: 'ignore' }).catch((cause) => {
+    const args = ['--prefix', staging, '--no-audit', '--no-fund', `${PACKAGE}@${VERSION}`];
+    await runNpm('install', args, staging, env).catch((cause) => {
       throw new PilotError(`Could not fetch ${PACKAGE}: ${messageOf(cause)}`, 'Check that npm works.', { cause });
     });
     return staging;

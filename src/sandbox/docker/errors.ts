@@ -62,11 +62,9 @@ export async function withEngine<T>(purpose: string, work: () => Promise<T>): Pr
   }
 }
 
-async function tolerating<T>(statuses: readonly unknown[], request: Promise<T>): Promise<T | null> {
-  try {
-    return await request;
-  } catch (error) {
+function tolerating<T>(statuses: readonly unknown[], request: Promise<T>): Promise<T | null> {
+  return request.catch((error: unknown) => {
     if (error instanceof Error && 'statusCode' in error && statuses.includes(error.statusCode)) return null;
     throw error;
-  }
+  });
 }

@@ -19,20 +19,9 @@ export async function createDockerRuntime(options: DockerRuntimeOptions): Promis
   // Lanes that want the same snapshot wait for the first to prepare it.
   const preparations = new PQueue({ concurrency: 1 });
 
-  const templateFor = (
-    kind: ContainerTemplate['kind'],
-    { key, signIn, withoutServices }: SandboxSpec,
-  ): ContainerTemplate => ({
-    kind,
-    key,
-    signIn,
-    owner,
-    image,
-    limits: options.config,
-    services: withoutServices ? [] : options.config.services,
-  });
   const launch = async (kind: ContainerTemplate['kind'], spec: SandboxSpec, snapshot?: Snapshot): Promise<Sandbox> => {
-    const template = templateFor(kind, spec);
+    const services = spec.withoutServices ? [] : options.config.services;
+    const template = { kind, key: spec.key, signIn: spec.signIn, owner, image, limits: options.config, services };
     // Setup runs a project's scripts, which have no business with a sign-in.
     const preparer = { ...template, kind: 'fresh', signIn: undefined } as const;
     const saved =

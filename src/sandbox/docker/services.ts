@@ -23,12 +23,6 @@ interface Deps {
   removeOnClose?: boolean;
 }
 
-interface Running {
-  container: Docker.Container;
-  ended: Promise<void>;
-  output: Tail;
-}
-
 const READY_DEADLINE_MS = 120_000;
 const POLL_MS = 250;
 
@@ -55,7 +49,7 @@ export async function startWithServices(spec: SandboxSpec, deps: Deps): Promise<
   const add = async (service: ServiceConfig): Promise<void> => {
     const container = await create(service, deps);
     made.push(container);
-    await untilReady(service, await start(container), deps.main);
+    await start(service, container, deps.main);
   };
   // In order, so that a service can count on those above it.
   for (const service of deps.template.services) {
@@ -103,36 +97,32 @@ async function create(service: ServiceConfig, { docker, template, main }: Deps):
   return docker.createContainer({ ...settings, Entrypoint: argv });
 }
 
-async function start(container: Docker.Container): Promise<Running> {
+/** Resolves once the service is ready. */
+async function start(service: ServiceConfig, container: Docker.Container, main: Docker.Container): Promise<void> {
   const attachment = await container.attach({ stream: true, stdin: true, stdout: true, stderr: true, hijack: true });
   const output = new Tail(2000);
   const keep = (chunk: Buffer): void => void output.write(chunk);
   const stdout = stdoutOf(attachment, keep).on('data', keep);
   const ended = new Promise<void>((resolve) => stdout.once('close', resolve));
   await container.start();
-  return { container, ended, output };
-}
 
-async function untilReady(service: ServiceConfig, running: Running, main: Docker.Container): Promise<void> {
   const { name, ready, port } = service;
   if (ready === null && port === null) return;
   const over = new AbortController();
   const poll = async (): Promise<null> => {
     const [place, argv] =
-      ready === null
-        ? [main, ['/opt/pilot/node', '-e', CONNECTS, `${port}`]]
-        : [running.container, ['sh', '-c', ready]];
+      ready === null ? [main, ['/opt/pilot/node', '-e', CONNECTS, `${port}`]] : [container, ['sh', '-c', ready]];
     while (!(await succeeds(place, argv))) await sleep(POLL_MS, undefined, { signal: over.signal });
     return null;
   };
   const failure = await Promise.race([
     poll(),
-    running.ended.then(() => 'ended before it was ready'),
+    ended.then(() => 'ended before it was ready'),
     sleep(READY_DEADLINE_MS, `was not ready after ${READY_DEADLINE_MS / 1000}s`, { signal: over.signal }),
   ]).finally(() => over.abort());
   if (failure === null) return;
   throw new PilotError(
-    `The service ${name} ${failure}. Its last output:\n${indent(plain(running.output.text.trim()) || '(none)', '  ')}`,
+    `The service ${name} ${failure}. Its last output:\n${indent(plain(output.text.trim()) || '(none)', '  ')}`,
     `Check its env, command and ${ready === null ? 'port' : 'ready'} under [[sandbox.services]], then run \`pilot doctor\`.`,
   );
 }

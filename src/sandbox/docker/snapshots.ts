@@ -47,9 +47,7 @@ async function save(
     Object.entries(labels(family)).every(([name, value]) => Labels[name] === value),
   );
   // The engine lists creation times in whole seconds, which is too coarse to order by.
-  const changes = Object.entries(labels({ kind: family.kind, saved: Date.now() })).map(
-    ([name, value]) => `LABEL ${name}=${value}`,
-  );
+  const changes = [`LABEL ${labelName('kind')}=${family.kind}`, `LABEL ${labelName('saved')}=${Date.now()}`];
   await container.commit({ repo: REPOSITORY, tag, changes });
 
   for (const { Id } of newestFirst(earlier).slice(KEPT_SNAPSHOTS - 1)) await ifUnused(docker.getImage(Id).remove());

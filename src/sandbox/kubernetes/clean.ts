@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.js';
 import { orElse } from '../../support/debug.js';
 import type { Cleaned, Cleaning } from '../cleaning.js';
 import { clusterOf } from './cluster.js';
-import { ofPlan, ofProject, ownerOf } from './labels.js';
+import { ofPlan, ownerOf } from './labels.js';
 import { removePods } from './pods.js';
 import { archivesOf } from './snapshots.js';
 import { removeVolumes } from './volumes.js';
@@ -12,8 +12,7 @@ import { removeVolumes } from './volumes.js';
 export async function cleanCluster(cleaning: Cleaning, kubernetes: Config['kubernetes']): Promise<Cleaned> {
   const { dataDir, project, plan } = cleaning;
   const cluster = clusterOf(kubernetes, cleaning.env);
-  const owner = await ownerOf(dataDir);
-  const selector = plan === null ? ofProject(owner, project) : ofPlan(owner, project, plan);
+  const selector = ofPlan(await ownerOf(dataDir), project, plan);
   await removePods(cluster, selector, kubernetes.startTimeout);
   const sandboxes = await removeVolumes(cluster, selector);
   if (!cleaning.snapshots) return { sandboxes, snapshots: 0 };

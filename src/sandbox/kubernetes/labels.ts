@@ -41,12 +41,9 @@ export function ofKey(identity: Identity): string {
   return selector({ key: keyOf(identity) });
 }
 
-export function ofPlan(owner: string, project: string, plan: string): string {
-  return selector({ owner, plan: digest([project, plan]) });
-}
-
-export function ofProject(owner: string, project: string): string {
-  return selector({ owner, project: digest(project) });
+/** A null plan stands for all of the project's. */
+export function ofPlan(owner: string, project: string, plan: string | null): string {
+  return selector(plan === null ? { owner, project: digest(project) } : { owner, plan: digest([project, plan]) });
 }
 
 export function selector(values: Record<string, string>): string {

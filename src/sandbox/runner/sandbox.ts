@@ -1,12 +1,18 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import type { Sandbox } from '../sandbox.js';
-import { interactOnPipes, isTerminal } from '../terminal.js';
-import { RunnerCalls, type RunnerSetup } from './calls.js';
+import { messageOf } from '../../support/errors.js';
+import { inputOf } from '../input.js';
+import { endProcesses } from '../relay/processes.js';
+import { notStarted, runProcess, type Supervision } from '../relay/run-process.js';
+import { type Command, type Exit, type Sandbox, SandboxFault } from '../sandbox.js';
+import { type Interactive, interactOnPipes, isTerminal, type LocalProgram, runOnLocalTerminal } from '../terminal.js';
 import { locateClone } from './probe.js';
 
-export interface RunnerOptions extends RunnerSetup {
+export interface RunnerOptions {
+  prefix: readonly string[];
+  repoRoot: string;
+  env: NodeJS.ProcessEnv;
   /** The folder on this machine that the runner must have as its working directory. Null when nothing lasts. */
   cloneDir: string | null;
   /** For scripted runs, whose model listens on this machine's loopback. */
@@ -18,10 +24,28 @@ interface Listener {
   close(): void;
 }
 
+const SUPERVISION: Supervision = {
+  // A runner may have a container to stop.
+  graceMs: 10_000,
+  // Only the group: what left it, such as a shared ssh connection, is the runner's own business.
+  endLeftovers: (group) => endProcesses((found) => found.group === group),
+};
+
 /** A sandbox that is a command prefix of the person's own, such as `docker compose run --rm -T agent`. */
 export async function openRunnerSandbox(options: RunnerOptions): Promise<Sandbox> {
-  const calls = new RunnerCalls(options);
-  const run: Sandbox['run'] = (command) => calls.run(command);
+  const running = new Set<Promise<Exit>>();
+  const closed = new AbortController();
+  const assertOpen = (): void => {
+    if (closed.signal.aborted) throw new SandboxFault('The sandbox was closed.', 'Run the command again.');
+  };
+  const run = async (command: Command): Promise<Exit> => {
+    assertOpen();
+    const started = call(options, command, AbortSignal.any([closed.signal, command.signal ?? []].flat()));
+    running.add(started);
+    const exit = await started.finally(() => running.delete(started));
+    assertOpen();
+    return exit;
+  };
   const clone = options.cloneDir === null ? '.' : await locateClone(run, options.prefix, options.cloneDir);
   const listener = options.onConnection && (await listen(options.onConnection));
   return {
@@ -30,10 +54,14 @@ export async function openRunnerSandbox(options: RunnerOptions): Promise<Sandbox
     paths: { clone, private: `${clone}/.git/pilot`, agentHome: `${clone}/.git/pilot/agent` },
     gateway: listener?.url ?? null,
     run,
-    interact: (command, terminal) =>
-      isTerminal(terminal) ? calls.runOnTerminal(command, terminal) : interactOnPipes(run, command, terminal),
+    async interact(command, terminal): Promise<Exit> {
+      if (!isTerminal(terminal)) return interactOnPipes(run, command, terminal);
+      assertOpen();
+      return runOnLocalTerminal(programOf(options, command), terminal);
+    },
     async close(): Promise<void> {
-      await calls.close();
+      closed.abort();
+      await Promise.allSettled(running);
       listener?.close();
     },
   };
@@ -54,4 +82,35 @@ async function listen(onConnection: (connection: Duplex) => void): Promise<Liste
       for (const socket of sockets) socket.destroy();
     },
   };
+}
+
+/** Starts a command as `prefix + argv` on this machine. */
+async function call(setup: RunnerOptions, command: Command, signal: AbortSignal): Promise<Exit> {
+  const { stdout, stderr } = command;
+  const stdin = inputOf(command);
+  try {
+    const { code } = await runProcess({ ...programOf(setup, command), stdin, stdout, stderr, signal }, SUPERVISION);
+    return { code };
+  } catch (error) {
+    const [runner] = setup.prefix;
+    if (runner !== undefined) {
+      throw new SandboxFault(
+        `The runner ${runner} could not be started: ${messageOf(error)}`,
+        'Install it, or correct `runner` in the config.',
+        { cause: error },
+      );
+    }
+    const { code, message } = notStarted(command.argv, error);
+    stderr?.write(message);
+    return { code };
+  } finally {
+    stdin?.destroy();
+  }
+}
+
+function programOf(setup: RunnerOptions, { argv, env = {} }: Interactive): LocalProgram {
+  // Set inside the runner, because a prefix need not pass its own environment on.
+  const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  const inside = assignments.length > 0 ? ['env', ...assignments, ...argv] : argv;
+  return { argv: [...setup.prefix, ...inside], env: setup.env, cwd: setup.repoRoot };
 }
