@@ -1,9 +1,9 @@
+import { z } from 'zod';
 import type { RoleConfig } from '../config/config.js';
-import type { AgentFailure } from '../core/format/attempts.js';
+import type { AgentFailure, QuotaReading, Spend } from '../core/format/attempts.js';
 import type { UsageAnswer } from '../core/policy/quota.js';
 import type { ModelApi } from '../sandbox/broker/key-swap.js';
 import type { Sandbox, SandboxPaths } from '../sandbox/sandbox.js';
-import type { AgentEvent } from './events.js';
 import type { Wire } from './scripted/wire.js';
 
 /** Everything that pilot knows about one agent CLI. */
@@ -97,4 +97,32 @@ export interface FinishedRun {
 export interface Transcript {
   events: AgentEvent[];
   failure: AgentFailure | null;
+}
+
+/** What an agent CLI does, in the same words for every CLI. */
+export type AgentEvent =
+  | { type: 'conversation'; id: string }
+  | { type: 'said'; text: string }
+  | { type: 'tool_started'; id: string; tool: string; detail: string }
+  | { type: 'tool_finished'; id: string; output: string; failed: boolean }
+  | { type: 'notice'; text: string }
+  | { type: 'quota'; readings: QuotaReading[] }
+  | { type: 'spend'; spend: Spend }
+  /** Final. The value has not been checked against any schema. */
+  | { type: 'result'; value: unknown }
+  /** Final. */
+  | { type: 'failed'; failure: AgentFailure };
+
+/** It comes out of a sandbox and goes back in as an argument, so it must not look like a flag. */
+export const conversationIdSchema = z.string().regex(/^\w[\w.-]{0,199}$/);
+
+export function causeOfStatus(status: number | null | undefined): AgentFailure['cause'] | undefined {
+  if (status === null || status === undefined) return undefined;
+  if (status === 401 || status === 403) return 'auth';
+  if (status === 404) return 'bad_model';
+  return status === 408 || status === 429 || status >= 500 ? 'transient' : undefined;
+}
+
+export function flag(name: string, value: string | null): string[] {
+  return value === null ? [] : [name, value];
 }

@@ -1,20 +1,28 @@
 import type { AgentFailure, Spend } from '../core/format/attempts.js';
 import type { Broker } from '../sandbox/broker/broker.js';
+import type { Command, Sandbox } from '../sandbox/sandbox.js';
+import { Tail } from '../support/tail.js';
 import { type Credential, modelAccess } from './access.js';
-import type { AgentSettings, Launch, ModelAccess } from './adapter.js';
+import type { AgentEvent, AgentSettings } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
-import type { AgentEvent } from './events.js';
+import { lineSplitter } from './lines.js';
+import { withOutputLog } from './output-log.js';
 import { callsSkill } from './skills.js';
-import { type CliExit, type FinalEvent, type WatchOptions, watchCli } from './watch-cli.js';
+import { type Alarm, type TimeLimits, Watchdog } from './watchdog.js';
 
-export interface AgentCall extends AgentSettings, Omit<WatchOptions, 'read'> {
+export interface AgentCall extends AgentSettings {
+  sandbox: Sandbox;
   broker: Broker;
   credential: Credential;
   prompt: string;
   /** The task's id, or null for work on no one task. A conversation can be resumed only under the same topic. */
   topic: string | null;
   env: Record<string, string>;
+  /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
+  logFile: string;
+  limits: TimeLimits;
+  signal: AbortSignal;
   /** The last event is the outcome's `ending`. */
   onEvent(event: AgentEvent): void;
 }
@@ -27,6 +35,15 @@ export interface AgentCallResult {
 }
 
 const TRANSCRIPT_TIME_LIMIT = 30_000;
+
+type FinalEvent = Extract<AgentEvent, { type: 'result' | 'failed' }>;
+
+interface CliExit {
+  code: number;
+  final: FinalEvent | null;
+  alarm: Alarm | null;
+  stderrTail: string;
+}
 
 /** Runs the role's CLI once. Rejects with `signal.reason` when the signal aborts, and lets a `SandboxFault` through. */
 export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
@@ -43,11 +60,19 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
 
   signal.throwIfAborted();
   const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway);
-  const { argv, env } = await prepare(attempt, access);
+  const { argv, ...launch } = adapter.launch({
+    ...attempt,
+    access,
+    paths: sandbox.paths,
+    behindRunner: sandbox.kind === 'runner',
+    callsSkill: callsSkill(attempt.prompt),
+    stepLimit: attempt.limits.step,
+  });
+  const homeEnv = await resetAgentHome(sandbox, adapter.home, launch.home, attempt.topic);
+  const env = { ...attempt.env, ...launch.env, ...homeEnv };
   signal.throwIfAborted();
   const { revoke } = broker.grant(grant);
-  const watch = { ...attempt, read: adapter.reader(), onEvent };
-  const exit = await watchCli({ argv, env, stdin: attempt.prompt }, watch).finally(revoke);
+  const exit = await watchCli({ argv, env, stdin: attempt.prompt }, { ...attempt, onEvent }).finally(revoke);
   signal.throwIfAborted();
 
   const transcript =
@@ -76,21 +101,6 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   return { ending, ...tally };
 }
 
-async function prepare(attempt: AgentCall, access: ModelAccess): Promise<Launch> {
-  const { sandbox, role, limits } = attempt;
-  const adapter = adapters[role.tool];
-  const { argv, env, home } = adapter.launch({
-    ...attempt,
-    access,
-    paths: sandbox.paths,
-    behindRunner: sandbox.kind === 'runner',
-    callsSkill: callsSkill(attempt.prompt),
-    stepLimit: limits.step,
-  });
-  const homeEnv = await resetAgentHome(sandbox, adapter.home, home, attempt.topic);
-  return { argv, env: { ...attempt.env, ...env, ...homeEnv } };
-}
-
 function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool }, limits }: AgentCall): AgentFailure {
   if (alarm === 'timeout') {
     return { cause: 'timeout', message: `${tool} was still working after ${limits.step / 1000}s (limits.step).` };
@@ -100,4 +110,49 @@ function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool 
   }
   const message = `${tool} exited with code ${code} and gave no result.\n${stderrTail}`.trim();
   return { cause: code === 0 ? 'no_result' : adapters[tool].causeOfEarlyExit(stderrTail), message };
+}
+
+/** Runs an agent CLI to its end, or ends it, while logging and reading what it prints. The final event is held back. */
+async function watchCli(command: Pick<Command, 'argv' | 'env' | 'stdin'>, attempt: AgentCall): Promise<CliExit> {
+  const read = adapters[attempt.role.tool].reader();
+  const seen: Pick<CliExit, 'final' | 'alarm'> = { final: null, alarm: null };
+  const overdue = new AbortController();
+  const broken = new AbortController();
+  const watchdog = new Watchdog(attempt.limits, (alarm) => {
+    seen.alarm = alarm;
+    overdue.abort();
+  });
+  const take = (event: AgentEvent): void => {
+    watchdog.sawEvent(event);
+    if (event.type !== 'result' && event.type !== 'failed') attempt.onEvent(event);
+    // What a CLI says as it is being ended describes the signal, not the attempt.
+    else if (seen.alarm === null) seen.final ??= event;
+  };
+  const lines = lineSplitter({
+    onLine: (line) => read(line).forEach(take),
+    onSkipped(): void {
+      watchdog.sawSkippedLine();
+      take({ type: 'notice', text: 'Skipped a line of output that was too long to read. The log holds it.' });
+    },
+  });
+  const onChunk = (chunk: Buffer): void => {
+    watchdog.sawOutput();
+    lines.push(chunk);
+  };
+  const onError = (error: unknown): void => broken.abort(error);
+  const tail = new Tail(2000);
+
+  try {
+    const signal = AbortSignal.any([attempt.signal, overdue.signal, broken.signal]);
+    const { code } = await withOutputLog(attempt.logFile, { onChunk, onError }, (stdout) =>
+      withOutputLog(`${attempt.logFile}.stderr`, { onChunk: (chunk) => tail.write(chunk), onError }, (stderr) =>
+        attempt.sandbox.run({ ...command, signal, stdout, stderr }),
+      ),
+    );
+    broken.signal.throwIfAborted();
+    lines.flush();
+    return { code, stderrTail: tail.text.trim(), ...seen };
+  } finally {
+    watchdog.stop();
+  }
 }

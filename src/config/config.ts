@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { configSchema } from './schema.js';
 
-// The config's types. They follow from the schemas in tables/, where each key is described.
+// The config's types. They follow from the schemas in schema.ts and tables/, where each key is described.
 
 type Parsed = z.output<typeof configSchema>;
 

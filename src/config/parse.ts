@@ -1,7 +1,6 @@
 import { InputError } from '../support/errors.js';
 import type { Config, RoleConfig } from './config.js';
-import { findConflicts } from './conflicts.js';
-import { canReview } from './role-conflicts.js';
+import { canReview, findConflicts } from './conflicts.js';
 import { configSchema } from './schema.js';
 import { readToml } from './toml.js';
 

@@ -1,18 +1,68 @@
 import { z } from 'zod';
+import { DEFAULT_GROUPING } from '../core/format/tasks.js';
+import { durationSchema } from './duration.js';
+import { withFix } from './issues.js';
 import { table } from './table.js';
 import { gateTable } from './tables/gate.js';
-import { hubTable } from './tables/hub.js';
 import { kubernetesTable } from './tables/kubernetes.js';
-import { limitsTable } from './tables/limits.js';
 import { notifyTable } from './tables/notify.js';
-import { planTable } from './tables/plan.js';
-import { promptsTable } from './tables/prompts.js';
 import { protectedTable } from './tables/protected.js';
 import { reportTable } from './tables/report.js';
 import { roleTable } from './tables/role.js';
 import { sandboxTable } from './tables/sandbox.js';
-import { usageTable } from './tables/usage.js';
-import { argumentText, repositoryPath, slug } from './values.js';
+import { absolutePath, argumentText, repositoryPath, slug } from './values.js';
+
+// The short tables are here. The longer ones have a file each, in tables/.
+
+const planTable = table({
+  group: z
+    .enum(['auto', 'item', 'section'])
+    .default('auto')
+    .describe('What makes one task. "auto" is each dialect\'s custom.'),
+  max_items: z.int().min(1).default(DEFAULT_GROUPING.maxItems).describe('The most items of a section in one task.'),
+});
+
+const hubTable = table({
+  upstream: argumentText.optional().describe('A git URL or path to fetch the base branch from.'),
+  path: absolutePath.optional().describe("Accepted from koryluspilot's configs, and not used."),
+});
+
+// Node fires a longer timer at once.
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+const wait = durationSchema.refine((ms) => ms <= LONGEST_TIMER, withFix('This is too long.', 'Use "24d" or less.'));
+const limit = wait.refine((ms) => ms > 0, withFix('Nothing can finish in no time.', 'Set a limit such as "1h".'));
+
+const limitsTable = table({
+  step: limit.prefault('3h').describe('The longest attempt by an agent.'),
+  idle: limit.prefault('20m').describe('The longest silence from an agent.'),
+  gate: limit.prefault('1h').describe('The longest gate command.'),
+  retry_delay: wait.prefault('30s').describe('The wait before a failed attempt is tried again.'),
+  budget_usd: z.number().positive().optional().describe('The most that a plan may cost, in US dollars.'),
+});
+
+const cap = z.number().positive().max(100);
+const estimate = z.number().min(0).max(100);
+
+const usageTable = table({
+  five_hour_cap: cap.default(90).describe('The percentage of the five-hour quota to stay within.'),
+  weekly_cap: cap.default(80).describe('The percentage of the weekly quota to stay within.'),
+  five_hour_estimate: estimate.default(10).describe("A step's share of the five-hour quota, until it is measured."),
+  weekly_estimate: estimate.default(2).describe("A step's share of the weekly quota, until it is measured."),
+  safety_factor: z.number().min(1).default(1.5).describe('What estimates are multiplied by.'),
+  reset_margin: durationSchema.prefault('1m').describe("How long after a quota's reset pilot goes on."),
+  long_wait: durationSchema.prefault('10m').describe('The wait that calls for a fallback and a notification.'),
+});
+
+const promptsTable = z.strictObject({
+  implement: repositoryPath.optional().describe('A file with the prompt that starts a task.'),
+  rework: repositoryPath.optional().describe('A file with the prompt after a failed gate.'),
+  review: repositoryPath.optional().describe('A file with the prompt for a review.'),
+  fix: repositoryPath.optional().describe("A file with the prompt that applies a review's fixes."),
+  final_review: repositoryPath.optional().describe('A file with the prompt for the review of the whole stack.'),
+  plan: repositoryPath.optional().describe('A file with the prompt of `pilot plan`.'),
+  feedback: repositoryPath.optional().describe('A file with the prompt that turns your answers into tasks.'),
+});
 
 /** The rules for each key alone. Those between keys are in `conflicts.ts`. */
 export const configSchema = table({

@@ -17,10 +17,19 @@ import { testRemoved } from './checks/test-removed.js';
 import { unsafePath } from './checks/unsafe-path.js';
 import { baseDefinitionsOf, definitionChanges } from './definitions/changes.js';
 import { reachOf } from './definitions/reach.js';
-import { fileKinds } from './file-kinds.js';
+import { fileKinds, isSource } from './file-kinds.js';
 import { readSources } from './languages/source.js';
 import { findLeaks, secretMask } from './secrets.js';
-import { type TestChanges, testChanges } from './test-changes.js';
+
+/** What test evidence needs to know of a change. */
+interface TestChanges {
+  /** Every changed test, helper and fixture, under both names if it moved. */
+  all: string[];
+  /** Those that lost or changed a line and are still in place. */
+  edited: string[];
+  hasNewCases: boolean;
+  changedCode: string[];
+}
 
 /** Each check, with the weight of its findings unless `[gate.policy]` gives another. */
 function checksFor({ sizeFactor }: GateConfig): Record<CheckName, [Check, Weight]> {
@@ -91,4 +100,18 @@ function capped(observations: readonly Observation[]): Observation[] {
       { message: `${rest.length} more of this kind.`, evidence, content, fixedWeight },
     ];
   });
+}
+
+function testChanges({ change, kinds, sources }: CheckContext): TestChanges {
+  const tests = change.files.filter(({ path }) => kinds.isTest(path));
+  const inTests = sources.filter(({ file }) => kinds.isTest(file.path));
+  const known = new Set(inTests.flatMap(({ before }) => before?.cases.map(({ body }) => body) ?? []));
+  return {
+    all: [...new Set(tests.flatMap(({ path, oldPath }) => [path, oldPath]))],
+    edited: tests
+      .filter(({ path, oldPath, after, removed }) => path === oldPath && after !== null && removed.length > 0)
+      .map(({ path }) => path),
+    hasNewCases: inTests.some(({ after }) => after?.cases.some(({ body }) => !known.has(body))),
+    changedCode: change.files.map(({ path }) => path).filter((path) => isSource(path) && !kinds.isTest(path)),
+  };
 }

@@ -1,10 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import type { CommandRun } from '../core/format/records.js';
 import { blocks, hasFailed } from '../core/state/command-results.js';
+import { writeBundle } from '../git/bundles.js';
+import type { Hub } from '../git/hub.js';
+import { layoutOf } from '../git/layout.js';
+import { RESET, resetArgs } from '../git/scripts/check-out.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
-import { Clone } from './clone.js';
+import { shellWord } from '../support/text.js';
+import { baseRefs, Clone, type RunBase } from './clone.js';
 import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
-import { runInFreshClone } from './fresh-clone.js';
 import { SetupFailed, type SnapshotSources, snapshotsFor } from './snapshots.js';
 
 export interface GateDeps extends SnapshotSources {
@@ -28,6 +33,20 @@ interface CommandPlan {
   /** Whether the commands after a failure run too. */
   exhaustive: boolean;
 }
+
+/** Takes a script that runs the commands, then `RESET` and its arguments, and a bundle on stdin. */
+const IN_FRESH_CLONE = `
+set -e
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+commands=$1 reset=$2
+shift 2
+mkdir "$scratch/clone"
+cd "$scratch/clone"
+sh -c "$reset" sh "$PWD" "$(dirname "$PWD")/private" "$@"
+sh -ec "$commands"
+`;
 
 /**
  * Runs commands on exactly `commit`, set up in a fresh sandbox. When setup fails, that is the whole result, and it is
@@ -81,4 +100,23 @@ async function runAll(
     if (runs.some(blocks) && !commandPlan.exhaustive) break;
   }
   return runs;
+}
+
+/** Nothing lasts between a gate runner's calls, so each brings its own clone and setup. */
+export function runInFreshClone(
+  commit: string,
+  setup: readonly string[],
+  { hub, base }: { hub: Hub; base: RunBase },
+  test: (launch: Launcher) => Promise<CommandRun[]>,
+): Promise<CommandRun[]> {
+  return hub.withScratchFile(async (bundle) => {
+    const layout = await layoutOf(hub, commit);
+    await writeBundle(hub, bundle, layout, null);
+    const args = await resetArgs(hub, layout, { branch: 'gate', checkoutKey: commit, refs: baseRefs(base) });
+    const inTurn = (commands: string[]): string => commands.map((command) => `sh -c ${shellWord(command)}`).join('\n');
+    return test((script) => ({
+      argv: ['sh', '-c', IN_FRESH_CLONE, 'sh', inTurn([...setup, script]), RESET, ...args],
+      stdin: createReadStream(bundle),
+    }));
+  });
 }

@@ -1,5 +1,5 @@
 import type { Credential } from '../agents/access.js';
-import type { AgentEvent } from '../agents/events.js';
+import type { AgentEvent } from '../agents/adapter.js';
 import type { Script } from '../agents/scripted/script.js';
 import type { Config } from '../config/config.js';
 import type { Entry, Event } from '../core/format/events.js';

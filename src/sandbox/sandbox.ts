@@ -1,4 +1,4 @@
-import type { Duplex, Readable, Writable } from 'node:stream';
+import { type Duplex, Readable, type Writable } from 'node:stream';
 import { PilotError } from '../support/errors.js';
 
 /** A place where untrusted commands run. */
@@ -124,3 +124,14 @@ export class SandboxFault extends PilotError {}
 
 /** Whatever makes sandboxes has stopped answering, as it does while it restarts. */
 export class SandboxOutage extends SandboxFault {}
+
+export function inputOf({ stdin }: Command): Readable | undefined {
+  if (typeof stdin !== 'string' && !Buffer.isBuffer(stdin)) return stdin;
+  return Readable.from(slices(typeof stdin === 'string' ? Buffer.from(stdin) : stdin));
+}
+
+/** HTTP/2 counts a whole write against its memory limit, however little of it can be sent. */
+function* slices(bytes: Buffer): Generator<Buffer> {
+  const size = 256 * 1024;
+  for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
+}

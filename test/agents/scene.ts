@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { AgentEvent } from '../../src/agents/events.js';
+import type { AgentEvent } from '../../src/agents/adapter.js';
 import { type AgentCall, runAgent } from '../../src/agents/run-agent.js';
 import { scriptedModel } from '../../src/agents/scripted/model.js';
 import type { ScriptTurn } from '../../src/agents/scripted/script.js';

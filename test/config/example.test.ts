@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { outlineOf } from '../../src/config/outline.js';
+import { outlineOf } from '../../src/config/issues.js';
 import { parseConfig } from '../../src/config/parse.js';
 import { configSchema } from '../../src/config/schema.js';
 import { shippedPath } from '../../src/support/shipped.js';

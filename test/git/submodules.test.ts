@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { runInFreshClone } from '../../src/gate/fresh-clone.js';
+import { runInFreshClone } from '../../src/gate/run-gate-commands.js';
 import { setupFor } from '../../src/gate/setup.js';
 import { expectRows, person, task } from './scene.js';
 

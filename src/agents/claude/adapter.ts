@@ -1,5 +1,4 @@
-import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
-import { flag } from '../adapter-helpers.js';
+import { type AgentAdapter, flag, type Launch, type LaunchRequest, type ModelAccess } from '../adapter.js';
 import { messagesWire } from '../scripted/messages-wire.js';
 import { claudeReader } from './events.js';
 import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './usage.js';

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { stringify } from 'smol-toml';
-import type { AgentAdapter, Launch, LaunchRequest, ModelAccess } from '../adapter.js';
-import { flag } from '../adapter-helpers.js';
+import { type AgentAdapter, flag, type Launch, type LaunchRequest, type ModelAccess } from '../adapter.js';
 import { responsesWire } from '../scripted/responses-wire.js';
 import { codexReader } from './events.js';
 import { causeOfEarlyExit } from './failures.js';

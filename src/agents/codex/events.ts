@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { parseJson } from '../../support/json.js';
-import type { LineReader } from '../adapter.js';
-import { conversationIdSchema } from '../adapter-helpers.js';
-import type { AgentEvent } from '../events.js';
+import { type AgentEvent, conversationIdSchema, type LineReader } from '../adapter.js';
 import { failureOf } from './failures.js';
 
 const toolFields = { id: z.string(), status: z.string().optional() };

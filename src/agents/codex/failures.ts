@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { AgentFailure } from '../../core/format/attempts.js';
 import { parseJson } from '../../support/json.js';
-import { causeOfStatus } from '../adapter-helpers.js';
+import { causeOfStatus } from '../adapter.js';
 
 type Cause = AgentFailure['cause'];
 

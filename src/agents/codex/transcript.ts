@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { AgentFailure } from '../../core/format/attempts.js';
 import { parseJson } from '../../support/json.js';
-import type { FinishedRun, Transcript } from '../adapter.js';
-import type { AgentEvent } from '../events.js';
+import type { AgentEvent, FinishedRun, Transcript } from '../adapter.js';
 import { lineSink } from '../lines.js';
 import { spendEvent, tokensSchema } from './events.js';
 import { causeOfErrorInfo, errorInfoSchema } from './failures.js';

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { QuotaWindow } from './quota.js';
-import { type Frame, type ModelCall, TOKENS, type Wire } from './wire.js';
+import { type Frame, type ModelCall, type QuotaWindow, TOKENS, type Wire } from './wire.js';
 
 const blockSchema = z.object({ text: z.string().optional(), tool_use_id: z.string().optional() });
 

@@ -7,9 +7,8 @@ import { type ModelRoute, modelCallUrl, refuseModelCall, sendModelError } from '
 import { PilotError } from '../../support/errors.js';
 import { adapters } from '../adapters.js';
 import { completeResult } from '../results.js';
-import { type QuotaWindow, quotaAt } from './quota.js';
 import { type Script, type ScriptTurn, type TurnKey, turnFor, turnNumber } from './script.js';
-import type { Frame, ModelCall, Wire, WireError } from './wire.js';
+import { type Frame, type ModelCall, type QuotaWindow, quotaAt, type Wire, type WireError } from './wire.js';
 
 export interface ScriptedAttempt extends TurnKey {
   tool: Tool;

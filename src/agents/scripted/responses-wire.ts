@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { QuotaWindow } from './quota.js';
-import { type Frame, type ModelCall, TOKENS, type Wire, type WireError } from './wire.js';
+import { type Frame, type ModelCall, type QuotaWindow, TOKENS, type Wire, type WireError } from './wire.js';
 
 const textSchema = z
   .union([z.string(), z.array(z.object({ text: z.string().default('') }))])

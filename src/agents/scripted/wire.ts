@@ -1,4 +1,5 @@
-import type { QuotaWindow } from './quota.js';
+import type { QuotaReading } from '../../core/format/attempts.js';
+import type { ScriptTurn } from './script.js';
 
 /** One server-sent event. */
 export interface Frame {
@@ -33,3 +34,30 @@ export interface ModelCall {
 
 /** Every reply counts the same, so that a rehearsal's totals can be foreseen. */
 export const TOKENS = { input: 1000, output: 100 };
+
+export interface QuotaWindow {
+  window: QuotaReading['window'];
+  percent: number;
+  minutes: number;
+  /** Seconds since the epoch, as on both wires. */
+  resetsAt: number;
+  /** This window is the reason for a refusal. */
+  exhausted: boolean;
+}
+
+const WINDOW_MINUTES = { five_hour: 300, weekly: 10_080 };
+/** A rehearsal should not have to sit out a real limit. */
+const SHORT_RESET = 2000;
+
+/** The quota that a reply reports. When `limited`, one window is full. */
+export function quotaAt(now: number, usage: ScriptTurn['usage'] = {}, limited = false): QuotaWindow[] {
+  const fullWindow = usage.weekly === 100 ? 'weekly' : 'five_hour';
+  return (['five_hour', 'weekly'] as const).flatMap((window): QuotaWindow[] => {
+    const exhausted = limited && window === fullWindow;
+    const percent = exhausted ? 100 : usage[window];
+    if (percent === undefined) return [];
+    const minutes = WINDOW_MINUTES[window];
+    const resetsIn = usage.resets_in ?? (limited && percent === 100 ? SHORT_RESET : minutes * 60_000);
+    return [{ window, percent, minutes, exhausted, resetsAt: Math.ceil((now + resetsIn) / 1000) }];
+  });
+}

@@ -6,7 +6,7 @@ import { approvedConfig } from '../../run/open/inputs.js';
 import { needsRuntime } from '../../run/open/resources.js';
 import type { Cleaned, Cleaning } from '../../sandbox/cleaning.js';
 import { cleanEngine } from '../../sandbox/docker/clean.js';
-import { cleanFolders } from '../../sandbox/host/clean.js';
+import { cleanFolders } from '../../sandbox/host/folders.js';
 import { RUNS_DIR } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { isLocked, type Lock, tryLock } from '../../support/lock.js';

@@ -1,5 +1,5 @@
 import { createLogUpdate } from 'log-update';
-import type { AgentEvent } from '../../agents/events.js';
+import type { AgentEvent } from '../../agents/adapter.js';
 import type { Entry } from '../../core/format/events.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Observer } from '../../run/context.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { AgentEvent } from '../../agents/events.js';
+import type { AgentEvent } from '../../agents/adapter.js';
 import type { Attempt } from '../../core/state/state.js';
 import { counted, indent, localTime, plain } from '../../support/text.js';
 

@@ -51,9 +51,7 @@ export async function readSources({ files }: Change, kinds: FileKinds): Promise<
 }
 
 export function lineAt({ text }: Source, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
-  return line;
+  return text.slice(0, offset).split('\n').length;
 }
 
 async function readSource(version: Version | null, kinds: FileKinds): Promise<Source | null> {

@@ -5,11 +5,14 @@ import { type Files, folderAt } from '../files.js';
 import { plainVariables, readService, withInnerAddresses, withInnerPorts } from '../services/read.js';
 import { interpolate, mayRun } from './expressions.js';
 import type { Job } from './job.js';
-import { usualEntry, valuesOf } from './matrix.js';
 
 /** What expressions see when a change is checked. `event_name` is left open: a push and a pull request both count. */
 const ORDINARY_RUN = { runner: { os: 'Linux' }, github: { workspace: '$GITHUB_WORKSPACE', ref_type: 'branch' } };
 const ONLY_ON_OCCASION = /^(?!.*(\|\||!)).*(refs\/tags|== *'(schedule|workflow_dispatch|release)'|\.merged|\.labels)/s;
+
+/** Values that stand for another system, a cross build or a toolchain that is not released. */
+const UNUSUAL =
+  /windows|mac-?os|darwin|nightly|beta|canary|head|pypy|jruby|truffle|graal|msrv|minimal|lowest|-dev|\dt"|arm|aarch|i686|musl|wasm|cross":true|experimental":true/i;
 
 export function gitHubJobs(files: Files): Job[] {
   return files.find('.', '.github/workflows/*.y*ml').flatMap((file) => {
@@ -108,4 +111,30 @@ function filledIn(value: unknown, context: Table): unknown {
   if (Array.isArray(value)) return value.map((each) => filledIn(each, context));
   if (typeof value !== 'object' || value === null) return value === null ? '' : value;
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, filledIn(each, context)]));
+}
+
+/** The entry of a GitHub matrix that is most like a sandbox. Null when only a real run knows the matrix. */
+function usualEntry(given: unknown): Table | null {
+  if (typeof given === 'string') return null;
+  const { include, exclude: _, ...axes } = asTable(given);
+  if (Object.values(axes).some((values) => !Array.isArray(values))) return null;
+  const entry = Object.fromEntries(Object.entries(axes).map(([key, values]) => [key, usualValue(asList(values))]));
+  const extras = asList(include).map(asTable);
+  if (Object.keys(entry).length === 0) return asTable(usualValue(extras));
+  const fits = (extra: Table): boolean =>
+    Object.keys(entry).every((key) => !(key in extra) || extra[key] === entry[key]);
+  return Object.assign({}, ...extras.filter(fits), entry);
+}
+
+/** Every value that a matrix gives this key. */
+function valuesOf(key: string, given: unknown): unknown[] {
+  const matrix = asTable(given);
+  return [...asList(matrix[key]), ...asList(matrix.include).flatMap((extra) => asTable(extra)[key] ?? [])];
+}
+
+/** Versions are mostly listed oldest first, and other values with the plainest first. */
+function usualValue(values: unknown[]): unknown {
+  const usual = values.filter((value) => !UNUSUAL.test(JSON.stringify(value)));
+  const areVersions = usual.every((value) => /^(\w+:)?\d/.test(String(value)));
+  return usual.at(areVersions ? -1 : 0) ?? values[0];
 }

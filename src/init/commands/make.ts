@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { type Files, folderAt } from '../files.js';
-import type { Script, ScriptResolver } from './resolver.js';
-import { wordsOf } from './shell.js';
+import { type Script, type ScriptResolver, wordsOf } from './shell.js';
 
 interface Makefile {
   variables: Map<string, string>;

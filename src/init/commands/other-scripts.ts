@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { asTable } from '../../config/unchecked.js';
-import type { ScriptResolver } from './resolver.js';
-import { wordsOf } from './shell.js';
+import { type ScriptResolver, wordsOf } from './shell.js';
 
 /** `sh -c TEXT`, and the repository's own shell scripts. */
 export const shellScripts: ScriptResolver = (line, dir, files) => {

@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import { globMatcher } from '../../config/patterns.js';
 import { asTable } from '../../config/unchecked.js';
 import { type Files, folderAt, upwardsFrom } from '../files.js';
-import type { Script, ScriptResolver } from './resolver.js';
-import { wordsOf } from './shell.js';
+import { type Script, type ScriptResolver, wordsOf } from './shell.js';
 
 const FOLDER = / (?:--prefix|--cwd|--dir|-C)[ =](\S+)/;
 const MEMBERS =

@@ -1,3 +1,5 @@
+import type { Files } from '../files.js';
+
 /** One simple command of a shell script. */
 export interface ShellCommand {
   /** The `NAME=value` words in front of it, as written. */
@@ -17,6 +19,23 @@ const SEPARATOR = /^(&&|\|\||[\n;|&()])$/;
 const OPENS = /^(if|for|while|until|case|\{)$/;
 const CLOSES = /^(fi|done|esac|\})$/;
 const KEYWORD = /^(if|while|until|then|elif|else|do|!|\{|fi|done|esac|\}|export|exec|time)$/;
+
+export interface Script {
+  dir: string;
+  text: string;
+}
+
+/** What a command stands for. */
+interface Target {
+  /** The script's or target's name, which says what it is for. */
+  name?: string;
+  scripts: Script[];
+  /** The toolchain whose package manager runs the scripts, with the project's dependencies on PATH. */
+  toolchain?: string;
+}
+
+/** Null when the command is not of this kind. */
+export type ScriptResolver = (line: string, dir: string, files: Files) => Target | null;
 
 /** The commands of a script, in order. This is enough of the shell's grammar to tell what a script calls. */
 export function parseShell(script: string): ShellCommand[] {

@@ -3,8 +3,15 @@ import { PRESETS, type Program, type Role } from '../presets.js';
 import { makeTargets } from './make.js';
 import { justRecipes, manifestTasks, shellScripts } from './other-scripts.js';
 import { packageScripts, scriptLists } from './package-scripts.js';
-import type { Script, ScriptResolver } from './resolver.js';
-import { expand, expandCommand, parseShell, type ShellCommand, wordsOf } from './shell.js';
+import {
+  expand,
+  expandCommand,
+  parseShell,
+  type Script,
+  type ScriptResolver,
+  type ShellCommand,
+  wordsOf,
+} from './shell.js';
 
 /** A command, with the commands that it runs in turn where it names a script or a make target. */
 export interface Call extends ShellCommand {

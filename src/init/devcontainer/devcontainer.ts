@@ -3,8 +3,8 @@ import { asList, asTable, type Table } from '../../config/unchecked.js';
 import type { Files } from '../files.js';
 import type { ImageChoice } from '../image.js';
 import type { ProjectPlan } from '../plan/project-plan.js';
-import { composeServices } from '../services/compose.js';
 import {
+  composeServices,
   type FoundService,
   isKnownService,
   plainVariables,

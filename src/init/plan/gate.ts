@@ -1,11 +1,25 @@
+import { posix } from 'node:path';
 import { callsOf, type Job } from '../ci/job.js';
 import { ciJobs } from '../ci/jobs.js';
 import { hasMakeTarget } from '../commands/make.js';
-import { type Call, Tracer } from '../commands/trace.js';
-import type { Role } from '../presets.js';
+import { wordsOf } from '../commands/shell.js';
+import { allCalls, type Call, Tracer } from '../commands/trace.js';
+import type { Manager, Role } from '../presets.js';
 import { ownerOf, suitable } from '../projects.js';
-import { asSettingsCopy, type Picked, pick } from './pick.js';
-import type { Installed } from './vet.js';
+import { hazardIn, type Installed, objectionTo } from './vet.js';
+
+/** A call that bears on the gate, and why it cannot be in it, if so. */
+export interface Picked {
+  call: Call;
+  /** As the gate would run it. */
+  run: string;
+  objection: string | null;
+}
+
+/** CI often installs these for itself, and the gate has no use for coverage. */
+const COVERAGE_WRAPPER = /^(nyc|c8)( -\S+)* /;
+const TASK_RUNNER = /^(poe|task|run-[sp]|npm-run-all2?|concurrently|turbo|lerna) /;
+const WANTED: readonly Role[] = ['test', 'browser', 'prepare', 'check', 'build'];
 
 /** A project's gate: what its CI runs, or else its scripts and Makefile, or else what its files suggest. */
 export function gateOf(installed: Installed, testJobs: readonly Job[]): Picked[] {
@@ -84,4 +98,61 @@ function guessedGate(installed: Installed): Picked[] {
   const fromMake = made.filter(({ call }) => !hasScript(call.role));
   const all = [...preset.filter(({ call }) => taken(fromMake, call.role).length === 0), ...fromMake];
   return all.toSorted((a, b) => Number(a.call.role === 'test') - Number(b.call.role === 'test'));
+}
+
+/** The project's gate commands among these calls. Of a script that cannot be run whole, the parts that can are taken. */
+function pick(calls: readonly Call[], installed: Installed): Picked[] {
+  const { project, projects, files } = installed;
+  return calls.flatMap((call): Picked[] => {
+    if (!call.standsAlone || !WANTED.includes(call.role)) return [];
+    const owners = new Set(
+      allCalls([call]).flatMap((each) => (each.role === call.role && (ownerOf(each, projects) ?? [])) || []),
+    );
+    if (owners.size > 0 && !owners.has(project)) return [];
+    const objection = objectionTo(call, installed);
+    if (owners.size > 1 && call.calls !== null) return pick(call.calls, installed);
+    const whole = { call, run: commandFor(call, installed), objection };
+    if (objection === null) return [whole];
+    const parts = pick(call.calls ?? withoutHazard(), installed);
+    return parts.some((part) => part.call.role === call.role && part.objection === null) ? parts : [whole];
+
+    function withoutHazard(): Call[] {
+      const removable = call.role === 'test' ? hazardIn(call)?.removable : undefined;
+      if (removable === undefined || call.text.search(removable) < 0) return [];
+      const text = [...call.assignments, call.text.replace(removable, '')].join(' ');
+      return new Tracer(files).trace({ dir: call.dir, text }).map((each) => ({ ...each, isManaged: call.isManaged }));
+    }
+  });
+}
+
+/** Tests often need a tracked sample of settings copied to a place that git ignores. */
+function asSettingsCopy(call: Call, { files }: Installed): Picked | null {
+  const [program, from = '', to = '', ...more] = wordsOf(call.text);
+  const sources =
+    program === 'cp' && more.length === 0 && call.standsAlone ? files.find('.', posix.join(call.dir, from)) : [];
+  const targets = sources.flatMap((path) => [to, posix.join(to, posix.basename(path))]);
+  const isHarmless =
+    files.hasFolder(call.dir) &&
+    /^[\w.][\w./-]*$/.test(to) &&
+    !targets.some((path) => files.has(posix.join(call.dir, path)));
+  return sources.length > 0 && isHarmless
+    ? { call: { ...call, role: 'prepare' }, run: call.text, objection: null }
+    : null;
+}
+
+/** The command, started by the project's own manager whatever started it where it was found. */
+function commandFor(call: Call, { project: { manager } }: Installed): string {
+  const [text = '', unlaunched = ''] = [call.text, call.unlaunched].map((each) => each.replace(COVERAGE_WRAPPER, ''));
+  const script = /^nr (.+)/.exec(text)?.[1];
+  const start = needsExec(call, manager) ? [manager.exec, unlaunched] : [text];
+  const words = script === undefined ? start : [manager.run, script];
+  return [...call.assignments.filter((each) => !each.includes('$')), ...words].filter(Boolean).join(' ');
+}
+
+function needsExec({ text, unlaunched, program, calls, toolchain, isManaged }: Call, manager: Manager): boolean {
+  if (text !== unlaunched || TASK_RUNNER.test(text)) return true;
+  if (calls !== null) return manager.exec_scripts && toolchain === manager.toolchain;
+  if (program === null) return isManaged;
+  // A path such as bin/rspec or vendor/bin/pest says where the program is.
+  return toolchain === manager.toolchain && !program.direct && !/^(\S*bin\/|composer )/.test(text);
 }

@@ -1,12 +1,12 @@
+import { posix } from 'node:path';
 import { shellWord } from '../../support/text.js';
 import { allCallsIn, type Job } from '../ci/job.js';
 import { ciJobs } from '../ci/jobs.js';
 import { allCalls, type Call } from '../commands/trace.js';
-import type { Files } from '../files.js';
+import { type Files, literal, upwardsFrom } from '../files.js';
 import { PRESETS } from '../presets.js';
 import { findProjects, ownerOf, type Project, suitable } from '../projects.js';
-import { gateOf, taken } from './gate.js';
-import type { Picked } from './pick.js';
+import { gateOf, type Picked, taken } from './gate.js';
 import { asSetupInstall, installsBuild, installsProject, requestedBy } from './pip.js';
 import { isOnBookworm, type Version, versionOf } from './versions.js';
 import { type Installed, programOf, undeclaredPackage } from './vet.js';
@@ -137,4 +137,38 @@ function toolsOf(jobs: readonly Job[]): Map<string, string> {
 /** A manifest's scripts name programs that its dependencies may not bring. */
 function withoutScripts(manifest: string): string {
   return manifest.replace(/"scripts"\s*:\s*\{(?:"(?:\\.|[^"\\])*"|[^"}])*\}/, '');
+}
+
+/** The files whose change selects a project's commands. Undefined for all of them. */
+export function pathsOf(
+  { dir, manager }: ProjectPlan,
+  all: readonly ProjectPlan[],
+  files: Files,
+): string[] | undefined {
+  if (dir !== '.') return all.every((other) => other.dir === dir) ? undefined : [`${literal(dir)}/**`];
+  const foreign = all
+    .filter((other) => other.manager.toolchain !== manager.toolchain)
+    .flatMap((other) => foldersOf(other, files));
+  if (foreign.length === 0 || foreign.includes('.')) return undefined;
+  // Everything but the other toolchains' folders. A glob cannot say "but", so this lists what is beside them.
+  const above = [...new Set(foreign.flatMap(upwardsFrom))].filter(
+    (folder) => !upwardsFrom(folder).some((each) => foreign.includes(each)),
+  );
+  const branches = [...new Set(files.paths.flatMap((path) => upwardsFrom(posix.dirname(path))))].filter(
+    (folder) => above.includes(posix.dirname(folder)) && !above.includes(folder) && !foreign.includes(folder),
+  );
+  const beside = [
+    ...above.map((folder) => posix.join(literal(folder), '*')),
+    ...branches.map((folder) => `${literal(folder)}/**`),
+  ];
+  return [...new Set([...beside, ...(PRESETS.toolchains[manager.toolchain]?.paths ?? [])])];
+}
+
+/** A workspace at the top that has no gate stands for its members, so that a change there shows as unverified. */
+function foldersOf({ dir, manager, gate }: ProjectPlan, files: Files): string[] {
+  if (dir !== '.' || gate.length > 0) return [dir];
+  return files
+    .own(...manager.manifests)
+    .map((path) => posix.dirname(path))
+    .filter((folder) => folder !== '.');
 }

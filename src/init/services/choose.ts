@@ -1,8 +1,7 @@
 import { allCallsIn, type Job } from '../ci/job.js';
 import type { Files } from '../files.js';
 import { PRESETS } from '../presets.js';
-import { fromComposeFiles } from './compose.js';
-import { type FoundService, type TestEnvironment, withInnerPorts } from './read.js';
+import { type FoundService, fromComposeFiles, type TestEnvironment, withInnerPorts } from './read.js';
 
 const COMPOSE_UP = /^docker[ -]compose\b.* up\b(.*)/;
 const STARTS_SERVER = /^(systemctl start|service \S+ start|docker run|pg_ctl|redis-server|mongod)\b/;

@@ -4,8 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../../support/errors.js';
 import { type ModelRoute, modelCallUrl, refuseModelCall, sendModelError } from './model-route.js';
-import { dispatcherFor } from './outbound.js';
-import { endToEndHeaders, passOn } from './pass-on.js';
+import { dispatcherFor, endToEndHeaders, passOn } from './outbound.js';
 import { REDACTED, redacting } from './redact.js';
 
 export interface ModelApi {

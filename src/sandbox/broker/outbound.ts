@@ -1,4 +1,6 @@
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
 import type { buildConnector, Dispatcher, Pool } from 'undici';
 import { checkForProxy, type Permit, pinnedLookup } from './address-check.js';
@@ -11,6 +13,19 @@ import { proxyHeaders, trustedBy, type Uplink } from './uplink.js';
 export const DEFAULT_PORTS = { http: 80, https: 443 };
 
 type Scheme = keyof typeof DEFAULT_PORTS;
+
+const HOP_BY_HOP = [
+  'connection',
+  'expect',
+  'keep-alive',
+  'proxy-authenticate',
+  'proxy-authorization',
+  'proxy-connection',
+  'te',
+  'trailer',
+  'transfer-encoding',
+  'upgrade',
+];
 
 /** For requests to one server. Those of a sandbox need a permit. */
 export async function dispatcherFor(url: URL, uplink: Uplink, permit?: Permit): Promise<Dispatcher> {
@@ -76,4 +91,33 @@ async function proxyPool(proxy: URL, options: buildConnector.BuildOptions): Prom
       else done(null, socket);
     });
   return new Pool(proxy.origin, { connect, headersTimeout: 0 });
+}
+
+/** The headers that a proxy passes on, less those in `omit`. */
+export function endToEndHeaders(headers: IncomingHttpHeaders, omit: readonly string[] = []): IncomingHttpHeaders {
+  return Object.fromEntries(
+    Object.entries(headers).filter(([name]) => !HOP_BY_HOP.includes(name) && !omit.includes(name)),
+  );
+}
+
+/** Sends a sandbox's request on, with its method and its body as a stream. It is aborted when the sandbox hangs up. */
+export function passOn(
+  request: IncomingMessage,
+  response: ServerResponse,
+  dispatcher: Dispatcher,
+  upstream: Pick<Dispatcher.RequestOptions, 'origin' | 'path' | 'headers'>,
+): Promise<Dispatcher.ResponseData> {
+  const abandoned = new AbortController();
+  if (response.destroyed) abandoned.abort();
+  response.on('close', () => abandoned.abort());
+  return dispatcher.request({
+    ...upstream,
+    method: request.method ?? 'GET',
+    // undici destroys the body when a call fails, which would take the way back with it.
+    body: request.pipe(new PassThrough()),
+    signal: abandoned.signal,
+    // A model may think in silence for many minutes.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
 }

@@ -4,8 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../../support/errors.js';
 import { Forbidden, type Permit } from './address-check.js';
 import { authorityOf, parseAuthority, type Target } from './host-rules.js';
-import { DEFAULT_PORTS, dispatcherFor, openTunnel } from './outbound.js';
-import { endToEndHeaders, passOn } from './pass-on.js';
+import { DEFAULT_PORTS, dispatcherFor, endToEndHeaders, openTunnel, passOn } from './outbound.js';
 import type { Uplink } from './uplink.js';
 
 /** Runs `connect` if the rules allow the target. Otherwise it rejects with `Forbidden`. */

@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { rootCertificates } from 'node:tls';
 import type Docker from 'dockerode';
 import { pack } from 'tar-fs';
@@ -11,12 +12,12 @@ import { shippedPath } from '../../support/shipped.js';
 import { fetchAgentCli, pinnedVersions } from '../agent-clis.js';
 import { linterKit } from '../linter.js';
 import type { Platform } from '../platform.js';
-import { ImageLacksGit, ImageUnavailable, ifPresent, ProjectImageUnavailable } from './errors.js';
+import { ImageLacksGit, ImageUnavailable, ifPresent, ifUnused, ProjectImageUnavailable } from './errors.js';
 import type { DockerRuntimeOptions } from './options.js';
 import { withPackages } from './packages.js';
-import { probeImage } from './probe.js';
 import { followProgress } from './progress.js';
 import { projectImage, pulledImage } from './project-image.js';
+import { stdoutOf } from './streams.js';
 
 interface ImageBuild {
   tag: string;
@@ -27,6 +28,20 @@ interface ImageBuild {
 }
 
 const ARCHITECTURES: Record<string, Platform['arch']> = { amd64: 'x64', arm64: 'arm64' };
+
+interface ImageFacts {
+  hasGit: boolean;
+  musl: boolean;
+  /** The path of a Node that is new enough for the relay, and that still runs when copied elsewhere. */
+  node: string | null;
+}
+
+const PROBE = `
+command -v git >/dev/null && echo git=yes
+ldd --version 2>&1 | grep -qi musl && echo musl=yes
+node=$(node -p process.execPath) && cp "$node" /pilot-node &&
+  /pilot-node -e 'process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)' && echo "node=$node"
+`;
 
 /**
  * The project's image with `/opt/pilot` on top, which is built when one of its inputs has changed. It goes by its tag:
@@ -135,5 +150,36 @@ async function build(docker: Docker, inputs: ImageBuild, options: DockerRuntimeO
     );
   } finally {
     await rm(context, { recursive: true, force: true });
+  }
+}
+
+/** Looks inside an image, from a container with no network. */
+async function probeImage(docker: Docker, image: { id: string; name: string }): Promise<ImageFacts> {
+  const container = await docker.createContainer({
+    Image: image.id,
+    Entrypoint: ['sh', '-c', PROBE],
+    Cmd: [],
+    User: '0:0',
+    Healthcheck: { Test: ['NONE'] },
+    HostConfig: { NetworkMode: 'none', SecurityOpt: ['no-new-privileges'] },
+  });
+  try {
+    const output = stdoutOf(await container.attach({ stream: true, stdout: true, stderr: true }), () => {});
+    await container.start().catch((error) => {
+      output.destroy();
+      throw new ImageUnavailable(
+        `The image ${image.name} cannot run sh: ${messageOf(error).trim()}`,
+        "Use an image that has sh and git, and is made for the engine's processor.",
+        { cause: error },
+      );
+    });
+    const facts = await text(output);
+    return {
+      hasGit: /^git=yes$/m.test(facts),
+      musl: /^musl=yes$/m.test(facts),
+      node: /^node=(\/.+)$/m.exec(facts)?.[1] ?? null,
+    };
+  } finally {
+    await ifUnused(container.remove({ force: true, v: true }));
   }
 }

@@ -5,11 +5,9 @@ import { type FetchOptions, fetchAgentCli } from '../agent-clis.js';
 import { hostLinter } from '../linter.js';
 import { hostPlatform } from '../platform.js';
 import type { Runtime, Sandbox, SandboxKey, SandboxSpec, Snapshot } from '../sandbox.js';
-import { cleanFolders } from './clean.js';
 import { hostEnvironment } from './environment.js';
-import { type Area, folderName, removeFolder } from './folders.js';
+import { type Area, cleanFolders, fillIfNew, folderName, removeFolder, restoreSnapshot } from './folders.js';
 import { type HostSandboxOptions, openHostSandbox } from './sandbox.js';
-import { fillIfNew, restoreSnapshot } from './snapshots.js';
 
 interface HostRuntimeOptions extends FetchOptions {
   dataDir: string;

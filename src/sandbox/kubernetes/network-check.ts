@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
+import type { V1LabelSelector, V1NetworkPolicy } from '@kubernetes/client-node';
 import { PilotError } from '../../support/errors.js';
 import { closeOnError, type Sandbox, SandboxFault } from '../sandbox.js';
 import type { Cluster } from './cluster.js';
+import { callApi, ifAbsent } from './errors.js';
 import { metadataOf, SEALED, selector } from './labels.js';
 import { NODE, type PodTemplate } from './manifest.js';
-import { hasEnded } from './pod-state.js';
-import { abandonPod, listPods, readHealthyPod, startPod } from './pods.js';
-import { ensurePolicy, POLICY_NAME } from './policy.js';
+import { abandonPod, hasEnded, listPods, readHealthyPod, startPod } from './pods.js';
 import { sandboxIn } from './sandbox.js';
 import { waitFor } from './wait.js';
 
@@ -28,6 +28,13 @@ const LISTEN = `require('node:net').createServer((socket) => socket.destroy()).l
 const CONNECT = `const blocked = () => process.exit(${BLOCKED});
 require('node:net').connect(${PORT}, process.argv[1], () => process.exit(0)).on('error', blocked).setTimeout(3000, blocked)`;
 const ACCEPT = 'To let agents reach whatever a pod can, set kubernetes.accept_open_network = true.';
+
+const POLICY_NAME = 'koryluspilot-deny-all';
+
+const DENY_ALL: V1NetworkPolicy = {
+  metadata: { name: POLICY_NAME },
+  spec: { podSelector: { matchLabels: SEALED }, policyTypes: ['Ingress', 'Egress'] },
+};
 
 /** Puts the policy in place, and throws unless it seals a sandbox or the config accepts that it may not. */
 export async function sealNetwork(cluster: Cluster, base: Base, onProgress?: (message: string) => void): Promise<void> {
@@ -103,5 +110,30 @@ function inconclusive(): SandboxFault {
   return new SandboxFault(
     'pilot could not check the network policy, because its two pods could not even reach themselves.',
     `Run the command again. ${ACCEPT}`,
+  );
+}
+
+/** Creates the deny-all policy if it is missing. Policies add up, so it returns those that open such pods again. */
+async function ensurePolicy({ networking, namespace }: Cluster, pods: Record<string, string>[]): Promise<string[]> {
+  const { items } = await callApi('list network policies', networking.listNamespacedNetworkPolicy({ namespace }));
+  if (!items.some(({ metadata }) => metadata?.name === POLICY_NAME)) {
+    const creating = networking.createNamespacedNetworkPolicy({ namespace, body: DENY_ALL });
+    await callApi('create a network policy', ifAbsent(creating));
+  }
+  return items
+    .filter(({ spec }) => [...(spec?.ingress ?? []), ...(spec?.egress ?? [])].length > 0)
+    .filter(({ spec }) => pods.some((labels) => selects(spec?.podSelector ?? {}, labels)))
+    .map(({ metadata }) => metadata?.name ?? '');
+}
+
+export function selects(selector: V1LabelSelector, labels: Record<string, string>): boolean {
+  const { matchLabels = {}, matchExpressions = [] } = selector;
+  return (
+    Object.entries(matchLabels).every(([name, value]) => labels[name] === value) &&
+    matchExpressions.every(({ key, operator, values }) => {
+      const value = labels[key];
+      const matches = value !== undefined && (operator.includes('Exist') || (values ?? []).includes(value));
+      return operator === 'In' || operator === 'Exists' ? matches : !matches;
+    })
   );
 }

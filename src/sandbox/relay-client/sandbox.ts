@@ -2,12 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { MARK_VARIABLE } from '../relay/protocol.js';
-import type { Command, Exit, Sandbox, SandboxPaths, SandboxSpec, Terminal } from '../sandbox.js';
+import { MARK_VARIABLE, type RunRequest, type RunResponse } from '../relay/protocol.js';
+import { feed, OutputCopy } from '../relay/streams.js';
+import {
+  type Command,
+  type Exit,
+  inputOf,
+  type Sandbox,
+  type SandboxPaths,
+  type SandboxSpec,
+  type Terminal,
+} from '../sandbox.js';
 import { type Interactive, interactOnPipes, isTerminal } from '../terminal.js';
-import { runThroughRelay } from './command.js';
-import { acceptConnections } from './connections.js';
-import { type RelayLink, RelaySession, readReply } from './session.js';
+import { acceptConnections, type RelayLink, RelaySession, readReply } from './session.js';
 
 /** What a runtime supplies to make a sandbox out of a started relay. */
 interface StartedRelay {
@@ -23,16 +30,27 @@ const Hello = z.object({ port: z.int().min(1).max(65_535) });
 const START_DEADLINE_MS = 60_000;
 const EXIT_DEADLINE_MS = 3000;
 
+const OutcomeReply: z.ZodType<RunResponse> = z.object({
+  code: z.int().min(0).max(255),
+  stdoutBytes: z.int().nonnegative(),
+  stderrBytes: z.int().nonnegative(),
+});
+
+/** Far beyond the relay's own grace: only a relay that is frozen or taken over needs this long. */
+const STOP_DEADLINE_MS = 60_000;
+
 export async function openRelaySandbox(relay: StartedRelay, spec: SandboxSpec): Promise<Sandbox> {
   const session = new RelaySession(relay.link);
   const markPrefix = `${randomUUID()}.`;
   let commandCount = 0;
   let closing: Promise<void> | undefined;
   const nextMark = (): string => `${markPrefix}${++commandCount}`;
-  const close = (): Promise<void> => {
-    closing ??= shutDown(session, relay, markPrefix);
-    return closing;
+  const shutDown = async (): Promise<void> => {
+    session.end('it was closed');
+    await Promise.race([relay.link.ended, sleep(EXIT_DEADLINE_MS, undefined, { ref: false })]);
+    await relay.tearDown(markPrefix);
   };
+  const close = (): Promise<void> => (closing ??= shutDown());
 
   const gateway = await handshake(session, relay.kind === 'host' ? [] : (spec.forwarded ?? [])).catch(async (error) => {
     await close();
@@ -78,12 +96,6 @@ async function whileHeld(session: RelaySession, mark: string, work: () => Promis
   }
 }
 
-async function shutDown(session: RelaySession, relay: StartedRelay, markPrefix: string): Promise<void> {
-  session.end('it was closed');
-  await Promise.race([relay.link.ended, sleep(EXIT_DEADLINE_MS, undefined, { ref: false })]);
-  await relay.tearDown(markPrefix);
-}
-
 function networkEnv(gateway: string): Record<string, string> {
   const direct = 'localhost,127.0.0.1,::1';
   return {
@@ -97,4 +109,39 @@ function networkEnv(gateway: string): Record<string, string> {
     npm_config_update_notifier: 'false',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
   };
+}
+
+async function runThroughRelay(session: RelaySession, mark: string, command: Command): Promise<Exit> {
+  let deadline: NodeJS.Timeout | undefined;
+  let over = false;
+  const stop = (): void => {
+    if (over || deadline !== undefined || !session.isOpen) return;
+    session.get('stop', mark).resume();
+    deadline = setTimeout(() => session.end('a command could not be stopped'), STOP_DEADLINE_MS);
+  };
+  const input = inputOf(command);
+  command.signal?.addEventListener('abort', stop);
+  try {
+    return await session.guard(async () => {
+      const stdout = new OutputCopy(session.get('stdout', mark), command.stdout, stop);
+      const stderr = new OutputCopy(session.get('stderr', mark), command.stderr, stop);
+      const stdin = input && session.open('stdin', mark).resume();
+      if (input && stdin) feed(input, stdin, stop);
+      if (command.signal?.aborted) stop();
+
+      const request: RunRequest = { argv: command.argv, env: command.env ?? {} };
+      const outcome = await readReply(session.open('run', mark).end(JSON.stringify(request)), OutcomeReply);
+      input?.unpipe(stdin);
+      stdin?.end();
+      if ((await stdout.done) !== outcome.stdoutBytes || (await stderr.done) !== outcome.stderrBytes) {
+        throw new Error('output was lost');
+      }
+      return { code: outcome.code };
+    });
+  } finally {
+    over = true;
+    clearTimeout(deadline);
+    command.signal?.removeEventListener('abort', stop);
+    input?.destroy();
+  }
 }

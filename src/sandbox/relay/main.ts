@@ -1,18 +1,19 @@
 // Runs inside a sandbox: main.js CLONE [FLAG]... This folder imports nothing but itself and Node 18.
-import { createServer } from 'node:http2';
+import { once } from 'node:events';
+import { createServer, type ServerHttp2Stream } from 'node:http2';
+import { json } from 'node:stream/consumers';
 import { Commands } from './commands.js';
-import { Gateway } from './gateway.js';
+import { forward, Gateway } from './gateway.js';
 import {
   CONNECTION_WINDOW,
   IMPATIENT_FLAG,
   OWN_CONTAINER_FLAG,
   RELAY_TITLE,
   type Route,
+  type RunRequest,
   SESSION_OPTIONS,
 } from './protocol.js';
-import { createRoutes } from './routes.js';
-import { watchSilence } from './silence.js';
-import { joinTransport } from './transport.js';
+import { joinTransport, watchSilence } from './transport.js';
 
 /** Two minutes. pilot gives up on a silent link sooner. */
 const MAX_SILENT_BEATS = 12;
@@ -23,7 +24,45 @@ process.title = RELAY_TITLE;
 
 const commands = new Commands(clone, flags.includes(OWN_CONTAINER_FLAG));
 const gateway = new Gateway();
-const routes = createRoutes(commands, gateway, await gateway.listen());
+const port = await gateway.listen();
+
+const routes: Record<Route, (stream: ServerHttp2Stream, mark: string) => void | Promise<void>> = {
+  hello: (stream): void => reply(stream, { port }),
+  accept: (stream, mark): void => gateway.accept(mark, stream),
+  'hang-up': (stream, mark): void => {
+    gateway.hangUp(mark);
+    reply(stream, {});
+  },
+  forward: async (stream, authority): Promise<void> => {
+    await forward(authority, port);
+    reply(stream, {});
+  },
+  stdin: (stream, mark): void => {
+    commands.entry(mark).stdin = stream;
+    stream.once('end', () => reply(stream, {}));
+  },
+  stdout: (stream, mark): void => {
+    stream.respond();
+    commands.entry(mark).stdout = stream;
+  },
+  stderr: (stream, mark): void => {
+    stream.respond();
+    commands.entry(mark).stderr = stream;
+  },
+  run: async (stream, mark): Promise<void> =>
+    reply(stream, await commands.run(mark, (await json(stream)) as RunRequest)),
+  stop: (stream, mark): void => {
+    commands.stop(mark);
+    reply(stream, {});
+  },
+  hold: async (stream, mark): Promise<void> => {
+    commands.entry(mark);
+    stream.respond();
+    await once(stream.resume(), 'end');
+    await commands.release(mark);
+    stream.end('{}');
+  },
+};
 
 process.stdin.on('end', () => shutDown(0));
 for (const stream of [process.stdin, process.stdout, process.stderr]) stream.on('error', () => shutDown(0));
@@ -57,6 +96,12 @@ if (flags.includes(IMPATIENT_FLAG)) {
   watchSilence(process.stdin, (silentBeats) => {
     if (silentBeats > MAX_SILENT_BEATS) shutDown(1);
   });
+}
+
+function reply(stream: ServerHttp2Stream, body: object): void {
+  if (stream.destroyed || stream.closed) return;
+  stream.respond();
+  stream.end(JSON.stringify(body));
 }
 
 function shutDown(code: number): void {

@@ -1,13 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { messageOf } from '../../support/errors.js';
-import { inputOf } from '../input.js';
+import { messageOf, PilotError } from '../../support/errors.js';
+import { Tail } from '../../support/tail.js';
 import { endProcesses } from '../relay/processes.js';
 import { notStarted, runProcess, type Supervision } from '../relay/run-process.js';
-import { type Command, type Exit, type Sandbox, SandboxFault } from '../sandbox.js';
+import { type Command, type Exit, inputOf, type Sandbox, SandboxFault } from '../sandbox.js';
 import { type Interactive, interactOnPipes, isTerminal, type LocalProgram, runOnLocalTerminal } from '../terminal.js';
-import { locateClone } from './probe.js';
 
 export interface RunnerOptions {
   prefix: readonly string[];
@@ -30,6 +32,8 @@ const SUPERVISION: Supervision = {
   // Only the group: what left it, such as a shared ssh connection, is the runner's own business.
   endLeftovers: (group) => endProcesses((found) => found.group === group),
 };
+
+const PROBE_PREFIX = '.pilot-probe-';
 
 /** A sandbox that is a command prefix of the person's own, such as `docker compose run --rm -T agent`. */
 export async function openRunnerSandbox(options: RunnerOptions): Promise<Sandbox> {
@@ -113,4 +117,35 @@ function programOf(setup: RunnerOptions, { argv, env = {} }: Interactive): Local
   const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const inside = assignments.length > 0 ? ['env', ...assignments, ...argv] : argv;
   return { argv: [...setup.prefix, ...inside], env: setup.env, cwd: setup.repoRoot };
+}
+
+/**
+ * Proves that the runner's working directory is the clone, and returns its path as seen from inside. pilot resets
+ * that directory, so a runner that started in the person's checkout would destroy their work.
+ */
+async function locateClone(run: Sandbox['run'], prefix: readonly string[], cloneDir: string): Promise<string> {
+  const name = `${PROBE_PREFIX}${randomUUID()}`;
+  const token = randomUUID();
+  const [stdout, stderr] = [new Tail(2000), new Tail(2000)];
+  await mkdir(cloneDir, { recursive: true });
+  try {
+    await writeFile(join(cloneDir, name), `${token}\n`);
+    await run({ argv: ['sh', '-c', 'cat "$1" && pwd', 'sh', name], stdout, stderr });
+  } finally {
+    await removeProbes(cloneDir);
+  }
+
+  const inside = new RegExp(`${token}\\n(/.*)`).exec(stdout.text)?.[1];
+  if (inside !== undefined) return inside;
+  throw new PilotError(
+    `The runner \`${prefix.join(' ')}\` does not start its commands in ${cloneDir}.\n${stderr.text.trim()}`.trim(),
+    `Make ${cloneDir} the runner's working directory, as a mount if need be, and give it no TTY.`,
+  );
+}
+
+/** Also those that a killed pilot left, which would otherwise pass for an agent's work. */
+async function removeProbes(cloneDir: string): Promise<void> {
+  for (const name of await readdir(cloneDir)) {
+    if (name.startsWith(PROBE_PREFIX)) await rm(join(cloneDir, name), { recursive: true, force: true });
+  }
 }

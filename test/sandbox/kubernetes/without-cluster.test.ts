@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../../src/config/parse.js';
 import { clusterOf } from '../../../src/sandbox/kubernetes/cluster.js';
 import { registryImage } from '../../../src/sandbox/kubernetes/image.js';
-import { selects } from '../../../src/sandbox/kubernetes/policy.js';
+import { selects } from '../../../src/sandbox/kubernetes/network-check.js';
 import { scratchDir, writeFiles } from '../../support/scratch.js';
 
 // What needs no cluster. The rest is in test/engines.
