@@ -35,7 +35,7 @@ export function partsOf(path: string, text: string): Map<string, string> {
   if (name === '.npmrc') return filled([['settings npm', matching(NPM_SETTINGS)]]);
   // A schema's address holds the tool's version, which every update changes.
   const settings = withoutComments(text).replace(/^"\$schema".*\n/m, '') || '(empty)';
-  return filled(TOOLS.filter(({ files }) => files?.test(path)).map((tool) => [`settings ${tool.name}`, settings]));
+  return filled(TOOLS.filter(({ files }) => files.test(path)).map((tool) => [`settings ${tool.name}`, settings]));
 }
 
 /** Whether `partsOf` can find anything in such a file. */
@@ -44,7 +44,7 @@ export function mayHoldParts(path: string): boolean {
     /(^|\/)(package\.json|Cargo\.toml|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py|(spec|rails)_helper\.rb)$/;
   return (
     !/(^|\/)(node_modules|vendor|testdata|fixtures)\//.test(path) &&
-    (shared.test(path) || MAKEFILE.test(path) || TOOLS.some(({ files }) => files?.test(path)))
+    (shared.test(path) || MAKEFILE.test(path) || TOOLS.some(({ files }) => files.test(path)))
   );
 }
 
@@ -52,7 +52,7 @@ export function mayHoldParts(path: string): boolean {
 export function withOldParts(path: string, before: string, after: string): string {
   const name = posix.basename(path);
   if (name === 'package.json') {
-    const keys = ['scripts', ...TOOLS.flatMap(({ packageKey }) => packageKey ?? [])];
+    const keys = ['scripts', ...TOOLS.flatMap(({ package_key }) => package_key ?? [])];
     return JSON.stringify(withOldKeys(readJson(before), readJson(after), keys), null, 2);
   }
   if (name === 'Cargo.toml')
@@ -76,9 +76,9 @@ function packageParts(manifest: Table): Map<string, string> {
       `script ${name}`,
       String(script) || '(empty)',
     ]),
-    ...TOOLS.map(({ name, packageKey = '' }): [string, string] => [
+    ...TOOLS.map(({ name, package_key = '' }): [string, string] => [
       `settings ${name}`,
-      JSON.stringify(manifest[packageKey], null, 1) ?? '',
+      JSON.stringify(manifest[package_key], null, 1) ?? '',
     ]),
   ]);
 }
