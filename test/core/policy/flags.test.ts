@@ -37,6 +37,14 @@ describe('-allow', () => {
     expect(night.reply('-allow=a').stops).toEqual(['1-1 gate_failed']);
   });
 
+  it('waives a finding whose justification the reviewer rejected', () => {
+    const kept = finds(finding('a', 'suppression', 'review', { justification: 'No time.' }));
+    const rulings = [{ finding: 'a', accepted: false, reason: '' }];
+    expect(played({ gate: Array(4).fill(kept), review: [{ result: { rulings } }] }).resume().state.stack).toEqual([
+      '1-1',
+    ]);
+  });
+
   it('for an unknown finding says what can be waived, if anything', () => {
     const refusal = (cure: string) =>
       expect.objectContaining({ message: 'The gate has no open finding z.', cure: expect.stringContaining(cure) });
@@ -71,6 +79,11 @@ describe('-note', () => {
 describe('-approve', () => {
   it('for an edit answers a question that stands alone', () => {
     expect(stoppedFor(['escalated']).edit().stops).toEqual([]);
+  });
+
+  it('for an edit of the plan does not also approve a red base', () => {
+    const night = played({ gate_base: [RED, RED] });
+    expect(night.edit({ tasks: [planTask('1-2')] }).run().stops).toEqual(['run base_broken']);
   });
 
   it('for what --keep-going went past resumes no stop', () => {

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { eventsOf, isBookkeeping } from '../../../src/core/policy/bookkeeping.js';
+import { decide } from '../../../src/core/policy/decide.js';
 import { Night, played } from '../night.js';
-import { ASKS, failing, objects, RED } from '../values.js';
+import { ASKS, failing, objects, planTask, RED } from '../values.js';
 
 const TWO_LANES = { tasks: ['One', 'Two'], mode: { jobs: 2 } };
 const naming = (...files: string[][]) => files.map((each) => ({ files: each }));
@@ -61,9 +63,29 @@ describe('lanes', () => {
     expect(night.did.filter((each) => each.endsWith('replay'))).toEqual(['1-3 replay', '1-1 replay']);
   });
 
-  it('deliver a finished task before the next one joins', () => {
-    const night = new Night(TWO_LANES).run('1-1 deliver');
-    expect(night.run('1-2 replay').did).toContain('1-1 deliver');
+  it('let one of two tasks that are ready finish, and deliver it before the other joins', () => {
+    const night = new Night(TWO_LANES).run('1-2 review');
+    const approve = (task: string) => {
+      const due = () => decide(night.state).find((action) => action.task === task);
+      while (night.work(task).milestone !== 'answered')
+        night.record(isBookkeeping(due()) ? eventsOf(due(), night.state) : night.perform(due()));
+    };
+    ['1-1', '1-2'].forEach(approve);
+    expect(night.next).toEqual(['1-1 finish']);
+    expect(night.record([{ type: 'task_finished', task: '1-1' }]).next).toEqual(['1-1 deliver']);
+  });
+
+  it('let no new task finish before one that is being redone', () => {
+    const night = new Night({ tasks: ['One', 'Two'] })
+      .run('1-2 review')
+      .restart({ jobs: 2 })
+      .restack({ redone: ['1-1'] });
+    expect(night.run().state.stack).toEqual(['1-1', '1-2']);
+  });
+
+  it('are free again once their task has left the plan', () => {
+    const night = new Night().run('1-1 gate').edit({ tasks: [planTask('1-2')] });
+    expect(night.run('1-2 gate').work('1-2').lane).toBe(0);
   });
 });
 

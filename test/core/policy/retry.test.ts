@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { readinessOf, sooner, wantsFallback } from '../../../src/core/policy/admission.js';
+import { decide } from '../../../src/core/policy/decide.js';
 import { givenTo, waitAfter } from '../../../src/core/policy/retry.js';
 import { Night, played } from '../night.js';
 import { ASKS, CRASH, failing, finding, HOUR, MINUTE, objects, RED, SECOND } from '../values.js';
@@ -66,6 +67,34 @@ describe('a failed attempt', () => {
     expect([night.stops, night.state.stack]).toEqual([[], ['1-1']]);
   });
 
+  it('counts only against its own step, and a kill between failures adds none', () => {
+    const fault = failing('transient');
+    const night = played({ implement: [fault, CRASH, fault], review: [fault, fault] });
+    expect([night.stops, night.state.stack]).toEqual([[], ['1-1']]);
+  });
+
+  it('waits from its end, and a reset that is still ahead gets the margin and no back-off', () => {
+    const night = new Night({ rules: { retryDelay: HOUR, resetMargin: MINUTE } }).run('1-1 implement');
+    const failsAfterAnHour = (turn: object) => {
+      const [started, , finished] = night.script({ implement: [turn] }).perform(decide(night.state)[0]);
+      night.record([started]).now += HOUR;
+      return decide(night.record([finished]).state)[0];
+    };
+    expect(failsAfterAnHour(failing('transient')).notBefore).toBe(night.now + HOUR);
+    failsAfterAnHour(failing('usage_limit'));
+    const resetsAt = night.now + HOUR + SECOND;
+    expect(failsAfterAnHour(failing('usage_limit', { resetsAt })).limited.at(-1).until).toBe(resetsAt + MINUTE);
+  });
+
+  it('that ended before its CLI named a conversation goes on in the earlier one, unless that is lost', () => {
+    const nextConversation = (cause: string) => {
+      const night = new Night({ turns: { gate: [RED], rework: [failing(cause)] } }).run('1-1 rework');
+      night.record(night.perform(decide(night.state)[0]).filter(({ type }) => type !== 'conversation_known'));
+      return decide(night.state)[0].conversation;
+    };
+    expect(['transient', 'lost_conversation'].map(nextConversation)).toEqual([expect.stringMatching(/^talk/), null]);
+  });
+
   it('is not what a kill is: that counts for nothing, and brings no wait', () => {
     const night = tried(CRASH, CRASH, CRASH, CRASH);
     expect([night.stops, backOffs(night), night.state.stack]).toEqual([[], [], ['1-1']]);
@@ -97,6 +126,32 @@ describe('a failed gate', () => {
       'rework reviewer',
       'review reviewer',
     ]);
+  });
+
+  it("goes back to the implementer's own conversation, though a reviewer has spoken since", () => {
+    const night = played()
+      .script({ gate: [RED] })
+      .restack({ base: 'newer' })
+      .run();
+    expect(night.attempts[2]).toMatchObject({ step: 'rework', conversation: night.work().attempts[0].conversation });
+  });
+
+  it('goes to the fallback that wrote the tree, but a fallback that takes it over starts afresh', () => {
+    const night = new Night({ turns: { gate: [RED] } }).run('1-1 implement');
+    night.record(night.perform(givenTo('spare', decide(night.state)[0], night.state))).run('1-1 rework');
+    const [rework] = decide(night.state);
+    expect(rework).toMatchObject({ role: 'spare', conversation: expect.any(String) });
+    expect(givenTo('spare', { ...rework, role: 'implementer' }, night.state).conversation).toBeNull();
+  });
+
+  it('of final commands goes to the implementer, with reworks of its own after the review', () => {
+    const night = played({ gate: [RED], gate_final: [RED] }, { rules: { hasFinalCommands: true } });
+    expect([night.stops, night.attempts.at(-1)]).toMatchObject([[], { step: 'rework', role: 'implementer' }]);
+  });
+
+  it("of the person's own edits goes to the implementer, though no agent has finished", () => {
+    const night = played({ implement: [ASKS], collect: [{ isEdited: true }], gate: [RED] }).resume();
+    expect(night.attempts[1]).toMatchObject({ step: 'rework', role: 'implementer' });
   });
 
   it('is not what an interrupted gate is: that runs again, and uses up no rework', () => {

@@ -151,6 +151,17 @@ describe('a gate that stays red', () => {
 });
 
 describe('an agent', () => {
+  it('that stops before it has written anything offers no wip branch', () => {
+    const night = played(
+      { implement: [{ costUsd: 1 }] },
+      { tasks: ['One', 'Two'], rules: { budgetUsd: 1 }, mode: { jobs: 2 } },
+    );
+    expect([night.didFor('1-2'), night.didFor('1-1')]).toEqual([
+      'start stop',
+      'start implement gate commit stop offer',
+    ]);
+  });
+
   it('that asks is shown with each question, its options and what it recommends', () => {
     const escalations = [
       question({ reason: 'No backup.', options: ['Yes', 'No'] }),
