@@ -3,8 +3,6 @@ export default {
   thresholds: { high: 90, low: 85, break: 85 },
   testRunner: 'vitest',
   vitest: { configFile: 'vitest.mutate.config.ts' },
-  // Each mutant gets a new worker, which ends before optimising or collecting garbage could pay.
-  testRunnerNodeArgs: ['--no-opt', '--min-semi-space-size=64', '--max-semi-space-size=64'],
   coverageAnalysis: 'perTest',
   // A timeout counts as a kill, so a busy machine must not cause one.
   timeoutMS: 60_000,

@@ -18,13 +18,19 @@ const at = '2030-01-07T00:00:00.000Z';
 const task = '1-1';
 const words = (text: string) => text.split(' ');
 
-// Loaded inside the tests: Stryker takes a file that fails while it loads for one that passed.
-const entrySchema = async () => (await import('../../../src/core/format/events.js')).entrySchema;
+// Stryker takes a file that fails while it loads for one that passed, so a schema that cannot be built fails the tests.
+const { entrySchema } = await import('../../../src/core/format/events.js').catch(unusable);
+const { replySchema } = await import('../../../src/core/format/replies.js').catch(unusable);
+
+function unusable(error: unknown) {
+  console.error(error);
+  return {};
+}
 
 /** The schemas drop what they do not know, so to be accepted is not enough. */
-async function expectWhole(events: object[]) {
+function expectWhole(events: object[]) {
   const entries = events.map((event) => ({ at, ...event }));
-  expect((await entrySchema()).array().parse(entries)).toEqual(entries);
+  expect(entrySchema.array().parse(entries)).toEqual(entries);
 }
 
 const finished = (outcome: object, pin = null) => ({ type: 'attempt_finished', task, outcome, pin, spend: null });
@@ -48,7 +54,7 @@ const judged = (status: string, outcome: string) => {
 };
 
 describe('a journal reads back whole', () => {
-  it('with each value that a release has stored', async () => {
+  it('with each value that a release has stored', () => {
     const checks =
       'protected_area gate_definition suppression test_removed empty_change secret unsafe_path size scope ignored_file';
     const causes = 'auth bad_model usage_limit transient lost_conversation no_result timeout idle budget watch other';
@@ -57,7 +63,7 @@ describe('a journal reads back whole', () => {
       ...words('plan_changed config_changed base_broken protected_area gate_finding gate_failed escalated'),
       ...words('review_question review_limit agent_failed timeout auth budget human_task feedback_approval conflict'),
     ];
-    await expectWhole([
+    expectWhole([
       ...words(checks).map((check) => gated(finds(finding('a', check)))),
       ...words('stop rework review report').map((weight) => gated(finds(finding('a', 'size', weight)))),
       ...words('base_definitions tests_without_code old_tests').map((kind) =>
@@ -74,7 +80,7 @@ describe('a journal reads back whole', () => {
     ]);
   });
 
-  it('with all that a plan, an agent and a sandbox can give', async () => {
+  it('with all that a plan, an agent and a sandbox can give', () => {
     const area = { area: 'db', point: 'Keeps the rows', detail: 'It does.' };
     const item = { title: 'Look', target: '/', steps: ['Open it'], expected: 'A note' };
     const newTask = {
@@ -91,7 +97,7 @@ describe('a journal reads back whole', () => {
       criteria: [{ number: 1, met: true, evidence: '' }],
       rulings: [{ finding: 'a', accepted: true, reason: '' }],
     });
-    await expectWhole([
+    expectWhole([
       started({ language: 'ja', ticks: 'in_commits', documents: [{ path: 'design.md', text: 'Small.' }] }),
       { type: 'ticks_seen', tasks: [planTask(task, { protectedAreas: [{ name: 'db', note: 'A column' }] })] },
       worked({ verification_items: words('screen process').map((kind) => ({ kind, ...item })) }),
@@ -112,7 +118,7 @@ describe('a journal reads back whole', () => {
     ]);
   });
 
-  it('after a night with stops, replies and a sync', async () => {
+  it('after a night with stops, replies and a sync', () => {
     const night = stoppedFor(['escalated', 'protected_area', 'review_question'], { mode: { keepGoing: true } });
     const saved = [{ kind: 'answer_review', task, review: 2, ticks: [{ chosen: [0], reply: 'So' }], problem: null }];
     night.reply('-approve -allow=f1-2').restart();
@@ -121,22 +127,21 @@ describe('a journal reads back whole', () => {
     night.restack({ base: 'newer', adopted: [{ task, commits: ['mine'], tip: 'mine' }] }).run();
     night.reply('-allow=a -note=Go').run().resume().reply('', { saved }).run().edit();
     night.say({ kind: 'drop', task, redos: 0, note: '' }, { kind: 'redo', task: '1-2', redos: 0, note: 'Again' });
-    await expectWhole(night.say(verdict('ok', { version: 9 })).run().entries);
+    expectWhole(night.say(verdict('ok', { version: 9 })).run().entries);
   });
 
-  it('after a night with a join, a spent budget, a final review, feedback and an archive', async () => {
+  it('after a night with a join, a spent budget, a final review, feedback and an archive', () => {
     const turns = { implement: [{ result: { join_next: true } }, { costUsd: 2 }] };
     const rules = { finalReview: true, budgetUsd: 1 };
     const night = played(turns, { tasks: ['One', 'Two', 'Three'], dialect: 'openspec', rules }).resume();
     night.say(verdict('ng')).run();
-    await expectWhole(night.say(verdict('ok', { version: 2 })).run().entries);
+    expectWhole(night.say(verdict('ok', { version: 2 })).run().entries);
   });
 
   it.each(STORED_RUNS)('as the first release stored it: %s', (name) => expectWhole(storedRun(name).entries));
 });
 
-it('a reply in the inbox reads back whole, of whatever kind', async () => {
-  const { replySchema } = await import('../../../src/core/format/replies.js');
+it('a reply in the inbox reads back whole, of whatever kind', () => {
   const replies = [
     { kind: 'resume', stop: 0, approve: true },
     { kind: 'note', stop: null, text: 'Go on' },
@@ -157,6 +162,6 @@ it.each([
   ['an unknown value', { ...waited('forever'), at }],
   ['a missing field', { type: 'task_finished', at }],
   ['a time that is none', { type: 'task_finished', at: 'last night', task }],
-])('a line with %s is refused', async (_, entry) => {
-  expect((await entrySchema()).safeParse(entry).success).toBe(false);
+])('a line with %s is refused', (_, entry) => {
+  expect(entrySchema.safeParse(entry).success).toBe(false);
 });
