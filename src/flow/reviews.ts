@@ -37,7 +37,7 @@ export async function newestReview(
 export async function readReview(path: string, { root }: Project): Promise<ReviewFile> {
   const text = await readText(join(root, path));
   if (text === null) throw new PilotError(`The review ${path} is gone.`, 'Put it back.');
-  return { path, text, ...readWrittenReview(text) };
+  return { path, text, ...readWrittenReview(text, path) };
 }
 
 export function invalidFindings({ path, findings }: ReviewFile): string[] {

@@ -1,33 +1,44 @@
 import type { Nodes, Root } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { checkMarkdownLimits } from './limits.js';
 
 const PIECE_LENGTH = 8000;
 const PROBE = '# probe';
-const PLAIN_BULLETS = /(?:^[ \t]+[-*+] [^\n[［:：<]*\n){300,}/gm;
+const PLAIN_BULLETS = /(?:^[ \t]+[-*+] [^\n[［:：<]*\n){300,5000}/gm;
 const BULLETS_READ = 200;
 
 /**
  * The parser's time and memory grow faster than its input, so a long text is read in pieces. A piece ends before an
- * unindented heading or bullet, provided that a heading put there is read as one: it is then in no fence or comment.
+ * unindented heading, bullet or paragraph, provided that a heading put there is read as one: it is then in no fence or comment.
  */
-export function parseInPieces(whole: string): Root {
+export function parseInPieces(whole: string, file = ''): Root {
   const source = whole.replace(PLAIN_BULLETS, blankExcessBullets);
+  checkMarkdownLimits(source, file);
   const children: Root['children'] = [];
-  const cut = /^(?:#{1,6}|[-*+]) /gm;
+  const cut = /^(?:#{1,6}|[-*+]|\d{1,9}[.)]) |(?<=\n[ \t]{0,200}\n)\S/gm;
   for (let start = 0, lines = 0, length = PIECE_LENGTH; start < source.length; ) {
     cut.lastIndex = start + length;
     const end = cut.exec(source)?.index ?? source.length;
     const piece = source.slice(start, end);
     const nodes = fromMarkdown(end === source.length ? piece : piece + PROBE).children;
-    if (end < source.length && nodes.pop()?.position?.start.offset !== piece.length) {
-      length = piece.length * 2;
-      continue;
-    }
+    const swallower = end < source.length ? nodes.pop() : undefined;
+    const read = swallower?.position?.start.offset ?? piece.length;
     for (const node of nodes) children.push(shifted(node, start, lines));
-    [start, lines, length] = [end, lines + piece.split('\n').length - 1, PIECE_LENGTH];
+    // A block that is still open starts the next piece, which reaches to where it may close.
+    const kept = read === piece.length ? read : piece.lastIndexOf('\n', read) + 1;
+    length = read === piece.length ? PIECE_LENGTH : lengthToClose(source, start + kept, end);
+    [start, lines] = [start + kept, lines + piece.slice(0, kept).split('\n').length - 1];
   }
   const last = { line: source.split('\n').length, column: 1, offset: source.length };
   return { type: 'root', children, position: { start: { line: 1, column: 1, offset: 0 }, end: last } };
+}
+
+function lengthToClose(source: string, start: number, end: number): number {
+  const opening = /^ {0,3}(`{3,}|~{3,}|<!--)/.exec(source.slice(start, end))?.[1];
+  if (opening === undefined) return (end - start) * 2;
+  const closing = new RegExp(opening === '<!--' ? '-->' : `^ {0,3}${opening}+[ \\t]*$`, 'gm');
+  closing.lastIndex = end;
+  return (closing.exec(source)?.index ?? source.length) + 1 - start;
 }
 
 /** Hundreds of bullets in a row with no box or field are only text, which reaches the agents from the file's lines. */

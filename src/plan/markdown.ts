@@ -1,5 +1,6 @@
 import type { Heading, Nodes, Root, RootContent } from 'mdast';
 import { toString as plainText } from 'mdast-util-to-string';
+import { checkSize } from './limits.js';
 import { parseInPieces } from './markdown-pieces.js';
 
 export interface Markdown {
@@ -26,13 +27,17 @@ const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[\s\S]*?\n\1 *$/my;
 const INDENT_AND_MARKER = /^[ \t\u00a0\u3000]*(?:(?:[-*+]|#{1,6})[ \u00a0\u3000])?/gm;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 
-export function readMarkdown(text: string): Markdown {
+/** Throws an InputError that names `file` when the text is past a limit. */
+export function readMarkdown(text: string, file = 'The file'): Markdown {
+  checkSize(text, file);
   const plain = withPlainLineEnds(text);
   const source = plain
     .replace(FRONT_MATTER, onlyLineEnds)
     // CommonMark sees no list or heading behind the spaces that word processors and Japanese keyboards produce.
-    .replace(INDENT_AND_MARKER, (lead) => lead.replace(/(?<=[-*+#])\s|\u00a0/g, ' ').replaceAll('\u3000', '  '));
-  return { tree: parseInPieces(source), source, lines: plain.split('\n') };
+    .replace(INDENT_AND_MARKER, (lead) =>
+      !/[\u00a0\u3000]/.test(lead) ? lead : lead.replace(/(?<=[-*+#])\s|\u00a0/g, ' ').replaceAll('\u3000', '  '),
+    );
+  return { tree: parseInPieces(source, file), source, lines: plain.split('\n') };
 }
 
 export function withPlainLineEnds(text: string): string {
@@ -101,7 +106,13 @@ export function withoutComments({ source }: Markdown, nodes: readonly Nodes[]): 
 
 /** The node and all below it, in the order of the file. */
 export function descendantsOf(node: Nodes): Nodes[] {
-  return 'children' in node ? [node, ...node.children.flatMap(descendantsOf)] : [node];
+  const found: Nodes[] = [];
+  const pending = [node];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    found.push(next);
+    if ('children' in next) for (const child of next.children.toReversed()) pending.push(child);
+  }
+  return found;
 }
 
 function onlyLineEnds(text: string): string {

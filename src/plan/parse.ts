@@ -2,17 +2,18 @@ import { parse as parsePath } from 'node:path';
 import { DEFAULT_GROUPING, type Grouping, type PlanTask } from '../core/format/tasks.js';
 import { InputError } from '../support/errors.js';
 import { dialectOf, readAs } from './dialects/detect.js';
-import { isTaskGraph, readTaskGraph } from './dialects/ospec.js';
+import { isJson, jsonDialectOf } from './json/detect.js';
+import { JsonDocument } from './json/document.js';
+import { checkSize } from './limits.js';
 import { headingText, type Markdown, readMarkdown } from './markdown.js';
 import type { Plan } from './plan.js';
 import { checkCycles } from './problems/cycles.js';
 import { warnOfMisspeltFields, warnOfMisspeltHeadings } from './problems/misspellings.js';
 import { byLine, Notes } from './problems/notes.js';
-import { warnOfBrokenBoxes, warnOfOpenBlocks } from './problems/open-blocks.js';
+import { warnOfOpenBlocks } from './problems/open-blocks.js';
 import { checkIds } from './tasks/ids.js';
 import { cacheBoxes } from './tick.js';
 
-const MAX_BYTES = 5 * 2 ** 20;
 const MAX_CRITERIA = 60;
 const REVIEW_VERDICT = /^## (?:総合評価|Overall)\s+(?:<!--[^>]*-->\s*)?\*\*(?:評価|Verdict)\*\*/m;
 const ARCHIVED = /(^|\/)(changes\/archive|completed|3_done|4_wont_do)\//;
@@ -23,17 +24,17 @@ export function parsePlan(text: string, file: string, grouping: Grouping = DEFAU
   try {
     return readPlan(text, file, grouping);
   } catch (error) {
-    // Thousands of nested quotes or lists overflow the stack.
+    // Thousands of emphasis marks within each other are within the limits, and overflow the stack.
     if (!(error instanceof RangeError)) throw error;
-    throw new InputError([{ file, message: 'This plan is nested too deeply to read.', fix: 'Flatten its lists.' }]);
+    throw new InputError([{ file, message: 'This plan is nested too deeply to read.', fix: 'Flatten its markup.' }]);
   }
 }
 
 function readPlan(text: string, file: string, grouping: Grouping): Plan {
   const notes = new Notes(file);
-  const plan = isTaskGraph(text, file)
-    ? readTaskGraph(text, file, notes)
-    : readMarkdownPlan(readMarkdown(text), file, grouping, notes);
+  const plan = isJson(text, file)
+    ? readJsonPlan(new JsonDocument(text, file), grouping, notes)
+    : readMarkdownPlan(readMarkdown(text, file), file, grouping, notes);
   checkIds(plan.tasks, notes);
   checkCycles(plan.tasks, notes);
   // A near miss is often the cause of an error, such as no tasks or an unknown dependency.
@@ -46,6 +47,11 @@ function readPlan(text: string, file: string, grouping: Grouping): Plan {
   };
 }
 
+function readJsonPlan(json: JsonDocument, grouping: Grouping, notes: Notes): Omit<Plan, 'warnings'> {
+  const dialect = jsonDialectOf(json);
+  return { ...dialect.read(json, grouping, notes), dialect: dialect.name };
+}
+
 function readMarkdownPlan(markdown: Markdown, file: string, grouping: Grouping, notes: Notes): Omit<Plan, 'warnings'> {
   const dialect = dialectOf(markdown, file);
   if (dialect !== 'korylus' && REVIEW_VERDICT.test(markdown.source)) {
@@ -56,7 +62,6 @@ function readMarkdownPlan(markdown: Markdown, file: string, grouping: Grouping, 
   warnOfOpenBlocks(markdown, notes);
   warnOfMisspeltFields(markdown, plan.tasks, notes);
   if (dialect === 'ralphex' || dialect === 'superpowers') warnOfMisspeltHeadings(markdown, notes);
-  if (dialect !== 'korylus') warnOfBrokenBoxes(markdown, notes);
   if (ARCHIVED.test(file) && plan.tasks.some(({ done }) => !done)) {
     notes.warn(
       1,
@@ -76,9 +81,7 @@ function withFewCriteria(task: PlanTask): PlanTask {
 }
 
 function refuseOtherFiles(text: string, file: string): void {
-  if (Buffer.byteLength(text) > MAX_BYTES) {
-    throw new InputError([{ file, message: 'This plan is over 5 MB.', fix: 'Split it, or check the path.' }]);
-  }
+  checkSize(text, file);
   if (text.includes('\0')) {
     throw new InputError([{ file, message: 'This is not UTF-8 text.', fix: 'Save the plan as Markdown in UTF-8.' }]);
   }

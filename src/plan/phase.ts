@@ -3,14 +3,16 @@ import type { NewTask } from '../core/format/results.js';
 import type { DialectName } from '../core/format/tasks.js';
 import { oneLine } from '../support/text.js';
 import { JAPANESE_TASKS_HEADING, taskSections } from './dialects/korylus-items.js';
-import { withGraphPhase } from './dialects/ospec.js';
 import { readField } from './fields/labels.js';
+import { jsonDialectNamed } from './json/detect.js';
+import { editJson } from './json/document.js';
 import { type Markdown, readMarkdown, sourceOf, spanOf } from './markdown.js';
 
 /** The plan with a feedback phase after its last task, and every other byte as it was. Adding it twice adds it once. */
 export function withPhase(plan: Buffer, phase: FeedbackPhase, dialect: DialectName): Buffer {
   const text = plan.toString();
-  if (dialect === 'ospec') return Buffer.from(withGraphPhase(text, phase));
+  const json = jsonDialectNamed(dialect);
+  if (json) return Buffer.from(editJson(text, (document) => json.withPhase(document, phase) ?? text));
   if (new RegExp(String.raw`^\s*[-*+] \[.\] \*\*fb${phase.round}-\d`, 'm').test(text)) return plan;
   const markdown = readMarkdown(text);
   const section = dialect === 'korylus' ? taskSections(markdown).at(-1) : undefined;

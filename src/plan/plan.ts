@@ -12,12 +12,16 @@ interface PlanItem {
   done: boolean;
 }
 
+export type LeftOutReason = 'cancelled' | 'deferred';
+
 export interface Plan {
   dialect: DialectName;
   language: 'en' | 'ja';
   title: string;
   items: PlanItem[];
   tasks: PlanTask[];
+  /** What the author has called off or put off. It is neither an item nor done. */
+  leftOut: { id: string; title: string; line: number; reason: LeftOutReason }[];
   /** The Markdown of the design section without HTML comments. Empty when there is none. */
   design: string;
   /** Likewise for the agreed constraints. */
@@ -29,10 +33,14 @@ export interface Plan {
 export interface Box {
   line: number;
   text: string;
+  done: boolean;
+  isCancelled?: boolean;
+  /** Cancelled or for a person, so an agent's work on the item does not tick it. */
+  isNotForAgent?: boolean;
 }
 
 /** What is read from a plan's Markdown. */
-export interface Reading extends Pick<Plan, 'items' | 'tasks' | 'design' | 'constraints' | 'language'> {
+export interface Reading extends Pick<Plan, 'items' | 'tasks' | 'leftOut' | 'design' | 'constraints' | 'language'> {
   /** By the item's key. */
   boxes: Map<string, Box[]>;
   /** Boxes that are no items, and stand for the keys that they list. */

@@ -21,7 +21,7 @@ export async function readPlanFile(root: string, file: string, grouping?: Groupi
     throw new InputError([{ file, message: 'This is a folder.', fix: `Name the plan in it: ${inFolder}.` }]);
   const text = await readText(join(root, file));
   if (text === null)
-    throw new InputError([{ file, message: 'There is no such plan.', fix: 'Give the path of a Markdown plan.' }]);
+    throw new InputError([{ file, message: 'There is no such plan.', fix: 'Give the path of a plan.' }]);
   const plan = parsePlan(text, file, grouping);
   const documents = await readDocuments(root, file, plan.dialect, text);
   return { plan: { ...plan, tasks: withRequirements(plan.tasks, requirementsIn(documents)) }, text, documents };

@@ -16,7 +16,7 @@ const CITED_PER_TASK = 25;
 
 /** The requirements and scenarios of OpenSpec deltas, Spec Kit specs and Kiro requirements. */
 export function requirementsIn(documents: readonly PlanDocument[]): Requirement[] {
-  return documents.filter(({ path }) => /(^|\/)(spec|requirements)\.md$/.test(path)).flatMap(({ text }) => read(text));
+  return documents.filter(({ path }) => /(^|\/)(spec|requirements)\.md$/.test(path)).flatMap(read);
 }
 
 /** A task answers for what it cites. The last one answers for what nobody cites, since all must hold by then. */
@@ -34,10 +34,10 @@ export function withRequirements(tasks: readonly PlanTask[], requirements: reado
   });
 }
 
-function read(text: string): Requirement[] {
+function read({ text, path }: PlanDocument): Requirement[] {
   const textsOf = ({ children }: List): string[] => children.map((item) => textOf(item));
   const place = { delta: '', number: '' };
-  const found = splitAtHeadings(readMarkdown(text), 6).flatMap(({ heading: written, nodes }): Requirement[] => {
+  const found = splitAtHeadings(readMarkdown(text, path), 6).flatMap(({ heading: written, nodes }): Requirement[] => {
     const heading = headingText(written);
     const lists = nodes.filter((node) => node.type === 'list');
     const items = lists.flatMap(textsOf);

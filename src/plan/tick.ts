@@ -1,7 +1,8 @@
 import { DEFAULT_GROUPING, type DialectName } from '../core/format/tasks.js';
 import { ANY_BOX, isTick } from './box.js';
 import { readAs } from './dialects/detect.js';
-import { withStatuses } from './dialects/ospec.js';
+import { jsonDialectNamed } from './json/detect.js';
+import { editJson } from './json/document.js';
 import { readMarkdown, withPlainLineEnds } from './markdown.js';
 import type { Reading } from './plan.js';
 import { Notes } from './problems/notes.js';
@@ -21,17 +22,23 @@ let cached: { key: string; boxes: Boxes } | undefined;
 export function setTicks(text: string, keys: readonly string[], ticked: boolean, options: TickOptions = {}): string {
   const { dialect = 'korylus', except = [] } = options;
   const isIncluded = (words: string): boolean => !isNamed(words, except);
-  if (dialect === 'ospec') return withStatuses(text, keys.filter(isIncluded), ticked);
+  const wanted = new Set(keys);
+  const json = jsonDialectNamed(dialect);
+  const isMeant = (key: string, words: string): boolean => wanted.has(key) && isIncluded(words);
+  if (json) return editJson(text, (document) => json.withTicks(document, isMeant, ticked));
   const { boxes, parents } = boxesOf(text, dialect);
   const lines = text.split(/(?<=\n|\r(?!\n))/);
   const isTicked = (line: number): boolean => isTick(ANY_BOX.exec(lines[line - 1] ?? '')?.[1] ?? '');
   const set = (line: number): void => {
     if (isTicked(line) !== ticked) lines[line - 1] = marked(lines[line - 1] ?? '', ticked ? 'x' : ' ');
   };
-  const wanted = new Set(keys);
-  for (const box of [...wanted].flatMap((key) => boxes.get(key) ?? [])) if (isIncluded(box.text)) set(box.line);
+  for (const box of [...wanted].flatMap((key) => boxes.get(key) ?? []))
+    if (!box.isNotForAgent && isIncluded(box.text)) set(box.line);
+  const isDone = (key: string): boolean =>
+    boxes.get(key)?.every(({ line, isCancelled }) => isCancelled || isTicked(line)) === true &&
+    (wanted.has(key) || boxes.get(key)?.length !== 0);
   for (const parent of parents.filter((each) => each.keys.some((key) => wanted.has(key)))) {
-    if (!ticked || parent.keys.every((key) => isTicked(boxes.get(key)?.[0]?.line ?? 0))) set(parent.line);
+    if (!ticked || parent.keys.every(isDone)) set(parent.line);
   }
   return lines.join('');
 }
@@ -39,7 +46,8 @@ export function setTicks(text: string, keys: readonly string[], ticked: boolean,
 /** Equal for two versions of a plan that differ only in items' boxes, a BOM or line ends. */
 export function withoutTicks(text: string, dialect: DialectName = 'korylus'): string {
   const plain = withPlainLineEnds(text);
-  if (dialect === 'ospec') return withStatuses(plain, null, false).trimEnd();
+  const json = jsonDialectNamed(dialect);
+  if (json) return editJson(plain, json.withoutTicks).trimEnd();
   const { boxes, parents } = boxesOf(plain, dialect);
   const numbers = new Set([...[...boxes.values()].flat(), ...parents].map(({ line }) => line));
   return plain

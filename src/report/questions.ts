@@ -47,7 +47,7 @@ async function openReviews(repository: Repository, state: RunState): Promise<Ope
     const review = work.reviews.at(-1);
     if (review === undefined) continue;
     const { result, document } = review;
-    const read = readReviewTicks((await readText(join(repository.root, document))) ?? '');
+    const read = readReviewTicks((await readText(join(repository.root, document))) ?? '', document);
     const entries = result.findings.map((finding, index) => {
       const written = read.length === result.findings.length ? read[index] : undefined;
       const ticks = written ?? { chosen: automaticAnswer(finding)?.chosen ?? [], reply: '' };

@@ -40,7 +40,7 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
       source,
       commit: await repository.sendToHub(hub, source, 'refs/pilot/draft', config.hub.upstream),
     };
-    const plan = { title: goal, design: goal, constraints: '', items: [], tasks: [], warnings: [] };
+    const plan = { title: goal, design: goal, constraints: '', items: [], leftOut: [], tasks: [], warnings: [] };
     const inputs = snapshotOf(
       { plan: { ...plan, dialect: 'korylus', language: 'en' }, text: goal, documents: [] },
       settings,

@@ -36,8 +36,9 @@ export function verificationPath(documentsDir: string, name: string, version: nu
 
 /** The plan file's stem, or its folder's name where the stem says nothing, made safe for a ref and a folder. */
 export function planNameOf(planPath: string): string {
-  const { dir, name } = posix.parse(planPath);
-  const stem = ['tasks', 'task-graph'].includes(name) && dir !== '' ? posix.basename(dir) : name;
+  const { dir, name, base } = posix.parse(planPath);
+  const folder = posix.basename(base === 'tasks.json' ? dir.replace(/(?<=\.taskmaster)\/tasks$/, '') : dir);
+  const stem = (['tasks', 'task-graph'].includes(name) || base === 'prd.json') && dir !== '' ? folder : name;
   const safe = [...stem.normalize('NFC').replace(/[^\p{L}\p{M}\p{N}._]+/gu, '-')].slice(0, 60).join('');
   return safe.replace(/\.{2,}/g, '.').replace(/^[.-]+|[.-]+$|\.lock$/g, '') || 'plan';
 }

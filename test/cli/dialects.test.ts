@@ -11,7 +11,7 @@ function withPlan(path: string, scene: Scene) {
   return { ...shop, check, run: () => shop.pilot('run', path, '--script', shop.script) };
 }
 
-const { openspec, ...others } = SAMPLES;
+const { openspec, steps, ...others } = SAMPLES;
 
 itInSoak.each(Object.entries(others))('runs a plan of %s, and ticks it', async (_, { path, text, tasks }) => {
   const shop = withPlan(path, { config: { gate: {} } });
@@ -22,6 +22,17 @@ itInSoak.each(Object.entries(others))('runs a plan of %s, and ticks it', async (
   expect(status.tasks.map(({ id, state }) => `${id} ${state}`)).toEqual(tasks.map((id) => `${id} done`));
   expect(shop.filesOn(status.tasks[1].branch)).toEqual(expect.arrayContaining(tasks.map((id) => `${id}.txt`)));
   expect((await shop.check()).items.filter(({ done }) => !done)).toEqual([]);
+});
+
+itInSoak('runs a plan that has nowhere to tick to its end, and leaves it alone', async () => {
+  const shop = withPlan(steps.path, { config: { gate: {} } });
+  shop.write({ [steps.path]: steps.text });
+  await exits(0, shop.run());
+  await exits(0, shop.run());
+
+  expect((await shop.status()).tasks.map(({ id, state }) => `${id} ${state}`)).toEqual(['1 done', '2 done']);
+  expect(shop.events('gate_finished')).toHaveLength(2);
+  expect(shop.read(steps.path)).toBe(steps.text);
 });
 
 const CHANGE = 'openspec/changes/add-notes';

@@ -40,6 +40,7 @@ describe('reading a plan', () => {
       title: 'Tags',
       design: '### Storage\nOne table. `<!-- kept -->`',
       constraints: 'No new packages.',
+      leftOut: [],
       warnings: [],
       items: [
         expect.objectContaining({ id: '1-1', line: 13, done: true }),

@@ -22,6 +22,31 @@ const graph = {
   ],
 };
 
+const prd = {
+  project: 'Notes',
+  branchName: 'ralph/notes',
+  userStories: [
+    { id: 'US-001', title: 'Store notes', acceptanceCriteria: ['In a file'], priority: 1, passes: false, notes: '' },
+    { id: 'US-002', title: 'List notes', description: 'Set "passes": false', priority: 2, passes: false },
+  ],
+};
+
+const subtasks = [
+  { id: 1, title: 'Write them', status: 'in-progress', dependencies: [] },
+  { id: 2, title: 'Encrypt them', status: 'cancelled' },
+  { id: 3, title: 'Read them', status: 'pending', dependencies: [1], details: null },
+];
+const tagged = {
+  master: {
+    tasks: [
+      { id: 1, title: 'Store notes', status: 'pending', dependencies: [], subtasks },
+      { id: 2, title: 'List notes', status: 'pending', dependencies: [1], subtasks: [] },
+      { id: 3, title: 'Share notes', status: 'deferred', dependencies: [2] },
+    ],
+    metadata: { description: 'Tasks for master context' },
+  },
+};
+
 /** A small plan in each dialect, with two open tasks and that dialect's traps. */
 export const SAMPLES = {
   korylus: {
@@ -132,6 +157,24 @@ Expected: PASS
     path: 'TODO.md',
     text: '# To do\n\n<!--\n- [ ] hidden\n-->\n\n1. [ ] Store notes\n2. [ ] List notes\n\n- [a link](https://example.com)\n',
     items: ['', ''],
+    tasks: ['1', '2'],
+  },
+  steps: {
+    path: '.claude/plans/quiet-humming-kettle.md',
+    text: '# Notes\n\n## Context\n\n1. Notes get lost\n\n## Step 1: Store notes\n\nIn a file.\n\n## Step 2: List notes\n\n1. Sort them\n\n## Verification\n\n1. Run the tests\n',
+    items: ['1', '2'],
+    tasks: ['1', '2'],
+  },
+  ralph: {
+    path: 'scripts/ralph/prd.json',
+    text: `${JSON.stringify(prd, null, 2)}\n`,
+    items: ['US-001', 'US-002'],
+    tasks: ['US-001', 'US-002'],
+  },
+  taskmaster: {
+    path: '.taskmaster/tasks/tasks.json',
+    text: JSON.stringify(tagged, null, '\t'),
+    items: ['1.1', '1.3', '2'],
     tasks: ['1', '2'],
   },
   ospec: {

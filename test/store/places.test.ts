@@ -10,6 +10,10 @@ it.each([
   ['-My plan (v1..2).md', 'My-plan-v1.2'],
   ['タグ 機能.md', 'タグ-機能'],
   ['....md', 'plan'],
+  ['.taskmaster/tasks/tasks.json', 'taskmaster'],
+  ['features/tags/prd.json', 'tags'],
+  ['prd.json', 'prd'],
+  ['docs/prd.md', 'prd'],
 ])('names %s "%s"', (path, name) => expect(planNameOf(path)).toBe(name));
 
 it('gives any file a name that git takes in a branch', () => {

@@ -29,6 +29,7 @@ function asJson({ plan, documents }: PlanOnDisk, warnings: readonly Problem[]): 
     dialect: plan.dialect,
     title: plan.title,
     items: plan.items.map(({ id, title, line, done }) => ({ id: id || null, title, line, done })),
+    left_out: plan.leftOut.map(({ id, title, line, reason }) => ({ id: id || null, title, line, reason })),
     tasks: plan.tasks.map((task) => ({
       id: task.id,
       title: task.title,
@@ -57,7 +58,12 @@ function describe({ plan, documents }: PlanOnDisk, warnings: readonly Problem[])
       `Read as ${plan.dialect}: ${counts}.`,
       ...(paths === '' ? [] : [`Agents also get ${paths}.`]),
     ].join('\n'),
-    plan.tasks.map(describeTask).join('\n'),
+    [
+      ...plan.tasks.map(describeTask),
+      ...plan.leftOut.map(
+        ({ id, title, line, reason }) => `Not run, ${reason} (line ${line}): ${oneLine(`${id} ${title}`, 100)}`,
+      ),
+    ].join('\n'),
     ...(warnings.length === 0
       ? []
       : [warnings.map((warning) => `Warning: ${oneLine(describeProblem(warning))}`).join('\n')]),

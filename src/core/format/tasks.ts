@@ -38,6 +38,9 @@ export const dialectNameSchema = z.enum([
   'ralphex',
   'checklist',
   'ospec',
+  'ralph',
+  'taskmaster',
+  'steps',
 ]);
 export type DialectName = z.infer<typeof dialectNameSchema>;
 

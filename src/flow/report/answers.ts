@@ -39,7 +39,7 @@ const UNHIDE =
 
 /** Throws, naming each place, when a marker of the `known` items is in the file but no longer counts as one. */
 export function readAnswers(saved: string, file: string, known: readonly KnownItem[]): Answers {
-  const markdown = readMarkdown(saved);
+  const markdown = readMarkdown(saved, file);
   const { lines } = markdown;
   const overall = findOverall(markdown);
   const end = overall?.first ?? lines.length + 1;

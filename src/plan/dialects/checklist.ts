@@ -15,7 +15,7 @@ export const checklist: Dialect = {
   read(markdown, notes): Outline {
     const boxes = checkboxesOf(markdown);
     if (hasHeadings(markdown, STORY_HEADING)) {
-      const units = headingUnits(markdown, STORY_HEADING);
+      const units = headingUnits(markdown, STORY_HEADING, notes);
       notes.warn(
         units[0]?.line ?? 1,
         'Each user story is read as one item, and its boxes as its criteria.',
@@ -23,16 +23,14 @@ export const checklist: Dialect = {
       );
       return { sections: asOneSection(units) };
     }
-    const read = (box: Checkbox): Unit => unitOf(markdown, box, ...idAndTitle(box));
+    const read = (box: Checkbox): Unit => unitOf(markdown, box, ...idAndTitle(box), notes);
     const units = new Map(boxes.map((box) => [box, read(box)]));
     const isPutOff = ({ headings }: Checkbox): boolean => headings.some(({ text }) => NOT_NOW.test(text));
-    const putOff = boxes.find((box) => isPutOff(box) && !box.done);
-    if (putOff)
-      notes.warn(
-        putOff.first,
-        'Items under an Optional or Future heading are not run.',
-        'Move those that you want under another heading.',
-      );
+    notes.warnOfEach(
+      boxes.filter((box) => isPutOff(box) && !box.done).map(({ first }) => first),
+      'Items under an Optional or Future heading are not run.',
+      'Move those that you want under another heading.',
+    );
     const sections = bySection(
       markdown,
       boxes.filter((box) => !isPutOff(box)),

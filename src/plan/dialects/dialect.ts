@@ -10,7 +10,11 @@ export interface Outline {
   /** All of the plan's items in its order, where the sections do not give that. */
   units?: Unit[];
   /** Boxes that are no items, and stand for those that they list. */
-  parents?: { line: number; units: Unit[] }[];
+  parents?: { line: number; units: Unit[]; done: boolean }[];
+  /** The lines of boxes that are no items, and that the dialect has a use for or has warned of. */
+  explained?: number[];
+  /** Where it is not simply what comes before the first item. */
+  design?: string;
   /** Commands that every task must pass. */
   verify?: string[];
   /** For a plan that says which items may run at once: those of a lower number come first. */

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { groupBy } from '../../support/group.js';
 import { parseJson } from '../../support/json.js';
 import { type Checkbox, checkboxesOf, withNested } from '../items/checkboxes.js';
+import { isStruck, personFields } from '../items/status.js';
 import { splitId, type Unit, unitOf } from '../items/units.js';
 import { type Markdown, textBetween } from '../markdown.js';
+import type { Notes } from '../problems/notes.js';
 import type { Dialect, Outline } from './dialect.js';
 
 const ID = /\d+(?:\.\d+)*[a-z]?/;
@@ -29,11 +31,18 @@ export const kiro: Dialect = {
       hasParents || numbered.some(({ box }) => box.isStarred || box.details.some((detail) => ITALIC_FIELD.test(detail)))
     );
   },
-  read(markdown): Outline {
+  read(markdown, notes): Outline {
     const numbered = numberedBoxes(markdown);
     const parentIds = new Set(numbered.flatMap(({ id }) => (id.includes('.') ? id.replace(/\.[^.]*$/, '') : [])));
     const leaves = numbered.filter(({ id }) => !parentIds.has(id));
-    const units = leaves.map((leaf) => read(markdown, leaf));
+    const units = leaves.map((leaf) => read(markdown, leaf, notes));
+    // What a parent's title says of who does it, or of whether it is done at all, holds for its leaves.
+    const titles = new Map(numbered.map(({ id, title }) => [id, title]));
+    for (const unit of units) {
+      const above = titles.get(unit.id.replace(/\.[^.]*$/, '')) ?? '';
+      unit.fields.unshift(...personFields(above, unit.line));
+      if (!unit.done && isStruck(above)) unit.leftOut = 'cancelled';
+    }
     const byTop = groupBy(units, ({ id }) => id.split('.')[0] ?? '');
     const parents = numbered.filter(({ id }) => parentIds.has(id));
     const parentOf = new Map(parents.map((parent) => [parent.id, parent]));
@@ -45,7 +54,7 @@ export const kiro: Dialect = {
     });
     const below = (id: string): Unit[] =>
       byTop.get(id.split('.')[0] ?? '')?.filter((unit) => unit.id.startsWith(`${id}.`)) ?? [];
-    const parentBoxes = parents.map(({ id, box }) => ({ line: box.first, units: below(id) }));
+    const parentBoxes = parents.map(({ id, box }) => ({ line: box.first, units: below(id), done: box.done }));
     return { sections, units, parents: parentBoxes, waves: wavesOf(markdown) };
   },
 };
@@ -61,13 +70,13 @@ function numberedBoxes(markdown: Markdown): Numbered[] {
     .filter(({ id }) => id !== '');
 }
 
-function read(markdown: Markdown, { id, title, box }: Numbered): Unit {
+function read(markdown: Markdown, { id, title, box }: Numbered, notes: Notes): Unit {
   const fields = box.details.map((detail) => ITALIC_FIELD.exec(detail));
   const numbersIn = (name: RegExp): string[] =>
     fields.flatMap((field) => (field && name.test(field[1] ?? '') ? (field[2]?.match(/\d+(?:\.\d+)*/g) ?? []) : []));
   const details = box.details.filter((_, index) => fields[index] === null);
   return {
-    ...unitOf(markdown, { ...box, details }, id, title.replace(/^\(P\)\s*/, '')),
+    ...unitOf(markdown, { ...box, details }, id, title.replace(/^\(P\)\s*/, ''), notes),
     cites: numbersIn(/^requirement/i),
     after: numbersIn(/^depends/i),
     isParallel: title.startsWith('(P)'),

@@ -1,5 +1,5 @@
 import type { ListItem, Nodes } from 'mdast';
-import { BOX, isTick } from '../box.js';
+import { ANY_BOX, isTick } from '../box.js';
 import { type Markdown, type Section, type Span, sectionsOf, sourceOf, spanOf } from '../markdown.js';
 import { toAscii } from '../tasks/ids.js';
 
@@ -35,8 +35,9 @@ function readItem(markdown: Markdown, node: ListItem): Item | null {
   const [paragraph] = node.children;
   if (paragraph?.type !== 'paragraph') return null;
   const text = sourceOf(markdown, paragraph);
-  const box = BOX.exec(text);
-  if (box?.index !== 0) return null;
+  const box = ANY_BOX.exec(text);
+  // These two may mean under way or called off, and are warned of.
+  if (box?.index !== 0 || /[~-]/.test(box[1] ?? '')) return null;
   const [label = '', written = ''] = ID_LABEL.exec(text.slice(box[0].length).trimStart()) ?? [];
   const id = toAscii(written);
   // Without a digit or a colon, bold text is only emphasis.

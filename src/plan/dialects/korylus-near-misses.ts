@@ -1,9 +1,12 @@
 import { readField } from '../fields/labels.js';
-import { descendantsOf, type Markdown, type Span, sourceOf, spanOf, withoutComments } from '../markdown.js';
+import { checkboxesOf, withNested } from '../items/checkboxes.js';
+import { isChecks, partsOf } from '../items/headings.js';
+import { descendantsOf, type Markdown, type Span, sectionsOf, sourceOf, spanOf, withoutComments } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
 import { isFenced } from '../problems/open-blocks.js';
+import { warnOfUnread } from '../problems/unread.js';
 import { toAscii } from '../tasks/ids.js';
-import { type Item, taskSections } from './korylus-items.js';
+import { type Item, JAPANESE_TASKS_HEADING, taskSections } from './korylus-items.js';
 
 export const TASK_LINE = '"- [ ] **1-1**: Title"';
 
@@ -37,6 +40,31 @@ export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], not
       notes.warn(line, 'This field belongs to no task.', "Indent it as far as the box on its task's line.");
     }
   }
+}
+
+/** Boxes in a task are its criteria. Elsewhere they are checks or the options of a question, if their heading says so. */
+export function warnOfUnreadInKorylus(markdown: Markdown, items: readonly Item[], notes: Notes): void {
+  const named = new Set(notes.warnings.flatMap(({ line }) => line ?? []));
+  const inDoneTask = linesIn(items.filter(({ done }) => done));
+  const boxes = checkboxesOf(markdown).flatMap(withNested);
+  notes.warnOfEach(
+    boxes
+      .filter(({ first, done, text }) => !done && inDoneTask.has(first) && !named.has(first) && /^\d+[.-]\d/.test(text))
+      .map(({ first }) => first),
+    'This open box is part of a ticked task, so it is not run.',
+    `Untick that task, or write this one unindented as ${TASK_LINE}.`,
+  );
+  const sections = taskSections(markdown);
+  // The Japanese template has boxes and numbered headings all through its requirements and design.
+  const asides =
+    sections[0]?.name === JAPANESE_TASKS_HEADING
+      ? sectionsOf(markdown).filter(({ name }) => name !== JAPANESE_TASKS_HEADING)
+      : [
+          ...sectionsOf(markdown).filter(({ name }) => name === 'design'),
+          ...partsOf(markdown).flatMap((part) => (isChecks(part) ? { first: part.line, last: part.last } : [])),
+        ];
+  const explained = new Set([...named, ...linesIn([...items, ...asides])]);
+  warnOfUnread(markdown, { explained, items: items.map(({ first }) => first), passages: new Set() }, notes);
 }
 
 function fencesOf(markdown: Markdown): Span[] {

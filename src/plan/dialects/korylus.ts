@@ -1,9 +1,11 @@
 import type { PlanTask } from '../../core/format/tasks.js';
-import { BOX } from '../box.js';
+import { ANY_BOX } from '../box.js';
 import type { Field } from '../fields/labels.js';
 import { isProseCheck, readTaskFields } from '../fields/task-fields.js';
 import { entriesOf } from '../items/entries.js';
+import { isForPerson, personFields, statusIn } from '../items/status.js';
 import { pathsIn } from '../items/units.js';
+import { checkCount } from '../limits.js';
 import { type Markdown, sectionText, textBetween } from '../markdown.js';
 import type { Reading } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
@@ -16,7 +18,7 @@ import {
   outermostItems,
   taskSections,
 } from './korylus-items.js';
-import { TASK_LINE, warnOfNearMisses } from './korylus-near-misses.js';
+import { TASK_LINE, warnOfNearMisses, warnOfUnreadInKorylus } from './korylus-near-misses.js';
 
 interface Draft extends Dependent {
   task: Omit<PlanTask, 'dependsOn'>;
@@ -36,11 +38,16 @@ export function readKorylus(markdown: Markdown, notes: Notes): Reading {
     notes.error(sections[0]?.first ?? 1, 'This plan has no tasks.', fix);
   }
   const drafts = items.map((item) => readTask(markdown, item, notes));
+  checkCount(items.length, 'items', notes.file);
+  if (items.length > 0) warnOfUnreadInKorylus(markdown, items, notes);
   const dependencies = resolveDependencies(drafts, notes);
   return {
     items: drafts.map(({ task: { id, title, line, done } }) => ({ key: id, id, title, line, done })),
-    boxes: new Map(drafts.map(({ task }) => [task.id, [{ line: task.line, text: `${task.id} ${task.title}` }]])),
+    boxes: new Map(
+      drafts.map(({ task }) => [task.id, [{ line: task.line, text: `${task.id} ${task.title}`, done: task.done }]]),
+    ),
     parents: [],
+    leftOut: [],
     language: sections[0]?.name === JAPANESE_TASKS_HEADING ? 'ja' : 'en',
     tasks: drafts.map(({ task }, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
     design: sectionText(markdown, (name) => DESIGN_HEADINGS.includes(name)),
@@ -53,6 +60,9 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
   const [heading, ...entries] = entriesOf(markdown, item.node);
   const { platform, title } = readHeading(heading?.value ?? '');
   if (title === '') notes.warn(line, `Task ${id} has no title.`, 'Say after the colon what is to be done.');
+  if (!done && !['open', 'unclear', null].includes(statusIn(title)))
+    notes.warn(line, `Task ${id} is read as open, though its words may say otherwise.`, 'Tick or remove it if so.');
+  const tags = personFields(`${platform && `[${platform}] `}${title}`, line, done ? undefined : notes);
   const steps = outermostItems(markdown, item.node.children).filter((step) => /\d/.test(step.id));
   const fields = entries.filter((entry) => entry.name !== 'text').filter((field) => appliesToTask(field, steps));
   const bullets = entries.filter((entry) => entry.name === 'text' || isProseCheck(entry)).map(({ value }) => value);
@@ -64,7 +74,7 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
     task: {
       id,
       title: title || id,
-      platform,
+      platform: isForPerson(`[${platform}]`) ? '' : platform,
       line,
       done,
       text: textBetween(markdown, line, item.last),
@@ -72,13 +82,13 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
       files: pathsIn([title, ...bullets].join('\n')),
       items: [id],
       cites: [],
-      ...readTaskFields(fields, notes),
+      ...readTaskFields([...tags, ...fields], notes),
     },
   };
 }
 
 function readHeading(text: string): { platform: string; title: string } {
-  const afterId = text.replace(new RegExp(`^${BOX.source}\\s*`), '').replace(ID_LABEL, '');
+  const afterId = text.replace(new RegExp(`^${ANY_BOX.source}\\s*`), '').replace(ID_LABEL, '');
   const [, platform = '', title = afterId] = PLATFORM_AND_TITLE.exec(afterId) ?? [];
   return { platform: platform.normalize('NFKC').trim(), title };
 }

@@ -22,7 +22,7 @@ export const openspec: Dialect = {
       checkboxesOf(markdown),
       ({ headings }) =>
         headings.findLast(({ text }) => /^\d+\.?\s/.test(text)) ?? headings.find(({ depth }) => depth > 1),
-      (box) => unitOf(markdown, box, ...splitId(box.text, ID)),
+      (box) => unitOf(markdown, box, ...splitId(box.text, ID), notes),
     );
     for (const { title, units } of sections.filter((section) => CRITERIA_HEADING.test(section.title))) {
       const fix = 'An agent is asked to make them hold. Remove their boxes if they are only there to be checked.';

@@ -9,7 +9,7 @@ export const ralphex: Dialect = {
   taskPer: 'item',
   recognises: (markdown): boolean => hasHeadings(markdown, TASK_HEADING),
   read: (markdown, notes): Outline => ({
-    sections: asOneSection(headingUnits(markdown, TASK_HEADING)),
+    sections: asOneSection(headingUnits(markdown, TASK_HEADING, notes)),
     verify: validationCommands(markdown, notes),
   }),
 };

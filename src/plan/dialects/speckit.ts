@@ -1,7 +1,7 @@
-import { counted } from '../../support/text.js';
-import { type Checkbox, checkboxesOf } from '../items/checkboxes.js';
+import { type Checkbox, checkboxesOf, withNested } from '../items/checkboxes.js';
 import { bySection, splitId, type Unit, unitOf } from '../items/units.js';
 import type { Markdown } from '../markdown.js';
+import type { Notes } from '../problems/notes.js';
 import type { Dialect, Outline } from './dialect.js';
 
 const ID = /T\d+(?:[.-]\d+)*[a-z]?/;
@@ -19,13 +19,15 @@ export const speckit: Dialect = {
     const all = checkboxesOf(markdown);
     const boxes = all.filter(hasId);
     const others = all.filter((box) => !hasId(box));
-    const sections = bySection(markdown, boxes, phaseOf, (box) => read(markdown, box));
-    if (others[0] !== undefined) {
-      const message = `${counted(others.length, 'checkbox')} without a T-id, from here on, ${others.length === 1 ? 'is' : 'are'} read as criteria of the last task.`;
-      notes.warn(others[0].first, message.replace('checkboxs', 'checkboxes'), 'Give an id to any that is a task.');
-      const last = sections.at(-1)?.units.at(-1);
-      last?.criteria.push(...others.filter(({ done }) => !done).map(({ text }) => text));
-    }
+    const sections = bySection(markdown, boxes, phaseOf, (box) => read(markdown, box, notes));
+    const nested = others.flatMap(withNested);
+    notes.warnOfEach(
+      nested.map(({ first }) => first),
+      'This box is no item with a T-id. If open, it is read as a criterion of the last task.',
+      'If it is a task, give it an id and do not indent it.',
+    );
+    const last = sections.at(-1)?.units.at(-1);
+    for (const { text } of nested.filter(({ done }) => !done)) last?.criteria.push(text);
     const putOff = boxes.find(({ mark }) => mark === '~');
     if (putOff)
       notes.warn(
@@ -33,7 +35,7 @@ export const speckit: Dialect = {
         'Items marked [~], from here on, are open and will be done.',
         'Tick or remove those that should not be.',
       );
-    return { sections };
+    return { sections, explained: nested.map(({ first }) => first) };
   },
 };
 
@@ -45,9 +47,9 @@ function phaseOf({ headings }: Checkbox): Checkbox['headings'][number] | undefin
   return headings.findLast(({ text }) => /^(?:phase\s+\d|WP\d)/i.test(text)) ?? headings.find(({ depth }) => depth > 1);
 }
 
-function read(markdown: Markdown, box: Checkbox): Unit {
+function read(markdown: Markdown, box: Checkbox, notes: Notes): Unit {
   const [id, rest] = splitId(box.text, ID);
-  const unit = unitOf(markdown, box, id, rest.replace(TAGS, ''));
+  const unit = unitOf(markdown, box, id, rest.replace(TAGS, ''), notes);
   // The template has a story's tests written first, and they pass only once all of its code is there.
   const isEarlyTest =
     /^tests for user story|\bTDD\b|tests? first/i.test(box.headings.at(-1)?.text ?? '') &&

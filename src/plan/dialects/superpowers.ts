@@ -16,7 +16,7 @@ export const superpowers: Dialect = {
     (/(^|\/)superpowers\//.test(path) ||
       /^[ \t]*(?:[-*+] \[.\] )?\*\*Step \d|superpowers:[a-z]/m.test(markdown.source)),
   read(markdown, notes): Outline {
-    const units = headingUnits(markdown, TASK_HEADING).map((unit) => ({
+    const units = headingUnits(markdown, TASK_HEADING, notes).map((unit) => ({
       ...unit,
       verify: commandsThatMustPass(unit.text),
     }));

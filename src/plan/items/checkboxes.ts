@@ -4,6 +4,7 @@ import type { Field } from '../fields/labels.js';
 import { isProseCheck } from '../fields/task-fields.js';
 import { headingText, type Markdown, type Span, sourceOf, spanOf } from '../markdown.js';
 import { entriesOf } from './entries.js';
+import { isStruck } from './status.js';
 
 interface HeadingAbove {
   depth: number;
@@ -47,6 +48,11 @@ export function checkboxesOf(markdown: Markdown): Checkbox[] {
 /** The box and all below it, in the order of the file. */
 export function withNested(box: Checkbox): Checkbox[] {
   return [box, ...box.children.flatMap(withNested)];
+}
+
+/** Open, and not struck through. */
+export function isPending({ done, text }: Checkbox): boolean {
+  return !done && !isStruck(text);
 }
 
 function boxesIn(markdown: Markdown, node: Nodes, headings: HeadingAbove[]): Checkbox[] {

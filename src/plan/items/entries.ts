@@ -1,11 +1,12 @@
 import type { ListItem, Nodes, Paragraph } from 'mdast';
+import { ANY_BOX } from '../box.js';
 import { type Field, readField } from '../fields/labels.js';
 import { descendantsOf, type Markdown, spanOf, withoutComments } from '../markdown.js';
 
 /** A line of text that a reviewer may check, or a field. */
 type Entry = Field | { name: 'text'; value: string; line: number };
 
-const LEADING_BOX = /^[[［][ xXｘＸ\u3000~-][\]］]\*?\s+/;
+const LEADING_BOX = new RegExp(String.raw`^${ANY_BOX.source}\*?\s+`);
 
 /** What a list item says, in order: its own text first, then its fields and the bullets below it at any depth. */
 export function entriesOf(markdown: Markdown, item: ListItem): Entry[] {

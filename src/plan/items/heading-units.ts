@@ -1,8 +1,12 @@
 import type { RootContent } from 'mdast';
-import { headingText, type Markdown, spanOf } from '../markdown.js';
-import { checkboxesOf, withNested } from './checkboxes.js';
+import { isTick } from '../box.js';
+import { type Markdown, spanOf } from '../markdown.js';
+import type { Notes } from '../problems/notes.js';
+import { type Checkbox, checkboxesOf, isPending, withNested } from './checkboxes.js';
 import { entriesOf, paragraphEntries } from './entries.js';
-import type { Group, Unit } from './units.js';
+import { type Part, partsOf } from './headings.js';
+import { isForPerson, personFields } from './status.js';
+import { boxOf, type Group, type Unit } from './units.js';
 
 export const TASK_HEADING =
   /^(?:task|iteration)\s+(\d+(?:[.-]\d+)*[a-z]?)\b\s*(?:\([^)]*\)\s*)?(?:[:：.—–-]\s*(.*))?$/i;
@@ -11,60 +15,101 @@ export const TASK_HEADING =
 const PROCEDURE =
   /^(?:commit|push|git |stage )|\b(?:verify|confirm|see|ensure|watch)\b.{0,40}\bfails?\b|^run\b.{0,30}\bfailing\b|\bmove (?:this|the) plan\b|\b(?:use|load|invoke)\b.{0,40}\bskill\b/i;
 
-export function hasHeadings({ tree }: Markdown, pattern: RegExp): boolean {
-  return tree.children.some((node) => node.type === 'heading' && pattern.test(headingText(node)));
+/** An item that a heading or a numbered line opens, and the nodes of its text. */
+export interface Passage {
+  id: string;
+  title: string;
+  /** Its whole first line, with any tags. */
+  text: string;
+  mark: string | undefined;
+  line: number;
+  last: number;
+  nodes: RootContent[];
+}
+
+const boxesByLine = new WeakMap<Markdown, Map<number, Checkbox>>();
+
+export function hasHeadings(markdown: Markdown, pattern: RegExp): boolean {
+  return partsOf(markdown).some((part) => matchOf(part, pattern) !== null);
 }
 
 /** An item for each heading that `pattern` splits into an id and a title. It ends at the next of its kind or rank. */
-export function headingUnits(markdown: Markdown, pattern: RegExp): Unit[] {
-  const sections: { id: string; title: string; depth: number; line: number; nodes: RootContent[] }[] = [];
-  let current: (typeof sections)[number] | undefined;
-  for (const node of markdown.tree.children) {
-    const [, id, title = ''] = (node.type === 'heading' && pattern.exec(headingText(node))) || [];
-    if (node.type === 'heading' && id !== undefined) {
-      current = { id, title, depth: node.depth, line: spanOf(node).first, nodes: [] };
-      sections.push(current);
-    } else if (node.type === 'heading' && node.depth <= (current?.depth ?? 0)) current = undefined;
-    else current?.nodes.push(node);
+export function headingUnits(markdown: Markdown, pattern: RegExp, notes: Notes): Unit[] {
+  const passages: (Passage & { depth: number })[] = [];
+  let current: (typeof passages)[number] | undefined;
+  for (const part of partsOf(markdown)) {
+    const [, id, title = ''] = matchOf(part, pattern) ?? [];
+    if (id !== undefined) {
+      current = { ...part, id, title, nodes: [] };
+      passages.push(current);
+    } else if (part.depth <= (current?.depth ?? 0)) current = undefined;
+    if (current === undefined) continue;
+    for (const node of part.nodes) current.nodes.push(node);
+    const end = part.nodes.at(-1);
+    current.last = end ? spanOf(end).last : part.line;
   }
-  const boxesByLine = new Map(
-    checkboxesOf(markdown)
-      .flatMap(withNested)
-      .map((box) => [box.first, box]),
-  );
-
-  return sections.flatMap(({ id, title, depth, line, nodes }, index): Unit | [] => {
-    const last = nodes.reduce((_, node) => spanOf(node).last, line);
-    const lines = markdown.lines.slice(line - 1, last);
-    const boxes = lines.flatMap((_, offset) => boxesByLine.get(line + offset) ?? []);
+  return passages.flatMap((passage, index) => {
+    const unit = unitOfPassage(markdown, passage, notes);
     // Such a heading only introduces the lettered tasks below it.
-    if (boxes.length === 0 && (sections[index + 1]?.depth ?? 0) > depth) return [];
-    const entries = nodes.flatMap((node) => {
-      if (node.type === 'list') return node.children.flatMap((item) => entriesOf(markdown, item));
-      return node.type === 'paragraph' ? paragraphEntries(markdown, node) : [];
-    });
-    const steps = boxes.map(({ text }) => /^\*\*(?:step\s*[\d.]+\w?\s*[:：.]\s*)?(.+?)\*\*/i.exec(text)?.[1] ?? text);
-    return {
-      id,
-      title: title || id,
-      line,
-      done: boxes.length > 0 && boxes.every(({ done }) => done),
-      text: lines.join('\n').trimEnd(),
-      criteria: [title || id, ...steps.filter((step) => !PROCEDURE.test(step))],
-      fields: entries.filter((entry) => entry.name !== 'text').filter(({ value }) => value !== ''),
-      boxes: boxes.map(({ first, text }) => ({ line: first, text })),
-      verify: [],
-      files: lines.flatMap(
-        (each) => /^\s*[-*+] (?:create|modify|test|delete|update)\b[^:`]{0,20}:\s*`([^`:\s]+)/i.exec(each)?.[1] ?? [],
-      ),
-      cites: [],
-      after: [],
-      isParallel: false,
-      failsUntil: /^(?:write|add) (?:the )?failing\b|\(RED\)/i.test(title) ? 'next' : null,
-    };
+    const hasSteps = unit.boxes.some(({ line }) => line !== unit.line);
+    return !hasSteps && (passages[index + 1]?.depth ?? 0) > passage.depth ? [] : unit;
   });
+}
+
+/** Done by its boxes alone. What its words say is settled later, for every dialect alike. */
+export function unitOfPassage(markdown: Markdown, passage: Passage, notes: Notes): Unit {
+  const { id, title, text, mark, line, last, nodes } = passage;
+  const lines = markdown.lines.slice(line - 1, last);
+  const boxes = lines.flatMap((_, offset) => boxAt(markdown, line + offset) ?? []);
+  const entries = nodes.flatMap((node) => {
+    if (node.type === 'list') return node.children.flatMap((item) => entriesOf(markdown, item));
+    if (node.type === 'listItem') return entriesOf(markdown, node);
+    return node.type === 'paragraph' ? paragraphEntries(markdown, node) : [];
+  });
+  const steps = boxes
+    .filter((box) => !boxOf(box).isNotForAgent)
+    .map((box) => /^\*\*(?:step\s*[\d.]+\w?\s*[:：.]\s*)?(.+?)\*\*/i.exec(box.text)?.[1] ?? box.text);
+  const hasOnlyPersonSteps = boxes.length > 0 && boxes.every((box) => isForPerson(box.text));
+  return {
+    id,
+    title: title || id,
+    line,
+    heading: { text, last },
+    done: (mark === undefined ? boxes.some(({ done }) => done) : isTick(mark)) && !boxes.some(isPending),
+    text: lines.join('\n').trimEnd(),
+    criteria: [title || id, ...steps.filter((step) => !PROCEDURE.test(step))],
+    fields: [
+      ...personFields(hasOnlyPersonSteps ? '[HUMAN]' : isForPerson(title) ? title : text, line, notes),
+      ...entries.filter((entry) => entry.name !== 'text').filter(({ value }) => value !== ''),
+    ],
+    boxes: [...(mark === undefined ? [] : [{ line, text: `${id} ${title}`, done: isTick(mark) }]), ...boxes.map(boxOf)],
+    verify: [],
+    files: lines.flatMap(
+      (each) => /^\s*[-*+] (?:create|modify|test|delete|update)\b[^:`]{0,20}:\s*`([^`:\s]+)/i.exec(each)?.[1] ?? [],
+    ),
+    cites: [],
+    after: [],
+    isParallel: false,
+    failsUntil: /^(?:write|add) (?:the )?failing\b|\(RED\)/i.test(title) ? 'next' : null,
+  };
 }
 
 export function asOneSection(units: Unit[]): Group[] {
   return [{ id: '1', title: '', context: '', units }];
+}
+
+function matchOf({ text, bare }: Part, pattern: RegExp): RegExpExecArray | null {
+  return pattern.exec(text) ?? pattern.exec(bare) ?? pattern.exec(bare.replace(/ ?(?:[✅✔✓☑]\uFE0F?|\[[A-Z ]+\])/, ''));
+}
+
+function boxAt(markdown: Markdown, line: number): Checkbox | undefined {
+  const boxes =
+    boxesByLine.get(markdown) ??
+    new Map(
+      checkboxesOf(markdown)
+        .flatMap(withNested)
+        .map((box) => [box.first, box]),
+    );
+  boxesByLine.set(markdown, boxes);
+  return boxes.get(line);
 }

@@ -1,14 +1,19 @@
 import type { Field } from '../fields/labels.js';
 import { type Markdown, textBetween } from '../markdown.js';
-import type { Box } from '../plan.js';
-import { type Checkbox, withNested } from './checkboxes.js';
+import type { Box, LeftOutReason } from '../plan.js';
+import type { Notes } from '../problems/notes.js';
+import { type Checkbox, isPending, withNested } from './checkboxes.js';
+import { isForPerson, isStruck, personFields } from './status.js';
 
 /** An item, with all that its dialect says about it. */
 export interface Unit {
   id: string;
   title: string;
   line: number;
+  /** For an item that is no box: its first line's words with any tags, and its last line. */
+  heading?: { text: string; last: number };
   done: boolean;
+  leftOut?: LeftOutReason | undefined;
   text: string;
   criteria: string[];
   fields: Field[];
@@ -37,16 +42,20 @@ const FAILING_TEST =
   /\b(?:write|add|create)\b[^.;]{0,60}\b(?:failing|red)\b[^.;]{0,40}\b(?:tests?|specs?)\b|\btests?\b[^.;]{0,80}\b(?:should|must|that|to|they) fails?\b|\btests? first\b|^\W*RED\b|\(RED\)|失敗するテスト/i;
 const PATH = /(?<![\w:/.-])(?:[\w@.-]+\/)+[\w@.-]*\.[A-Za-z]\w{0,5}\b|(?<=`)[\w-]+\.[a-z]{1,4}(?=[`:])/g;
 
-export function unitOf(markdown: Markdown, box: Checkbox, id: string, title: string): Unit {
+export function unitOf(markdown: Markdown, box: Checkbox, id: string, title: string, notes?: Notes): Unit {
+  const [, ...nested] = withNested(box);
   return {
     id,
     title: title || id,
     line: box.first,
-    done: box.done,
+    done: box.done && !nested.some(isPending),
     text: textBetween(markdown, box.first, box.last),
     criteria: [`${id} ${title}`.trim(), ...box.details],
-    fields: box.fields,
-    boxes: withNested(box).map(({ first, text }) => ({ line: first, text })),
+    fields: [
+      ...personFields(isForPerson(title) ? title : box.text, box.first, box.done ? undefined : notes),
+      ...box.fields,
+    ],
+    boxes: [{ line: box.first, text: box.text, done: box.done }, ...nested.map(boxOf)],
     verify: [],
     files: pathsIn([title, ...box.details].join('\n')),
     cites: [],
@@ -54,6 +63,12 @@ export function unitOf(markdown: Markdown, box: Checkbox, id: string, title: str
     isParallel: false,
     failsUntil: FAILING_TEST.test(title) ? 'next' : null,
   };
+}
+
+/** A box within an item. */
+export function boxOf({ first, text, done }: Checkbox): Box {
+  const isCancelled = isStruck(text);
+  return { line: first, text, done, isCancelled, isNotForAgent: isCancelled || isForPerson(text) };
 }
 
 export function pathsIn(text: string): string[] {

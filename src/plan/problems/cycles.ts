@@ -1,23 +1,28 @@
 import type { PlanTask } from '../../core/format/tasks.js';
 import type { Notes } from './notes.js';
 
+const MAX_REPORTS = 50;
+
 /** Walks the dependencies with a stack of its own, because a long plan is one long chain. */
 export function checkCycles(tasks: readonly PlanTask[], notes: Notes): void {
   const unvisited = new Map(tasks.map((task) => [task.id, task]));
   // With a repeated id, which is reported already, the edges would be guesses.
   if (unvisited.size < tasks.length) return;
   const trail: { task: PlanTask; pending: string[] }[] = [];
+  const onTrail = new Set<string>();
   const enter = (task: PlanTask): void => {
-    if (unvisited.delete(task.id)) trail.push({ task, pending: [...task.dependsOn] });
+    if (!unvisited.delete(task.id)) return;
+    trail.push({ task, pending: [...task.dependsOn] });
+    onTrail.add(task.id);
   };
   for (const start of tasks) {
     enter(start);
     for (let step = trail.at(-1); step; step = trail.at(-1)) {
       const id = step.pending.pop();
       const next = id === undefined ? undefined : unvisited.get(id);
-      if (id === undefined) trail.pop();
+      if (id === undefined) onTrail.delete(trail.pop()?.task.id ?? '');
       else if (next) enter(next);
-      else reportCycle(trail, id, notes);
+      else if (onTrail.has(id) && notes.errors.length < MAX_REPORTS) reportCycle(trail, id, notes);
     }
   }
 }

@@ -1,7 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { readField } from '../fields/labels.js';
-import { TASK_HEADING } from '../items/heading-units.js';
 import { headingText, type Markdown, spanOf } from '../markdown.js';
 import type { Notes } from './notes.js';
 
@@ -23,7 +22,7 @@ export function warnOfMisspeltFields({ lines }: Markdown, tasks: readonly PlanTa
 export function warnOfMisspeltHeadings({ tree }: Markdown, notes: Notes): void {
   for (const heading of tree.children.filter((node) => node.type === 'heading')) {
     const [, word = '', number] = /^([a-z]+)\s*(\d+)\s*[:：]/i.exec(headingText(heading)) ?? [];
-    if (number !== undefined && distance(word.toLowerCase(), 'task') <= 2 && !TASK_HEADING.test(headingText(heading)))
+    if (number !== undefined && distance(word.toLowerCase(), 'task') <= 2 && word.toLowerCase() !== 'task')
       notes.warn(
         spanOf(heading).first,
         'This heading looks like a task, but is not read as one.',

@@ -1,7 +1,6 @@
 import { descendantsOf, type Markdown, sourceOf, spanOf } from '../markdown.js';
 import type { Notes } from './notes.js';
 
-const BROKEN_BOX = /^\s*(?:[-*+] +\[(?:| {2,}| ?[xX] | [xX])\]|[-*+]?\[[ xX]\]|(?:[-*+] +)?[☐☑])\s/;
 const FENCE = /^(?:`{3,}|~{3,})/;
 
 /** A fence or comment left open swallows the tasks after it. */
@@ -14,17 +13,6 @@ export function warnOfOpenBlocks(markdown: Markdown, notes: Notes): void {
     if ((node.type === 'html' || node.type === 'text') && hasOpenComment(node.value)) {
       const fix = 'Close it with -->. A comment around tasks must open at the start of a line.';
       notes.warn(first, 'This comment is not closed within its block.', fix);
-    }
-  }
-}
-
-/** Such as `- [] text` or `-[ ] text`, which Markdown takes for no checkbox. */
-export function warnOfBrokenBoxes(markdown: Markdown, notes: Notes): void {
-  for (const node of descendantsOf(markdown.tree).filter(({ type }) => type === 'paragraph')) {
-    for (const index of sourceOf(markdown, node).split('\n').keys()) {
-      const line = spanOf(node).first + index;
-      if (!BROKEN_BOX.test(markdown.lines[line - 1] ?? '')) continue;
-      notes.warn(line, 'This line looks like an item, but is not read as one.', 'Start it with "- [ ] ".');
     }
   }
 }

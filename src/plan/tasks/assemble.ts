@@ -2,39 +2,49 @@ import type { PlanTask } from '../../core/format/tasks.js';
 import type { Outline } from '../dialects/dialect.js';
 import { readTaskFields } from '../fields/task-fields.js';
 import type { Group, Unit } from '../items/units.js';
+import { checkCount } from '../limits.js';
 import { type Markdown, sectionText, spanOf, withoutComments } from '../markdown.js';
 import type { Reading } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
 import { resolveDependencies } from './dependencies.js';
 import { toAscii, unusedId } from './ids.js';
 
-/** From a dialect's items and their batches, one for each task, to those tasks. */
+/** A Markdown plan's tasks, with the text that surrounds them. */
 export function assemble(markdown: Markdown, outline: Outline, batches: Group[], notes: Notes): Reading {
+  const start = (outline.units ?? outline.sections[0]?.units)?.[0]?.line ?? Number.POSITIVE_INFINITY;
+  const before = markdown.tree.children.filter((node) => spanOf(node).last < start);
+  const introduction = before.slice(0, before.findLastIndex(({ type }) => type !== 'heading') + 1);
+  return {
+    ...tasksOf(outline, batches, notes),
+    design: outline.design ?? withoutComments(markdown, introduction).trim(),
+    constraints: sectionText(markdown, (name) => /constraints$|制約$/.test(name)),
+  };
+}
+
+/** From a dialect's items and their batches, one for each task, to those tasks. */
+export function tasksOf(outline: Outline, batches: Group[], notes: Notes): Omit<Reading, 'design' | 'constraints'> {
   const { sections, units = sections.flatMap((each) => each.units), parents = [], verify = [], waves } = outline;
+  checkCount(units.length, 'items', notes.file);
   const keys = keysOf(units, notes);
   const keyOf = (unit: Unit): string => keys.get(unit) ?? '';
   const taken = new Set<string>();
   const drafts = batches.map((batch) => taskOf({ ...batch, id: unusedId(batch.id, taken) }, verify, keyOf, notes));
   const dependencies = dependenciesOf(drafts, batches, waves, notes);
   warnOfUnknownItems(units, notes);
-  const start = units[0]?.line ?? Number.POSITIVE_INFINITY;
-  const before = markdown.tree.children.filter((node) => spanOf(node).last < start);
   const words = units.map(({ title }) => title).join('');
   return {
     language: (words.match(/[\u3040-\u30ff]/g)?.length ?? 0) > words.length / 10 ? 'ja' : 'en',
-    items: [...keys].map(([{ id, title, line, done }, key]) => ({ key, id, title, line, done })),
+    items: [...keys].flatMap(([{ id, title, line, done, leftOut }, key]) =>
+      leftOut ? [] : { key, id, title, line, done },
+    ),
+    leftOut: units.flatMap(({ id, title, line, leftOut }) => (leftOut ? { id, title, line, reason: leftOut } : [])),
     tasks: drafts.map((task, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
-    design: withoutComments(
-      markdown,
-      before.slice(0, before.findLastIndex(({ type }) => type !== 'heading') + 1),
-    ).trim(),
-    constraints: sectionText(markdown, (name) => /constraints$|制約$/.test(name)),
     boxes: new Map(units.map((unit) => [keyOf(unit), unit.boxes])),
-    parents: parents.map(({ line, units: own }) => ({ line, keys: own.map(keyOf) })),
+    parents: parents.map(({ line, units: own }) => ({ line, keys: own.filter(({ leftOut }) => !leftOut).map(keyOf) })),
   };
 }
 
-function keysOf(units: readonly Unit[], notes: Notes): Map<Unit, string> {
+export function keysOf(units: readonly Unit[], notes: Notes): Map<Unit, string> {
   const seen = new Map<string, number>();
   const firstLines = new Map<string, number>();
   return new Map(
@@ -117,20 +127,25 @@ function dependenciesOf(
   const owners = new Map<string, string>();
   const wavesOf = (index: number): number[] =>
     batches[index]?.units.map((unit) => waves?.get(unit.id) ?? Number.NaN) ?? [];
+  const firstWaves = tasks.map((_, index) => Math.min(...wavesOf(index)));
   let [before, beside]: [string[], string[]] = [[], []];
+  let count = 0;
 
   return tasks.map(({ id }, index) => {
     const units = batches[index]?.units ?? [];
     const isParallel = units.every((unit) => unit.isParallel);
     let inOrder = isParallel || beside.length === 0 ? before : beside;
-    [before, beside] = isParallel ? [before, [...beside, id]] : [[id], []];
+    if (isParallel) beside.push(id);
+    else [before, beside] = [[id], []];
     const lastWave = Math.max(...wavesOf(index));
     if (!Number.isNaN(lastWave))
       inOrder = tasks
-        .slice(0, index)
-        .flatMap((task, other) => (Math.min(...wavesOf(other)) >= lastWave ? [] : task.id));
+        .filter((_, other) => other < index && !((firstWaves[other] ?? 0) >= lastWave))
+        .map((task) => task.id);
     const named = units.flatMap(({ after }) => after.flatMap((item) => owners.get(toAscii(item).toLowerCase()) ?? []));
     for (const item of units.flatMap((unit) => withParents(unit.id))) owners.set(item, id);
+    count += inOrder.length;
+    checkCount(count, 'dependencies', notes.file);
     const own = units.some((unit) => dependsFields(unit).length > 0) ? (stated[index] ?? []) : [];
     const replacesOrder = units[0] !== undefined && dependsFields(units[0]).length > 0;
     return [...new Set([...(replacesOrder ? [] : inOrder), ...own, ...named])].filter(

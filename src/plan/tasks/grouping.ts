@@ -11,7 +11,7 @@ export function batchesOf(
 ): Group[] {
   const size = (group === 'auto' ? taskPer : group) === 'item' ? 1 : maxItems;
   let count = 0;
-  return withFailingSectionsJoined(sections).flatMap((section) => {
+  const batches = withFailingSectionsJoined(sections).flatMap((section) => {
     const pieces = cut(section.units, Math.ceil(section.units.length / Math.ceil(section.units.length / size)));
     return pieces.map((units, index) => {
       const [first] = units;
@@ -31,6 +31,10 @@ export function batchesOf(
       };
     });
   });
+  // What is left out keeps its place until here, so that calling one item off renumbers no other.
+  return batches
+    .map((batch) => ({ ...batch, units: batch.units.filter(({ leftOut }) => !leftOut) }))
+    .filter(({ units }) => units.length > 0);
 }
 
 /** A section that ends on a failing test cannot pass a gate without the next one. */
@@ -39,8 +43,11 @@ function withFailingSectionsJoined(sections: readonly Group[]): Group[] {
   for (const section of sections.filter(({ units }) => units.length > 0)) {
     const last = joined.at(-1);
     const failsUntil = last?.units.at(-1)?.failsUntil ?? null;
-    if (last === undefined || failsUntil === null) joined.push({ ...section });
-    else Object.assign(last, { title: `${last.title}, ${section.title}`, units: [...last.units, ...section.units] });
+    if (last === undefined || failsUntil === null) joined.push({ ...section, units: [...section.units] });
+    else {
+      last.title = `${last.title}, ${section.title}`;
+      for (const unit of section.units) last.units.push(unit);
+    }
   }
   return joined;
 }

@@ -2,6 +2,8 @@ import type { Notes } from '../problems/notes.js';
 
 const SAFE_IN_A_REF = /^[0-9a-z]+(?:[-._][0-9a-z]+)*$/i;
 const MAX_LENGTH = 64;
+/** Where the search for a free suffix goes on, so that thousands of equal ids do not each start from 1. */
+const lastCounts = new WeakMap<Set<string>, Map<string, number>>();
 
 /** An id becomes the end of a branch name, and macOS and Windows keep branches in files that ignore case. */
 export function checkIds(tasks: readonly { id: string; line: number }[], notes: Notes): void {
@@ -35,10 +37,13 @@ export function unusedId(wanted: string, taken: Set<string>): string {
       .match(/[0-9a-z]+(?:[-._][0-9a-z]+)*/gi)
       ?.join('-')
       .replace(/\.lock$/, '') ?? 'task';
-  for (let count = 1; ; count++) {
+  const counts = lastCounts.get(taken) ?? new Map<string, number>();
+  lastCounts.set(taken, counts);
+  for (let count = counts.get(stem) ?? 1; ; count++) {
     const id = count === 1 ? stem : `${stem}_${count}`;
     if (taken.has(id.toLowerCase()) || ['base', 'archive'].includes(id.toLowerCase())) continue;
     taken.add(id.toLowerCase());
+    counts.set(stem, count);
     return id;
   }
 }

@@ -111,7 +111,7 @@ async function readTicks(
     await repository.writeOwnFile(document, writeReviewDocument(result, subject));
     return [];
   }
-  const ticks = readReviewTicks(text);
+  const ticks = readReviewTicks(text, document);
   if (ticks.length === result.findings.length) return ticks;
   throw new PilotError(
     `${document} has ${ticks.length} lists of options where pilot wrote ${result.findings.length}, so its ticks cannot be matched to findings.`,

@@ -45,8 +45,8 @@ const DEFERRALS = [...inBoth('defer'), '後続タスクに積む', '現状維持
 const DEFERS = new RegExp(`^(?:${DEFERRALS.join('|')})(?:\\s*\\([^()]*\\))*$`);
 const OPTION = new RegExp(`^${BOX.source}\\s*(.*)$`);
 
-export function readWrittenReview(saved: string): WrittenReview {
-  const markdown = readMarkdown(saved);
+export function readWrittenReview(saved: string, file?: string): WrittenReview {
+  const markdown = readMarkdown(saved, file);
   const sections = sectionsOf(markdown);
   const verdicts = sections
     .filter(({ name }) => OVERALL_SECTIONS.includes(name))

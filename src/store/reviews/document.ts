@@ -1,11 +1,10 @@
 import type { RootContent } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
 import { toString as textOf } from 'mdast-util-to-string';
 import type { Ticks } from '../../core/format/records.js';
 import type { ReviewFinding, ReviewResult, ReviewVerdict } from '../../core/format/results.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { automaticAnswer } from '../../core/policy/review-findings.js';
-import { withPlainLineEnds } from '../../plan/markdown.js';
+import { readMarkdown, sourceOf } from '../../plan/markdown.js';
 import { oneLine, plain } from '../../support/text.js';
 import { WORDS, type Words } from './words.js';
 
@@ -58,11 +57,11 @@ export function writeReviewDocument(
 }
 
 /** What is ticked and written under each finding, in the document's order. */
-export function readReviewTicks(saved: string): Ticks[] {
-  const text = withPlainLineEnds(saved);
+export function readReviewTicks(saved: string, file?: string): Ticks[] {
+  const markdown = readMarkdown(saved, file);
   const findings: Ticks[] = [];
   let part: 'options' | 'reply' | null = null;
-  for (const node of fromMarkdown(text).children) {
+  for (const node of markdown.tree.children) {
     const current = findings.at(-1);
     const reply = afterLabel(node, 'answer');
     if (afterLabel(node, 'options') !== null) {
@@ -73,8 +72,7 @@ export function readReviewTicks(saved: string): Ticks[] {
     } else if (part === 'options' && node.type === 'list') {
       current.chosen = node.children.flatMap((item, index) => (TICKED.test(textOf(item)) ? [index] : []));
     } else if (reply !== null || part === 'reply') {
-      const source = text.slice(node.position?.start.offset, node.position?.end.offset);
-      current.reply = `${current.reply}\n${reply ?? source}`.trim();
+      current.reply = `${current.reply}\n${reply ?? sourceOf(markdown, node)}`.trim();
       part = 'reply';
     }
   }

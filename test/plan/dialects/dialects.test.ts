@@ -24,7 +24,7 @@ describe.each(Object.entries(SAMPLES))('%s', (dialect, { path, text, items, task
     ['as it is', text],
     ['with a BOM and CRLF', `\uFEFF${text.replaceAll('\n', '\r\n')}`],
     ['with * bullets and full-width brackets', text.replace(/^( *)- \[ \]/gm, '$1* ［ ］')],
-    ['under front matter', dialect === 'ospec' ? text : `---\ntitle: Notes\n---\n${text}`],
+    ['under front matter', path.endsWith('.json') ? text : `---\ntitle: Notes\n---\n${text}`],
   ])('is read %s', (_, typed) => {
     expect(shapeOf(typed)).toEqual([dialect, items, tasks, []]);
   });
@@ -168,7 +168,7 @@ it.each([
   ['an open fence', '- [ ] One\n\n```\n- [ ] Two\n', 'not closed'],
   ['a repeated id', '- [ ] T001 One\n- [ ] T001 Two\n', 'also used on line 1'],
   ['a misspelt field', '## Tasks\n\n- [ ] **1**: One\n  - **Verfy**: `make`\n', '"Verfy" is not read as a field'],
-  ['a misspelt heading', '### Task 1: One\n- [ ] a\n### Taks 2: Two\n- [ ] b\n', 'looks like a task'],
+  ['a misspelt heading', '### Task 1: One\n- [ ] a\n### Taks 2: Two\n- b\n', 'looks like a task'],
   ['a bare validation command', '## Validation Commands\n- make\n### Task 1: One\n- [ ] a\n', 'does not run'],
   ['a bare Run line', '### Task 1: One\n- [ ] **Step 1: Try**\n\nRun: make\nExpected: PASS\n', 'does not run'],
   ['an unknown item', '- [ ] T001 One\n- [ ] T002 Two (depends on T099)\n', 'no item T099'],

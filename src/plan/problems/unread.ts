@@ -1,0 +1,115 @@
+import { groupBy } from '../../support/group.js';
+import { checkboxesOf, withNested } from '../items/checkboxes.js';
+import {
+  bareText,
+  isChecks,
+  isProse,
+  isQuestions,
+  labelOf,
+  numberOf,
+  type Part,
+  partAt,
+  partsOf,
+  withAncestors,
+} from '../items/headings.js';
+import { statusIn } from '../items/status.js';
+import { namesOf } from '../items/summaries.js';
+import { descendantsOf, type Markdown, sourceOf, spanOf, withoutComments } from '../markdown.js';
+import type { Notes } from './notes.js';
+import { isFenced } from './open-blocks.js';
+
+/** What a reading has made of a file's lines. */
+export interface Account {
+  /** The lines of items, of their boxes, and of whatever else a rule or another warning explains. */
+  explained: Set<number>;
+  /** The first lines of the items. */
+  items: number[];
+  /** The headings that are items, and so own all below them. */
+  passages: Set<number>;
+}
+
+const LEAD = /^(?:[\s>]|[-*+・•]|\d{1,9}[.)]|#)*/;
+/** Any one sign or a word of state in brackets, or an empty-box sign. `[P]` and `[1]` are a tag and a footnote. */
+const LEADING_BOX =
+  /^(?:\\?[[［](?:\s{0,4}(?:[^\sP\d\]]\uFE0F?\s{0,3})?|todo|done|wip|doing|blocked|pending|in[ _-]progress)\\?[\]］](?![([])|[☐☑☒⬜🔲◻□]|\([ xX]\) )/iu;
+const LATER_BOX = /(?:^|[\s|*>~])\[[ xX]\](?=$|[\s|*<~])|\|\s*[☐⬜🔲]|<input\b[^>]{0,80}checkbox/u;
+const OTHER_TASK = /^(?:task|step|todo) ?[:：]|^(?:T|US-?|TASK-?)\d+ ?[:：.—–-]/i;
+
+/**
+ * The last check of a reading: every box and task heading in the file must be explained, or its line is named. It looks
+ * at the text, so it also finds what Markdown takes for no list item.
+ */
+export function warnOfUnread(markdown: Markdown, account: Account, notes: Notes): void {
+  const parts = partsOf(markdown);
+  const real = new Set(
+    checkboxesOf(markdown)
+      .flatMap(withNested)
+      .map(({ first }) => first),
+  );
+  const boxes = boxLines(markdown).filter(
+    (line) => !account.explained.has(line) && !withAncestors(partAt(parts, line)).some(isQuestions),
+  );
+  notes.warnOfEach(
+    boxes.filter((line) => real.has(line)),
+    'This box belongs to no item, so it is not run.',
+    'If it is work, move it into a task or write it as the others are.',
+  );
+  notes.warnOfEach(
+    boxes.filter((line) => !real.has(line)),
+    'This line looks like an item, but is not read as one.',
+    'Start it with "- [ ] ", outside any quote, table or HTML.',
+  );
+  const named = new Set(boxes);
+  notes.warnOfEach(
+    unreadHeadings(markdown, account).flatMap(({ line }) => (named.has(line) ? [] : line)),
+    'This heading looks like a task, but is not read as one.',
+    'If it is work, write it as the other tasks are.',
+  );
+}
+
+function boxLines(markdown: Markdown): number[] {
+  const fenced = new Set<number>();
+  for (const node of descendantsOf(markdown.tree)) {
+    if (node.type !== 'code' || !isFenced(sourceOf(markdown, node))) continue;
+    for (let line = spanOf(node).first; line <= spanOf(node).last; line++) fenced.add(line);
+  }
+  return withoutComments(markdown, [markdown.tree])
+    .split('\n')
+    .flatMap((written, index) => {
+      if (fenced.has(index + 1)) return [];
+      const text = written.slice(0, 2000).replace(/`[^`]*`/g, 'code');
+      return LEADING_BOX.test(text.replace(LEAD, '')) || LATER_BOX.test(text) ? index + 1 : [];
+    });
+}
+
+function unreadHeadings(markdown: Markdown, { explained, items, passages }: Account): Part[] {
+  const parts = partsOf(markdown);
+  const holders = new Set([...items, ...explained].flatMap((line) => withAncestors(partAt(parts, line))));
+  const itemNames = items.map((line) => bareText(markdown.lines[line - 1]?.replace(/^[^[]{0,20}\[.\]/, '') ?? ''));
+  const names = new Set([...[...holders].map(({ bare }) => bare), ...itemNames].map((bare) => namesOf(bare).name));
+  // Among numbered sections, or headings that are mostly tasks, the odd one out is a task too.
+  const mostlyWork = new Set(
+    [...groupBy(parts, ({ parent }) => parent).values()].flatMap((siblings) => {
+      const numbered = siblings.filter(({ bare }) => numberOf(bare));
+      const isList = (siblings[0].parent?.depth ?? 1) > 1 && siblings.some(({ line }) => passages.has(line));
+      if (isList) return siblings.filter(({ bare }) => !/\b(?:notes?|summary|details|files|order)\b/i.test(bare));
+      return numbered.filter((part) => holders.has(part)).length * 2 >= numbered.length ? numbered : [];
+    }),
+  );
+  return parts.filter((part) => {
+    if (holders.has(part) || names.has(namesOf(part.bare).name)) return false;
+    const above = withAncestors(part.parent);
+    const word = labelOf(part.bare)?.word;
+    const isTask = word === 'task' || OTHER_TASK.test(part.bare);
+    if (word === undefined && !isTask && (!mostlyWork.has(part) || isProse(part) || isChecks(part))) return false;
+    if (above.some(({ line }) => passages.has(line))) return word === 'task';
+    if (isTask) return true;
+    const isTitle = part === parts[0] && part.depth === 1;
+    const isInProse = above.some(
+      (each) =>
+        each.depth > 1 &&
+        (isProse(each) || isChecks(each) || (!holders.has(each) && names.has(namesOf(each.bare).name))),
+    );
+    return !isTitle && !isInProse && !['done', 'cancelled', 'deferred'].includes(statusIn(part.text) ?? '');
+  });
+}
