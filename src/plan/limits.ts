@@ -23,6 +23,7 @@ const BULLET = /^ *(?:[-*+]|(\d{1,9})[.)]) +\S/;
 const ITEM = /^(?:[-*+]|\d{1,9}[.)]) \[.\] (?!\*\*Step )|^#{1,6} (?:Task|Step|Phase|\[.\]) /;
 /** An underscore within a word opens nothing. */
 const MARK = /\*\*?|(?<![a-z\d])__?|__?(?![a-z\d])|`+|[[\]<\\&]/gi;
+const INNER_UNDERSCORE = /(?<=[a-z\d])_(?=[a-z\d])/gi;
 
 type Refuse = (message: string, fix: string) => never;
 
@@ -74,7 +75,7 @@ export function checkMarkdownLimits(source: string, file: string): void {
     paragraph.marks += marks + 1;
     paragraph.length += line.length + 1;
     total.cost += paragraph.marks * paragraph.length;
-    total.marks += marks;
+    total.marks += marks + (line.match(INNER_UNDERSCORE)?.length ?? 0);
     total.blocks += countContainers(line, refuse) + Number(isHeading);
     if (ITEM.test(line)) checkCount(++total.items, 'items', file);
     if (total.cost > LIMITS.paragraphCost)

@@ -28,11 +28,30 @@ itInSoak('runs a plan that has nowhere to tick to its end, and leaves it alone',
   const shop = withPlan(steps.path, { config: { gate: {} } });
   shop.write({ [steps.path]: steps.text });
   await exits(0, shop.run());
+  const tips = shop.git('for-each-ref', 'refs/heads');
   await exits(0, shop.run());
 
   expect((await shop.status()).tasks.map(({ id, state }) => `${id} ${state}`)).toEqual(['1 done', '2 done']);
-  expect(shop.events('gate_finished')).toHaveLength(2);
+  expect(shop.git('for-each-ref', 'refs/heads')).toBe(tips);
   expect(shop.read(steps.path)).toBe(steps.text);
+});
+
+itInSoak.each([
+  ['steps', 'quiet-humming-kettle'],
+  ['ralph', 'ralph'],
+  ['taskmaster', 'taskmaster'],
+])('runs a feedback phase in a plan of %s', async (dialect, name) => {
+  const { path, text, tasks } = SAMPLES[dialect];
+  const shop = withPlan(path, { config: { gate: {} } });
+  shop.write({ [path]: text });
+  await exits(0, shop.run());
+  shop.write({ [`docs/private/plans/files/${name}/verification-1.json`]: '{"comment":"Sort them by date"}' });
+  await exits(0, shop.run());
+
+  expect((await shop.status()).tasks.map(({ id, state }) => `${id} ${state}`)).toEqual(
+    [...tasks, 'fb1-1'].map((id) => `${id} done`),
+  );
+  expect((await shop.check()).tasks.at(-1)).toMatchObject({ id: 'fb1-1', done: true });
 });
 
 const CHANGE = 'openspec/changes/add-notes';

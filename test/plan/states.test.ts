@@ -75,6 +75,11 @@ describe.each<[string, [string, string][]]>([
         '1 open, 2 open, 3 open, 1!, 2!, 3!',
       ],
       ['## Task 1: Count what is done\n## Task 2: Complete the form', '1 open, 2 open'],
+      ['## Task 1: Reply\n- status: completed\n## Task 2: Done: a page\n## Task 3: DONE: b', '1 open, 3 open, 4 done'],
+      ['## Task 1: Reply\nIt prints:\n\nStatus: done\n## Task 2 - Complete', '1 open, 5 open, 1!, 5!'],
+      ['## Task 1: a\n✅ Done\n## Task 2: b\nDone when it rings.', '1 done, 3 open'],
+      ['## Task 1: a\n```\nStatus: done\n```', '1 open'],
+      ['| Task 1 | ✅ |\n\n## Task 1: a', '3 open, 1!'],
       ['## Task 1: Pour ✅\n- [ ] b', '1 open, 1!'],
       [
         '## ~~Task 1: a~~\n## Task 2: ~~b~~\n## Task 3: c (skipped)\n## Task 4: d',
@@ -107,6 +112,8 @@ describe.each<[string, [string, string][]]>([
       ['## Changes\n### `a.ts`\n### `b.ts`', '2 open, 3 open'],
       ['**Step 1: a**\n\nb\n\n**Step 2: c**', '1 open, 5 open'],
       ['# Plan\n1. a\n2. b', '2 open, 3 open'],
+      ['## Step 1: a\n- [x] b\n## Step 2: c', '1 done, 3 open'],
+      ['## Web\n### Step 1: Test\n## API\n### Step 1: Test', '2 open, 4 open, 4!'],
       ['# Notes\n1. a', '2 open, 2!'],
       ['## Steps\n1. a\n## Next steps\n1. b', '2 open, 4!'],
     ],
@@ -129,6 +136,9 @@ describe.each<[string, [string, string][]]>([
         '## Task: b',
       ].map((line): [string, string] => [`- [ ] a\n\n${line}`, '1 open, 3!']),
       ['- [ ] a\n\n- [P] b\n- [1] c\n- [x](d)\n- `[ ]` e\n\n```\n- [ ] f\n```\n<!-- - [ ] g -->', '1 open'],
+      ['1. [x] a\n2. b', '1 done, 2!'],
+      ['## Task 1: a\n- [ ] b\n## Add CLI options\n- [ ] c', '1 open, 4!'],
+      ['- [ ] a\n## Acceptance criteria\n- [ ] b', '1 open, 3 open, 3!'],
       ['- [ ] 1. a\n- [ ] 1.1 b\n- [ ] c', '2 open, 3!'],
       ['## Task 1: a\n- [ ] b\n## Cleanup\n- [ ] c\n## Task B: d', '1 open, 4!, 5!'],
       ['## 1. a\n- [ ] 1.1 b\n## 2. c\n- d', '2 open, 3!'],
@@ -161,6 +171,11 @@ it('gives the agents what follows the steps, and the last step the checks', () =
   const plan = parsePlan('## Step 1: a\n**Verify**: it opens\n## Verification\n- [ ] It rings', 'plan.md');
   expect(plan).toMatchObject({ tasks: [{ criteria: ['a', 'it opens', 'It rings'] }], warnings: [] });
   expect(plan.design).toContain('It rings');
+});
+
+it('keeps the key of a step that a person marks done', () => {
+  const itemOf = (text: string) => parsePlan(text, 'plan.md').items[0];
+  expect(itemOf('## Step 1: Sign ✅')).toEqual({ ...itemOf('## Step 1: Sign'), done: true });
 });
 
 it('renumbers no task when another is cancelled', () => {

@@ -1,5 +1,6 @@
 import { type Checkbox, checkboxesOf } from '../items/checkboxes.js';
 import { asOneSection, hasHeadings, headingUnits } from '../items/heading-units.js';
+import { isChecks, nameOf, type Part, partAt, partsOf, withAncestors } from '../items/headings.js';
 import { bySection, splitId, type Unit, unitOf } from '../items/units.js';
 import type { Dialect, Outline } from './dialect.js';
 
@@ -31,6 +32,12 @@ export const checklist: Dialect = {
       'Items under an Optional or Future heading are not run.',
       'Move those that you want under another heading.',
     );
+    const checks = boxes.filter((box) => withAncestors(partAt(partsOf(markdown), box.first)).some(isCriteria));
+    notes.warnOfEach(
+      checks.length === boxes.length ? [] : checks.filter(({ done }) => !done).map(({ first }) => first),
+      'This box stands among checks, and is read as an item.',
+      'An agent is asked to make it hold. Remove its box if it is only there to be checked.',
+    );
     const sections = bySection(
       markdown,
       boxes.filter((box) => !isPutOff(box)),
@@ -40,6 +47,11 @@ export const checklist: Dialect = {
     return { sections, units: [...units.values()] };
   },
 };
+
+/** Boxes under Testing or Validation are as often work to do. */
+function isCriteria(part: Part): boolean {
+  return isChecks(part) && !/^(?:testing|validation|test plan)/i.test(nameOf(part));
+}
 
 function idAndTitle({ text }: Checkbox): [string, string] {
   const [id, title] = splitId(text, ID);

@@ -43,7 +43,12 @@ export const steps: Dialect = {
     const withBoxes = new Set(owners.flat());
     if (parts.some((part) => part.mark !== undefined && !withBoxes.has(part) && part.children.length === 0))
       return true;
-    const areOnlyChecks = owners.every((above) => above.some((part) => isChecks(part) || isQuestions(part)));
+    // Where every step has boxes, those are the items of a checklist.
+    const stepParts = new Set(parts.filter(({ bare }) => labelOf(bare)?.word === 'step'));
+    const hasBareStep = [...stepParts].some((part) => !withBoxes.has(part) && !isAside(part));
+    const isNoItem = (part: Part): boolean =>
+      isChecks(part) || isQuestions(part) || (hasBareStep && stepParts.has(part));
+    const areOnlyChecks = owners.every((above) => above.some(isNoItem));
     const { passages, isGuess } = areOnlyChecks ? stepsIn(markdown) : { passages: [] };
     return passages.length > 0 && !(isGuess && owners.length > 0);
   },
@@ -53,7 +58,9 @@ export const steps: Dialect = {
       const fix = 'If they are steps, put them under a "## Steps" heading.';
       notes.warn(passages[0].line, 'The numbered parts from here on are taken for the steps of the plan.', fix);
     }
-    const units = passages.map((passage) => withChecksAsCriteria(unitOfPassage(markdown, passage, notes)));
+    const units = passages.map((passage) =>
+      withChecksAsCriteria(unitOfPassage(markdown, withoutCheck(passage), notes)),
+    );
     const inSteps = new Set(passages.flatMap(({ nodes }) => nodes));
     const unread = partsOf(markdown)
       .filter((part) => /\b(?:steps|tasks)$/i.test(nameOf(part)) && !isAside(part))
@@ -75,6 +82,11 @@ export const steps: Dialect = {
     return { sections: asOneSection(units), design: design.join('\n\n') };
   },
 };
+
+/** A person marks such a step done by its words, and it must keep its key when they do. */
+function withoutCheck(passage: Passage): Passage {
+  return { ...passage, title: passage.title.replace(/ ?[✅✔✓]\uFE0F?$/, '') };
+}
 
 /** In these plans a Verify line is a sentence for the reader, and no attempt at a field. */
 function withChecksAsCriteria(unit: Unit): Unit {
@@ -126,7 +138,7 @@ function headedSteps(parts: readonly Part[]): Part[] {
   return [...marked, ...numbered].sort((a, b) => a.line - b.line);
 }
 
-/** A step that an overview names too is read once, where it says most. */
+/** A phase that an overview names too is read once, where it says most. */
 function labelled(parts: readonly Part[]): Part[] {
   const labels = parts.flatMap((part) => {
     const label = labelOf(part.bare);
@@ -134,6 +146,8 @@ function labelled(parts: readonly Part[]): Part[] {
     return label && !isTitle ? [{ part, ...label }] : [];
   });
   const kept = [...groupBy(labels, ({ word, number }) => `${word} ${number}`).values()].flatMap((same) => {
+    // Steps are often numbered afresh in each section.
+    if (['step', 'task'].includes(same[0].word)) return same.map(({ part }) => part);
     const clear = same.filter(({ hasSeparator }) => hasSeparator);
     const alike = groupBy(
       clear.length > 0 ? clear : same,

@@ -40,7 +40,8 @@ const NUMBERED =
 
 const CHECKS =
   /^(?:(?:final|manual|end-to-end|overall) )?(?:verification|verify|validation|acceptance(?: criteria)?|(?:success|exit|completion) (?:criteria|metrics)|definition of done|done (?:when|criteria)|test plan|testing|how to (?:test|verify)|検証|验证|完了条件)(?: (?:checklist|plan|steps|strategy|criteria)| ?[(&/].*| and .*)?$/i;
-const QUESTIONS = /\b(?:questions?|decisions?|options|alternatives)\b|質問|確認事項/i;
+const QUESTIONS =
+  /^(?:(?:open|key|design|technical|remaining|outstanding|unresolved) )*(?:questions?|decisions?|options|alternatives)(?: (?:considered|needed|made|for .*|to .*))?$|^(?:質問|確認事項)/i;
 const PROSE =
   /^(?:context|overview|summary|background|goals?|non-goals|problem(?: statement)?|motivation|objectives?|scope|root causes?(?: analysis)?|current (?:state|behaviou?r)|findings|architecture|requirements|assumptions|constraints|(?:key |design |technical )*(?:decisions|notes|considerations)|risks?(?: (?:and|&) .*)?|edge cases|references|dependencies|prerequisites|open questions|alternatives(?: considered)?|rollback(?: plan)?|(?:critical|key) files|files summary|概要|背景)$/i;
 
@@ -92,7 +93,7 @@ export function isChecks(part: Part): boolean {
 }
 
 export function isQuestions(part: Part): boolean {
-  return part.depth > 1 && QUESTIONS.test(part.bare) && labelOf(part.bare) === null;
+  return part.depth > 1 && QUESTIONS.test(nameOf(part));
 }
 
 /** It heads an explanation. */

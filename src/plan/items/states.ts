@@ -5,7 +5,8 @@ import { nameOf, type Part, partAt, partsOf, withAncestors } from './headings.js
 import { isForPerson, isStruck, personFields, type Status, statusIn, statusWord } from './status.js';
 import type { Unit } from './units.js';
 
-const STATUS_LINE = /^[ \t>]{0,9}(?:[-*+] )?\**(?:status|state|状態|状态)\**[:：]\**(.{1,200})$/im;
+const STATUS_LINE = /^(?:Status|STATUS|状態|状态) ?[:：](.+)$/;
+const LABELLED_LINE = /^\p{Lu}[\p{L} ]{1,20}[:：] ?\S/u;
 const PERSON_HEADING = /^(?:(?:manual|human|user) (?:steps|tasks|actions)|for (?:a |the )?(?:human|person)s?)\b/i;
 
 type Said = Status | 'unclear' | null;
@@ -26,6 +27,7 @@ export function settleStates(markdown: Markdown, { sections, units, parents = []
     settle(unit, outer && { part: outer, said: saidAbove.get(outer) ?? null }, notes);
     if (!unit.leftOut) warnOfBoxes(unit, notes);
   }
+  warnOfTableRows(markdown, units ?? [], notes);
   for (const { line, units: own } of parents.filter(({ done }) => done)) {
     if (own.some(({ done, leftOut, boxes }) => !done && !leftOut && boxes.length === 0))
       notes.warn(
@@ -45,7 +47,7 @@ function settle(unit: Unit, outer: { part: Part; said: Said } | undefined, notes
   const { line, heading, boxes } = unit;
   const words = heading?.text ?? unit.title;
   const inTitle = statusIn(words) ?? (heading ? statusIn(unit.title) : null);
-  const own = inTitle ?? statusOfLine(unit.text);
+  const own = inTitle ?? statusOfLines(unit.text.slice(0, 2000).split('\n').slice(1));
   const said = own ?? outer?.said ?? null;
   const source = own === null && outer ? `the heading on line ${outer.part.line}` : 'its words';
   if (said === 'cancelled' || said === 'deferred') {
@@ -87,16 +89,50 @@ function statusOfPart({ lines }: Markdown, part: Part): Said {
     part.nodes.find(({ type }) => type === 'list')?.position?.start.line ?? part.last + 1,
   );
   const said =
-    statusWord(nameOf(part)) ?? statusIn(part.text) ?? statusOfLine(lines.slice(part.line, end - 1).join('\n'));
+    statusWord(nameOf(part)) ??
+    statusIn(part.text) ??
+    statusOfLines(lines.slice(part.line, Math.min(end - 1, part.line + 20)));
   // A title is about the subject as often as about the state of the plan.
   return part.depth === 1 && (said === 'cancelled' || said === 'deferred') ? 'unclear' : said;
 }
 
-/** `Status: done`, near the top of a text and in no code. */
-function statusOfLine(text: string): Said {
-  const [top = ''] = text.slice(0, 2000).split(/```|~~~|<!--|\n#/);
-  const value = STATUS_LINE.exec(top)?.[1]?.replace(/[*`]/g, '').trim();
+/** `Status: done`, or just `✅ Done`. It counts only among the labelled lines that open a text: later it may be content. */
+function statusOfLines(written: readonly string[]): Said {
+  const lines = written
+    .map((line) =>
+      line
+        .slice(0, 300)
+        .replace(/^[\s>]*(?:[-+] )?/, '')
+        .replaceAll('*', '')
+        .trim(),
+    )
+    .filter(Boolean);
+  const end = lines.findIndex((line) => /^(?:```|~~~|<!--|#)/.test(line));
+  const index = lines.slice(0, end < 0 ? undefined : end).findIndex((line) => STATUS_LINE.test(line));
+  const [first = ''] = lines;
+  const value =
+    STATUS_LINE.exec(lines[index] ?? '')?.[1] ??
+    (/^(?:[✅✔✓] ?)?(?:Done|DONE|Completed|COMPLETED?)\b(?! [a-z])/.test(first) ? first : undefined);
   if (value === undefined) return null;
   const word = value.replace(/^[^\p{L}]+|[^\p{L}]+$/gu, '');
-  return statusWord(word) ?? (word === '' ? statusIn(value) : /done|complete|[✅✔✓]/i.test(value) ? 'unclear' : null);
+  const said =
+    statusWord(word) ?? (word === '' ? statusIn(value) : /done|complete|[✅✔✓]/i.test(value) ? 'unclear' : null);
+  const isAtTop = lines.slice(0, Math.max(index, 0)).every((line) => LABELLED_LINE.test(line));
+  return isAtTop || said === null || said === 'open' ? said : 'unclear';
+}
+
+/** A table of progress is not read, so a row that calls an open step done is named. */
+function warnOfTableRows({ lines }: Markdown, units: readonly Unit[], notes: Notes): void {
+  const open = new Set(
+    units.flatMap(({ id, done, leftOut, boxes }) => (done || leftOut || boxes.length > 0 ? [] : id)),
+  );
+  const rows = lines.flatMap((line, index) => {
+    const id = /^\| ?\**(?:[a-z]+ )?(\d[\w.-]*?)\b(?![.-]\d)/i.exec(line)?.[1];
+    return id !== undefined && open.has(id) && /[✅✔✓]|\| ?\**(?:done|completed?)\b/i.test(line) ? index + 1 : [];
+  });
+  notes.warnOfEach(
+    rows,
+    'This row is not read, so its step is open.',
+    "If it is done, end the step's heading with ✅.",
+  );
 }

@@ -22,8 +22,11 @@ const TAGS = [
   String.raw`[(\[（【](?:${CHECK} ?)?(${ANY_WORD})${REMARK}(?: ?${CHECK})?[)\]）】][ .✅]*$`,
   String.raw`(?:^|[\d:.] )[(\[（【](${ANY_WORD})[)\]）】]`,
   String.raw`(?:\s[—–-]|[—–✅✔✓☑❌⏭⏸]\uFE0F?) ?(${ANY_WORD})(?: \(?\d[\d./-]*\)?)?[ .!✅]*$`,
-  `^(${ANY_WORD}) ?[:：]`,
 ].map((source) => new RegExp(source, 'i'));
+/** In capitals only, since "Skip: blank lines" is a title. */
+const PREFIX = /^(?:[A-Za-z]* ?\d[\w.-]* ?[:.)—–-]? ?)?([A-Z' ]{3,14}?) ?[:：]/;
+/** In "Step 5 - Complete" the word is the whole title. */
+const ONLY_A_WORD = /^[a-z]* ?\d[\w.]* ?[—–-] ?[a-z]+$/i;
 /** At either end, or straight after the number. After "a" or "with" it is what the task is about. */
 const CHECKED = new RegExp(
   String.raw`^(?:[a-z]* ?\d[\w.-]* ?[:.)—–-]? ?)?${CHECK}|(?<!\b(?:an?|the|with|to|as|of|or|and|show|use|add) )${CHECK}(?: \(?\d[\d./-]*\)?)?$`,
@@ -49,9 +52,9 @@ export function statusWord(word: string): Status | null {
 /** What a title says of its own state, as in `Rename it ✅` or `Rename it (cancelled)`. Null when it says nothing. */
 export function statusIn(title: string): Status | 'unclear' | null {
   const text = wordsOf(title);
-  const word = TAGS.map((tag) => tag.exec(text)?.[1]).find(Boolean);
+  const word = TAGS.map((tag) => tag.exec(text)?.[1]).find(Boolean) ?? PREFIX.exec(text)?.[1];
   const status = (word && statusWord(word)) || (CHECKED.test(text) ? 'done' : null);
-  if (status === 'done' && HEDGE.test(text)) return 'unclear';
+  if (status === 'done' && (HEDGE.test(text) || ONLY_A_WORD.test(text))) return 'unclear';
   if (status !== null) return status;
   if (isStruck(title)) return 'cancelled';
   return HINT.test(text) || text.startsWith('~~') ? 'unclear' : null;

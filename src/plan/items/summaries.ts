@@ -75,7 +75,7 @@ export function namesOf(bare: string): { name: string; title: string; isLabel: b
   return { name: title, title, isLabel: false };
 }
 
-function agree(one: string, other: string): boolean {
+export function agree(one: string, other: string): boolean {
   return one === '' || other === '' || `${one} `.startsWith(`${other} `) || `${other} `.startsWith(`${one} `);
 }
 

@@ -13,7 +13,7 @@ import {
   withAncestors,
 } from '../items/headings.js';
 import { statusIn } from '../items/status.js';
-import { namesOf } from '../items/summaries.js';
+import { agree, namesOf } from '../items/summaries.js';
 import { descendantsOf, type Markdown, sourceOf, spanOf, withoutComments } from '../markdown.js';
 import type { Notes } from './notes.js';
 import { isFenced } from './open-blocks.js';
@@ -33,6 +33,7 @@ const LEAD = /^(?:[\s>]|[-*+・•]|\d{1,9}[.)]|#)*/;
 const LEADING_BOX =
   /^(?:\\?[[［](?:\s{0,4}(?:[^\sP\d\]]\uFE0F?\s{0,3})?|todo|done|wip|doing|blocked|pending|in[ _-]progress)\\?[\]］](?![([])|[☐☑☒⬜🔲◻□]|\([ xX]\) )/iu;
 const LATER_BOX = /(?:^|[\s|*>~])\[[ xX]\](?=$|[\s|*<~])|\|\s*[☐⬜🔲]|<input\b[^>]{0,80}checkbox/u;
+const NUMBERED_LINE = /^ {0,3}(?:\d{1,9}[.)] |[-*+] \**(?:T\d+|\d+\.\d+)\b)/;
 const OTHER_TASK = /^(?:task|step|todo) ?[:：]|^(?:T|US-?|TASK-?)\d+ ?[:：.—–-]/i;
 
 /**
@@ -61,6 +62,11 @@ export function warnOfUnread(markdown: Markdown, account: Account, notes: Notes)
   );
   const named = new Set(boxes);
   notes.warnOfEach(
+    boxlessSiblings(markdown, account).filter((line) => !named.has(line)),
+    'This line is numbered as the items beside it are, but has no box, so it is not run.',
+    'If it is work, give it one.',
+  );
+  notes.warnOfEach(
     unreadHeadings(markdown, account).flatMap(({ line }) => (named.has(line) ? [] : line)),
     'This heading looks like a task, but is not read as one.',
     'If it is work, write it as the other tasks are.',
@@ -82,11 +88,28 @@ function boxLines(markdown: Markdown): number[] {
     });
 }
 
+function boxlessSiblings({ tree, lines }: Markdown, { items, explained }: Account): number[] {
+  const starts = new Set(items);
+  return tree.children.flatMap((list) => {
+    const firsts = list.type === 'list' ? list.children.map((item) => spanOf(item).first) : [];
+    const isNumbered = (line: number): boolean => NUMBERED_LINE.test(lines[line - 1] ?? '');
+    return firsts.some((line) => starts.has(line))
+      ? firsts.filter((line) => !explained.has(line) && isNumbered(line))
+      : [];
+  });
+}
+
 function unreadHeadings(markdown: Markdown, { explained, items, passages }: Account): Part[] {
   const parts = partsOf(markdown);
   const holders = new Set([...items, ...explained].flatMap((line) => withAncestors(partAt(parts, line))));
   const itemNames = items.map((line) => bareText(markdown.lines[line - 1]?.replace(/^[^[]{0,20}\[.\]/, '') ?? ''));
-  const names = new Set([...[...holders].map(({ bare }) => bare), ...itemNames].map((bare) => namesOf(bare).name));
+  const read = groupBy([...[...holders].map(({ bare }) => bare), ...itemNames].map(namesOf), ({ name }) => name);
+  // A phase has its number once in a plan, but steps may start from 1 in each section.
+  const isReadElsewhere = ({ bare }: Part): boolean => {
+    const { name, title } = namesOf(bare);
+    const same = read.get(name)?.slice(0, 50) ?? [];
+    return same.some((other) => !/^(?:step|task) /.test(name) || agree(other.title, title));
+  };
   // Among numbered sections, or headings that are mostly tasks, the odd one out is a task too.
   const mostlyWork = new Set(
     [...groupBy(parts, ({ parent }) => parent).values()].flatMap((siblings) => {
@@ -97,7 +120,7 @@ function unreadHeadings(markdown: Markdown, { explained, items, passages }: Acco
     }),
   );
   return parts.filter((part) => {
-    if (holders.has(part) || names.has(namesOf(part.bare).name)) return false;
+    if (holders.has(part) || isReadElsewhere(part)) return false;
     const above = withAncestors(part.parent);
     const word = labelOf(part.bare)?.word;
     const isTask = word === 'task' || OTHER_TASK.test(part.bare);
@@ -106,9 +129,7 @@ function unreadHeadings(markdown: Markdown, { explained, items, passages }: Acco
     if (isTask) return true;
     const isTitle = part === parts[0] && part.depth === 1;
     const isInProse = above.some(
-      (each) =>
-        each.depth > 1 &&
-        (isProse(each) || isChecks(each) || (!holders.has(each) && names.has(namesOf(each.bare).name))),
+      (each) => each.depth > 1 && (isProse(each) || isChecks(each) || (!holders.has(each) && isReadElsewhere(each))),
     );
     return !isTitle && !isInProse && !['done', 'cancelled', 'deferred'].includes(statusIn(part.text) ?? '');
   });
