@@ -20,7 +20,8 @@ const CONTAINER = /[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]|$))/y;
 const RULE = /^[ \t]*[-*][-* \t]*$/;
 const HEADING = /^ {0,3}(?:#{1,6}(?: |$)|[=-]+ *$)/;
 const BULLET = /^ *(?:[-*+]|(\d{1,9})[.)]) +\S/;
-const ITEM = /^(?:[-*+]|\d{1,9}[.)]) \[.\] (?!\*\*Step )|^#{1,6} (?:Task|Step|Phase|\[.\]) /;
+const BOX_ITEM = /^(?:[-*+]|\d{1,9}[.)]) \[.\] /;
+const HEADING_ITEM = /^#{1,6} (?:Task|Step|\[.\]) /;
 /** An underscore within a word opens nothing. */
 const MARK = /\*\*?|(?<![a-z\d])__?|__?(?![a-z\d])|`+|[[\]<\\&]/gi;
 const INNER_UNDERSCORE = /(?<=[a-z\d])_(?=[a-z\d])/gi;
@@ -44,10 +45,11 @@ export function checkCount(count: number, what: 'items' | 'dependencies', file: 
 
 /** One pass over text with LF line ends. Code counts too, since only the parser knows where a fence ends. */
 export function checkMarkdownLimits(source: string, file: string): void {
-  const total = { lines: 0, blocks: 0, marks: 0, cost: 0, blockLines: 0, items: 0 };
+  const total = { lines: 0, blocks: 0, marks: 0, cost: 0, blockLines: 0, boxes: 0, headings: 0 };
   const refuse: Refuse = (message, fix) => {
     throw new InputError([{ file, line: total.lines, message, fix }]);
   };
+  let isInFence = false;
   let paragraph = newParagraph();
   for (const [line] of source.matchAll(/(?<=^|\n)[^\n]*/g)) {
     total.lines++;
@@ -77,7 +79,10 @@ export function checkMarkdownLimits(source: string, file: string): void {
     total.cost += paragraph.marks * paragraph.length;
     total.marks += marks + (line.match(INNER_UNDERSCORE)?.length ?? 0);
     total.blocks += countContainers(line, refuse) + Number(isHeading);
-    if (ITEM.test(line)) checkCount(++total.items, 'items', file);
+    // An early guess, which the reader's own count follows. Boxes may be the items, or the steps of headings.
+    if (/^(?:```|~~~)/.test(line)) isInFence = !isInFence;
+    if (!isInFence && BOX_ITEM.test(line) && total.headings === 0) checkCount(++total.boxes, 'items', file);
+    if (!isInFence && HEADING_ITEM.test(line)) checkCount(++total.headings, 'items', file);
     if (total.cost > LIMITS.paragraphCost)
       refuse('The paragraphs up to here are too long for the marks in them.', 'Break them up with blank lines.');
     if (++total.blockLines > LIMITS.blockLines)

@@ -4,7 +4,7 @@ import { checkMarkdownLimits } from './limits.js';
 
 const PIECE_LENGTH = 8000;
 const PROBE = '# probe';
-const PLAIN_BULLETS = /(?:^[ \t]+[-*+] [^\n[［:：<]*\n){300,5000}/gm;
+const PLAIN_BULLETS = /(?:^[ \t]{1,40}[-*+] [^\n[［:：<]*\n){300,5000}/gm;
 const BULLETS_READ = 200;
 
 /**
@@ -44,7 +44,10 @@ function lengthToClose(source: string, start: number, end: number): number {
 /** Hundreds of bullets in a row with no box or field are only text, which reaches the agents from the file's lines. */
 function blankExcessBullets(bullets: string): string {
   const lines = bullets.split(/(?<=\n)/);
-  const blanked = lines.slice(BULLETS_READ, -1).join('').replace(/[^\n]/g, ' ');
+  const blanked = lines
+    .slice(BULLETS_READ, -1)
+    .map((line) => '\n'.padStart(line.length))
+    .join('');
   return [...lines.slice(0, BULLETS_READ), blanked, lines.at(-1)].join('');
 }
 

@@ -26,6 +26,7 @@ it.each([
   ['one long block', `- a\n${'  - [ ] b\n'.repeat(5000)}`, 'over 5,000 lines'],
   ['bullets', '- a\n'.repeat(100_001), 'over 100,000 bullets'],
   ['items', '- [ ] a\n'.repeat(20_001), 'over 20,000 items'],
+  ['steps', '## Step 1: a\n'.repeat(20_001), 'over 20,000 items'],
   ['marks', `${'`a` '.repeat(20)}\n\n`.repeat(8000), 'over 300,000 inline marks'],
   ['JSON depth', `{"a":${'['.repeat(100_000)}`, 'nested too deeply'],
   ['JSON depth behind stray brackets', `{"a":${'[}'.repeat(100)}`, 'nested too deeply'],
