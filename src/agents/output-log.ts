@@ -1,7 +1,7 @@
-import { mkdir, open } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
+import { promisify } from 'node:util';
+import { CappedLog } from '../support/capped-log.js';
 
 interface OutputObserver {
   onChunk(chunk: Buffer): void;
@@ -9,18 +9,17 @@ interface OutputObserver {
   onError(error: unknown): void;
 }
 
-/** Gives `work` a stream that appends a program's output to a file, with back-pressure. */
+/** Gives `work` a stream that writes a program's output to a log, with back-pressure. */
 export async function withOutputLog<T>(
   path: string,
   { onChunk, onError }: OutputObserver,
   work: (log: Writable) => Promise<T>,
 ): Promise<T> {
-  await mkdir(dirname(path), { recursive: true });
-  const file = await open(path, 'a', 0o600);
+  const file = (await CappedLog.open(path)).on('error', onError);
+  const write = promisify<Buffer, void>((chunk, done) => file.write(chunk, (error) => done(error, undefined)));
   const log = new Writable({
     write(chunk: Buffer, _encoding, done): void {
-      file
-        .appendFile(chunk)
+      write(chunk)
         .then(() => onChunk(chunk))
         .catch(onError)
         .then(() => done(), done);
@@ -30,6 +29,6 @@ export async function withOutputLog<T>(
     return await work(log);
   } finally {
     await finished(log.end());
-    await file.close();
+    await finished(file.end()).catch(onError);
   }
 }

@@ -132,7 +132,7 @@ async function watchCli(command: Pick<Command, 'argv' | 'env' | 'stdin'>, attemp
     onLine: (line) => read(line).forEach(take),
     onSkipped(): void {
       watchdog.sawSkippedLine();
-      take({ type: 'notice', text: 'Skipped a line of output that was too long to read. The log holds it.' });
+      take({ type: 'notice', text: 'Skipped a line of output that was too long to read.' });
     },
   });
   const onChunk = (chunk: Buffer): void => {

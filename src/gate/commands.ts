@@ -1,6 +1,4 @@
-import { createWriteStream } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
 import type { GateCommand } from '../config/config.js';
 import type { CommandRun } from '../core/format/records.js';
@@ -8,6 +6,7 @@ import { hasFailed } from '../core/state/command-results.js';
 import { redacting } from '../sandbox/broker/redact.js';
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
 import { followAwakeTime } from '../support/awake-time.js';
+import { CappedLog } from '../support/capped-log.js';
 import type { Clock } from '../support/clock.js';
 import { Tail } from '../support/tail.js';
 import { plain, shellWord } from '../support/text.js';
@@ -53,8 +52,8 @@ export class CommandRunner {
     const { repoRoot, logDir, timeLimit, clock, signal, onStart } = this.#deps;
     const command = labelOf({ run, dir, env });
     const log = `${logDir}/command-${++this.#count}.log`;
-    await mkdir(dirname(join(repoRoot, log)), { recursive: true });
-    const file = createWriteStream(join(repoRoot, log));
+    onStart(command);
+    const file = await CappedLog.open(join(repoRoot, log));
     const { hidden = [], ...call } = launch(dir === null ? run : `cd ./${shellWord(dir)} || exit\n${run}`);
     const kept = new Tail(OUTPUT_KEPT, file);
     const output = redacting(...hidden);
@@ -63,7 +62,6 @@ export class CommandRunner {
       if (elapsed >= timeLimit) timeout.abort();
     });
     const startedAt = clock.now();
-    onStart(command);
     const [{ code }] = await Promise.all([
       sandbox
         .run({

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { tryLock } from '../../src/support/lock.js';
@@ -33,10 +33,15 @@ describe('a CLI that', () => {
     ]);
   });
 
-  it('prints a line of 70 MB has it logged and skipped', async () => {
+  it('prints a line of 70 MB has it skipped, and both ends of it logged', async () => {
     const shop = standInProject({ implement: [{ flood: { lines: 1, bytes: 70e6 } }] });
     expect(await exits(0, shop.run())).toContain('too long to read');
-    expect(statSync(join(shop.root, shop.events('attempt_started')[0].log)).size).toBeGreaterThan(70e6);
+    const log = shop.read(shop.events('attempt_started')[0].log);
+    expect(log.length).toBeLessThan(21 * 2 ** 20);
+    expect([log.slice(0, 200), log.slice(-1000)]).toEqual([
+      expect.stringContaining('"init"'),
+      expect.stringContaining('"result"'),
+    ]);
   });
 
   it('fails at once every time stops the run with its message after three tries', async () => {

@@ -1,10 +1,34 @@
+import { groupBy } from '../../support/group.js';
+import { withCommas } from '../../support/text.js';
 import { hasGeneratedHeader } from '../file-kinds.js';
 import type { CheckContext, Observation } from './check.js';
 
 const DEFAULT_FACTOR = 2;
+/** More than a reviewer can look through. It is usually a folder of dependencies or of output. */
+const MAX_NEW_FILES = 1000;
+
+export function size(context: CheckContext): Observation[] {
+  return [...tooManyFiles(context), ...pastEstimate(context)];
+}
+
+function tooManyFiles({ change, config }: CheckContext): Observation[] {
+  const added = change.files.filter(({ before }) => before === null);
+  if (added.length <= MAX_NEW_FILES) return [];
+  const folders = [...groupBy(added, ({ path }) => (path.includes('/') ? `${path.split('/')[0]}/` : '.'))]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, 10);
+  return [
+    {
+      message: `The task adds ${withCommas(added.length)} files. If a build or an install made them, remove them and have git ignore them.`,
+      evidence: folders.map(([folder, files]) => `${folder}: ${files.length}`),
+      content: [folders[0]?.[0], Math.floor(Math.log2(added.length))],
+      fixedWeight: config.gate.policy.size ?? 'review',
+    },
+  ];
+}
 
 /** A task that grew far past its estimate. Tests, generated, binary and deleted files do not count. */
-export function size({ change, task, config, kinds }: CheckContext): Observation[] {
+function pastEstimate({ change, task, config, kinds }: CheckContext): Observation[] {
   const expected = task?.expectedLines ?? null;
   if (expected === null) return [];
   const files = change.files
