@@ -2,17 +2,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
 import { CONFIG_FILE, readConfig } from '../config/read.js';
-import type { RunState } from '../core/state/state.js';
 import { Repository } from '../git/repository.js';
 import { readState } from '../store/journal.js';
+import type { Checkout } from '../store/places.js';
+import { runsIn } from '../store/places.js';
+import type { FoundRun } from '../store/runs.js';
+import { findRunOf } from '../store/runs.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
-import { inRepository, runDirOf } from './paths.js';
-
-export interface FoundRun {
-  dir: string;
-  state: RunState;
-}
+import { inRepository } from './paths.js';
 
 export function thisRepository(): Promise<Repository> {
   return Repository.around(process.cwd(), process.env);
@@ -39,20 +37,16 @@ export function configFile(root: string, typed: string | undefined): string {
 }
 
 /** The run of the named plan, or else the one that moved last. */
-export function findRun(root: string, plan: string | undefined): FoundRun {
-  const planPath = plan === undefined ? undefined : inRepository(root, plan);
-  const dir = runDirOf(root, plan);
-  const state = dir === undefined ? null : readState(dir);
-  const isOther =
-    state !== null && (planPath ?? state.planPath) !== state.planPath && existsSync(join(root, state.planPath));
-  if (dir !== undefined && state !== null && !isOther) return { dir, state };
+export async function findRun(checkout: Checkout, plan: string | undefined): Promise<FoundRun> {
+  const found = plan === undefined ? latestRun(checkout) : await findRunOf(checkout, inRepository(checkout.root, plan));
+  if (found !== null) return found;
   throw plan === undefined
     ? new PilotError('No plan has been run in this repository yet.', 'Name one: `pilot run plan.md`.')
     : new PilotError(`${plan} has not been run yet.`, `Start it with \`pilot run ${shellWord(plan)}\`.`);
 }
 
-export function latestRun(root: string): FoundRun | null {
-  const dir = runDirOf(root, undefined);
-  const state = dir === undefined ? null : readState(dir);
-  return dir === undefined || state === null ? null : { dir, state };
+export function latestRun(checkout: Checkout): FoundRun | null {
+  const [run] = runsIn(checkout);
+  const state = run && readState(run);
+  return run && state ? { run, state } : null;
 }

@@ -1,6 +1,5 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { JOURNAL, planNameOf, RUNS_DIR, runDir } from '../store/places.js';
 
 /** A path as the person typed it, made relative to the repository, whose own path git gives without links. */
 export function inRepository(root: string, typed: string): string {
@@ -13,13 +12,4 @@ export function inRepository(root: string, typed: string): string {
 export function fromHere(root: string, path: string): string {
   const near = relative(process.cwd(), join(root, path));
   return relative(root, process.cwd()).startsWith('..') ? join(root, path) : near.replace(/^-/, './-');
-}
-
-/** The folder of the named plan's run, or else of the one that moved last. */
-export function runDirOf(root: string, plan: string | undefined): string | undefined {
-  if (plan !== undefined) return join(root, runDir(planNameOf(inRepository(root, plan))));
-  const runs = join(root, RUNS_DIR);
-  const dirs = existsSync(runs) ? readdirSync(runs).map((name) => join(runs, name)) : [];
-  const changedAt = (dir: string): number => statSync(join(dir, JOURNAL)).mtimeMs;
-  return dirs.filter((dir) => existsSync(join(dir, JOURNAL))).sort((a, b) => changedAt(b) - changedAt(a))[0];
 }

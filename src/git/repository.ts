@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join, posix, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type SimpleGit, simpleGit } from 'simple-git';
-import writeFileAtomic from 'write-file-atomic';
 import type { Point } from '../core/format/records.js';
 import { orElse } from '../support/debug.js';
 import type { Environment } from '../support/environment.js';
@@ -18,6 +18,7 @@ import { noCommit, vetRepository } from './refusals.js';
 /** The person's own repository. pilot reads it, adds branches to it, and leaves its checkout alone. */
 export class Repository {
   readonly root: string;
+  readonly gitDir: string;
   readonly #env: Environment;
   readonly #git: SimpleGit;
   /** For objects, since it never fetches those that a partial clone lacks. */
@@ -25,6 +26,7 @@ export class Repository {
 
   private constructor(root: string, gitDir: string, env: Environment) {
     this.root = root;
+    this.gitDir = gitDir;
     this.#env = env;
     this.#git = personsGit(root);
     this.offline = new Git(gitDir, env);
@@ -82,6 +84,13 @@ export class Repository {
   async uncommittedPaths(): Promise<string[]> {
     const args = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=no'];
     return (await this.#git.raw(args)).split('\0').flatMap((entry) => (entry === '' ? [] : entry.slice(3)));
+  }
+
+  /** Whether the file is tracked and as HEAD has it, so that any edit would show as a change. */
+  async isClean(path: string): Promise<boolean> {
+    const tracked = await this.#git.raw(['--literal-pathspecs', 'ls-files', '--', path]).catch(orElse(''));
+    const args = ['--no-optional-locks', '--literal-pathspecs', 'status', '--porcelain', '--', path];
+    return tracked !== '' && (await this.#git.raw(args)) === '';
   }
 
   /** Copies a branch into the hub, from here or from `upstream`, with all that sandboxes need. Returns its commit. */
@@ -158,7 +167,9 @@ export class Repository {
     const { branch, commit } = point;
     const existing = (await this.branches()).get(branch);
     if (existing === commit) return { isPlaced: true };
-    if (existing !== undefined && !ours.includes(existing)) return { isPlaced: false };
+    const isOurs =
+      existing === undefined || ours.includes(existing) || existing === (await hub.resolve(`refs/heads/${branch}`));
+    if (!isOurs) return { isPlaced: false };
     const keptAs = existing && (await this.keepTip({ branch, commit: existing }));
     await hub.setRef(`refs/heads/${branch}`, commit);
     try {
@@ -174,12 +185,16 @@ export class Repository {
   async #receive(hub: Hub, { branch, commit }: Point, isForced: boolean): Promise<void> {
     if (holdsLfs(hub))
       await deliverObjects(hub, await storageOf(this.offline), commit, [...(await this.branches()).values()]);
-    await this.#git.raw([
-      ...FETCH,
-      '--',
-      hub.git.dir,
-      `${isForced ? '+' : ''}refs/heads/${branch}:refs/heads/${branch}`,
-    ]);
+    const refspec = `${isForced ? '+' : ''}refs/heads/${branch}:refs/heads/${branch}`;
+    // The person's `git gc` may hold a ref's lock for a moment, or prune what has just arrived.
+    for (const pause of [...FETCH_PAUSES, null]) {
+      try {
+        return void (await this.#git.raw([...FETCH, '--', hub.git.dir, refspec]));
+      } catch (error) {
+        if (pause === null || (await this.#checkedOut()).includes(branch)) throw error;
+        await sleep(pause);
+      }
+    }
   }
 
   /** Holds a branch's commit under a ref that nothing moves, and returns that. */
@@ -206,12 +221,6 @@ export class Repository {
     return this.#git.raw(['branch', '--delete', '--force', '--', branch]).then(() => true, orElse(false));
   }
 
-  /** Writes a review or a report. `path` is relative to the repository. */
-  async writeOwnFile(path: string, text: string): Promise<void> {
-    await this.makeOwnFolder(posix.dirname(path));
-    await writeFileAtomic(join(this.root, path), text);
-  }
-
   /** Makes a folder of pilot's that git does not show. One that holds tracked files is the person's to manage. */
   async makeOwnFolder(folder: string): Promise<void> {
     const ignoreFile = join(this.root, folder, '.gitignore');
@@ -226,6 +235,7 @@ export class Repository {
   }
 }
 
+const FETCH_PAUSES = [200, 1000, 3000];
 const FETCH = ['fetch', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--no-prune'];
 
 /** The person's own settings apply, for their identity and their way to the upstream. Their hooks do not. */

@@ -3,6 +3,7 @@ import { describeEnding, verdictOf } from '../core/state/command-results.js';
 import { finalFindings } from '../core/state/final-review.js';
 import { placeOf, type TrackedFinding, trackedFindings, withStatus } from '../core/state/finding-status.js';
 import {
+  describeHandEdit,
   finishedTasks,
   labelsOf,
   lastOwnGate,
@@ -18,6 +19,7 @@ export const DOUBT_TITLES = {
   final: 'Found by the final review',
   justified: 'Justified, and accepted by a reviewer',
   waived: 'Waived by you',
+  by_hand: 'Changed by you',
   unapproved: 'Finished without approval',
   protected: 'Protected areas',
   evidence: 'Test evidence',
@@ -52,6 +54,7 @@ export function doubtsOf(state: RunState, config: ReportConfig): Doubt[] {
   const objections = archive === null ? (problems ?? []) : archive.problems;
   const aboutTask = (task: StartedTask): Doubt[] => [
     ...aboutFindings(task, config).filter(({ text }) => !carried.some((id) => text.includes(`(${id})`))),
+    ...task.work.handEdits.map((edit) => doubt('by_hand', describeHandEdit(edit))),
     ...aboutCommands(task),
     ...aboutReviews(task),
     ...aboutFallbacks(task),
@@ -73,7 +76,8 @@ function aboutFindings({ work }: StartedTask, config: ReportConfig): Doubt[] {
   const changes = workResults(work).flatMap((result) => result.protected_changes);
   const kindOf = ({ standing, finding }: TrackedFinding): Doubt['kind'] => {
     if (standing === 'noted') return finding.area === null ? 'noted' : 'protected';
-    return standing === 'waived' ? 'waived' : 'justified';
+    if (standing !== 'waived') return 'justified';
+    return work.handEdits.some(({ findings }) => findings.some(({ id }) => id === finding.id)) ? 'by_hand' : 'waived';
   };
   return withStatus(trackedFindings(work), 'accepted', 'waived', 'noted').map((each) => {
     const { finding, justification, ruling } = each;

@@ -4,6 +4,7 @@ import type { ReviewFinding } from '../core/format/results.js';
 import { automaticAnswer } from '../core/policy/review-findings.js';
 import { startedTask } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
+import { writeOwnFile } from '../git/own-files.js';
 import type { Repository } from '../git/repository.js';
 import { readReviewTicks, writeReviewDocument } from '../store/reviews/document.js';
 import { readText } from '../support/files.js';
@@ -57,7 +58,8 @@ async function openReviews(repository: Repository, state: RunState): Promise<Ope
     open.push({
       questions: entries.filter(({ finding }) => automaticAnswer(finding) === null),
       save: () =>
-        repository.writeOwnFile(
+        writeOwnFile(
+          repository,
           document,
           writeReviewDocument(
             result,

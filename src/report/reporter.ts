@@ -3,6 +3,7 @@ import { isStarted, newestCommit } from '../core/state/queries.js';
 import { readChange } from '../git/diff.js';
 import type { Hub } from '../git/hub.js';
 import { objectSizes } from '../git/objects.js';
+import { writeOwnFile } from '../git/own-files.js';
 import type { Repository } from '../git/repository.js';
 import { readReplies, readVerification } from '../store/page-answers.js';
 import { reportPath } from '../store/places.js';
@@ -38,7 +39,7 @@ export class Reporter {
       report,
       isServed,
       answers: await readVerification(root, config, state, report.version),
-      replies: await readReplies(root, state),
+      replies: await readReplies(view.run),
       questions: await readQuestions(this.repository, state),
       activities: isLive(phase) ? await activitiesOf(root, view) : [],
     };
@@ -54,8 +55,8 @@ export class Reporter {
       (key, value) => (key === 'hunks' || key === 'isCut' ? undefined : value),
       2,
     );
-    await this.repository.writeOwnFile(path, renderPage(page));
-    await this.repository.writeOwnFile(path.replace(/html$/, 'json'), `${json}\n`);
+    await writeOwnFile(this.repository, path, renderPage(page));
+    await writeOwnFile(this.repository, path.replace(/html$/, 'json'), `${json}\n`);
     return { version, path };
   }
 

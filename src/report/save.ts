@@ -1,6 +1,7 @@
 import { currentVersion, standingReport } from '../core/state/versions.js';
+import { writeOwnFile } from '../git/own-files.js';
 import type { Repository } from '../git/repository.js';
-import { readReplies, readVerification, repliesPath, statusSchema } from '../store/page-answers.js';
+import { addReplies, readVerification, statusSchema } from '../store/page-answers.js';
 import { verificationPath } from '../store/places.js';
 import { checklistOf } from './checklist.js';
 import { saveChoices } from './questions.js';
@@ -25,9 +26,7 @@ export async function saveForm(repository: Repository, view: RunView, form: URLS
   await saveVerification(repository, view, form);
   await saveChoices(repository, state, form);
   const given = [...form].filter(([name]) => REPLY_FIELD.test(name));
-  if (given.length === 0) return;
-  const replies = { ...(await readReplies(repository.root, state)), ...Object.fromEntries(given) };
-  await repository.writeOwnFile(repliesPath(state), `${JSON.stringify(replies, null, 2)}\n`);
+  if (given.length > 0) await addReplies(view.run, Object.fromEntries(given));
 }
 
 async function saveVerification(
@@ -49,5 +48,5 @@ async function saveVerification(
   if (saved === null && items.length === 0 && comment === '' && !isVerdict) return;
   const verification = { version, items: Object.fromEntries(items), comment, saved_at: new Date().toISOString() };
   const path = verificationPath(config.documentsDir, state.name, version);
-  await repository.writeOwnFile(path, `${JSON.stringify(verification, null, 2)}\n`);
+  await writeOwnFile(repository, path, `${JSON.stringify(verification, null, 2)}\n`);
 }

@@ -1,5 +1,6 @@
 import type { Phase, RunState } from '../core/state/state.js';
 import type { ChangedFile } from '../git/diff.js';
+import type { RunFolders } from '../store/places.js';
 
 /** What a report needs of the config. */
 export interface ReportConfig {
@@ -10,6 +11,7 @@ export interface ReportConfig {
 
 /** A run as a report sees it. */
 export interface RunView {
+  run: RunFolders;
   state: RunState;
   /** As it was approved. */
   config: ReportConfig;

@@ -9,6 +9,7 @@ import type { Repository } from '../git/repository.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import type { Inbox } from '../store/inbox.js';
 import type { Meter } from '../store/meter.js';
+import type { RunFolders } from '../store/places.js';
 import type { Clock } from '../support/clock.js';
 import type { Environment } from '../support/environment.js';
 import type { Sandboxes } from './workspace/sandboxes.js';
@@ -29,8 +30,7 @@ export interface Context {
   meter: Meter;
   /** No step starts after this time, in milliseconds since the epoch. */
   deadline: number | null;
-  /** The plan's folder, relative to the repository. */
-  runDir: string;
+  run: RunFolders;
   clock: Clock;
   signal: AbortSignal;
   observer: Observer;

@@ -1,7 +1,8 @@
 import { allWork, startedTask } from '../core/state/queries.js';
 import { CommandRunner } from '../gate/commands.js';
 import type { GateDeps } from '../gate/run-gate-commands.js';
-import { logPath } from '../store/places.js';
+import { makeRunsDir } from '../store/copies.js';
+import { logPath, PLAN_LOGS } from '../store/places.js';
 import type { Context } from './context.js';
 
 /** The pieces of the context that the gate's parts need, in the shapes that they take. */
@@ -29,7 +30,10 @@ export function commandRunner(
   logDir: string,
   { repository, config, clock, signal, observer }: CommandContext,
 ): CommandRunner {
-  const onStart = (command: string): void => observer.doing(command);
+  const onStart = (command: string): void => {
+    makeRunsDir(repository);
+    observer.doing(command);
+  };
   const timeLimit = config.limits.gate;
   return new CommandRunner({ repoRoot: repository.root, logDir, timeLimit, clock, signal, onStart });
 }
@@ -38,7 +42,7 @@ export function nextLog(task: string | null, name: string, context: Context): st
   const state = context.state();
   const works = task === null ? [{ ...state.own, gates: [] }] : allWork(startedTask(state, task));
   const steps = works.reduce((count, { attempts, gates }) => count + attempts.length + gates.length, 0);
-  return logPath(context.runDir, task ?? '_plan', steps + 1, name);
+  return logPath(context.run.copies, task ?? PLAN_LOGS, steps + 1, name);
 }
 
 /** The keys and tokens that pilot holds for its roles and for setup. */

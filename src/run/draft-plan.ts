@@ -1,18 +1,21 @@
+import { mkdir } from 'node:fs/promises';
 import { completeResult, defaultWorkResult, type PlanResult, planResultSchema } from '../agents/results.js';
 import { projectOf } from '../config/read.js';
 import { type Entry, type Event, JOURNAL_FORMAT } from '../core/format/events.js';
 import type { AttemptSpec } from '../core/policy/actions.js';
 import { nextAttempt } from '../core/policy/retry.js';
 import { fold, initialState } from '../core/state/fold.js';
+import { makeRunsDir } from '../store/copies.js';
 import { stamped } from '../store/journal.js';
-import { RUNS_DIR, runDir } from '../store/places.js';
+import { DRAFT, foldersOf } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
 import type { Context, Machine } from './context.js';
+import { holdingRun } from './holding.js';
 import { admit } from './loop/admit.js';
 import { readSettings, snapshotOf } from './open/inputs.js';
 import { gatherResources } from './open/resources.js';
 import { withFallbacks } from './roles.js';
-import { holdingRun, openHub, withContext } from './session.js';
+import { openHub, withContext } from './session.js';
 import { attempt } from './steps/attempt.js';
 
 export interface Goal {
@@ -21,14 +24,11 @@ export interface Goal {
   script: string | null;
 }
 
-/** No plan's name starts with a dot. */
-const NAME = '.draft';
-
 /** Has the designer write a plan. It is one step with nothing to resume, so its events stay in memory. */
 export function draftPlan({ goal, configPath, script }: Goal, machine: Machine): Promise<PlanResult> {
   const { repository, clock } = machine;
-  const dir = runDir(NAME);
-  return holdingRun(dir, repository, async () => {
+  const folders = foldersOf(repository, DRAFT);
+  return holdingRun(folders, async () => {
     const settings = await readSettings(repository.root, configPath);
     const { config } = settings;
     const resources = await gatherResources(config, script, machine, withFallbacks('designer', config));
@@ -46,7 +46,7 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
       settings,
     );
     const run = {
-      name: NAME,
+      name: DRAFT,
       project,
       planPath: '',
       script,
@@ -56,6 +56,7 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
     } as const;
     const at = new Date(clock.now()).toISOString();
     const journal = {
+      run: folders,
       state: initialState({ at, type: 'run_started', format: JOURNAL_FORMAT, ...run }),
       append(...events: Event[]): Entry[] {
         const entries = events.map((event) => stamped(event, clock.now));
@@ -63,10 +64,11 @@ export function draftPlan({ goal, configPath, script }: Goal, machine: Machine):
         return entries;
       },
     };
-    await repository.makeOwnFolder(RUNS_DIR);
-    return withContext({ journal, hub, config, resources, dir, deadline: null }, machine, (context) =>
+    makeRunsDir(repository);
+    await mkdir(folders.record, { recursive: true });
+    return withContext({ journal, hub, config, resources, deadline: null }, machine, (context) =>
       design(goal, context),
-    ).finally(() => resources.runtime?.discard(project, NAME));
+    ).finally(() => resources.runtime?.discard(project, DRAFT));
   });
 }
 

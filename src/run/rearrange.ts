@@ -1,18 +1,20 @@
-import { join } from 'node:path';
 import { type Action, taskOf } from '../core/policy/actions.js';
 import { decide } from '../core/policy/decide.js';
 import { openStop, openStops } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { standingReport } from '../core/state/versions.js';
 import { Inbox } from '../store/inbox.js';
+import type { RunFolders } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
 import type { Machine } from './context.js';
+import { withJournal } from './holding.js';
 import { drive } from './loop/drive.js';
 import { approvedConfig } from './open/inputs.js';
 import { gatherResources } from './open/resources.js';
 import type { RestackRequest } from './open/restack.js';
 import { savedVerdict } from './open/saved-replies.js';
-import { openHub, recorder, takeReplies, withContext, withJournal } from './session.js';
+import { refillHub } from './restore.js';
+import { openHub, recorder, takeReplies, withContext } from './session.js';
 import { refreshReport, report } from './steps/report.js';
 import { restack } from './steps/restack.js';
 
@@ -20,19 +22,20 @@ export const REARRANGED = 'The stack has changed. Open tasks and the final revie
 
 /** `sync`, `drop` and `redo`. With `replays`, the tasks that leave the stack go back on it now, and no other work is done. */
 export function rearrange(
-  dir: string,
+  run: RunFolders,
   requestOf: (state: RunState) => RestackRequest,
   replays: boolean,
   machine: Machine,
 ): Promise<RunState> {
-  return withJournal(dir, machine, async (journal) => {
+  return withJournal(run, machine, async (journal) => {
     if (replays) refuseUnapproved(journal.state);
     const { project, planPath, script } = journal.state;
     const config = approvedConfig(journal.state);
     const hub = await openHub(project, machine, config);
+    await refillHub(journal.state, hub, machine);
     const record = recorder(journal, machine);
-    const deps = { ...machine, hub, config, record, state: (): RunState => journal.state };
-    const inbox = new Inbox(join(machine.repository.root, dir));
+    const deps = { ...machine, hub, config, run, record, state: (): RunState => journal.state };
+    const inbox = new Inbox(run.record);
     takeReplies(inbox, journal, machine);
     const before = journal.state;
     await restack(requestOf(before), deps);
@@ -54,7 +57,7 @@ export function rearrange(
     }
     if (replays && decide(journal.state).some(isWanted)) {
       const resources = await gatherResources(config, script, machine);
-      await withContext({ journal, hub, config, resources, dir, deadline: null }, machine, (context) =>
+      await withContext({ journal, hub, config, resources, deadline: null }, machine, (context) =>
         drive(context, isWanted),
       );
     }

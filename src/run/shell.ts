@@ -1,23 +1,25 @@
 import { freeLane } from '../core/policy/lanes.js';
 import { isOpen, isStarted, newestCommit, openStop, topOfStack } from '../core/state/queries.js';
 import type { Terminal } from '../sandbox/sandbox.js';
+import type { RunFolders } from '../store/places.js';
 import { PilotError } from '../support/errors.js';
 import type { Machine } from './context.js';
+import { withJournal } from './holding.js';
 import { approvedConfig } from './open/inputs.js';
 import { roleNamed } from './roles.js';
-import { openHub, openSandboxes, withJournal } from './session.js';
+import { openHub, openSandboxes } from './session.js';
 import { checkOutAndSetUp, checkoutKeyOf } from './workspace/workspace.js';
 
 const SHELL = ['sh', '-c', 'if command -v bash >/dev/null; then exec bash; else exec sh; fi'];
 
 /** Opens a shell in a role's sandbox, on the task's newest tree. Returns the shell's exit code. */
 export function openShell(
-  dir: string,
+  run: RunFolders,
   wanted: { role?: string; task?: string },
   terminal: () => Terminal,
   machine: Machine,
 ): Promise<number> {
-  return withJournal(dir, machine, async (journal) => {
+  return withJournal(run, machine, async (journal) => {
     const { state } = journal;
     const config = approvedConfig(state);
     const underWay = state.tasks
@@ -31,7 +33,7 @@ export function openShell(
     const role = roleNamed(wanted.role ?? stop?.role ?? task?.work.attempts.at(-1)?.role ?? 'implementer', config);
     const hub = await openHub(state.project, machine, config);
     const runtime = role.runner === null ? await machine.createRuntime(config) : null;
-    const sandboxes = openSandboxes({ journal, hub, config, dir }, runtime, machine);
+    const sandboxes = openSandboxes({ journal, hub, config }, runtime, machine);
     try {
       const opened = await sandboxes.inLane(task?.work.lane ?? freeLane(state)).forRole(role);
       const checkout =
@@ -44,7 +46,7 @@ export function openShell(
               // What a reviewer left in its clone must not pass for the person's edits.
               checkoutKey: `${checkoutKeyOf(task.plan.id, task.work, role.name, state)}${stop?.step === 'review' ? ' apart' : ''}`,
             };
-      await checkOutAndSetUp(opened, { ...checkout, base: state.base }, `${dir}/logs/shell`, {
+      await checkOutAndSetUp(opened, { ...checkout, base: state.base }, `${run.copies}/logs/shell`, {
         ...machine,
         hub,
         config,

@@ -1,53 +1,66 @@
 import {
   appendFileSync,
   closeSync,
+  cpSync,
   existsSync,
   fstatSync,
   fsyncSync,
   ftruncateSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
+  statSync,
   truncateSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { type Entry, type Event, entrySchema, type RunStarted } from '../core/format/events.js';
+import type { Entry, Event, RunStarted } from '../core/format/events.js';
+import { entrySchema, JOURNAL_FORMAT } from '../core/format/events.js';
 import { fold, initialState } from '../core/state/fold.js';
 import type { RunState } from '../core/state/state.js';
 import { PilotError } from '../support/errors.js';
-import { parseJson } from '../support/json.js';
-import { JOURNAL } from './places.js';
+import { shellWord } from '../support/text.js';
+import { followJournal, refreshCopies, writeCopies } from './copies.js';
+import type { JournalFile } from './journal-file.js';
+import { lineOf, readJournalFile } from './journal-file.js';
+import type { RunFolders } from './places.js';
+import { JOURNAL, journalsOf, PLAN_LOGS } from './places.js';
 import { SNAPSHOT, stampOf } from './snapshot.js';
 
 /** The run's only memory. Only the lock's holder may have one. */
 export class Journal {
-  readonly #dir: string;
+  readonly run: RunFolders;
   readonly #now: () => number;
   #state: RunState;
+  #length: number;
 
-  private constructor(dir: string, now: () => number, state: RunState) {
-    this.#dir = dir;
+  private constructor(run: RunFolders, now: () => number, state: RunState, length: number) {
+    this.run = run;
     this.#now = now;
     this.#state = state;
+    this.#length = length;
+    refreshCopies(run);
   }
 
-  static create(dir: string, now: () => number, event: RunStarted): Journal {
+  static create(run: RunFolders, now: () => number, event: RunStarted): Journal {
     const entry = stamped(event, now);
     if (entry.type !== 'run_started') throw new Error('A journal begins with run_started.');
-    mkdirSync(dir, { recursive: true });
-    writeFileAtomic.sync(join(dir, JOURNAL), `${JSON.stringify(entry)}\n`);
-    return new Journal(dir, now, initialState(entry));
+    writeRecord(run, [entry]);
+    return new Journal(run, now, initialState(entry), 1);
   }
 
-  /** Null when the plan has not been run. */
-  static open(dir: string, now: () => number): Journal | null {
-    const read = readJournal(dir);
-    if (read === null) return null;
+  /** Goes on from the file's entries. One that is not the record's, or not whole, first becomes a whole record. */
+  static open(run: RunFolders, now: () => number, { path, entries, state, bytes, damage }: JournalFile): Journal {
+    if (state === null) throw new Error('A journal without a first line cannot be opened.');
     // Otherwise the next event would join a torn last line.
-    truncateSync(join(dir, JOURNAL), read.wholeBytes);
-    return new Journal(dir, now, read.state);
+    if (path === join(run.record, JOURNAL) && damage === null) truncateSync(path, bytes);
+    else {
+      keepEarlierFiles(run, now());
+      writeRecord(run, entries);
+    }
+    return new Journal(run, now, state, entries.length);
   }
 
   get state(): RunState {
@@ -61,10 +74,11 @@ export class Journal {
   append(...events: Event[]): Entry[] {
     const entries = events.map((event) => stamped(event, this.#now));
     const state = entries.reduce(fold, this.#state);
-    const file = openSync(join(this.#dir, JOURNAL), 'a');
+    const lines = entries.map((entry, index) => lineOf(entry, this.#length + index + 1));
+    const file = openSync(join(this.run.record, JOURNAL), 'a');
     const { size } = fstatSync(file);
     try {
-      for (const entry of entries) appendFileSync(file, `${JSON.stringify(entry)}\n`);
+      for (const line of lines) appendFileSync(file, line);
       fsyncSync(file);
     } catch (error) {
       // A full disk leaves half a line, which the next event would join.
@@ -74,67 +88,45 @@ export class Journal {
       closeSync(file);
     }
     this.#state = state;
+    this.#length += lines.length;
+    followJournal(this.run, lines.join(''), size, logsOf(entries[0]));
     return entries;
   }
 
-  /** Copies for people and their tools. No decision rests on them. */
-  async writeSnapshots(): Promise<void> {
+  writeSnapshots(): void {
     const { planText, configText } = this.#state.inputs;
-    const files = {
-      [SNAPSHOT]: `${JSON.stringify({ ...this.#state, stamp: stampOf(this.#dir) }, null, 2)}\n`,
-      'plan.md': planText,
-      'config.toml': configText,
-    };
-    await Promise.all(
-      Object.entries(files).map(([name, text]) => writeFileAtomic(join(this.#dir, name), text, { fsync: false })),
-    );
+    const snapshot = `${JSON.stringify({ ...this.#state, stamp: stampOf(this.run) }, null, 2)}\n`;
+    writeCopies(this.run, { [SNAPSHOT]: snapshot, 'plan.md': planText, 'config.toml': configText });
   }
 }
 
+/** The record's journal, unless its copy holds more of the run. Null when the plan has not been run. */
+export function readJournal(run: RunFolders): JournalFile | null {
+  const [first, copy] = journalsOf(run);
+  if (first === undefined) return null;
+  const own = readJournalFile(first);
+  if (copy === undefined || (own.damage === null && statSync(copy).size <= own.bytes)) return own;
+  const other = readJournalFile(copy);
+  const isSameRun = own.state === null || own.state.startedAt === other.state?.startedAt;
+  const holdsMore = other.entries.length >= (own.damage === null ? own.entries.length + 1 : own.length);
+  return other.damage === null && isSameRun && holdsMore ? other : own;
+}
+
 /** For readers, which need no lock. Null when the plan has not been run. */
-export function readState(dir: string): RunState | null {
-  return readJournal(dir)?.state ?? null;
+export function readState(run: RunFolders): RunState | null {
+  const file = readJournal(run);
+  if (file?.damage) throw damageError(file);
+  return file?.state ?? null;
 }
 
-function readJournal(dir: string): { state: RunState; wholeBytes: number } | null {
-  const path = join(dir, JOURNAL);
-  if (!existsSync(path)) return null;
-  // What follows the last line end was cut short by a kill.
-  const lines = readFileSync(path, 'latin1')
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => Buffer.from(line, 'latin1'));
-  const entries = lines.map((line, index) => readEntry(line.toString(), `${path}:${index + 1}`));
-  const torn = entries.findIndex(
-    (entry, index) => entry.type === 'reply_taken' && index + entry.count >= entries.length,
-  );
-  const whole = torn === -1 ? entries.length : torn;
-  const [first, ...rest] = entries.slice(0, whole);
-  if (first?.type !== 'run_started') throw damaged(`${path}:1`);
-  const wholeBytes = lines.slice(0, whole).reduce((bytes, line) => bytes + line.length + 1, 0);
-  return { state: rest.reduce(fold, initialState(first)), wholeBytes };
-}
-
-/** What every pilot's lines have. No pilot writes one that does not fit its own format. */
-const anyEntrySchema = z.object({ at: z.string(), type: z.string() });
-
-function readEntry(line: string, place: string): Entry {
-  const value = parseJson(line);
-  const { data, error } = entrySchema.safeParse(value);
-  if (error === undefined) return data;
-  if (!anyEntrySchema.safeParse(value).success) throw damaged(place, error);
-  throw new PilotError(
-    `${place} was written by a later version of pilot.`,
-    'Update pilot. If you have edited that line yourself, undo that instead.',
-    { cause: error },
-  );
-}
-
-function damaged(place: string, cause?: unknown): PilotError {
+export function damageError({ path, damage, entries, state }: JournalFile): PilotError {
+  const restart = 'Your branches stay, and so do the ticks of real work.';
+  const command = `pilot run ${state === null ? 'PLAN' : shellWord(state.planPath)}`;
   return new PilotError(
-    `${place} is not an event that pilot wrote.`,
-    'Delete that line and those after it to go on from just before it, or move the folder away to start over.',
-    { cause },
+    `The journal ${path} ${damage}, and no whole copy of it is left.`,
+    state === null
+      ? `Start again with \`${command} -restart\`. ${restart}`
+      : `Go on from line ${entries.length} with \`${command} -approve\`: what came after it is done again. Or start again with -restart. ${restart}`,
   );
 }
 
@@ -143,4 +135,31 @@ export function stamped(event: Event, now: () => number): Entry {
   const { data, error } = entrySchema.safeParse({ at: new Date(now()).toISOString(), ...event });
   if (error === undefined) return data;
   throw new Error(`The event ${event.type} does not fit the journal's format:\n${z.prettifyError(error)}`);
+}
+
+/** One rename, after which the record is the run. So a migration that is killed before it simply begins again. */
+function writeRecord({ record }: RunFolders, entries: readonly Entry[]): void {
+  const current = entries.map((entry) =>
+    entry.type === 'run_started' ? ({ ...entry, format: JOURNAL_FORMAT } as const) : entry,
+  );
+  mkdirSync(record, { recursive: true });
+  writeFileAtomic.sync(join(record, JOURNAL), current.map((entry, index) => lineOf(entry, index + 1)).join(''));
+}
+
+/** Keeps the journal that is about to be replaced, and takes over what format 1 kept beside it. */
+function keepEarlierFiles(run: RunFolders, now: number): void {
+  const copies = join(run.root, run.copies);
+  const names = existsSync(copies)
+    ? readdirSync(copies).filter((name) => /^(replies|watched(-\d+)?)\.json$/.test(name))
+    : [];
+  const [journal = ''] = journalsOf(run);
+  mkdirSync(run.record, { recursive: true });
+  cpSync(journal, join(run.record, `journal-before-${now}.jsonl`));
+  for (const name of names.filter((each) => !existsSync(join(run.record, each))))
+    writeFileAtomic.sync(join(run.record, name), readFileSync(join(copies, name)));
+}
+
+function logsOf(entry: Entry | undefined): string {
+  if (entry?.type === 'base_gated') return 'logs/base';
+  return `logs/${(entry && 'task' in entry && entry.task) || PLAN_LOGS}`;
 }

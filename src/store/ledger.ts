@@ -1,9 +1,12 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { quotaReadingSchema } from '../core/format/attempts.js';
 import type { History, Sample, StepUse } from '../core/policy/quota.js';
 import { parseJson } from '../support/json.js';
+import { shareLedgers } from './copies.js';
+import type { RunFolders } from './places.js';
+import { foldersOf, LEDGER } from './places.js';
 
 const LINES_READ = 5000;
 
@@ -27,6 +30,14 @@ const lineSchema = z.object({
 /** `usage.jsonl`, which the plans of a repository append to side by side. It is only advice, so a bad line is skipped. */
 export class Ledger {
   readonly #path: string;
+
+  /** Real runs share what they learn. A scripted one keeps its made-up figures to itself. */
+  static of(run: RunFolders, isScripted: boolean): Ledger {
+    const { record } = isScripted ? run : foldersOf(run, '');
+    mkdirSync(record, { recursive: true });
+    shareLedgers(run);
+    return new Ledger(join(record, LEDGER));
+  }
 
   constructor(path: string) {
     this.#path = path;
@@ -65,7 +76,6 @@ export class Ledger {
   }
 
   #append(line: object): void {
-    mkdirSync(dirname(this.#path), { recursive: true });
     appendFileSync(this.#path, `${JSON.stringify(line)}\n`);
   }
 }

@@ -1,12 +1,18 @@
-import { join } from 'node:path';
+import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
+import { allWork } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { parseJson } from '../support/json.js';
-import { planNameOf, runDir, verificationPath } from './places.js';
+import type { RunFolders } from './places.js';
+import { verificationPath } from './places.js';
 
 // The files in which the report's server leaves the person's answers for the next run.
+
+const REPLIES = 'replies.json';
 
 export const statusSchema = z.enum(['ok', 'ng', '']);
 
@@ -31,16 +37,33 @@ export function readVerification(
   return readJson(root, verificationPath(config.documentsDir, name, version), verificationSchema);
 }
 
-export async function readReplies(root: string, state: RunState): Promise<Replies> {
-  return (await readJson(root, repliesPath(state), z.record(z.string(), z.string()))) ?? {};
+/** The first release kept them among the copies, where they stay until a run takes them into the record. */
+export async function readReplies({ root, record, copies }: RunFolders): Promise<Replies> {
+  const read = (dir: string): Promise<Replies | null> =>
+    readJson(root, join(dir, REPLIES), z.record(z.string(), z.string()));
+  return (await read(record)) ?? (await read(copies)) ?? {};
 }
 
-export function repliesPath({ planPath }: RunState): string {
-  return `${runDir(planNameOf(planPath))}/replies.json`;
+export async function addReplies(run: RunFolders, given: Replies): Promise<void> {
+  const replies = { ...(await readReplies(run)), ...given };
+  await mkdir(run.record, { recursive: true });
+  await writeFileAtomic(join(run.record, REPLIES), `${JSON.stringify(replies, null, 2)}\n`);
+}
+
+/** The reviews, reports and answers of a run, which lie among the person's documents. */
+export function documentsOf({ name, tasks, reports }: RunState, { documentsDir }: { documentsDir: string }): string[] {
+  return [
+    ...tasks.flatMap(allWork).flatMap(({ reviews }) => reviews.map(({ document }) => document)),
+    ...reports.flatMap(({ path, version }) => [
+      path,
+      path.replace(/html$/, 'json'),
+      verificationPath(documentsDir, name, version),
+    ]),
+  ];
 }
 
 async function readJson<T>(root: string, path: string, schema: z.ZodType<T>): Promise<T | null> {
-  const text = await readText(join(root, path));
+  const text = await readText(resolve(root, path));
   if (text === null) return null;
   const value = parseJson(text.trim());
   const { data, error } = schema.safeParse(value);

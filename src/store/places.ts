@@ -1,21 +1,56 @@
-import { posix } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
 
-/** Where pilot's files lie, relative to the repository. */
+/** Where a checkout is. A linked worktree has a git directory of its own. */
+export interface Checkout {
+  root: string;
+  gitDir: string;
+}
+
+/** Where one run's files lie. */
+export interface RunFolders extends Checkout {
+  /** The last part of both paths. */
+  name: string;
+  /** The journal and all else that the run needs. `git clean` cannot reach it, and it moves with the repository. */
+  record: string;
+  /** Copies for the person and their tools, relative to the repository. */
+  copies: string;
+}
+
 export const RUNS_DIR = 'tmp/koryluspilot';
-
+const RECORDS_DIR = 'koryluspilot';
 /** No plan's name starts with a dot. */
-export const ARCHIVE_DIR = `${RUNS_DIR}/.archive`;
-
-export function runDir(planName: string): string {
-  return `${RUNS_DIR}/${planName}`;
-}
-
-/** Real runs share what they learn. A scripted one keeps its made-up figures to itself. */
-export function usagePath(scriptedRunDir: string | null): string {
-  return `${scriptedRunDir ?? RUNS_DIR}/usage.jsonl`;
-}
-
+export const ARCHIVE = '.archive';
+export const DRAFT = '.draft';
+export const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
 export const JOURNAL = 'journal.jsonl';
+export const LEDGER = 'usage.jsonl';
+/** The folder, among the tasks', for the logs of steps about the whole plan. */
+export const PLAN_LOGS = '_plan';
+
+export function foldersOf({ root, gitDir }: Checkout, name: string): RunFolders {
+  return { root, gitDir, name, record: join(gitDir, RECORDS_DIR, name), copies: posix.join(RUNS_DIR, name) };
+}
+
+/** The record's journal and its copy, or as many of those as exist. The first release kept only the second. */
+export function journalsOf({ root, record, copies }: RunFolders): string[] {
+  return [join(record, JOURNAL), join(root, copies, JOURNAL)].filter((path) => existsSync(path));
+}
+
+/** The runs in `parent`, with the one that moved last in front. */
+export function runsIn(checkout: Checkout, parent = ''): RunFolders[] {
+  const { record, copies } = foldersOf(checkout, parent);
+  const names = [record, join(checkout.root, copies)].flatMap((dir) => (existsSync(dir) ? readdirSync(dir) : []));
+  return [...new Set(names)]
+    .map((name) => foldersOf(checkout, posix.join(parent, name)))
+    .flatMap((run) =>
+      journalsOf(run)
+        .slice(0, 1)
+        .map((path) => ({ run, changedAt: statSync(path).mtimeMs })),
+    )
+    .sort((a, b) => b.changedAt - a.changedAt)
+    .map(({ run }) => run);
+}
 
 /** `sequence` counts a task's attempts and gates together, from 1. */
 export function logPath(dir: string, task: string, sequence: number, name: string): string {

@@ -13,7 +13,7 @@ itInSoak("removes a stopped plan's clones, but not under a run, and the plan sti
   await exits(2, shop.run());
   const clones = join(shop.dataDir, 'shop/sandboxes/plan');
 
-  const running = await tryLock(join(shop.root, 'tmp/koryluspilot/plan'));
+  const running = await tryLock(join(shop.root, '.git/koryluspilot/plan'));
   expectClearError(await shop.pilot('clean').finally(running.release), 'pilot pause');
   expect(readdirSync(clones)).not.toEqual([]);
 

@@ -43,7 +43,7 @@ it('hands a conflict to the implementer once, has the result reviewed, and moves
   });
   await exits(0, shop.run());
   commitOn(shop, 'main', { '1-1.txt': 'theirs\n' });
-  expect(await exits(2, shop.pilot('sync'))).toMatch(/gate: conflict.+markers are left in: 1-1.txt/s);
+  expect(await exits(2, shop.pilot('sync'))).toMatch(/gate: conflict.+markers left: 1-1.txt/s);
   expect(shop.git('show', 'plan-1-1-wip:1-1.txt')).toContain('<<<<<<<');
   expect(shop.git('show', 'plan-1-1:1-1.txt')).toBe('note');
 
@@ -123,4 +123,21 @@ itInSoak('drops a task that is chosen in the report', async () => {
   await exits(0, shop.run());
   expect(notesOn(shop, 'plan-1-2')).toEqual(['1-2.txt']);
   expect((await shop.status()).tasks.map(({ state }) => state)).toEqual(['dropped', 'done']);
+});
+
+it('tells the agent of a drop, and does not take a conflict that it leaves alone as settled', async () => {
+  const shop = project({
+    plan: TWO_TASKS,
+    turns: [
+      { task: '1-2', step: 'implement', shell: 'echo more >> 1-1.txt; echo note > 1-2.txt' },
+      { step: 'rework', expect_prompt: ['The person has dropped these tasks', '- 1-1 Write a note'] },
+      { step: 'rework', shell: 'rm 1-1.txt' },
+    ],
+  });
+  await exits(0, shop.run());
+  expect(await exits(2, shop.pilot('drop', '1-1'))).toMatch(
+    /conflict.+Untouched, or with conflict markers left: 1-1.txt/s,
+  );
+  await exits(0, shop.resume());
+  expect(shop.filesOn('plan-1-2').filter((path) => path.endsWith('.txt'))).toEqual(['1-2.txt']);
 });

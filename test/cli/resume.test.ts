@@ -25,7 +25,7 @@ function resumesAfterAKill(runtime: 'host' | 'docker') {
     });
     first.kill('SIGKILL');
     await first;
-    appendFileSync(join(shop.root, 'tmp/koryluspilot/plan/journal.jsonl'), '{"at":"2026-01-01T00:0');
+    appendFileSync(join(shop.root, '.git/koryluspilot/plan/journal.jsonl'), '{"at":"2026-01-01T00:0');
     expect(await shop.status()).toMatchObject({
       state: 'interrupted',
       tasks: [{ state: 'running', step: 'implement' }],

@@ -1,7 +1,16 @@
 import { chmodSync, cpSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { ONE_TASK, planOf, project, requestChanges, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
+import {
+  exits,
+  ONE_TASK,
+  planOf,
+  project,
+  requestChanges,
+  stepsOf,
+  TWO_TASKS,
+  WRITE_NOTE,
+} from '../support/project.js';
 import { itInSoak } from '../support/soak.js';
 
 describe('a finished run', () => {
@@ -182,7 +191,7 @@ describe('the gate and the reviews', () => {
 });
 
 describe('starting again', () => {
-  it('finds a moved plan, and refuses another plan of the same name', async () => {
+  it('finds a moved plan, and gives another plan of the same file name a run of its own', async () => {
     const shop = project({ trackPlan: false });
     await shop.run();
     mkdirSync(join(shop.root, 'done'));
@@ -192,7 +201,9 @@ describe('starting again', () => {
     expect(await shop.status()).toMatchObject({ plan: 'done/plan.md', state: 'awaiting_check' });
 
     shop.write({ 'plan.md': ONE_TASK });
-    expect(await shop.run()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('same name and branches') });
+    await exits(0, shop.run());
+    expect(await shop.status()).toMatchObject({ plan: 'plan.md', tasks: [{ branch: 'plan.2-1-1' }] });
+    expect((await shop.pilot('status', 'done/plan.md')).stdout).toContain(' plan-1-1');
   });
 
   it('keeps two checkouts of one project apart, and refuses a copy of a run', async () => {

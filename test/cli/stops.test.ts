@@ -242,15 +242,33 @@ describe("the person's own edits", () => {
     return shop;
   };
 
-  it('go through the gate from the wip branch, which pilot then leaves alone', async () => {
-    const shop = await stopped();
-    commitOnWip(shop, { 'a.test.js': 'it.skip("x", () => {});\n' });
+  it('stand as they are on the wip branch, which pilot leaves alone, and are told of truly', async () => {
+    const shop = project({
+      files: { 'old.test.js': 'it("sells tapes", () => {});\n' },
+      config: { gate: { commands: ['test ! -e broken'], max_reworks: 0 } },
+      turns: [
+        { ...BREAK, result: { summary: 'I could not fix it.' } },
+        { step: 'review', expect_prompt: ['Mended by hand, in broken, old.test.js', 'do not undo it'] },
+      ],
+    });
+    await stopsAs('gate_failed', shop);
+    commitOnWip(shop, { 'old.test.js': '' });
     const mine = shop.git('rev-parse', 'HEAD');
     expect(shop.read('plan.md')).toBe(ONE_TASK);
-    await stopsAs('gate_finding', shop, shop.resume());
     await finishes(shop.resume());
-    expect(shop.filesOn('plan-1-1')).toEqual(expect.arrayContaining(['a.test.js', 'note.txt']));
-    expect(shop.git('rev-parse', 'plan-1-1-wip')).toBe(mine);
+
+    expect(stepsOf(shop)).toEqual(['implement implementer', 'review reviewer']);
+    expect([shop.git('show', 'plan-1-1:old.test.js'), shop.git('rev-parse', 'plan-1-1-wip')]).toEqual(['', mine]);
+    const { tasks, doubts } = JSON.parse(shop.read('docs/private/plans/files/plan/report-1.json'));
+    const told = 'Mended by hand, in broken, old.test.js: "My fix".';
+    expect([tasks[0].summary, shop.git('log', '-1', '--format=%b', 'plan-1-1')]).toEqual([
+      told,
+      expect.stringContaining(told),
+    ]);
+    expect(doubts.filter(({ kind }) => kind === 'by_hand').map(({ text }) => text)).toEqual([
+      expect.stringContaining('test_removed old.test.js'),
+      told,
+    ]);
   });
 
   itInSoak('are a conflict when both the branch and the shell changed, and neither is lost', async () => {

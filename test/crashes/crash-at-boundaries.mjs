@@ -19,7 +19,7 @@ function crashOnce(boundary) {
 fs.appendFileSync = (file, line) => {
   if (!String(line).startsWith('{"at":')) return appendFileSync(file, line);
   const { type, task } = JSON.parse(line);
-  const stepsDone = fs.readFileSync('tmp/koryluspilot/plan/journal.jsonl', 'utf8').match(PROGRESS)?.length ?? 0;
+  const stepsDone = fs.readFileSync('.git/koryluspilot/plan/journal.jsonl', 'utf8').match(PROGRESS)?.length ?? 0;
   const place = type === 'run_resumed' ? type : `${type} ${task} ${stepsDone}`;
   crashOnce(`before ${place}`);
   appendFileSync(file, line);

@@ -11,7 +11,8 @@ describe.skipIf(process.getuid?.() !== 0)('as root', () => {
     stepsOf(shop).filter((step) => step.startsWith('implement'));
 
   it.each([
-    ['the journal', (shop) => join(shop.root, 'tmp')],
+    ['the journal', (shop) => join(shop.root, '.git/koryluspilot')],
+    ['the logs', (shop) => join(shop.root, 'tmp')],
     ['the hub and the clones', (shop) => shop.dataDir],
   ])('loses at most the step in progress when the disk of %s fills', async (_, folderOf) => {
     const shop = project({

@@ -9,6 +9,9 @@ import { scratchDir, writeFiles } from './scratch.js';
 
 export const PILOT = shippedPath('dist/cli/main.js');
 
+export const RECORD = '.git/koryluspilot/plan/journal.jsonl';
+export const RECORD_COPY = 'tmp/koryluspilot/plan/journal.jsonl';
+
 export const planOf = (...tasks: string[]) =>
   `# A plan\n\n## Tasks\n\n${tasks.map((task) => `- [ ] ${task}\n`).join('')}`;
 export const ONE_TASK = planOf('**1-1**: Write a note');
@@ -110,7 +113,7 @@ export function project(scene: Scene = {}) {
     filesOn: (branch: string) => git('ls-tree', '-r', '--name-only', branch).split('\n'),
     subjects: (range: string) => git('log', '--reverse', '--format=%s', range).split('\n'),
     events: (type: string) => {
-      const path = 'tmp/koryluspilot/plan/journal.jsonl';
+      const path = existsSync(join(root, RECORD)) ? RECORD : RECORD_COPY;
       const lines = existsSync(join(root, path)) ? read(path).split('\n').slice(0, -1) : [];
       return lines.map((line) => JSON.parse(line)).filter((event) => event.type === type);
     },

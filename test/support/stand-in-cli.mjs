@@ -1,6 +1,6 @@
 // Plays Claude Code where a scripted model cannot: it misbehaves as a CLI. Its first argument is a JSON file that
 // lists the acts of each step, of which the last repeats. Every call is noted beside that file.
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -31,6 +31,7 @@ if (step === 'usage') {
   }
   await say({ type: 'system', subtype: 'init', session_id: `talk-${step}` });
   if (step === 'implement') writeFileSync(`${process.env.PILOT_TASK}.txt`, 'note\n');
+  if (act.shell) execSync(act.shell);
   if (act.server) writeFileSync(`${file}.pid`, String(spawn('sleep', ['600'], { stdio: 'inherit' }).pid));
   for (const line of act.lines ?? []) await say(line);
   for (let count = 0; count < (act.flood?.lines ?? 0); count++) {

@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import { projectOf, readConfig } from '../../config/read.js';
@@ -7,7 +6,7 @@ import { needsRuntime } from '../../run/open/resources.js';
 import type { Cleaned, Cleaning } from '../../sandbox/cleaning.js';
 import { cleanEngine } from '../../sandbox/docker/clean.js';
 import { cleanFolders } from '../../sandbox/host/folders.js';
-import { RUNS_DIR } from '../../store/places.js';
+import { DOCTOR_DIR, DRAFT, foldersOf, runsIn } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { isLocked, type Lock, tryLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
@@ -17,18 +16,20 @@ import { dataDir } from '../machine.js';
 /** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */
 export async function clean(plan: string | undefined, options: { all?: boolean; config?: string }): Promise<number> {
   const { all = false } = options;
-  const { root } = await thisRepository();
+  const repository = await thisRepository();
+  const { root } = repository;
   if (all && plan !== undefined) throw new PilotError('--all means every plan.', 'Leave out the plan, or --all.');
-  const run = plan === undefined ? latestRun(root) : findRun(root, plan);
+  const run = plan === undefined ? latestRun(repository) : await findRun(repository, plan);
   const config =
     run === null || options.config !== undefined
       ? (await readConfig(root, configFile(root, options.config))).config
       : approvedConfig(run.state);
   const project = run?.state.project ?? projectOf(config, root);
-  const runsDir = join(root, RUNS_DIR);
-  const dirs = existsSync(runsDir) ? readdirSync(runsDir).map((name) => join(runsDir, name)) : [];
+  const dirs = [...runsIn(repository), foldersOf(repository, DRAFT)]
+    .map(({ record }) => record)
+    .concat(join(root, DOCTOR_DIR));
   const one = all ? null : run;
-  const own = one === null ? dirs : [one.dir];
+  const own = one === null ? dirs : [one.run.record];
 
   const locks: Lock[] = [];
   try {

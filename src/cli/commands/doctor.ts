@@ -1,11 +1,13 @@
 import type { Config } from '../../config/config.js';
 import { configJsonSchema, LOCAL_SCHEMA } from '../../config/json-schema.js';
 import { readConfig } from '../../config/read.js';
+import { writeOwnFile } from '../../git/own-files.js';
 import type { Repository } from '../../git/repository.js';
+import { DOCTOR_DIR } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { counted, indent, plain } from '../../support/text.js';
 import { CheckList, type Diagnosis } from '../doctor/check-list.js';
-import { asOnlyDoctor, DOCTOR_DIR, examineProject, examineRoles } from '../doctor/checks.js';
+import { asOnlyDoctor, examineProject, examineRoles } from '../doctor/checks.js';
 import { Consent, type ProposedChange } from '../doctor/fix/consent.js';
 import { mend } from '../doctor/fix/mend.js';
 import { configFile, thisRepository } from '../locate.js';
@@ -49,7 +51,7 @@ async function examine(
   { config, text, file }: { config: Config; text: string; file: string },
   { fix, yes = false, json }: DoctorOptions,
 ): Promise<Outcome> {
-  await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
+  await writeOwnFile(repository, LOCAL_SCHEMA, configJsonSchema());
   const progress = new Progress(process.stderr);
   const machine = thisMachine(repository, progress);
   const request = { config, configPath: file, machine, logDir: DOCTOR_DIR };

@@ -5,6 +5,7 @@ import { configJsonSchema, LOCAL_SCHEMA } from '../../config/json-schema.js';
 import { parseConfig } from '../../config/parse.js';
 import { CONFIG_FILE } from '../../config/read.js';
 import type { Tool } from '../../config/tools.js';
+import { writeOwnFile } from '../../git/own-files.js';
 import { devcontainerFile } from '../../init/devcontainer/devcontainer.js';
 import { Files } from '../../init/files.js';
 import { devDockerfiles, type ImageChoice } from '../../init/image.js';
@@ -45,7 +46,7 @@ export async function init(options: InitOptions): Promise<number> {
   const config = parseConfig(text, `${CONFIG_FILE} (not written)`);
   const unseen = await repository.uncommittedPaths();
   // First, so that a failure here leaves no config in the way of another try.
-  await repository.writeOwnFile(LOCAL_SCHEMA, configJsonSchema());
+  await writeOwnFile(repository, LOCAL_SCHEMA, configJsonSchema());
   const written = [CONFIG_FILE];
   if (draft.image !== null && 'text' in draft.image && draft.image.text !== undefined) {
     const { dockerfile } = draft.image;

@@ -8,6 +8,7 @@ import { allAttempts } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import { taskNamed } from '../../run/open/restack.js';
 import { readState } from '../../store/journal.js';
+import type { RunFolders } from '../../store/places.js';
 import { swallow } from '../../support/debug.js';
 import { isLocked } from '../../support/lock.js';
 import { indent } from '../../support/text.js';
@@ -24,8 +25,7 @@ type TaskAttempt = Attempt & { task: string | null };
 const POLL_INTERVAL = 500;
 
 export async function logs(plan: string | undefined, { follow = false, task: typed }: LogsOptions): Promise<number> {
-  const { root } = await thisRepository();
-  const { dir, state } = findRun(root, plan);
+  const { run, state } = await findRun(await thisRepository(), plan);
   const task = typed === undefined ? undefined : taskNamed(typed, state).plan.id;
   let attempts = attemptsOf(state, task);
   const isOld = ({ endedAt, startedAt }: Attempt): boolean => endedAt !== null || startedAt < state.resumedAt;
@@ -33,9 +33,9 @@ export async function logs(plan: string | undefined, { follow = false, task: typ
   const over = new Set(passedOver.map(({ log }) => log));
   const transcripts = new Map<string, () => Promise<void>>();
   const isLabelled = follow && task === undefined && state.mode.jobs > 1;
-  for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(dir) ?? state, task)) {
+  for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(run) ?? state, task)) {
     for (const attempt of attempts.filter(({ log }) => !over.has(log))) {
-      const printMore = transcripts.get(attempt.log) ?? transcriptOf(attempt, root, isLabelled);
+      const printMore = transcripts.get(attempt.log) ?? transcriptOf(attempt, run, isLabelled);
       transcripts.set(attempt.log, printMore);
       await printMore();
       if (attempt.endedAt !== null) over.add(attempt.log);
@@ -43,7 +43,7 @@ export async function logs(plan: string | undefined, { follow = false, task: typ
     if (!isLive) break;
     await sleep(POLL_INTERVAL);
     // One more round follows the run's end, for its last lines.
-    isLive = await isLocked(dir);
+    isLive = await isLocked(run.record);
   }
   if (attempts.length === 0) process.stdout.write('No agent has worked on this yet.\n');
   return 0;
@@ -54,8 +54,8 @@ function attemptsOf(state: RunState, only: string | undefined): TaskAttempt[] {
 }
 
 /** Prints the attempt's heading, and returns a function that prints what its log has gained. */
-function transcriptOf(attempt: TaskAttempt, root: string, isLabelled: boolean): () => Promise<void> {
-  const path = join(root, attempt.log);
+function transcriptOf(attempt: TaskAttempt, run: RunFolders, isLabelled: boolean): () => Promise<void> {
+  const name = attempt.log.slice(attempt.log.lastIndexOf('/logs/'));
   const read = readerFor(attempt.tool);
   const print = (text: string | null): void => {
     if (text !== null) process.stdout.write(`${isLabelled ? indent(text, `[${attempt.task ?? 'plan'}] `) : text}\n`);
@@ -67,7 +67,8 @@ function transcriptOf(attempt: TaskAttempt, root: string, isLabelled: boolean): 
   let start = 0;
   print(describeAttempt(attempt.task ?? 'plan', attempt));
   return async () => {
-    if (!existsSync(path)) return;
+    const path = [join(run.root, run.copies, name), join(run.record, name)].find((each) => existsSync(each));
+    if (path === undefined) return;
     for await (const chunk of createReadStream(path, { start })) {
       start += chunk.length;
       lines.push(chunk);

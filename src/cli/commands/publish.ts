@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { phaseOf } from '../../core/policy/phase.js';
 import { stackOf, tipOf } from '../../core/state/queries.js';
@@ -8,13 +7,17 @@ import type { Repository } from '../../git/repository.js';
 import { Forge } from '../../publish/forge.js';
 import { type Move, movesFor, proposalsFor } from '../../publish/proposals.js';
 import { reportOf } from '../../report/model.js';
-import { holdingRun, openHub } from '../../run/session.js';
+import { holdingRun } from '../../run/holding.js';
+import { approvedConfig } from '../../run/open/inputs.js';
+import { restoreBranches } from '../../run/restore.js';
+import { openHub } from '../../run/session.js';
 import { viewOf } from '../../run/view.js';
 import { orElse } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { findRun, thisRepository } from '../locate.js';
 import { dataDir } from '../machine.js';
+import { withProgress } from '../views/progress.js';
 import { table } from '../views/table.js';
 
 export interface PublishOptions {
@@ -26,11 +29,14 @@ export interface PublishOptions {
 export async function publish(plan: string | undefined, options: PublishOptions): Promise<number> {
   const repository = await thisRepository();
   const { root } = repository;
-  const { dir } = findRun(root, plan);
-  return holdingRun(relative(root, dir), repository, async () => {
-    const { state } = findRun(root, plan);
+  const { run } = await findRun(repository, plan);
+  return holdingRun(run, async () => {
+    const { state } = await findRun(repository, plan);
     const hub = await openHub(state.project, { dataDir: dataDir(), env: process.env });
-    const report = reportOf(viewOf(state, phaseOf(state, false, Date.now())), new Map(), Date.now());
+    await withProgress((observer) =>
+      restoreBranches(state, { repository, hub, observer, config: approvedConfig(state) }),
+    );
+    const report = reportOf(viewOf({ run, state }, phaseOf(state, false, Date.now())), new Map(), Date.now());
     const proposals = await proposalsFor(state, report, hub, options.single ?? false);
     await checkUnmoved(state, repository);
     const remote = await repository.remoteOf(state.base.source);

@@ -1,12 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { readConfig } from '../../config/read.js';
 import { addressSchema } from '../../config/tables/report.js';
 import { phaseOf } from '../../core/policy/phase.js';
+import { restoreOwnFiles } from '../../git/own-files.js';
 import { isLoopback } from '../../report/guard.js';
 import { Reporter } from '../../report/reporter.js';
 import { REPORT_ROUTE, reportApp } from '../../report/server.js';
@@ -15,6 +18,7 @@ import { approvedConfig } from '../../run/open/inputs.js';
 import { openHub } from '../../run/session.js';
 import { viewOf } from '../../run/view.js';
 import { readState } from '../../store/journal.js';
+import { documentsOf } from '../../store/page-answers.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
 import { describeFault } from '../faults.js';
@@ -23,7 +27,7 @@ import { dataDir } from '../machine.js';
 
 export async function report(plan: string | undefined, options: { addr?: string }): Promise<number> {
   const repository = await thisRepository();
-  const { dir, state: first } = findRun(repository.root, plan);
+  const { run, state: first } = await findRun(repository, plan);
   // Where the page is served decides nothing about the work, so a change to it needs no approval.
   const { report: settings } = await readConfig(repository.root, first.inputs.configPath).then(
     ({ config }) => config,
@@ -40,9 +44,13 @@ export async function report(plan: string | undefined, options: { addr?: string 
     token,
     hosts: settings.hosts,
     async look(): Promise<RunView | null> {
-      const isRunning = await isLocked(dir);
-      const state = readState(dir);
-      return state && viewOf(state, phaseOf(state, isRunning, Date.now()));
+      const isRunning = await isLocked(run.record);
+      const state = readState(run);
+      const view = state && viewOf({ run, state }, phaseOf(state, isRunning, Date.now()));
+      // Otherwise a save after `git clean` would start from no answers, and replace those that were given.
+      if (view !== null && !existsSync(join(repository.root, view.state.reports.at(-1)?.path ?? '')))
+        await restoreOwnFiles(repository, documentsOf(view.state, view.config));
+      return view;
     },
     onError: (error): void => void process.stderr.write(`${describeFault(error)}\n`),
   });

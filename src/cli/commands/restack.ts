@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { allWork, needsPerson } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import { type RestackRequest, taskNamed } from '../../run/open/restack.js';
@@ -41,12 +40,9 @@ async function restack(
   replays: boolean,
 ): Promise<number> {
   const repository = await thisRepository();
-  const { root } = repository;
-  const { dir, state: before } = findRun(root, plan);
-  const state = await withProgress((progress) =>
-    rearrange(relative(root, dir), requestOf, replays, thisMachine(repository, progress)),
-  );
+  const { run, state: before } = await findRun(repository, plan);
+  const state = await withProgress((progress) => rearrange(run, requestOf, replays, thisMachine(repository, progress)));
   const isSame = JSON.stringify([before.tasks, before.base]) === JSON.stringify([state.tasks, state.base]);
-  process.stdout.write(`\n${isSame ? 'The stack is as it was.\n\n' : ''}${await describeEnd(state, root)}\n`);
+  process.stdout.write(`\n${isSame ? 'The stack is as it was.\n\n' : ''}${await describeEnd(state, repository)}\n`);
   return replays && (needsPerson(state).length > 0 || (state.pause ?? REARRANGED) !== REARRANGED) ? 2 : 0;
 }

@@ -1,9 +1,14 @@
-import { resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { needsPerson } from '../../core/state/queries.js';
 import type { Repository } from '../../git/repository.js';
+import { RepositoryMoved } from '../../run/holding.js';
 import type { RunRequest } from '../../run/open/request.js';
 import { runPlan } from '../../run/run-plan.js';
+import { readJournal } from '../../store/journal.js';
+import { runsIn } from '../../store/places.js';
+import { swallow } from '../../support/debug.js';
+import { oneLine } from '../../support/text.js';
 import { parseDeadline } from '../deadline.js';
 import { keepAwake } from '../keep-awake.js';
 import { findRun, thisRepository } from '../locate.js';
@@ -32,7 +37,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
   const repository = await thisRepository();
   const { root } = repository;
   return runAndTell(repository, {
-    planPath: plan === undefined ? findRun(root, plan).state.planPath : inRepository(root, plan),
+    planPath: plan === undefined ? await latestPlan(repository) : inRepository(root, plan),
     configPath: options.config === undefined ? null : inRepository(root, options.config),
     script: options.script === undefined ? null : resolve(options.script),
     approve: options.approve ?? false,
@@ -45,6 +50,12 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
   });
 }
 
+/** A journal that is damaged further down still names its plan, and the flags may be the way on. */
+async function latestPlan(repository: Repository): Promise<string> {
+  const [run] = runsIn(repository);
+  return ((run && readJournal(run)?.state) ?? (await findRun(repository, undefined)).state).planPath;
+}
+
 /** Runs with progress on the terminal, prints how it ended, and returns the exit code. */
 export async function runAndTell(repository: Repository, request: RunRequest): Promise<number> {
   const notifier: Notifier = new Notifier(repository.root, (message) => progress.warn(message));
@@ -53,10 +64,13 @@ export async function runAndTell(repository: Repository, request: RunRequest): P
   const letSleep = keepAwake();
   try {
     const state = await runPlan(request, machine).finally(() => progress.close());
-    process.stdout.write(`\n${await describeEnd(state, repository.root)}\n`);
+    process.stdout.write(`\n${await describeEnd(state, repository)}\n`);
     notifier.ended(state);
     return needsPerson(state).length > 0 || state.pause !== null ? 2 : 0;
   } catch (error) {
+    const moved =
+      error instanceof RepositoryMoved && error.wasAtWork && !machine.signal.aborted && (await followMove(repository));
+    if (moved) return await runAndTell(moved, afterMove(request, repository, moved));
     // Whoever pressed Ctrl-C knows already.
     if (!machine.signal.aborted) notifier.failed(error);
     throw error;
@@ -64,4 +78,25 @@ export async function runAndTell(repository: Repository, request: RunRequest): P
     await notifier.sent();
     letSleep();
   }
+}
+
+/** A process's own folder follows a move within one disk. Null when the repository has gone further than that. */
+async function followMove({ root }: Repository): Promise<Repository | null> {
+  try {
+    // Node remembers the folder's path until it is told to change.
+    process.chdir('.');
+    const moved = await thisRepository();
+    if (moved.root === root || runsIn(moved).length === 0) return null;
+    process.stdout.write(`The repository has moved to ${oneLine(moved.root)}. The run goes on there.\n`);
+    return moved;
+  } catch (error) {
+    return swallow(error) ?? null;
+  }
+}
+
+function afterMove(request: RunRequest, from: Repository, to: Repository): RunRequest {
+  const script = request.script?.startsWith(`${from.root}/`)
+    ? join(to.root, relative(from.root, request.script))
+    : request.script;
+  return { ...request, script, restart: false, isFollowingMove: true };
 }

@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { openShell } from '../../run/shell.js';
 import type { Terminal } from '../../sandbox/sandbox.js';
 import { findRun, thisRepository } from '../locate.js';
@@ -7,7 +6,7 @@ import { withProgress } from '../views/progress.js';
 
 export async function shell(plan: string | undefined, wanted: { role?: string; task?: string }): Promise<number> {
   const repository = await thisRepository();
-  const dir = relative(repository.root, findRun(repository.root, plan).dir);
+  const { run } = await findRun(repository, plan);
   return withProgress((progress) => {
     const handOver = (): Terminal => {
       progress.close();
@@ -15,6 +14,6 @@ export async function shell(plan: string | undefined, wanted: { role?: string; t
       process.removeAllListeners('SIGINT').on('SIGINT', () => undefined);
       return process;
     };
-    return openShell(dir, wanted, handOver, thisMachine(repository, progress));
+    return openShell(run, wanted, handOver, thisMachine(repository, progress));
   }, process.stderr);
 }

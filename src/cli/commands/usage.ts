@@ -1,11 +1,11 @@
-import { join, relative } from 'node:path';
 import { canQueryUsage, queryUsage, USAGE_TIME_LIMIT } from '../../agents/query-usage.js';
 import { parseConfig } from '../../config/parse.js';
 import { CONFIG_FILE } from '../../config/read.js';
 import { accountOf } from '../../run/roles.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
+import { makeRunsDir, shareLedgers } from '../../store/copies.js';
 import { Ledger } from '../../store/ledger.js';
-import { RUNS_DIR, usagePath } from '../../store/places.js';
+import { foldersOf } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { configIfAny, latestRun, thisRepository } from '../locate.js';
 import { createRuntime } from '../machine.js';
@@ -21,12 +21,13 @@ reviewer = { tool = "codex", runner = ["env"] }`;
 export async function usage(options: { json?: boolean; config?: string }): Promise<number> {
   const repository = await thisRepository();
   const { root } = repository;
-  const run = latestRun(root);
+  const run = latestRun(repository);
   const config =
     (await configIfAny(root, options.config, run?.state.inputs.configPath)) ?? parseConfig(OWN_CLIS, CONFIG_FILE);
   const isScripted = run !== null && run.state.script !== null;
-  const ledger = new Ledger(join(root, usagePath(isScripted ? relative(root, run.dir) : null)));
-  await repository.makeOwnFolder(RUNS_DIR);
+  const folders = run?.run ?? foldersOf(repository, '');
+  makeRunsDir(repository);
+  const ledger = Ledger.of(folders, isScripted);
 
   let made: Promise<Runtime> | undefined;
   const runtime = (): Promise<Runtime> => {
@@ -40,6 +41,7 @@ export async function usage(options: { json?: boolean; config?: string }): Promi
     const problem = role === undefined ? null : await ask({ role, config, root, runtime }, account, ledger);
     accounts.push({ account, problem, windows: windowsOf(ledger.read(account), config.usage, Date.now()) });
   }
+  shareLedgers(folders);
   const view = { accounts, isScripted };
   process.stdout.write(`${options.json ? JSON.stringify(usageOf(view), null, 2) : describeUsage(view, Date.now())}\n`);
   return accounts.some(({ problem }) => problem !== null) ? 1 : 0;

@@ -10,7 +10,7 @@ import { openHub } from '../../run/session.js';
 import { Sandboxes } from '../../run/workspace/sandboxes.js';
 import { EngineUnavailable } from '../../sandbox/docker/errors.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
-import { RUNS_DIR } from '../../store/places.js';
+import { DOCTOR_DIR } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { withLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
@@ -21,7 +21,6 @@ import { examineRole } from './roles.js';
 
 /** No plan has such a name. */
 const PLAN = '-doctor';
-export const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
 
 /** Keeps other doctors out meanwhile, and clears the last one's logs. */
 export function asOnlyDoctor<T>(root: string, work: () => Promise<T>): Promise<T> {

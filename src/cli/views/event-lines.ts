@@ -125,7 +125,7 @@ function describeGate({ commands, passed, unresolved }: GateResult, work: TaskWo
     ...(passed ? [verdict] : []),
     ...describeCommands(commands),
     ...findings,
-    ...unresolved.map((path) => `conflict markers in ${path}`),
+    ...unresolved.map((path) => `an unsettled conflict in ${path}`),
   ].join('; ');
 }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { labelsOf, stackOf } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import { currentVersion, isVerified, standingReport } from '../../core/state/versions.js';
+import type { Repository } from '../../git/repository.js';
 import { checklistOf, unanswered } from '../../report/checklist.js';
 import { approvedConfig } from '../../run/open/inputs.js';
 import { readVerification } from '../../store/page-answers.js';
@@ -12,14 +13,16 @@ import { table } from './table.js';
 const ITEMS_SHOWN = 10;
 
 /** The last words of a run: its branches, its report, and what the person is to do next. */
-export async function describeEnd(state: RunState, root: string): Promise<string> {
+export async function describeEnd(state: RunState, repository: Repository): Promise<string> {
+  const { root } = repository;
+  const present = await repository.branches();
   const stack = stackOf(state).filter(({ work }) => work.milestone === 'delivered');
   const stops = describeHalts(state, root);
   if (stack.length + stops.length + state.merged.length === 0)
     return 'Every task in the plan is ticked, so there is nothing to do.';
   const rows = stack.map(({ plan, work }) => [
     work.branch,
-    `on ${work.start.branch}`,
+    present.has(work.branch) ? `on ${work.start.branch}` : 'merged and deleted',
     [oneLine(plan.title, 70), ...labelsOf(work).map((label) => `(${label})`)].join(' '),
   ]);
   const scripted = state.script === null ? '' : ' with the scripted model';

@@ -6,6 +6,7 @@ import {
   findTask,
   isStarted,
   labelsOf,
+  nameOf,
   needsPerson,
   openStops,
   taskStatus,
@@ -17,8 +18,16 @@ import { fromHere } from '../paths.js';
 import { describeHalts, describeRefusals, isCarried, resumeCommand, runCommand } from './stops.js';
 import { table } from './table.js';
 
+/** What the journal does not know. */
+interface Facts {
+  root: string;
+  isRunning: boolean;
+  /** pilot's branches that are gone from the repository. */
+  deleted: string[];
+}
+
 /** The value of `pilot status --json`. Its keys are public. */
-export function statusOf(state: RunState, root: string, isRunning: boolean): object {
+export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): object {
   const report = state.reports.at(-1);
   return {
     plan: state.planPath,
@@ -28,6 +37,7 @@ export function statusOf(state: RunState, root: string, isRunning: boolean): obj
     base: { branch: state.base.branch, commit: state.base.commit },
     tasks: state.tasks.map((task) => ({
       id: task.plan.id,
+      written_id: task.plan.writtenId ?? task.plan.id,
       title: task.plan.title,
       state: taskStatus(state, task),
       branch: (findTask(state, task.joinedTo) ?? task).work?.branch ?? null,
@@ -51,13 +61,14 @@ export function statusOf(state: RunState, root: string, isRunning: boolean): obj
     })),
     waiting: isRunning ? (currentWait(state, Date.now()) ?? null) : null,
     costs: spendByTool(state).map(({ costUsd, ...same }) => ({ ...same, cost_usd: costUsd })),
+    deleted_branches: deleted,
     refused_hosts: state.refusedHosts,
     report: report === undefined ? null : join(root, report.path),
     updated_at: state.updatedAt,
   };
 }
 
-export function describeStatus(state: RunState, root: string, isRunning: boolean): string {
+export function describeStatus(state: RunState, { root, isRunning, deleted }: Facts): string {
   const phase = phaseOf(state, isRunning, Date.now());
   const done = state.tasks.filter((task) => taskStatus(state, task) === 'done').length;
   const plan = fromHere(root, state.planPath);
@@ -73,7 +84,7 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
       ...(step === null ? labels : [step]),
       ...lane,
     ].join(', ');
-    return [task.plan.id, status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
+    return [nameOf(task.plan), status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
   });
   const report = state.reports.at(-1);
   const wait = phase === 'waiting' ? currentWait(state, Date.now()) : undefined;
@@ -84,6 +95,9 @@ export function describeStatus(state: RunState, root: string, isRunning: boolean
     [heading, progress, ...(spent.length === 0 ? [] : [`Spent: ${spent.join('; ')}`])].join('\n'),
     ...(wait === undefined ? [] : [`Waiting until ${localTime(wait.until)}: ${wait.reason}.`]),
     table(rows),
+    ...(deleted.length === 0
+      ? []
+      : [`Deleted from your repository: ${deleted.join(', ')}.\n\`pilot run\` brings back those that are not merged.`]),
     ...describeRefusals(state),
     ...describeHalts(state, root),
     ...(phase === 'interrupted' ? [`Resume with:\n  ${runCommand(state, root)}`] : []),

@@ -8,6 +8,7 @@ import {
   commandRunSchema,
   feedbackPhaseSchema,
   gateResultSchema,
+  handEditSchema,
   inputsSchema,
   modeSchema,
   pinSchema,
@@ -24,13 +25,14 @@ import {
 import { messageSchema } from './replies.js';
 import { planTaskSchema } from './tasks.js';
 
-export const JOURNAL_FORMAT = 1;
+/** Format 2 lies in the git directory, and numbers its lines. It has every event of format 1, with the same meaning. */
+export const JOURNAL_FORMAT = 2;
 
 const task = z.string();
 
 const runStartedSchema = z.object({
   type: z.literal('run_started'),
-  format: z.literal(JOURNAL_FORMAT),
+  format: z.literal([1, JOURNAL_FORMAT]),
   name: z.string(),
   project: z.string(),
   planPath: z.string(),
@@ -123,6 +125,9 @@ const taskEventSchema = z.discriminatedUnion('type', [
     lane: z.number(),
     pin: pinSchema,
     replay: replaySchema,
+    /** The task had not passed yet, and only moves to where the stack now stands. */
+    isEarly: z.boolean().optional(),
+    byHand: handEditSchema.optional(),
   }),
   z.object({ type: z.literal('task_joined'), task, next: task }),
   z.object({ type: z.literal('gate_started'), task }),
@@ -138,6 +143,7 @@ const taskEventSchema = z.discriminatedUnion('type', [
     task,
     /** Null when the person changed nothing. */
     pin: pinSchema.nullable(),
+    byHand: handEditSchema.optional(),
   }),
   z.object({ type: z.literal('edits_clashed'), task, stop: stopSchema }),
   z.object({ type: z.literal('task_finished'), task }),

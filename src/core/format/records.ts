@@ -98,7 +98,7 @@ export const gateResultSchema = z.object({
   trials: z.array(trialSchema),
   /** Changed source files that no command covers. */
   unverified: z.array(z.string()),
-  /** Files that still hold the markers of a conflict. */
+  /** Files whose conflict nobody has touched, or that still hold its markers. */
   unresolved: z.array(z.string()),
   passed: z.boolean(),
 });
@@ -168,6 +168,16 @@ export const replaySchema = z.object({
   message: z.string(),
 });
 export type Replay = z.infer<typeof replaySchema>;
+
+/** What the person changed in a task themselves. */
+export const handEditSchema = z.object({
+  paths: z.array(z.string()),
+  /** Of their commits. An edit in `pilot shell` has none. */
+  subjects: z.array(z.string()),
+  /** What the gate finds in their edit alone. It is reported, and no agent is asked to undo it. */
+  findings: z.array(gateFindingSchema),
+});
+export type HandEdit = z.infer<typeof handEditSchema>;
 
 /** Everything that `sync`, `redo` and `drop` change, as one event, so that a kill cannot leave half of it. */
 export const restackSchema = z.object({

@@ -2,7 +2,10 @@ import { z } from 'zod';
 
 /** A task as it was read from the plan. */
 export const planTaskSchema = z.object({
+  /** Given once. It names the task's branch, and stays whatever becomes of the plan's numbers. */
   id: z.string(),
+  /** What the plan now calls it, where that is something else. */
+  writtenId: z.string().optional(),
   /** Without the id and the platform prefix. */
   title: z.string(),
   /** The `[Web]` prefix of the title, which selects gate commands. Empty when there is none. */
@@ -52,3 +55,5 @@ export interface Grouping {
 }
 
 export const DEFAULT_GROUPING: Grouping = { group: 'auto', maxItems: 10 };
+
+export const ITEM_BY_ITEM: Grouping = { ...DEFAULT_GROUPING, group: 'item' };

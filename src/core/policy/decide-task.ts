@@ -1,5 +1,5 @@
 import { trackedFindings, withStatus } from '../state/finding-status.js';
-import { lastGate, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
+import { lastGate, needsEarlyReplay, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
 import type { Review, RunState } from '../state/state.js';
 import type { Action } from './actions.js';
 import { nextAttempt, reworkOrStop } from './retry.js';
@@ -14,6 +14,7 @@ export function nextStep(task: StartedTask, state: RunState): Action {
   const { id } = task.plan;
   const review = work.reviews.at(-1);
   if (work.withPerson !== null) return { kind: 'collect', task: id };
+  if (needsEarlyReplay(task, state)) return { kind: 'replay', task: id };
   switch (work.milestone) {
     case 'started':
       return nextAttempt(id, 'implement', 'implementer', state);

@@ -92,7 +92,7 @@ export function gateStop({ plan, work }: StartedTask, role: string, cases: reado
 export function conflicted({ plan, work }: StartedTask, cases: readonly TrackedFinding[]): Stop {
   const { unresolved = [], commands = [] } = lastGate(work) ?? {};
   const summary = `The task conflicts with what is now below it, in ${work.replay?.conflicts.join(', ')}, and the implementer did not settle that.`;
-  const markers = unresolved.length === 0 ? [] : [`Conflict markers are left in: ${unresolved.join(', ')}`];
+  const markers = unresolved.length === 0 ? [] : [`Untouched, or with conflict markers left: ${unresolved.join(', ')}`];
   return stop(
     { task: plan.id, step: 'gate', role: 'implementer' },
     'conflict',

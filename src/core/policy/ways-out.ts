@@ -92,6 +92,7 @@ export function waysOut({ task, reason, role, step, findings }: Stop, isCarried 
         ? [
             'Resume: the implementer tries once more.',
             addNote,
+            'If a file has no markers and is right as it stands, add -approve.',
             `Or give the work up, with \`pilot redo ${task}\` or \`pilot drop ${task}\`.`,
           ]
         : [

@@ -25,7 +25,17 @@ export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTas
         ? task
         : { ...task, dropped: task.dropped || 'unplanned' },
   );
-  return [...left, ...withJoinedPlans(matched)];
+  return [...left, ...withJoinedPlans(matched).map((task) => withReviewIfReworded(task, known.get(task.plan.id)))];
+}
+
+/** A review of what the task used to ask says nothing of what it asks now. */
+function withReviewIfReworded(task: TaskState, before: TaskState | undefined): TaskState {
+  const { work, plan } = task;
+  const asked = ({ title, criteria }: PlanTask): string => [title, ...criteria.slice(1)].join('\n');
+  const isReworded = before !== undefined && asked(before.plan) !== asked(plan);
+  return isReworded && work?.finishedAt === null && work.reviews.length > 0
+    ? { ...task, work: { ...work, needsReview: true } }
+    : task;
 }
 
 export function withJoined(tasks: readonly TaskState[], host: string, next: string): TaskState[] {

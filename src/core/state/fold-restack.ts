@@ -50,7 +50,8 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
         work: { ...work, lane: null, isJoining: false, milestone: 'delivered', finishedAt: work.finishedAt ?? at },
       };
     if (lifted.includes(id)) return { ...task, tips, isReopened: true, work: withLift(work, adoption?.commits ?? []) };
-    return adoption ? { ...task, tips, work: { ...work, adopted: [...work.adopted, ...adoption.commits] } } : task;
+    const isBehind = work.isBehind || (work.finishedAt === null && (restack.base !== null || lifted.length > 0));
+    return { ...task, tips, work: { ...work, isBehind, adopted: [...work.adopted, ...(adoption?.commits ?? [])] } };
   };
   return {
     ...(restack.base === null ? {} : { base: { ...state.base, commit: restack.base }, baseGate: null }),

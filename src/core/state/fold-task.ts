@@ -1,5 +1,5 @@
 import type { AttemptEvent, Entry, TaskEvent as OwnEvent } from '../format/events.js';
-import type { GateResult, Stop } from '../format/records.js';
+import type { GateResult, HandEdit, Stop } from '../format/records.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
 import { pinOf, tipOf } from './queries.js';
 import type { Milestone, TaskState, TaskWork } from './state.js';
@@ -40,6 +40,7 @@ export function withFreshCounters(task: TaskState, stop: Stop, approved: boolean
     work: {
       ...work,
       ...(stop.step === 'gate' ? reach(work, beforeGate) : {}),
+      conflicted: stop.reason === 'conflict' && approved ? null : work.conflicted,
       unapproved: work.unapproved || (atReviewLimit && approved),
       countFrom: {
         attempts: work.attempts.length,
@@ -59,6 +60,8 @@ function newWork({ branch, start, lane, at }: EntryOf<'task_started'>): TaskWork
     pin: null,
     commits: [],
     replay: null,
+    conflicted: null,
+    isBehind: false,
     isJoining: false,
     adopted: [],
     needsReview: false,
@@ -69,7 +72,7 @@ function newWork({ branch, start, lane, at }: EntryOf<'task_started'>): TaskWork
     waived: [],
     wips: [],
     withPerson: null,
-    personEdits: 0,
+    handEdits: [],
     countFrom: { attempts: 0, reviews: 0 },
     unapproved: false,
     startedAt: at,
@@ -119,32 +122,52 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
     case 'edits_collected':
       return entry.pin === null
         ? { withPerson: null }
-        : { withPerson: null, pin: entry.pin, personEdits: work.personEdits + 1, ...reach(work, 'tree_taken') };
+        : {
+            withPerson: null,
+            pin: entry.pin,
+            conflicted: null,
+            ...withHandEdit(work, entry.byHand, true),
+            ...reach(work, 'tree_taken'),
+          };
     case 'edits_clashed':
       // The shells' trees are on branches now, and a new round keeps a clone from bringing one back.
       return { withPerson: { wip: work.withPerson?.wip ?? null, shells: [] }, ...reach(work, work.milestone) };
     case 'task_finished':
-      return { finishedAt: at, lane: null, isJoining: false, ...reach(work, 'finished') };
+      return { finishedAt: at, lane: null, isJoining: false, isBehind: false, ...reach(work, 'finished') };
     case 'task_delivered':
       return { isTickedInPlace: entry.isTickedInPlace, ...reach(work, 'delivered') };
   }
 }
 
-function afterReplay(work: TaskWork, { start, lane, pin, replay }: EntryOf<'replayed'>): Partial<TaskWork> {
-  const wasReviewed = work.adopted.length === 0 && work.reviews.at(-1)?.commit === tipOf(work);
+function afterReplay(work: TaskWork, entry: EntryOf<'replayed'>): Partial<TaskWork> {
+  const { start, lane, pin, replay, isEarly = false } = entry;
+  const hasConflicts = replay.conflicts.length > 0;
+  const wasReviewed = !isEarly && work.adopted.length === 0 && work.reviews.at(-1)?.commit === tipOf(work);
   return {
     start,
     lane,
     pin,
-    replay,
+    // Work that has never passed simply goes on from its new start.
+    replay: isEarly && !hasConflicts && replay.message === '' ? null : replay,
+    conflicted: hasConflicts ? pin.tree : null,
+    isBehind: false,
     commits: [],
     adopted: [],
-    isJoining: true,
-    personEdits: work.personEdits + Math.sign(work.adopted.length),
+    isJoining: !isEarly,
+    ...(work.adopted.length === 0 ? {} : withHandEdit(work, entry.byHand, false)),
     reviews: wasReviewed ? amendLast(work.reviews, { commit: pin.commit }) : work.reviews,
     countFrom: { ...work.countFrom, attempts: work.attempts.length },
     // A conflict goes back to an agent as a failed gate does.
-    ...reach(work, replay.conflicts.length > 0 ? 'gate_failed' : 'tree_taken'),
+    ...reach(work, work.milestone === 'started' ? 'started' : hasConflicts ? 'gate_failed' : 'tree_taken'),
+  };
+}
+
+/** The first release noted only that there was an edit. */
+function withHandEdit(work: TaskWork, edit: HandEdit | undefined, isMend: boolean): Partial<TaskWork> {
+  const { paths = [], subjects = [], findings = [] } = edit ?? {};
+  return {
+    handEdits: [...work.handEdits, { paths, subjects, findings, attempts: work.attempts.length, isMend }],
+    waived: [...work.waived, ...findings],
   };
 }
 
@@ -160,6 +183,7 @@ function afterCommit(work: TaskWork, commits: string[]): Partial<TaskWork> {
     commits: [...work.commits, ...commits],
     pin: { ...pinOf(work), commit: commits.at(-1) ?? tipOf(work) },
     replay: null,
+    conflicted: null,
     ...(isMended ? afresh : {}),
     ...reach(work, 'committed'),
   };

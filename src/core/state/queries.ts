@@ -3,6 +3,8 @@ import type { WorkResult } from '../format/results.js';
 import type { PlanTask } from '../format/tasks.js';
 import type { Attempt, AttemptHistory, RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
 
+const PATHS_NAMED = 5;
+
 export type TaskStatus = 'pending' | 'running' | 'stopped' | 'done' | 'dropped';
 
 export interface StartedTask extends TaskState {
@@ -55,10 +57,9 @@ export function allAttempts({ tasks, own }: RunState): (Attempt & { task: string
   ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
 }
 
-/** As the plan has them, and those that pilot worked on before they left it. */
-export function knownTasks({ inputs, tasks }: RunState): PlanTask[] {
-  const ids = new Set(inputs.tasks.map(({ id }) => id));
-  return [...inputs.tasks, ...tasks.map(({ plan }) => plan).filter(({ id }) => !ids.has(id))];
+/** The id, and beside it what the plan now calls the task if that differs. */
+export function nameOf({ id, writtenId }: PlanTask): string {
+  return writtenId === undefined ? id : `${id} (${writtenId} in the plan)`;
 }
 
 /** Neither done, dropped nor part of another. */
@@ -112,6 +113,15 @@ export function pinOf({ pin, branch }: TaskWork): Pin {
   return pin;
 }
 
+/**
+ * Whether work that has not passed must first move to where the stack now stands, since the person may have mended there what
+ * stopped it. It waits for those that are on their way back below it.
+ */
+export function needsEarlyReplay({ plan, work }: StartedTask, { queue }: RunState): boolean {
+  const hasNotPassed = ['started', 'tree_taken', 'gate_failed'].includes(work.milestone);
+  return work.isBehind && hasNotPassed && (queue.length === 0 || queue.includes(plan.id));
+}
+
 /** What the next agent starts from. */
 export function newestCommit(work: TaskWork): string {
   return work.pin?.commit ?? work.start.commit;
@@ -154,11 +164,21 @@ export function leftForPerson(work: TaskWork): string[] {
   return workResults(work).flatMap((result) => result.left_for_person);
 }
 
-/** The implementer's last word on the task. A fix's summary tells only of that fix. */
+/** The implementer's last word on the task, and what the person did. A fix's summary tells only of that fix. */
 export function summaryOf(work: TaskWork): string {
   const firstReview = work.attempts.findIndex(({ step }) => step === 'review');
-  const attempts = firstReview === -1 ? work.attempts : work.attempts.slice(0, firstReview);
-  return workResults({ ...work, attempts }).at(-1)?.summary ?? '';
+  const end = firstReview === -1 ? work.attempts.length : firstReview;
+  // What an agent said of work that the person then had to mend is no longer true.
+  const start = work.handEdits.findLast(({ isMend, attempts }) => isMend && attempts <= end)?.attempts ?? 0;
+  const own = workResults({ ...work, attempts: work.attempts.slice(start, end) }).at(-1)?.summary ?? '';
+  return [own, ...work.handEdits.map(describeHandEdit)].filter(Boolean).join(' ');
+}
+
+export function describeHandEdit({ paths, subjects, isMend }: TaskWork['handEdits'][number]): string {
+  const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : '';
+  const place = paths.length === 0 ? '' : `, in ${paths.slice(0, PATHS_NAMED).join(', ')}${more}`;
+  const what = subjects.length === 0 ? '' : `: ${subjects.map((subject) => `"${subject}"`).join(', ')}`;
+  return `${isMend ? 'Mended' : 'Added to'} by hand${place}${what}.`;
 }
 
 export type Label = 'unapproved' | 'unreviewed' | 'unverified';

@@ -7,6 +7,7 @@ import type {
   CommandRun,
   FeedbackPhase,
   GateResult,
+  HandEdit,
   Inputs,
   Mode,
   Pin,
@@ -137,6 +138,10 @@ export interface TaskWork extends AttemptHistory {
   commits: string[];
   /** Set from a replay until its gate has passed. */
   replay: Replay | null;
+  /** The tree in which that replay left its conflicts, until the person has had their say on them. */
+  conflicted: string | null;
+  /** The stack has changed below it while it was unfinished. */
+  isBehind: boolean;
   /** It has been replayed on the top of the stack, so no other task may finish before it. */
   isJoining: boolean;
   /** The person's commits, which the next replay takes along. */
@@ -150,8 +155,8 @@ export interface TaskWork extends AttemptHistory {
   wips: Point[];
   /** Set while the person may be editing: from a stop until their edits are collected. */
   withPerson: { wip: Point | null; shells: string[] } | null;
-  /** How often the person's edits were taken. */
-  personEdits: number;
+  /** `attempts` is how many there had been. `isMend` says that the task had stopped, unfinished. */
+  handEdits: (HandEdit & { attempts: number; isMend: boolean })[];
   /** The person ended the reviews while a reviewer still asked for changes. */
   unapproved: boolean;
   isTickedInPlace: boolean;

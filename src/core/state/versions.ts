@@ -35,7 +35,7 @@ export function verdictOn({ verdicts }: RunState, version: number): ReportVerdic
 export function stackSubject(state: RunState): string {
   return digest(
     finishedTasks(state)
-      .map(({ plan, work }) => [plan.id, work.startedAt, work.attempts.length, work.personEdits].join())
+      .map(({ plan, work }) => [plan.id, work.startedAt, work.attempts.length, work.handEdits.length].join())
       .sort(),
   );
 }

@@ -1,16 +1,16 @@
-import { existsSync } from 'node:fs';
-import { mkdir, rename } from 'node:fs/promises';
-import { join } from 'node:path';
 import { CONFIG_FILE, projectOf } from '../../config/read.js';
 import { JOURNAL_FORMAT, type RunStarted } from '../../core/format/events.js';
 import type { Inputs } from '../../core/format/records.js';
 import { unknownFinding, unknownStop } from '../../core/policy/flags.js';
+import { stackOf } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
 import type { Repository } from '../../git/repository.js';
 import { Inbox } from '../../store/inbox.js';
 import { Journal } from '../../store/journal.js';
-import { ARCHIVE_DIR, planNameOf, RUNS_DIR, runDir } from '../../store/places.js';
+import type { RunFolders } from '../../store/places.js';
+import { ARCHIVE, foldersOf, journalsOf, planNameOf } from '../../store/places.js';
+import { archiveRun } from '../../store/runs.js';
 import { describeProblem, PilotError } from '../../support/errors.js';
 import { counted, shellWord } from '../../support/text.js';
 import type { Machine } from '../context.js';
@@ -22,15 +22,17 @@ import { modeFor } from './mode.js';
 import type { OpenRun, RunRequest } from './request.js';
 import { gatherResources } from './resources.js';
 
-/** Starts a plan's first run, or with `earlier` starts it again. `path` is the run's folder. */
+/** Starts a run. It takes the place of `earlier`: one that is restarted, or one of another plan that had this file. */
 export async function begin(
   request: RunRequest,
   earlier: RunState | null,
-  path: string,
+  run: RunFolders,
   machine: Machine,
 ): Promise<OpenRun> {
   const { repository, observer, clock, dataDir } = machine;
-  const { planPath, script, note } = request;
+  const { planPath, note, restart } = request;
+  // A rehearsal does not turn into a real night unasked.
+  const script = request.script ?? (restart ? null : (earlier?.script ?? null));
   if (request.allow[0] !== undefined) throw unknownFinding(request.allow[0], []);
   if (request.stop !== null) throw unknownStop(request.stop);
   const configPath = request.configPath ?? earlier?.inputs.configPath ?? CONFIG_FILE;
@@ -41,23 +43,19 @@ export async function begin(
   const resources = await gatherResources(config, script, machine);
   const project = projectOf(config, repository.root);
   const hub = await openHub(project, machine, config);
-  const name = await freeName(
-    request,
-    live,
-    repository,
-    async (each) => each !== earlier?.name && (await claimName(dataDir, { project, name: each }, path)) === null,
-  );
+  const claim = async (name: string): Promise<boolean> =>
+    name !== earlier?.name && (await claimName(dataDir, { project, name }, run)) === null;
+  const mayRename = restart || earlier !== null || run.name !== planNameOf(planPath);
+  const name = await freeName({ planPath, mayRename }, live, repository, claim);
   const source = config.baseBranch ?? (await repository.currentBranch());
   const branch = `${name}-base`;
   const commit = await repository.sendToHub(hub, source, `refs/heads/${branch}`, config.hub.upstream);
   // Only now, when nothing can refuse the new run any more.
   if (earlier !== null) {
-    const isOwn = (await claimName(dataDir, earlier, path)) === null;
-    await archive(repository.root, planPath, earlier);
-    if (earlier.script !== null && earlier.phases.length > 0)
-      observer.warn(
-        `The rehearsal added feedback phases to ${planPath}, which would now run too. Delete those that you do not want.`,
-      );
+    const isOwn = (await claimName(dataDir, earlier, run)) === null;
+    if (restart) await takeBackRehearsal({ ...earlier, planPath }, machine);
+    else observer.tell(describeNewPlan(earlier, name));
+    archiveRun(run, earlier.name, !restart);
     if (isOwn) await resources.runtime?.discard(earlier.project, earlier.name);
     live = await readInputs(repository.root, planPath, configPath);
   }
@@ -72,10 +70,9 @@ export async function begin(
     inputs: await withTickPlace(live, hub, commit, planPath),
     mode: modeFor(request.mode, config, script, observer),
   };
-  await repository.makeOwnFolder(RUNS_DIR);
-  const journal = Journal.create(path, clock.now, event);
+  const journal = Journal.create(run, clock.now, event);
   observer.recorded({ ...event, at: journal.state.startedAt }, journal.state);
-  if (note !== null) takeReplies(new Inbox(path), journal, machine, [{ kind: 'note', stop: null, text: note }]);
+  if (note !== null) takeReplies(new Inbox(run.record), journal, machine, [{ kind: 'note', stop: null, text: note }]);
   return { journal, hub, config, resources };
 }
 
@@ -91,28 +88,38 @@ export async function withTickPlace(
   return { ...snapshot, ticks: isSame ? 'in_commits' : 'in_place' };
 }
 
-/** For `-restart`. The branches stay. Scripted ticks go, since they stand for no real work. */
-async function archive(root: string, planPath: string, state: RunState): Promise<void> {
-  if (state.script !== null && ticksInPlace(state)) await tickInPlace(root, { ...state, planPath }, state.stack, false);
-  await mkdir(join(root, ARCHIVE_DIR), { recursive: true });
-  await rename(join(root, runDir(planNameOf(planPath))), join(root, ARCHIVE_DIR, state.name));
+/** Scripted ticks go, since they stand for no real work. */
+async function takeBackRehearsal(state: RunState, { repository, observer }: Machine): Promise<void> {
+  if (state.script === null) return;
+  if (ticksInPlace(state)) await tickInPlace(repository, state, state.stack, false);
+  if (state.phases.length > 0)
+    observer.warn(
+      `The rehearsal added feedback phases to ${state.planPath}, which would now run too. Delete those that you do not want.`,
+    );
+}
+
+function describeNewPlan(earlier: RunState, name: string): string {
+  const top = stackOf(earlier).at(-1)?.work.branch;
+  const left =
+    top === undefined ? '' : ` The last plan's work stays on ${top}: this run has it only if you have merged it.`;
+  return `${earlier.planPath} holds a new plan, so this is a new run, named ${name}.${left}`;
 }
 
 async function freeName(
-  { planPath, restart }: RunRequest,
+  { planPath, mayRename }: { planPath: string; mayRename: boolean },
   live: LiveInputs,
   repository: Repository,
   claim: (name: string) => Promise<boolean>,
 ): Promise<string> {
   const stem = planNameOf(planPath);
   const branches = await repository.branches();
-  const suffixes = ['base', ...live.snapshot.tasks.filter(({ done }) => restart || !done).map(({ id }) => id)];
+  const suffixes = ['base', ...live.snapshot.tasks.filter(({ done }) => mayRename || !done).map(({ id }) => id)];
   for (let generation = 1; ; generation++) {
     const name = generation === 1 ? stem : `${stem}.${generation}`;
-    if (existsSync(join(repository.root, ARCHIVE_DIR, name))) continue;
+    if (journalsOf(foldersOf(repository, `${ARCHIVE}/${name}`)).length > 0) continue;
     const taken = suffixes.map((suffix) => `${name}-${suffix}`).find((branch) => branches.has(branch));
     if (taken === undefined && (await claim(name))) return name;
-    if (taken !== undefined && !restart) {
+    if (taken !== undefined && !mayRename) {
       throw new PilotError(
         `This plan needs the branch name ${taken}, which your repository already has.`,
         `Rename that branch, or run \`pilot run ${shellWord(planPath)} -restart\` to use other names.`,

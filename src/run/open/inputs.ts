@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkPrompt } from '../../agents/prompts.js';
 import { withSkill } from '../../agents/skills.js';
@@ -5,9 +6,9 @@ import type { Config } from '../../config/config.js';
 import { parseConfig } from '../../config/parse.js';
 import { readConfig } from '../../config/read.js';
 import type { Inputs } from '../../core/format/records.js';
-import type { PlanTask } from '../../core/format/tasks.js';
 import type { RunState } from '../../core/state/state.js';
-import { withKnownIds } from '../../plan/identity.js';
+import { withKnownIds } from '../../plan/identity/match.js';
+
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../../plan/read.js';
 import { allOrProblems, InputError, type Problem } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
@@ -16,28 +17,50 @@ import { readText } from '../../support/files.js';
 export interface LiveInputs {
   config: Config;
   warnings: Problem[];
+  /** The files that are not there, and whose approved text stands in. */
+  gone: string[];
   snapshot: Omit<Inputs, 'ticks'>;
 }
 
-/** Reads the plan, the config and its prompts, and throws the problems of them all together. */
+/**
+ * Reads the plan, the config and its prompts, and throws the problems of them all together. With a run's state, a file that
+ * has been cleaned or stashed away counts as unchanged.
+ */
 export async function readInputs(
   root: string,
   planPath: string,
   configPath: string,
-  known: readonly PlanTask[] = [],
+  state?: RunState,
 ): Promise<LiveInputs> {
-  const settings = readSettings(root, configPath);
+  const isGone = (path: string, approved?: string): boolean => path === approved && !existsSync(join(root, path));
+  const gone = [
+    ...(isGone(planPath, state?.planPath) ? [planPath] : []),
+    ...(isGone(configPath, state?.inputs.configPath) ? [configPath] : []),
+  ];
+  const settings = state && gone.includes(configPath) ? approvedSettings(state) : readSettings(root, configPath);
   const grouping = await settings.then(
     ({ config }) => config.plan,
     () => undefined,
   );
-  const [onDisk, read] = await allOrProblems([readPlanFile(root, planPath, grouping), settings]);
+  const reading = state && gone.includes(planPath) ? approvedPlan(state) : readPlanFile(root, planPath, grouping);
+  const [onDisk, read] = await allOrProblems([reading, settings]);
   const { plan } = onDisk;
+  const tasks = state === undefined || gone.includes(planPath) ? plan.tasks : withKnownIds(plan.tasks, state);
   return {
     config: read.config,
     warnings: [...plan.warnings, ...unknownAreas(plan, planPath, read.config.protected)],
-    snapshot: snapshotOf({ ...onDisk, plan: { ...plan, tasks: withKnownIds(plan.tasks, known, plan.dialect) } }, read),
+    gone,
+    snapshot: snapshotOf({ ...onDisk, plan: { ...plan, tasks } }, read),
   };
+}
+
+async function approvedPlan({ inputs }: RunState): Promise<PlanOnDisk> {
+  return { plan: { ...inputs, items: [], warnings: [] }, text: inputs.planText, documents: inputs.documents };
+}
+
+async function approvedSettings(state: RunState): Promise<Settings> {
+  const { configText, configPath, prompts } = state.inputs;
+  return { config: approvedConfig(state), configText, configPath, prompts };
 }
 
 export interface Settings extends Pick<Inputs, 'configText' | 'configPath' | 'prompts'> {

@@ -1,21 +1,24 @@
 import type { Inputs } from '../../core/format/records.js';
-import { isFinished, isStarted } from '../../core/state/queries.js';
+import type { PlanTask } from '../../core/format/tasks.js';
+import type { StartedTask } from '../../core/state/queries.js';
+import { finishedTasks, isFinished, isStarted, leftForPerson, nameOf, stackOf } from '../../core/state/queries.js';
 import type { RunState, TaskState } from '../../core/state/state.js';
-import { withTicks } from '../steps/ticks.js';
+import { lookalikeOf } from '../../plan/identity/match.js';
+import { setTicks } from '../../plan/tick.js';
+import { oneLine } from '../../support/text.js';
 
-type Live = Pick<Inputs, 'planText' | 'tasks'>;
+type Live = Pick<Inputs, 'planText' | 'tasks' | 'dialect'>;
 
 /** The finished tasks whose tick, which pilot put in the person's copy, is gone again. */
-export function untickedIn(state: RunState, live: Live): string[] {
-  const open = new Set(live.tasks.filter(({ done }) => !done).map(({ id }) => id));
-  const text = Buffer.from(live.planText);
-  return state.tasks
-    .filter(
-      ({ plan, work }) =>
-        open.has(plan.id) && state.stack.includes(plan.id) && work?.isTickedInPlace && work.milestone === 'delivered',
-    )
-    .map(({ plan }) => plan.id)
-    .filter((id) => !withTicks(text, state, [id], true).equals(text));
+export function untickedIn(state: RunState, { planText, tasks, dialect }: Live): string[] {
+  const open = new Map(tasks.filter(({ done }) => !done).map((task) => [task.id, task]));
+  // Its box may be open because it was left for the person, or because it has none.
+  const lacksTick = ({ plan, work }: StartedTask): boolean =>
+    setTicks(planText, open.get(plan.id)?.items ?? [], true, { dialect, except: leftForPerson(work) }) !== planText;
+  return stackOf(state)
+    .filter(({ plan, work }) => open.has(plan.id) && work.isTickedInPlace && work.milestone === 'delivered')
+    .filter(lacksTick)
+    .map(({ plan }) => plan.id);
 }
 
 /** What approving the edited plan would do, task by task. */
@@ -23,21 +26,26 @@ export function effectsOf(state: RunState, live: Live): string[] {
   const before = new Map(state.inputs.tasks.map((task) => [task.id, task]));
   const after = new Map(live.tasks.map((task) => [task.id, task]));
   const progress = new Map(state.tasks.map((task) => [task.plan.id, progressOf(task)]));
-  const words = (text: string): string => text.replace(/\[.\]/g, '').replace(/\s+/g, ' ');
+  const writtenId = (task: PlanTask): string => task.writtenId ?? task.id;
+  const words = (task: PlanTask): string =>
+    task.text.replace(/\[.\]/g, '').replace(writtenId(task), '').replace(/\s+/g, ' ');
   const kept = (ids: Iterable<string>): string[] => [...ids].filter((id) => before.has(id) && after.has(id));
   const order = kept(before.keys());
   const moved = kept(after.keys()).filter((id, index) => order[index] !== id);
-
   const deleted = [...before.keys()].filter((id) => !after.has(id));
-  const reworded = live.tasks.filter(
-    ({ id, text }) => before.has(id) && words(before.get(id)?.text ?? '') !== words(text),
-  );
+  const differing = (aspect: (task: PlanTask) => string): PlanTask[] =>
+    live.tasks.filter((task) => aspect(before.get(task.id) ?? task) !== aspect(task));
+  const replaced = finishedTasks(state).flatMap(({ plan }) => (after.has(plan.id) ? [] : plan));
+  const renumbered = differing(writtenId).map((task) => `${task.id} is now ${writtenId(task)}`);
   return [
-    ...live.tasks
-      .filter(({ id, done }) => !before.has(id) && !done)
-      .map(({ id }) => `${id} is new. It will run on top of the finished work.`),
+    ...live.tasks.filter(({ id }) => !before.has(id)).map((task) => describeNew(task, progress.has(task.id), replaced)),
     ...deleted.map((id) => `${id} is deleted. ${DELETED[progress.get(id) ?? 'pending'].replace('ID', id)}`),
-    ...reworded.map(({ id }) => `${id} is reworded. ${REWORDED[progress.get(id) ?? 'pending'].replace('ID', id)}`),
+    ...differing(words).map(
+      (task) => `${nameOf(task)} is reworded. ${REWORDED[progress.get(task.id) ?? 'pending'].replace('ID', task.id)}`,
+    ),
+    ...(renumbered.length === 0
+      ? []
+      : [`In the plan, ${renumbered.join(', ')}. Each keeps its id in pilot, with its work and its branch.`]),
     ...(moved.length === 0
       ? []
       : [
@@ -47,6 +55,15 @@ export function effectsOf(state: RunState, live: Live): string[] {
       (id) => `${id} is unticked. It will be done again, and later tasks replayed. Tick it to keep its work.`,
     ),
   ];
+}
+
+function describeNew(task: PlanTask, hasWork: boolean, replaced: readonly PlanTask[]): string {
+  if (hasWork) return `${nameOf(task)} is back in the plan, with the work that it had.`;
+  if (task.done) return `${nameOf(task)} is new, and ticked, so it will not run. pilot has done no work for it.`;
+  const lookalike = lookalikeOf(task, replaced);
+  return lookalike === undefined
+    ? `${nameOf(task)} is new. It will run on top of the finished work.`
+    : `Is "${oneLine(task.title, 80)}" the finished task ${lookalike.id}, "${oneLine(lookalike.title, 80)}"? If so, tick its box. If not, it will run as the new task ${task.id}.`;
 }
 
 function progressOf(task: TaskState): keyof typeof DELETED {

@@ -11,6 +11,8 @@ export interface RunRequest extends ReplyFlags {
   configPath: string | null;
   script: string | null;
   restart: boolean;
+  /** The run is only picked up again, after its repository has moved. The person has said nothing new. */
+  isFollowingMove?: boolean;
   mode: Mode;
   /** No step starts after this time, in milliseconds since the epoch. */
   deadline: number | null;

@@ -31,6 +31,13 @@ export async function restackFor(request: RestackRequest, deps: Deps): Promise<R
   return isEmpty ? null : { base, merged, dropped, redone, adopted };
 }
 
+/** The tasks that the person's own base branch has taken. It asks no remote, and changes nothing. */
+export async function mergedHere(deps: Deps): Promise<string[]> {
+  const { state, hub, config, repository } = deps;
+  const source = config.baseBranch ?? state.base.source;
+  return mergedInto(await repository.sendCommits(hub, source, `refs/pilot/incoming/${state.name}/here`), [], deps);
+}
+
 export function taskNamed(id: string, { tasks }: RunState): TaskState {
   const task = tasks.find(({ plan }) => plan.id.toLowerCase() === id.toLowerCase());
   if (task !== undefined) return task;

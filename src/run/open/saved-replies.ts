@@ -8,10 +8,12 @@ import { automaticAnswer } from '../../core/policy/review-findings.js';
 import { isStarted, type StartedTask, stackOf } from '../../core/state/queries.js';
 import type { Review, RunState } from '../../core/state/state.js';
 import { standingReport } from '../../core/state/versions.js';
+import { writeOwnFile } from '../../git/own-files.js';
 import type { Repository } from '../../git/repository.js';
 import { checklistOf } from '../../report/checklist.js';
 import { readReplies, readVerification } from '../../store/page-answers.js';
 import { readReviewTicks, writeReviewDocument } from '../../store/reviews/document.js';
+import type { FoundRun } from '../../store/runs.js';
 import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import { untickedIn } from './plan-edits.js';
@@ -21,11 +23,11 @@ import { untickedIn } from './plan-edits.js';
 /** From the page's fields, the review files and the plan's boxes. */
 export async function savedMessages(
   repository: Repository,
-  state: RunState,
+  { run, state }: FoundRun,
   live: Inputs,
   isEdited: boolean,
 ): Promise<Message[]> {
-  const fields = await readReplies(repository.root, state);
+  const fields = await readReplies(run);
   const reviews = await Promise.all(
     state.tasks.filter(isStarted).map((task) => fromReviewFile(task, state, repository)),
   );
@@ -108,7 +110,7 @@ async function readTicks(
   const text = await readText(join(repository.root, document));
   if (text === null) {
     const subject = { task: plan, number, role, language: state.inputs.language };
-    await repository.writeOwnFile(document, writeReviewDocument(result, subject));
+    await writeOwnFile(repository, document, writeReviewDocument(result, subject));
     return [];
   }
   const ticks = readReviewTicks(text, document);

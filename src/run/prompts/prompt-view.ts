@@ -4,6 +4,7 @@ import type { AttemptSpec } from '../../core/policy/actions.js';
 import { type AnsweredFinding, answeredFindings } from '../../core/policy/review-findings.js';
 import { placeOf } from '../../core/state/finding-status.js';
 import {
+  describeHandEdit,
   historyOf,
   leftForPerson,
   stackOf,
@@ -100,6 +101,10 @@ async function taskView(task: string, step: AttemptSpec['step'], context: Contex
     left: leftForPerson(work),
     joined: state.tasks.flatMap((each) => (each.joinedTo === task ? each.plan.id : [])).join(' and '),
     conflicts: work.replay?.conflicts ?? [],
+    dropped: state.tasks.flatMap((each) =>
+      each.dropped && each.work ? { id: each.plan.id, title: oneLine(each.plan.title, 200) } : [],
+    ),
+    byHand: work.handEdits.map((edit) => oneLine(describeHandEdit(edit), 1000)),
     isReplayed: work.replay !== null,
     isRedone: startedTask(state, task).earlier.length > 0,
     hasCommit: work.commits.length > 0,

@@ -1,5 +1,4 @@
-import { mkdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
 import type { Credential } from '../../agents/access.js';
 import { renderPrompt } from '../../agents/prompts.js';
@@ -43,7 +42,6 @@ export async function attempt<Result extends WorkResult>(
   const state = context.state();
   const log = nextLog(task, `${step}.jsonl`, context);
   const logFile = join(context.repository.root, log);
-  await mkdir(dirname(logFile), { recursive: true });
   const { opened, clone, planCopy } = await prepareWorkspace(spec, role, context);
   const prompt = renderPrompt(step, state.inputs.prompts, await promptView(spec, planCopy, context));
   const isScripted = 'script' in context.model;

@@ -1,5 +1,12 @@
 import type { Event } from '../../core/format/events.js';
-import { pinOf, type StartedTask, startedTask, tipOf, workResults } from '../../core/state/queries.js';
+import {
+  describeHandEdit,
+  pinOf,
+  type StartedTask,
+  startedTask,
+  tipOf,
+  workResults,
+} from '../../core/state/queries.js';
 import { holdsSecret } from '../../gate/secrets.js';
 import { inConvention } from '../../git/convention.js';
 import { oneLine, plain } from '../../support/text.js';
@@ -27,7 +34,7 @@ export async function draftCommits(task: string, context: Context): Promise<stri
         await hub.commit(
           pinOf(work).tree,
           tipOf(work),
-          replay?.message ?? (await messageFor(started, context)),
+          replay?.message || (await messageFor(started, context)),
           identity,
         ),
       ];
@@ -51,5 +58,6 @@ async function messageFor({ plan, work }: StartedTask, context: Context): Promis
     base.commit,
     given === undefined || leaks ? oneLine(fallback, 200) : given,
   );
-  return `${message}\n\n${trailers.join('\n')}`;
+  const mends = work.handEdits.filter(({ attempts: before }) => before >= work.attempts.length - attempts.length);
+  return [message, ...mends.map((edit) => oneLine(describeHandEdit(edit))), trailers.join('\n')].join('\n\n');
 }

@@ -19,11 +19,14 @@ export async function deliver(task: string, context: Context): Promise<Event[]> 
   for (const wip of work.wips) {
     if ((await hub.resolve(`refs/heads/${wip.branch}`)) === wip.commit) await repository.removeBranch(wip);
   }
-  if (ticksInPlace(state) && !(await tickInPlace(repository.root, state, [task], true))) {
-    observer.warn(`${state.planPath} is gone or no longer UTF-8, so ${task} is not ticked there.`);
+  const isTickedInPlace = ticksInPlace(state) && (await tickInPlace(repository, state, [task], true));
+  if (ticksInPlace(state) && !isTickedInPlace) {
+    observer.warn(
+      `${state.planPath} is gone or has changed, so ${task} is not ticked there. The next run ticks it, or asks.`,
+    );
   }
   await hub.compact();
-  return [{ type: 'task_delivered', task, isTickedInPlace: ticksInPlace(state) }];
+  return [{ type: 'task_delivered', task, isTickedInPlace }];
 }
 
 export function wayBack(branch: string, ref: string): string {

@@ -3,10 +3,10 @@ import type { Event } from '../../core/format/events.js';
 import type { AttemptOutcome, ReportVerdict } from '../../core/format/records.js';
 import type { FeedbackResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
-import { knownTasks } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import { openFeedback } from '../../core/state/versions.js';
-import { withKnownIds } from '../../plan/identity.js';
+import { withAddedIds } from '../../plan/identity/match.js';
+
 import { parsePlan } from '../../plan/parse.js';
 import { nextRound, withPhase } from '../../plan/phase.js';
 import type { Context } from '../context.js';
@@ -34,11 +34,7 @@ export function addPhase(context: Context): Event[] {
   const phase = { round, version: verdictOf(state).version, tasks: outcome.result.tasks };
   const planText = withPhase(Buffer.from(state.inputs.planText), phase, state.inputs.dialect).toString();
   const known = new Set(state.inputs.tasks.map(({ id }) => id));
-  const read = withKnownIds(
-    parsePlan(planText, state.planPath, context.config.plan).tasks,
-    knownTasks(state),
-    state.inputs.dialect,
-  );
+  const read = withAddedIds(parsePlan(planText, state.planPath, context.config.plan).tasks, state);
   const tasks = [...state.inputs.tasks, ...read.filter(({ id }) => !known.has(id))];
   const needsApproval = tasks.some(({ id, protectedAreas }) => !known.has(id) && protectedAreas.length > 0);
   return [{ type: 'phase_added', phase, inputs: { ...state.inputs, planText, tasks }, needsApproval }];

@@ -11,7 +11,7 @@ import { warmForNext } from '../workspace/workspace.js';
 
 /** Runs every command that a task could meet on the base, before any quota is spent. */
 export async function gateBase(context: Context): Promise<Event[]> {
-  const { config, runDir, observer } = context;
+  const { config, run, observer } = context;
   const { tasks, base } = context.state();
   // A task's own Verify commands are meant to fail until it is done.
   const open = tasks.filter(isOpen).map(({ plan }) => ({ platform: plan.platform, verify: [] }));
@@ -25,11 +25,11 @@ export async function gateBase(context: Context): Promise<Event[]> {
     void Promise.allSettled([loadScanner(), import('../../report/reporter.js')]);
   };
   const commands = await runGateCommands(base.commit, commandPlan, {
-    ...gateDeps(`${runDir}/logs/base`, context),
+    ...gateDeps(`${run.copies}/logs/base`, context),
     onWaiting,
   });
 
-  const green = commands.filter((run) => !hasFailed(run)).map(({ command }) => command);
+  const green = commands.filter((each) => !hasFailed(each)).map(({ command }) => command);
   const all = new Set([...commands.map(({ command }) => command), ...wanted.map(labelOf)]);
   return [{ type: 'base_gated', commands, red: [...all].filter((command) => !green.includes(command)) }];
 }

@@ -1,10 +1,11 @@
 import { CONFIG_FILE } from '../../config/read.js';
 import type { Event } from '../../core/format/events.js';
-import type { GateResult } from '../../core/format/records.js';
+import type { GateResult, Pin } from '../../core/format/records.js';
 import { reviewerFor } from '../../core/policy/review-rotation.js';
 import { blocks, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../core/state/finding-status.js';
 import { isOpen, isStarted, pinOf, type StartedTask, startedTask, workResults } from '../../core/state/queries.js';
+import type { TaskWork } from '../../core/state/state.js';
 import { labelOf } from '../../gate/commands.js';
 import { type CheckResults, runChecks } from '../../gate/run-checks.js';
 import { checkOutForGate, runGateCommands } from '../../gate/run-gate-commands.js';
@@ -33,9 +34,9 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   context.sandboxes.warmGate((sandbox) => checkOutForGate(commit, sandbox, deps));
   observer.doing('checking the diff');
   const change = await readTaskChange(hub, work.start.commit, commit, [state.base.planPath]);
-  const checked = await check(change, started, context);
+  const checked = await checkChange(change, started, pinOf(work), context);
   const cases = trackedFindings(work, checked.findings);
-  const unresolved = unresolvedIn(change, work.replay?.conflicts ?? []);
+  const unresolved = await unresolvedIn(change, work, context);
   const result = { ...emptyResult(tree), findings: checked.findings, unresolved };
   if (withStatus(cases, 'for_person').length + result.unresolved.length > 0)
     return [{ type: 'gate_finished', task, result }];
@@ -113,9 +114,13 @@ async function lookAhead(task: StartedTask, context: Context): Promise<string[] 
   return commits;
 }
 
-async function check(change: Change, { plan, work }: StartedTask, context: Context): Promise<CheckResults> {
+export async function checkChange(
+  change: Change,
+  { plan, work }: StartedTask,
+  { commit, leftOut }: Omit<Pin, 'tree'>,
+  context: Context,
+): Promise<CheckResults> {
   const { config, hub, repository } = context;
-  const { commit, leftOut } = pinOf(work);
   const [ignored, lacks] = await Promise.all([readIgnored(hub, leftOut), repository.sendLinked(hub, commit)]);
   return runChecks({
     change,
@@ -129,7 +134,14 @@ async function check(change: Change, { plan, work }: StartedTask, context: Conte
   });
 }
 
-function unresolvedIn({ files }: Change, conflicts: readonly string[]): string[] {
+/** A file that was deleted on one side and changed on the other has no markers, so leaving it alone settles nothing. */
+async function unresolvedIn({ files }: Change, work: TaskWork, { hub }: Context): Promise<string[]> {
+  const conflicts = work.replay?.conflicts ?? [];
+  if (conflicts.length === 0) return [];
   const isMarker = ({ text }: { text: string }): boolean => /^(?:<{7}|>{7}) [0-9a-f]{7}/.test(text);
-  return conflicts.length === 0 ? [] : files.filter(({ added }) => added.some(isMarker)).map(({ path }) => path);
+  const marked = files.filter(({ added }) => added.some(isMarker)).map(({ path }) => path);
+  const touched = work.conflicted === null ? conflicts : await hub.changedPaths(work.conflicted, pinOf(work).tree);
+  // A rename names paths that are in neither tree.
+  const present = await hub.list(pinOf(work).tree, conflicts);
+  return [...new Set([...marked, ...present.map(({ path }) => path).filter((path) => !touched.includes(path))])];
 }

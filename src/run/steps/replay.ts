@@ -1,33 +1,57 @@
 import type { Event } from '../../core/format/events.js';
 import { freeLane } from '../../core/policy/lanes.js';
-import { startedTask, tipOf, topOfStack } from '../../core/state/queries.js';
+import { needsEarlyReplay, newestCommit, startedTask, tipOf, topOfStack } from '../../core/state/queries.js';
 import { PILOT_IDENTITY } from '../../git/hub.js';
 import { applyRange, type Range, recommit } from '../../git/merge.js';
 import type { Context } from '../context.js';
 import { withPlan } from '../workspace/pins.js';
+import { handEditOf } from './hand-edit.js';
 
 /** Carries a task's commits, and those that the person added, over to the top of the stack. The gate comes next. */
 export async function replay(task: string, context: Context): Promise<Event[]> {
   const { hub, observer } = context;
   const state = context.state();
-  const { work } = startedTask(state, task);
+  const started = startedTask(state, task);
+  const { work } = started;
+  const isEarly = needsEarlyReplay(started, state);
   const start = topOfStack(state);
   observer.doing(`replaying on ${start.branch}`);
   await hub.setRef(`refs/pilot/replaced/${work.branch}/${tipOf(work).slice(0, 8)}`, tipOf(work));
   // The plan in each commit is the new start's, with this task's tick.
   const ticked = (tree: string): Promise<string> => withPlan(task, tree, 'ticked', context, { start: start.commit });
 
-  const commits = await oneByOne([...work.commits, ...work.adopted], start.commit, ticked, context);
+  const commits = isEarly ? [] : await oneByOne([...work.commits, ...work.adopted], start.commit, ticked, context);
   const theirs: Range[] = work.adopted.slice(-1).map((last) => [`${work.adopted[0]}^`, last]);
   const { commit, conflicts } =
     commits.length > 0
       ? { commit: commits.at(-1) ?? '', conflicts: [] }
-      : await allAtOnce([[work.start.commit, tipOf(work)], ...theirs], start.commit, ticked, context);
-  const pin = { commit, tree: await hub.treeOf(commit) };
+      : await allAtOnce(
+          [[work.start.commit, isEarly ? newestCommit(work) : tipOf(work)], ...theirs],
+          start.commit,
+          ticked,
+          context,
+        );
+  const pin = { ...(isEarly ? work.pin : {}), commit, tree: await hub.treeOf(commit) };
   await hub.setRef(`refs/pilot/pins/${work.branch}/replay-${pin.commit.slice(0, 8)}`, pin.commit);
-  const message = (await hub.git.text(['log', '-1', '--format=%B', work.commits[0] ?? tipOf(work)])).trim();
+  const [first] = work.commits;
+  const message =
+    first === undefined
+      ? (work.replay?.message ?? '')
+      : (await hub.git.text(['log', '-1', '--format=%B', first])).trim();
+  const byHand = theirs[0] && (await handEditOf(started, theirs[0], work.adopted, context));
+  // Conflicts that an earlier replay left are still in the files.
+  const open = [...new Set([...(isEarly ? (work.replay?.conflicts ?? []) : []), ...conflicts])];
   const lane = work.lane ?? freeLane(context.state());
-  context.record({ type: 'replayed', task, start, lane, pin, replay: { commits, conflicts, message } });
+  context.record({
+    type: 'replayed',
+    task,
+    start,
+    lane,
+    pin,
+    replay: { commits, conflicts: open, message },
+    isEarly,
+    byHand,
+  });
   return [];
 }
 

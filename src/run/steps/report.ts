@@ -4,30 +4,35 @@ import { phaseOf } from '../../core/policy/phase.js';
 import { openCarried } from '../../core/state/queries.js';
 import type { Phase, RunState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
+import { restoreOwnFiles } from '../../git/own-files.js';
 import type { Journal } from '../../store/journal.js';
+import { documentsOf } from '../../store/page-answers.js';
 import type { Context, Machine } from '../context.js';
+import { restoreBranches } from '../restore.js';
 import { recorder } from '../session.js';
 import { viewOf } from '../view.js';
 
-type ReportPlace = Pick<Context, 'repository' | 'hub' | 'config'>;
+type ReportPlace = Pick<Context, 'repository' | 'hub' | 'config' | 'run'>;
 
 export function report(context: ReportPlace & Pick<Context, 'state'>): Promise<Event[]> {
   const state = context.state();
   return reportOn(state, openCarried(state).length > 0 ? 'stopped' : 'awaiting_check', true, context);
 }
 
-/** Writes the page as things stand at the end of a command, and the snapshots. */
+/** At the end of a command: brings back what the person's git has removed, and writes the page and the snapshots. */
 export async function refreshReport(
-  { journal, ...run }: { journal: Journal; hub: Hub; config: Config },
+  { journal, hub, config }: { journal: Journal; hub: Hub; config: Config },
   machine: Machine,
 ): Promise<void> {
-  const { state } = journal;
+  const { state, run } = journal;
+  const place = { ...machine, hub, config, run };
+  await restoreBranches(state, place);
+  await restoreOwnFiles(machine.repository, documentsOf(state, config));
   const phase = phaseOf(state, false, machine.clock.now());
   const isFresh = state.reports.at(-1)?.at === state.updatedAt;
   const isEmpty = phase === 'awaiting_check' && state.reports.length === 0;
-  if (!isFresh && !isEmpty)
-    (await reportOn(state, phase, false, { ...machine, ...run })).forEach(recorder(journal, machine));
-  await journal.writeSnapshots();
+  if (!isFresh && !isEmpty) (await reportOn(state, phase, false, place)).forEach(recorder(journal, machine));
+  journal.writeSnapshots();
 }
 
 /** Only the report of a finished plan uses up its version. */
@@ -35,10 +40,10 @@ async function reportOn(
   state: RunState,
   phase: Phase,
   isFinal: boolean,
-  { repository, hub, config }: ReportPlace,
+  { repository, hub, config, run }: ReportPlace,
 ): Promise<Event[]> {
   const { Reporter } = await import('../../report/reporter.js');
-  const { version, path } = await new Reporter(repository, hub).write(viewOf(state, phase, config));
+  const { version, path } = await new Reporter(repository, hub).write(viewOf({ run, state }, phase, config));
   const isKnown = state.reports.some((each) => each.isFinal && each.version === version);
   return isKnown ? [] : [{ type: 'report_written', version, path, isFinal }];
 }

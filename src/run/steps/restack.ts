@@ -35,6 +35,6 @@ export async function restack(request: RestackRequest, deps: RestackDeps): Promi
     const left = dependentsOf(deps.state(), id).map(({ plan }) => plan.id);
     if (left.length > 0) observer.warn(`The plan puts ${left.join(', ')} after ${id}. That work goes on without it.`);
   }
-  if (ticksInPlace(before)) await tickInPlace(repository.root, before, givenUp, false);
+  if (ticksInPlace(before)) await tickInPlace(repository, before, givenUp, false);
   return [];
 }

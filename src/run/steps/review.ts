@@ -7,6 +7,7 @@ import { flawOf, settleReview } from '../../core/policy/review-findings.js';
 import { trackedFindings, withStatus } from '../../core/state/finding-status.js';
 import { startedTask } from '../../core/state/queries.js';
 import { stackSubject } from '../../core/state/versions.js';
+import { writeOwnFile } from '../../git/own-files.js';
 import { reviewDocumentPath } from '../../store/places.js';
 import { writeReviewDocument } from '../../store/reviews/document.js';
 import type { Context } from '../context.js';
@@ -24,7 +25,7 @@ export function review(spec: AttemptSpec<string>, context: Context): Promise<Eve
     const before = earlier.flatMap(({ reviews }) => reviews).length;
     const document = reviewDocumentPath(context.config.documentsDir, work.branch, before + number);
     const text = writeReviewDocument(result, { task: plan, number, role: spec.role, language: inputs.language });
-    await context.repository.writeOwnFile(document, text);
+    await writeOwnFile(context.repository, document, text);
     return { result, document };
   });
 }

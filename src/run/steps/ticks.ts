@@ -2,19 +2,38 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { leftForPerson, stackOf } from '../../core/state/queries.js';
-import type { RunState } from '../../core/state/state.js';
-import { setTicks } from '../../plan/tick.js';
+import { finishedTasks, leftForPerson } from '../../core/state/queries.js';
+import type { RunState, TaskState } from '../../core/state/state.js';
+import type { Repository } from '../../git/repository.js';
+import { keysIn } from '../../plan/identity/keys.js';
+import { setTicks, withoutTicks } from '../../plan/tick.js';
+import { orElse } from '../../support/debug.js';
 import { hasCode } from '../../support/errors.js';
+import { readText } from '../../support/files.js';
 
-/** Changes these tasks' boxes in the person's own copy of the plan. False when that file is gone, or no longer UTF-8. */
-export function tickInPlace(
-  root: string,
+/** Changes these tasks' boxes in the person's own copy of the plan. False when that must wait, or not all were found. */
+export async function tickInPlace(
+  repository: Repository,
   state: RunState,
   tasks: readonly string[],
   ticked: boolean,
 ): Promise<boolean> {
-  return editPlan(root, state.planPath, (plan) => withTicks(plan, state, tasks, ticked));
+  const { root } = repository;
+  const { planPath, inputs, base } = state;
+  const text = await readText(join(root, planPath)).catch(orElse(null));
+  if (text === null || tasks.length === 0) return false;
+  // A stash, a switch or a rebase has put another version there, and git would refuse to undo that over a change.
+  if (await repository.isClean(planPath)) {
+    const isApproved = withoutTicks(text, inputs.dialect) === withoutTicks(inputs.planText, inputs.dialect);
+    if (!isApproved || (await repository.currentBranch()) !== base.source) return false;
+  }
+  let isFound = false;
+  await editPlan(root, planPath, (plan) => {
+    const keys = keysFor(plan, state, tasks);
+    isFound = plannedTasks(state, tasks).every((task) => task.plan.items.every((key) => keys.has(key)));
+    return withTicks(plan, state, tasks, ticked);
+  });
+  return isFound;
 }
 
 export function ticksInPlace({ inputs, phases }: RunState): boolean {
@@ -22,15 +41,10 @@ export function ticksInPlace({ inputs, phases }: RunState): boolean {
 }
 
 /** Once the person's copy is no longer the committed one, it also shows the ticks that went into commits. */
-export async function catchUpTicks(root: string, state: RunState): Promise<void> {
-  const behind = stackOf(state).filter(({ plan, work }) => !plan.done && !work.isTickedInPlace);
-  if (ticksInPlace(state) && behind.length > 0)
-    await tickInPlace(
-      root,
-      state,
-      behind.map(({ plan }) => plan.id),
-      true,
-    );
+export async function catchUpTicks(repository: Repository, state: RunState): Promise<void> {
+  const behind = finishedTasks(state).filter(({ plan, work }) => !plan.done && !work.isTickedInPlace);
+  const ids = behind.map(({ plan }) => plan.id);
+  if (ticksInPlace(state)) await tickInPlace(repository, state, ids, true);
 }
 
 export async function editPlan(root: string, planPath: string, edit: (plan: Buffer) => Buffer): Promise<boolean> {
@@ -49,16 +63,33 @@ export async function editPlan(root: string, planPath: string, edit: (plan: Buff
 
 export function withTicks(
   plan: Buffer,
-  { tasks, inputs }: RunState,
+  state: RunState,
   ids: readonly string[],
   ticked: boolean,
   left?: readonly string[],
 ): Buffer {
-  const edited = tasks
-    .filter((task) => ids.includes(task.plan.id))
-    .reduce((each, { plan: { items }, work }) => {
-      const except = ticked && work !== null ? (left ?? leftForPerson(work)) : [];
-      return setTicks(each, items, ticked, { dialect: inputs.dialect, except });
-    }, plan.toString());
+  const { inputs } = state;
+  const keys = keysFor(plan, state, ids);
+  const edited = plannedTasks(state, ids).reduce((each, { plan: { items }, work }) => {
+    const except = ticked && work !== null ? (left ?? leftForPerson(work)) : [];
+    return setTicks(
+      each,
+      items.flatMap((key) => keys.get(key) ?? []),
+      ticked,
+      { dialect: inputs.dialect, except },
+    );
+  }, plan.toString());
   return Buffer.from(edited);
+}
+
+function keysFor(plan: Buffer, state: RunState, ids: readonly string[]): Map<string, string> {
+  const worked = plannedTasks(state, [...state.merged, ...state.stack, ...ids]).flatMap((task) => task.plan.items);
+  return keysIn(plan.toString(), state, worked);
+}
+
+/** A task that has left the plan has no box, and its keys may be another's by now. */
+function plannedTasks({ tasks, inputs }: RunState, ids: readonly string[]): TaskState[] {
+  const wanted = new Set(ids);
+  const planned = new Set(inputs.tasks.map(({ id }) => id));
+  return tasks.filter(({ plan }) => wanted.has(plan.id) && planned.has(plan.id));
 }

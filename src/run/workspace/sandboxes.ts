@@ -4,6 +4,7 @@ import type { Config, RoleConfig } from '../../config/config.js';
 import type { RefusedHost } from '../../core/state/state.js';
 import { SetupFailed } from '../../gate/snapshots.js';
 import { Broker } from '../../sandbox/broker/broker.js';
+import type { Uplink } from '../../sandbox/broker/uplink.js';
 import { uplinkOf } from '../../sandbox/broker/uplink.js';
 import { openRunnerSandbox } from '../../sandbox/runner/sandbox.js';
 import { type Runtime, type Sandbox, type SandboxKey, type Snapshot, wrapPreparation } from '../../sandbox/sandbox.js';
@@ -42,11 +43,20 @@ export class Sandboxes {
   /** Shared by all lanes. */
   readonly #lanes: Map<number, Sandboxes>;
   readonly #byRole = new Map<string, Promise<SandboxWithBroker>>();
+  /** Read once, since `sandbox.ca_file` may leave the person's checkout during the night. */
+  readonly #uplink: Uplink | undefined;
   #spare: Promise<Spare | null> | null = null;
 
   constructor(options: SandboxesOptions, lane = 0, lanes = new Map<number, Sandboxes>()) {
     this.#options = options;
     this.lane = lane;
+    const { runtime, env, config, repoRoot } = options;
+    const first = lanes.get(0);
+    this.#uplink = first
+      ? first.#uplink
+      : runtime === null
+        ? undefined
+        : uplinkOf(env, config.sandbox.caFile, repoRoot);
     this.#lanes = lanes.set(lane, this);
   }
 
@@ -178,11 +188,11 @@ export class Sandboxes {
   }
 
   #broker(role: string, denyHosts: readonly string[]): Broker {
-    const { config, onRefused, runtime, env, repoRoot } = this.#options;
+    const { config, onRefused } = this.#options;
     return new Broker({
       allowHosts: config.sandbox.allowHosts,
       denyHosts,
-      uplink: runtime === null ? undefined : uplinkOf(env, config.sandbox.caFile, repoRoot),
+      uplink: this.#uplink,
       onRefused: ({ host, port, reason }): void => onRefused({ role, host: `${host}:${port}`, reason }),
     });
   }

@@ -12,7 +12,7 @@ const fingerprintSchema = z.record(z.string(), z.string());
 
 /** Call before an attempt. The function that it returns tells, afterwards, what became of the `[[gate.watch]]` paths. */
 export async function startWatching(lane: number, context: Context): Promise<() => Promise<AgentFailure | null>> {
-  const { config, repository, runDir, env } = context;
+  const { config, repository, run, env } = context;
   if (config.gate.watch.length === 0) return async () => null;
   const look = (): Promise<Fingerprint | UnreadableWatch> =>
     takeFingerprint(config.gate.watch, repository.root, env).catch((error) => {
@@ -20,7 +20,7 @@ export async function startWatching(lane: number, context: Context): Promise<() 
       throw error;
     });
   // It outlives a crash, so that what a killed attempt changed is still seen.
-  const file = join(repository.root, runDir, lane === 0 ? 'watched.json' : `watched-${lane}.json`);
+  const file = join(run.record, lane === 0 ? 'watched.json' : `watched-${lane}.json`);
   const kept = await readText(file);
   const before = kept === null ? await look() : fingerprintSchema.parse(JSON.parse(kept));
   if (before instanceof UnreadableWatch) {

@@ -157,7 +157,7 @@ it('a reply in the inbox reads back whole, of whatever kind', () => {
 });
 
 it.each([
-  ['a later format', { ...runStarted(), at, format: 2 }],
+  ['a later format', { ...runStarted(), at, format: 3 }],
   ['an unknown event', { type: 'task_teleported', at, task }],
   ['an unknown value', { ...waited('forever'), at }],
   ['a missing field', { type: 'task_finished', at }],

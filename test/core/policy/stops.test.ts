@@ -274,7 +274,7 @@ describe("the person's own edits", () => {
     expect([night.resume().didFor(), night.stops]).toEqual(['collect gate stop offer', ['1-1 gate_finding']]);
     expect(night.work().pin).not.toEqual(pin);
     expect(night.work().wips).toEqual([night.work().withPerson.wip]);
-    expect([night.resume().state.stack, night.work().personEdits]).toEqual([['1-1'], 1]);
+    expect([night.resume().state.stack, night.work().handEdits.length]).toEqual([['1-1'], 1]);
   });
 
   it('are collected from `pilot shell`, and go through the gate with no agent before it', () => {

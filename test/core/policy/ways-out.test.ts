@@ -28,7 +28,7 @@ describe('the ways out', () => {
     ['budget', {}, ['as much again', 'limits.budget_usd']],
     ['feedback_approval', {}, ['edit them in the plan']],
     ['human_task', {}, ['tick its box']],
-    ['conflict', {}, ['tries once more', NOTE, '`pilot redo 1-1` or `pilot drop 1-1`']],
+    ['conflict', {}, ['tries once more', NOTE, 'add -approve', '`pilot redo 1-1` or `pilot drop 1-1`']],
     ['conflict', { step: 'collect' }, ['into the wip branch']],
     ['conflict', { step: 'deliver' }, ['switch to another branch', '`pilot sync`', 'rename or delete']],
   ])('of %s (case %#) name what the person can do', (reason, more, cures) => {

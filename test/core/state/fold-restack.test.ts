@@ -155,7 +155,11 @@ describe('sync', () => {
     expect([night.state.stack, night.work('1-2').adopted]).toEqual([['1-1'], ['a', 'b']]);
     night.run();
     expect([night.didFor('1-2'), night.didFor('run')]).toEqual([REPLAYED, 'report']);
-    expect([night.labels('1-2'), night.labels('1-3'), night.work('1-2').personEdits]).toEqual([['unreviewed'], [], 1]);
+    expect([night.labels('1-2'), night.labels('1-3'), night.work('1-2').handEdits.length]).toEqual([
+      ['unreviewed'],
+      [],
+      1,
+    ]);
   });
 
   it("takes the person's commits along for a task that is on its way back", () => {
@@ -177,7 +181,7 @@ describe('sync', () => {
       step: 'gate',
       role: 'implementer',
       summary: expect.stringContaining('below it, in a, b, and'),
-      evidence: ['Conflict markers are left in: a, b', 'Red.\nLog: test.log'],
+      evidence: ['Untouched, or with conflict markers left: a, b', 'Red.\nLog: test.log'],
     });
     expect(
       night

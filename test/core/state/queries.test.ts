@@ -3,7 +3,6 @@ import { describeEnding, verdictOf } from '../../../src/core/state/command-resul
 import { blocking, placeOf, trackedFindings } from '../../../src/core/state/finding-status.js';
 import {
   allAttempts,
-  knownTasks,
   lastGate,
   leftForPerson,
   pinOf,
@@ -47,7 +46,7 @@ it('attempts are listed as they began, across lanes and with those about the who
 
 it('a task that has left the plan stays known only if pilot worked on it', () => {
   const night = played({ implement: [ASKS] }, { tasks: ['One', '+Two', '+Three'] }).edit({ tasks: [planTask('1-3')] });
-  expect(knownTasks(night.state).map(({ id }) => id)).toEqual(['1-3', '1-1']);
+  expect(night.state.tasks.map(({ plan }) => plan.id)).toEqual(['1-1', '1-3']);
 });
 
 it('a gate that was cut off does not hide the one before it', () => {

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { describe, expect, it } from 'vitest';
-import { withKnownIds } from '../../../src/plan/identity.js';
 import { parseInPieces } from '../../../src/plan/markdown-pieces.js';
 import { parsePlan } from '../../../src/plan/parse.js';
 import { withPhase } from '../../../src/plan/phase.js';
@@ -142,18 +141,6 @@ describe('grouping', () => {
     expect(() => order('- [ ] T001 a\n  - Depends on: T002\n- [ ] T002 b\n')).toThrow('wait for each other');
     expect(() => order('- [ ] T001 a\n  - Depends on: T009\n')).toThrow('no task T009');
   });
-});
-
-it("keeps a checklist's ids when items are inserted, moved and reworded", () => {
-  const tasksOf = (...titles: string[]) =>
-    parsePlan(titles.map((title) => `- [ ] ${title}\n`).join(''), 'TODO.md').tasks;
-  const ids = (...titles: string[]) =>
-    withKnownIds(tasksOf(...titles), tasksOf('a', 'b', 'c'), 'checklist').map(({ id }) => id);
-  expect([ids('new', 'a', 'b', 'c'), ids('c', 'a', 'b'), ids('a', 'B!', 'c')]).toEqual([
-    ['1_2', '1', '2', '3'],
-    ['3', '1', '2'],
-    ['1', '2', '3'],
-  ]);
 });
 
 it('gives a task the requirements that it cites, and the last task the rest', () => {
