@@ -11,7 +11,15 @@ import { clearingCommand } from '../../src/core/policy/ways-out.js';
 import { blocks } from '../../src/core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../src/core/state/fold.js';
-import { labelsOf, needsPerson, startedTask, taskStatus, tipOf, topOfStack } from '../../src/core/state/queries.js';
+import {
+  labelsOf,
+  needsEarlyReplay,
+  needsPerson,
+  startedTask,
+  taskStatus,
+  tipOf,
+  topOfStack,
+} from '../../src/core/state/queries.js';
 import type { RunState } from '../../src/core/state/state.js';
 import { currentVersion, openFeedback, stackSubject } from '../../src/core/state/versions.js';
 import {
@@ -239,9 +247,11 @@ export class Night {
       }
       case 'replay': {
         const { conflicts = [] } = turn;
-        const replay = { commits: conflicts.length > 0 ? [] : [pin.commit], conflicts, message: '' };
+        const isEarly = needsEarlyReplay(startedTask(state, task), state);
+        const message = this.work(task).commits.length > 0 ? 'Its message' : '';
+        const replay = { commits: isEarly || conflicts.length > 0 ? [] : [pin.commit], conflicts, message };
         const lane = this.work(task).lane ?? freeLane(state);
-        return [{ type: 'replayed', task, start: topOfStack(state), lane, pin, replay }];
+        return [{ type: 'replayed', task, start: topOfStack(state), lane, pin, replay, isEarly, byHand: turn.byHand }];
       }
       case 'deliver':
         return turn.isTaken
@@ -252,7 +262,7 @@ export class Night {
       case 'collect':
         return turn.shellBranches
           ? [{ type: 'edits_clashed', task, stop: editsClashed(task, `plan-${task}-wip`, turn.shellBranches) }]
-          : [{ type: 'edits_collected', task, pin: turn.isEdited ? pin : null }];
+          : [{ type: 'edits_collected', task, pin: turn.isEdited ? pin : null, byHand: turn.byHand }];
       case 'restack': {
         const asked = (kind: string) => state.restackRequests.filter((request) => request.kind === kind);
         const [redone, dropped] = [

@@ -114,6 +114,18 @@ it('reports size against the estimate, tests and generated files aside, and stop
   expect(await weights({ 'more.txt': lines }, { task, config: { gate: { size_factor: 2 } } })).toEqual(['size stop']);
 });
 
+it('objects to thousands of new files, and names their folder', async () => {
+  const files = Object.fromEntries(Array.from({ length: 1001 }, (_, index) => [`cache/${index}.txt`, '']));
+  expect(await found({ ...files, 'note.txt': 'A note.\n' })).toMatchObject([
+    {
+      check: 'size',
+      weight: 'review',
+      message: expect.stringContaining('1,002 files'),
+      evidence: ['cache/: 1001', '.: 1'],
+    },
+  ]);
+});
+
 it('reports files beyond those that the task names, and only reports a definition that it names', async () => {
   const edits = {
     ...append('src/cart.js', '\n'),

@@ -25,17 +25,21 @@ export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTas
         ? task
         : { ...task, dropped: task.dropped || 'unplanned' },
   );
-  return [...left, ...withJoinedPlans(matched).map((task) => withReviewIfReworded(task, known.get(task.plan.id)))];
+  return [...left, ...withJoinedPlans(matched).map((task) => afterRewording(task, known.get(task.plan.id)?.plan))];
 }
 
-/** A review of what the task used to ask says nothing of what it asks now. */
-function withReviewIfReworded(task: TaskState, before: TaskState | undefined): TaskState {
+/** A review of what a task used to ask says nothing of what it asks now, and an item that it has gained is yet to be done. */
+function afterRewording(task: TaskState, before: PlanTask | undefined): TaskState {
   const { work, plan } = task;
+  if (before === undefined || work?.finishedAt !== null) return task;
   const asked = ({ title, criteria }: PlanTask): string => [title, ...criteria.slice(1)].join('\n');
-  const isReworded = before !== undefined && asked(before.plan) !== asked(plan);
-  return isReworded && work?.finishedAt === null && work.reviews.length > 0
-    ? { ...task, work: { ...work, needsReview: true } }
-    : task;
+  const withoutIds = ({ items }: PlanTask): string[] => items.map((key) => key.replace(/^\S*/, ''));
+  const isOther = withoutIds(plan).some((item) => !withoutIds(before).includes(item));
+  const hasGained = plan.items.length > 1 && (isOther || plan.items.length > before.items.length);
+  if (!hasGained && asked(before) === asked(plan)) return task;
+  const again =
+    hasGained && work.milestone !== 'started' ? ({ milestone: 'started', round: work.round + 1 } as const) : {};
+  return { ...task, work: { ...work, needsReview: true, ...again } };
 }
 
 export function withJoined(tasks: readonly TaskState[], host: string, next: string): TaskState[] {

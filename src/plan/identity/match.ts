@@ -111,30 +111,18 @@ function matchesOf(tasks: readonly PlanTask[], known: readonly Known[]): Map<Pla
   const hasBox = (task: PlanTask, { plan, isDone }: Known): boolean => task.done && (isDone || plan.done);
 
   const byContent = groupBy(known, ({ plan }) => contentOf(plan));
-  const tieBreaks = [
-    (task: PlanTask, each: Known): boolean => hasBox(task, each) && hasId(task, each),
-    hasBox,
-    hasId,
-    (): boolean => true,
-  ];
-  for (const fits of tieBreaks) {
-    for (const task of left())
-      pair(
-        task,
-        byContent.get(contentOf(task))?.find((each) => free.has(each) && isEligible(task, each) && fits(task, each)),
-      );
-  }
-
-  for (const least of ['agrees', 'alike'] as const) {
+  const pairSame = (fits: (task: PlanTask, owner: Known) => boolean): void => {
+    for (const task of left()) {
+      const twins = byContent.get(contentOf(task)) ?? [];
+      pair(task, twins.find((each) => free.has(each) && isEligible(task, each) && fits(task, each)));
+    }
+  };
+  const pairClose = (least: Likeness, fits: (task: PlanTask, owner: Known) => boolean): void => {
     const fitting = (task: PlanTask): Known[] =>
       [...free].filter(
-        (each) => (each.hasWork || hasId(task, each)) && isEligible(task, each) && canBe(task, each, least),
+        (each) => (each.hasWork || hasId(task, each)) && isEligible(task, each) && fits(task, each) && canBe(task, each, least),
       );
-    for (const task of left())
-      pair(
-        task,
-        fitting(task).find((each) => hasId(task, each)),
-      );
+    for (const task of left()) pair(task, fitting(task).find((each) => hasId(task, each)));
     // With neither its words nor its number as they were, a task is told only by having no rival.
     const claims = left().flatMap((task) => fitting(task).map((owner) => ({ task, owner })));
     const [byTask, byOwner] = [groupBy(claims, ({ task }) => task), groupBy(claims, ({ owner }) => owner)];
@@ -142,7 +130,17 @@ function matchesOf(tasks: readonly PlanTask[], known: readonly Known[]): Map<Pla
       const isSure = least === 'agrees' || (task.done && owner.isDone);
       if (isSure && byTask.get(task)?.length === 1 && byOwner.get(owner)?.length === 1) pair(task, owner);
     }
-  }
+  };
+  const any = (): boolean => true;
+
+  // Finished work belongs to a ticked box before any open one, which may be a copy that asks for more.
+  pairSame((task, each) => hasBox(task, each) && hasId(task, each));
+  pairSame(hasBox);
+  pairClose('agrees', (task, each) => hasBox(task, each) && !byContent.has(contentOf(task)));
+  pairSame(hasId);
+  pairSame(any);
+  pairClose('agrees', any);
+  pairClose('alike', any);
   return matches;
 }
 

@@ -128,9 +128,10 @@ async function freeName(
   }
 }
 
-export async function warnAbout({ warnings, snapshot }: LiveInputs, planPath: string, machine: Machine): Promise<void> {
+export async function warnAbout({ warnings, leftOut, snapshot }: LiveInputs, planPath: string, machine: Machine): Promise<void> {
   const { repository, observer } = machine;
   for (const warning of warnings) observer.warn(describeProblem(warning));
+  for (const { line, title, reason } of leftOut) observer.tell(`${planPath}:${line}: "${oneLine(title, 80)}" is ${reason}, and is not run.`);
   const unseen = (await repository.uncommittedPaths()).filter(
     (path) => ![planPath, snapshot.configPath].includes(path),
   );

@@ -19,6 +19,7 @@ export interface LiveInputs {
   warnings: Problem[];
   /** The files that are not there, and whose approved text stands in. */
   gone: string[];
+  leftOut: Plan['leftOut'];
   snapshot: Omit<Inputs, 'ticks'>;
 }
 
@@ -50,12 +51,17 @@ export async function readInputs(
     config: read.config,
     warnings: [...plan.warnings, ...unknownAreas(plan, planPath, read.config.protected)],
     gone,
+    leftOut: plan.leftOut,
     snapshot: snapshotOf({ ...onDisk, plan: { ...plan, tasks } }, read),
   };
 }
 
 async function approvedPlan({ inputs }: RunState): Promise<PlanOnDisk> {
-  return { plan: { ...inputs, items: [], warnings: [] }, text: inputs.planText, documents: inputs.documents };
+  return {
+    plan: { ...inputs, items: [], leftOut: [], warnings: [] },
+    text: inputs.planText,
+    documents: inputs.documents,
+  };
 }
 
 async function approvedSettings(state: RunState): Promise<Settings> {

@@ -56,8 +56,8 @@ export async function desk(first: string, isTracked = false) {
     root,
     read,
     write,
-    /** The task's text at each commit that was made for it, in order. */
-    committed: [] as string[],
+    /** By task, its text at the last commit that was made for it. */
+    committed: new Map<string, string>(),
     /** What `pilot run` does before its first step. */
     async open(approve = false) {
       night.restart();
@@ -75,7 +75,7 @@ export async function desk(first: string, isTracked = false) {
       ) {
         if (`${taskOf(action)} ${action.step ?? action.kind}` === until) break;
         if (action.kind === 'commit' && night.work(action.task).replay === null)
-          this.committed.push(night.state.tasks.find(({ plan }) => plan.id === action.task).plan.text);
+          this.committed.set(action.task, night.state.tasks.find(({ plan }) => plan.id === action.task).plan.text);
         if (action.kind === 'deliver') night.record(await deliver(action.task, context));
         else night.record(isBookkeeping(action) ? eventsOf(action, night.state) : night.perform(action));
       }

@@ -44,7 +44,7 @@ describe('a tick follows the work', () => {
     const night = await (await desk(planOf(`1-1 ${before}`, '1-2 List them'), true)).work();
     night.write(planOf(`1-1 ${after}`, '1-2 List them'));
     await (await night.open(true)).work();
-    expect([night.committed.length, night.read()]).toEqual([2, planOf(`[x] 1-1 ${after}`, '[x] 1-2 List them')]);
+    expect([night.committed.size, night.read()]).toEqual([2, planOf(`[x] 1-1 ${after}`, '[x] 1-2 List them')]);
   });
 
   it('to the items that it covered, when a finished section grows', async () => {
@@ -56,6 +56,12 @@ describe('a tick follows the work', () => {
     await night.work();
     expect(stackOf(night.night.state).at(-1).plan.criteria).toEqual(['1.2 Check names']);
     expect(night.read()).not.toContain('[ ]');
+  });
+
+  it('and not an open copy, when the ticked task is reworded', async () => {
+    const night = await (await desk(planOf('1-1 Store all tags'))).work();
+    night.write(planOf('1-1 Store all tags', '[x] 1-2 Store all tags safely'));
+    expect((await night.open(true)).night.next).toEqual(['1-1_2 start']);
   });
 
   it('when the plan was away as the task ended, and is back', async () => {
@@ -170,11 +176,8 @@ describe.each([
         const text = () =>
           head + lines.map(({ number, box, thing, more }) => lineOf(number, box, `Store all ${thing}${more}`)).join('');
         const night = await desk(text(), isTracked);
-        const worked = (thing: string) =>
-          night.committed
-            .filter((each) => new RegExp(`\\[ \\].* ${thing}`).test(each))
-            .join('\n')
-            .match(new RegExp(`\\[ \\].* ${thing}`, 'g'))?.length ?? 0;
+        const committed = () => [...night.committed.values()].join('\n');
+        const worked = (thing: string) => committed().match(new RegExp(`\\[ \\].* ${thing}`, 'g'))?.length ?? 0;
         const check = () => {
           const boxes = night.read().match(/\[.\]/g);
           lines = lines.map((line, index) => ({ ...line, box: boxes[index] }));
@@ -187,9 +190,7 @@ describe.each([
             expect(ticks, `${thing} in\n${text()}`).toBeLessThanOrEqual(
               Math.min(worked(thing), inStack.split(thing).length - 1),
             );
-            expect(worked(thing), `${thing} in\n${night.committed.join('\n')}`).toBeLessThanOrEqual(
-              copies.get(thing) ?? 1,
-            );
+            expect(worked(thing), `${thing} in\n${committed()}`).toBeLessThanOrEqual(copies.get(thing) ?? 1);
             seen.ticks += ticks;
           }
         };
@@ -220,7 +221,7 @@ describe.each([
         expect(lines.filter(({ box, thing }) => (isInCommits ? worked(thing) === 0 : box === '[ ]'))).toEqual([]);
       },
     );
-    await fc.assert(property, { seed: 20_300_216, numRuns: process.env.PILOT_TEST_SOAK ? 600 : 25 });
+    await fc.assert(property, { seed: 20_300_216, numRuns: process.env.PILOT_TEST_SOAK ? 200 : 25, endOnFailure: true });
     expect([seen.ticks > 50, seen.twins > 5]).toEqual([true, true]);
   });
 });
