@@ -114,15 +114,23 @@ function matchesOf(tasks: readonly PlanTask[], known: readonly Known[]): Map<Pla
   const pairSame = (fits: (task: PlanTask, owner: Known) => boolean): void => {
     for (const task of left()) {
       const twins = byContent.get(contentOf(task)) ?? [];
-      pair(task, twins.find((each) => free.has(each) && isEligible(task, each) && fits(task, each)));
+      pair(
+        task,
+        twins.find((each) => free.has(each) && isEligible(task, each) && fits(task, each)),
+      );
     }
   };
   const pairClose = (least: Likeness, fits: (task: PlanTask, owner: Known) => boolean): void => {
     const fitting = (task: PlanTask): Known[] =>
       [...free].filter(
-        (each) => (each.hasWork || hasId(task, each)) && isEligible(task, each) && fits(task, each) && canBe(task, each, least),
+        (each) =>
+          (each.hasWork || hasId(task, each)) && isEligible(task, each) && fits(task, each) && canBe(task, each, least),
       );
-    for (const task of left()) pair(task, fitting(task).find((each) => hasId(task, each)));
+    for (const task of left())
+      pair(
+        task,
+        fitting(task).find((each) => hasId(task, each)),
+      );
     // With neither its words nor its number as they were, a task is told only by having no rival.
     const claims = left().flatMap((task) => fitting(task).map((owner) => ({ task, owner })));
     const [byTask, byOwner] = [groupBy(claims, ({ task }) => task), groupBy(claims, ({ owner }) => owner)];

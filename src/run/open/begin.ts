@@ -12,7 +12,7 @@ import type { RunFolders } from '../../store/places.js';
 import { ARCHIVE, foldersOf, journalsOf, planNameOf } from '../../store/places.js';
 import { archiveRun } from '../../store/runs.js';
 import { describeProblem, PilotError } from '../../support/errors.js';
-import { counted, shellWord } from '../../support/text.js';
+import { counted, oneLine, shellWord } from '../../support/text.js';
 import type { Machine } from '../context.js';
 import { openHub, takeReplies } from '../session.js';
 import { tickInPlace, ticksInPlace } from '../steps/ticks.js';
@@ -128,10 +128,15 @@ async function freeName(
   }
 }
 
-export async function warnAbout({ warnings, leftOut, snapshot }: LiveInputs, planPath: string, machine: Machine): Promise<void> {
+export async function warnAbout(
+  { warnings, leftOut, snapshot }: LiveInputs,
+  planPath: string,
+  machine: Machine,
+): Promise<void> {
   const { repository, observer } = machine;
   for (const warning of warnings) observer.warn(describeProblem(warning));
-  for (const { line, title, reason } of leftOut) observer.tell(`${planPath}:${line}: "${oneLine(title, 80)}" is ${reason}, and is not run.`);
+  for (const { line, title, reason } of leftOut)
+    observer.tell(`${planPath}:${line}: "${oneLine(title, 80)}" is ${reason}, and is not run.`);
   const unseen = (await repository.uncommittedPaths()).filter(
     (path) => ![planPath, snapshot.configPath].includes(path),
   );

@@ -221,7 +221,11 @@ describe.each([
         expect(lines.filter(({ box, thing }) => (isInCommits ? worked(thing) === 0 : box === '[ ]'))).toEqual([]);
       },
     );
-    await fc.assert(property, { seed: 20_300_216, numRuns: process.env.PILOT_TEST_SOAK ? 200 : 25, endOnFailure: true });
+    await fc.assert(property, {
+      seed: 20_300_216,
+      numRuns: process.env.PILOT_TEST_SOAK ? 200 : 25,
+      endOnFailure: true,
+    });
     expect([seen.ticks > 50, seen.twins > 5]).toEqual([true, true]);
   });
 });
