@@ -9,5 +9,5 @@ if (!process.env.DOCKER_HOST) {
 }
 
 export default defineConfig({
-  test: { ...usual.test, include: ['test/**/*.engines.ts'], maxWorkers: 1, testTimeout: 1_800_000 },
+  test: { ...usual.test, include: ['test/**/*.engines.ts'], maxWorkers: 1, isolate: true, testTimeout: 1_800_000 },
 });

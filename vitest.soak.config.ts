@@ -7,7 +7,7 @@ export default defineConfig({
     // With this variable, the files of whole runs also have the tests that `itInSoak` marks.
     env: { PILOT_TEST_SOAK: '1' },
     include: ['test/**/*.soak.ts', 'test/{cli,crashes,release,run/open}/*.test.ts'],
-    maxWorkers: 1,
+    maxWorkers: 2,
     testTimeout: 3_600_000,
   },
 });

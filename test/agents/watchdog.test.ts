@@ -6,6 +6,7 @@ const MINUTE = 60_000;
 afterEach(() => {
   vi.restoreAllMocks();
   vi.useRealTimers();
+  vi.restoreAllMocks();
 });
 
 function watching() {

@@ -41,7 +41,7 @@ it('runs independent tasks side by side into one linear stack, but not two that 
   expect(shop.read('docs/private/plans/files/plan/report-1.html')).toContain('lane 2 implementer');
 });
 
-it('catches two lanes that pass alone and fail together, when the second joins', async () => {
+itInSoak('catches two lanes that pass alone and fail together, when the second joins', async () => {
   const config = { gate: { commands: ['test ! -e 1-1.txt || test ! -e 1-2.txt'] } };
   const shop = project({ plan: apart('One', 'Two'), config });
   expect(await exits(2, shop.run('-jobs=2'))).toMatch(/is replayed on.+gate_failed/s);

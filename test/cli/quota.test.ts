@@ -63,17 +63,20 @@ describe('quotas', () => {
 describe('the budget', () => {
   const costing = (total_cost_usd: number) => [{ result: { ...worked(), total_cost_usd } }];
 
-  it("counts a conversation's cumulative totals once, holds across runs, and is renewed by its printed command", async () => {
-    const failing = { result: { is_error: true, api_error_status: 500, total_cost_usd: 4 } };
-    const config = { limits: { budget_usd: 10, retry_delay: '0s' } };
-    const shop = standInProject({ implement: [failing, ...costing(7), ...costing(11)] }, { plan: TWO_TASKS, config });
+  itInSoak(
+    "counts a conversation's cumulative totals once, holds across runs, and is renewed by its printed command",
+    async () => {
+      const failing = { result: { is_error: true, api_error_status: 500, total_cost_usd: 4 } };
+      const config = { limits: { budget_usd: 10, retry_delay: '0s' } };
+      const shop = standInProject({ implement: [failing, ...costing(7), ...costing(11)] }, { plan: TWO_TASKS, config });
 
-    expect(await exits(2, shop.run())).toMatch(/task 1-2, review: budget.+\$11.00/s);
-    const caps = shop.calls('implement').map((args) => Number(args[args.indexOf('--max-budget-usd') + 1]));
-    expect(caps).toEqual([10, 6, 3]);
-    expect(await exits(2, shop.run())).toContain('budget');
-    await exits(0, shop.resume());
-  });
+      expect(await exits(2, shop.run())).toMatch(/task 1-2, review: budget.+\$11.00/s);
+      const caps = shop.calls('implement').map((args) => Number(args[args.indexOf('--max-budget-usd') + 1]));
+      expect(caps).toEqual([10, 6, 3]);
+      expect(await exits(2, shop.run())).toContain('budget');
+      await exits(0, shop.resume());
+    },
+  );
 
   itInSoak('says that a tool without a price is counted in tokens, and takes a new total', async () => {
     const shop = project({ config: { limits: { budget_usd: 0.0001 } } });

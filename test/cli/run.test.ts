@@ -144,23 +144,26 @@ describe('the gate and the reviews', () => {
     expect((await shop.status()).tasks[0].labels).toEqual(['unreviewed']);
   });
 
-  it('takes a review that skips a criterion or breaks the schema as a failed attempt, and an unmet criterion as a request for changes', async () => {
-    const shop = project({
-      plan: planOf('**1-1**: Write a note\n  - It is polite'),
-      turns: [
-        { step: 'review', result: { criteria: [{ number: 1 }] } },
-        { step: 'review', expect_prompt: 'left out these criteria: 2', result: { verdict: 'fine by me' } },
-        { step: 'review', result: { criteria: [{ number: 1 }, { number: 2, met: false, evidence: 'It is rude.' }] } },
-        { step: 'review' },
-        { step: 'fix', expect_prompt: 'It is rude.', shell: 'echo please >> 1-1.txt' },
-      ],
-    });
-    const { exitCode, all } = await shop.run();
+  itInSoak(
+    'takes a review that skips a criterion or breaks the schema as a failed attempt, and an unmet criterion as a request for changes',
+    async () => {
+      const shop = project({
+        plan: planOf('**1-1**: Write a note\n  - It is polite'),
+        turns: [
+          { step: 'review', result: { criteria: [{ number: 1 }] } },
+          { step: 'review', expect_prompt: 'left out these criteria: 2', result: { verdict: 'fine by me' } },
+          { step: 'review', result: { criteria: [{ number: 1 }, { number: 2, met: false, evidence: 'It is rude.' }] } },
+          { step: 'review' },
+          { step: 'fix', expect_prompt: 'It is rude.', shell: 'echo please >> 1-1.txt' },
+        ],
+      });
+      const { exitCode, all } = await shop.run();
 
-    expect(exitCode, all).toBe(0);
-    const outcomes = shop.events('attempt_finished').map(({ outcome }) => outcome.result?.verdict ?? outcome.kind);
-    expect(outcomes).toEqual(['worked', 'failed', 'failed', 'request_changes', 'worked', 'approve']);
-  });
+      expect(exitCode, all).toBe(0);
+      const outcomes = shop.events('attempt_finished').map(({ outcome }) => outcome.result?.verdict ?? outcome.kind);
+      expect(outcomes).toEqual(['worked', 'failed', 'failed', 'request_changes', 'worked', 'approve']);
+    },
+  );
 
   itInSoak(
     "runs setup once for the gate, again when its inputs change, and keeps its folders out of the task's files",

@@ -78,7 +78,7 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.events('gate_finished').map(({ result }) => result.passed)).toEqual([true, true, false, true]);
   });
 
-  it('base_broken, for a setup, which passes no gate until a task has mended it', async () => {
+  itInSoak('base_broken, for a setup, which passes no gate until a task has mended it', async () => {
     const shop = project({
       config: { sandbox: { runtime: 'host', setup: ['test -e manifest'], setup_inputs: ['manifest'] } },
       turns: [WRITE_NOTE, { step: 'rework', shell: 'echo one > manifest' }],
@@ -97,7 +97,7 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.git('rev-parse', 'plan-base')).toBe(shop.git('rev-parse', 'main'));
   });
 
-  it('protected_area, which -approve does not waive, and whose waiver lapses with the content', async () => {
+  itInSoak('protected_area, which -approve does not waive, and whose waiver lapses with the content', async () => {
     const shop = project({
       config: { protected: [{ name: 'db', paths: ['db/**'] }] },
       turns: [
@@ -127,7 +127,7 @@ describe('each stop is cleared by its printed command', () => {
     );
   });
 
-  it('gate_finding, for a justification that the reviewer passes over', async () => {
+  itInSoak('gate_finding, for a justification that the reviewer passes over', async () => {
     const shop = project({ turns: [{ step: 'implement', result: { no_change_reason: 'It is there already.' } }] });
     expect(await stopsAs('gate_finding', shop)).toMatchObject({
       step: 'review',
@@ -147,7 +147,7 @@ describe('each stop is cleared by its printed command', () => {
     await finishes(shop.pilot('run'));
   });
 
-  it.each([
+  itInSoak.each([
     [
       'escalated',
       [
@@ -203,7 +203,7 @@ describe('each stop is cleared by its printed command', () => {
     expect(shop.read('docs/private/plans/files/plan/report-1.html')).toMatch(/Deferred findings.+まだ色/);
   });
 
-  it('human_task, once it is ticked', async () => {
+  itInSoak('human_task, once it is ticked', async () => {
     const shop = project({ plan: planOf('**1-1**: Sign the lease\n  - **Assignee**: human', '**1-2**: Move in') });
     await stopsAs('human_task', shop);
     await stopsAs('human_task', shop, shop.resume());

@@ -33,13 +33,18 @@ function afterRewording(task: TaskState, before: PlanTask | undefined): TaskStat
   const { work, plan } = task;
   if (before === undefined || work?.finishedAt !== null) return task;
   const asked = ({ title, criteria }: PlanTask): string => [title, ...criteria.slice(1)].join('\n');
-  const withoutIds = ({ items }: PlanTask): string[] => items.map((key) => key.replace(/^\S*/, ''));
-  const isOther = withoutIds(plan).some((item) => !withoutIds(before).includes(item));
-  const hasGained = plan.items.length > 1 && (isOther || plan.items.length > before.items.length);
+  const countIn = ({ items }: PlanTask, key: string): number =>
+    items.filter((each) => titleIn(each) === titleIn(key)).length;
+  const hasGained = plan.items.length > 1 && plan.items.some((key) => countIn(plan, key) > countIn(before, key));
   if (!hasGained && asked(before) === asked(plan)) return task;
   const again =
     hasGained && work.milestone !== 'started' ? ({ milestone: 'started', round: work.round + 1 } as const) : {};
   return { ...task, work: { ...work, needsReview: true, ...again } };
+}
+
+/** An item's key without its id, and without its number among those that read alike. */
+function titleIn(key: string): string {
+  return key.replace(/^\S*|#\d+$/g, '');
 }
 
 export function withJoined(tasks: readonly TaskState[], host: string, next: string): TaskState[] {

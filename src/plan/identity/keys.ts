@@ -5,32 +5,61 @@ import { InputError } from '../../support/errors.js';
 import { groupBy } from '../../support/group.js';
 import { parsePlan } from '../parse.js';
 import { withoutTicks } from '../tick.js';
-import { contentOf } from './likeness.js';
+import { contentOf, covers } from './likeness.js';
 
 /**
  * For each of the `worked` items of the approved plan, its key in `text`, which the person may have edited since. An item is
- * found only where it reads as it did, so that a doubt ticks nothing.
+ * found only where it reads as it did, or, once the edit `isApproved`, nearly so. A doubt ticks nothing.
  */
-export function keysIn(text: string, { inputs, planPath }: RunState, worked: readonly string[]): Map<string, string> {
-  const { planText, dialect } = inputs;
+export function keysIn(
+  text: string,
+  state: RunState,
+  worked: readonly string[],
+  isApproved: boolean,
+): Map<string, string> {
+  const { planText, dialect } = state.inputs;
   try {
     if (text === planText || withoutTicks(text, dialect) === withoutTicks(planText, dialect))
       return new Map(worked.map((key) => [key, key]));
-    const [before, after] = [parsePlan(planText, planPath, ITEM_BY_ITEM), parsePlan(text, planPath, ITEM_BY_ITEM)];
-    const copies = groupBy(after.dialect === dialect ? after.tasks : [], contentOf);
-    const [keys, used, wanted] = [new Map<string, string>(), new Set<PlanTask>(), new Set(worked)];
-    for (const task of before.tasks.filter(({ items }) => items.some((key) => wanted.has(key)))) {
-      // Among items that read alike the ticked ones go first, so that there are never more ticks than pieces of work.
-      const free = copies.get(contentOf(task))?.filter((copy) => !used.has(copy)) ?? [];
-      const found = free.find(({ done }) => done) ?? free.find(({ id }) => id === task.id) ?? free[0];
-      if (found === undefined) continue;
-      used.add(found);
-      for (const [index, key] of task.items.entries()) keys.set(key, found.items[index] ?? key);
-    }
-    return keys;
+    const before = parsePlan(planText, state.planPath, ITEM_BY_ITEM);
+    const after = parsePlan(text, state.planPath, ITEM_BY_ITEM);
+    const pairs = pairsOf(before.tasks, after.dialect === dialect ? after.tasks : [], new Set(worked), isApproved);
+    return new Map(
+      pairs.flatMap(([old, now]) => old.items.map((key, index) => [key, now.items[index] ?? key] as const)),
+    );
   } catch (error) {
     // It may have been saved in the middle of an edit.
     if (error instanceof InputError) return new Map();
     throw error;
   }
+}
+
+function pairsOf(
+  before: PlanTask[],
+  after: PlanTask[],
+  worked: Set<string>,
+  takesRewording: boolean,
+): [PlanTask, PlanTask][] {
+  const copies = groupBy(after, contentOf);
+  const contents = new Set(before.map(contentOf));
+  const changed = takesRewording ? after.filter((task) => !contents.has(contentOf(task))) : [];
+  const used = new Set<PlanTask>();
+  return before
+    .filter(({ items }) => items.some((key) => worked.has(key)))
+    .flatMap((old): [PlanTask, PlanTask][] => {
+      const reworded = changed.filter(
+        (task) => !used.has(task) && task.items.length === old.items.length && covers(old, task),
+      );
+      const same = copies.get(contentOf(old))?.filter((task) => !used.has(task)) ?? [];
+      // Among items that read alike the ticked ones go first, so that there are never more ticks than pieces of work.
+      const found =
+        [...same, ...reworded].find(({ done }) => done) ??
+        same.find(({ id }) => id === old.id) ??
+        same[0] ??
+        reworded.find(({ id }) => id === old.id) ??
+        (new Set(reworded.map(contentOf)).size === 1 ? reworded[0] : undefined);
+      if (found === undefined) return [];
+      used.add(found);
+      return [[old, found]];
+    });
 }

@@ -32,7 +32,7 @@ export function titlesOf(task: PlanTask): string[][] {
 }
 
 /** What a task of one item says below its title. The criteria of several change as their boxes are ticked. */
-export function detailsOf({ items, criteria, text }: PlanTask): string[] {
+function detailsOf({ items, criteria, text }: PlanTask): string[] {
   const own = criteria.slice(1).filter((criterion) => text.includes(criterion.slice(0, 20)));
   return items.length > 1 ? [] : wordsOf(own.join('\n'));
 }
@@ -53,6 +53,20 @@ export function likenessOf(before: readonly string[], after: readonly string[]):
   if (isSmallChange && !changed.some((word) => /\d|^(?:not?|never|un\w+)$/.test(word)) && isInOrder(before, after))
     return 'agrees';
   return shared > 0 && shared * 2 >= Math.min(before.length, after.length) ? 'alike' : 'other';
+}
+
+/** Whether the work done for one task stands for all of another: each item has one of its own there, and the details fit. */
+export function covers(work: PlanTask, task: PlanTask): boolean {
+  const [details, asked] = [detailsOf(work), detailsOf(task)];
+  const unused = new Set(titlesOf(work));
+  const hasOwn = (after: readonly string[]): boolean => {
+    const before = [...unused].find((each) => isAtLeast(likenessOf(each, after), 'agrees'));
+    return before !== undefined && unused.delete(before);
+  };
+  return (
+    titlesOf(task).every(hasOwn) &&
+    (details.length === 0 || asked.length === 0 || likenessOf(details, asked) !== 'other')
+  );
 }
 
 function wordsOf(text: string): string[] {

@@ -5,7 +5,7 @@ import { groupBy } from '../../support/group.js';
 import type { Plan } from '../plan.js';
 import { unusedId } from '../tasks/ids.js';
 import type { Likeness } from './likeness.js';
-import { contentOf, detailsOf, isAtLeast, likenessOf, titlesOf } from './likeness.js';
+import { contentOf, covers, isAtLeast, likenessOf, titlesOf } from './likeness.js';
 
 // Which task of an edited plan is which of the run's. Content decides, and a written id only chooses among equals.
 
@@ -157,10 +157,7 @@ function canBe(task: PlanTask, { plan, isDone, takesRewording }: Known, least: L
   if (!isAtLeast(overlapOf(task, plan), least)) return false;
   if (task.done) return true;
   if (!isDone) return takesRewording || least === 'agrees';
-  const titles = titlesOf(plan);
-  const [before, after] = [detailsOf(plan), detailsOf(task)];
-  const hasOtherDetails = before.length > 0 && after.length > 0 && likenessOf(before, after) === 'other';
-  return !hasOtherDetails && countShared(titlesOf(task), titles, 'agrees') === task.items.length;
+  return covers(plan, task);
 }
 
 /** That of the two items which are closest. */

@@ -17,7 +17,7 @@ import { changesIn } from './edits.js';
 import type { LiveInputs } from './inputs.js';
 import { approvedConfig, readInputs } from './inputs.js';
 import type { RunRequest } from './request.js';
-import { savedMessages, savedVerdict } from './saved-replies.js';
+import { savedMessages, savedVerdict, ticksIn } from './saved-replies.js';
 
 /** Puts the flags and the person's files through the inbox. Edits without `-approve` stop the run, and leave the files unread. */
 export async function hear(
@@ -58,8 +58,13 @@ export async function hear(
   if (edits !== null) await warnAbout(live, request.planPath, machine);
   else if (journal.state.tasks.some(isOpen))
     for (const warning of live.warnings) observer.warn(describeProblem(warning));
-  if (journal.state.restackRequests.length > 0)
+  if (journal.state.restackRequests.length > 0) {
     await restack({}, { ...machine, hub, config: live.config, record, state: () => journal.state });
+    // A task that is done again has lost its ticks, and must not be told that some of its items are done.
+    const { snapshot } = await readInputs(repository.root, request.planPath, inputs.configPath, journal.state);
+    if (changesIn(journal.state, snapshot).length === 0)
+      takeReplies(inbox, journal, machine, ticksIn(snapshot, journal.state));
+  }
   await catchUpTicks(repository, journal.state);
   takeReplies(
     inbox,
@@ -71,7 +76,7 @@ export async function hear(
 
 /** Ticks the finished work while the approved text still tells where it went, since a task that has grown is a new one. */
 async function withEarlierTicks(live: LiveInputs, state: RunState, { repository }: Machine): Promise<LiveInputs> {
-  await catchUpTicks(repository, state);
+  await catchUpTicks(repository, state, true);
   const ticked = await readInputs(repository.root, state.planPath, live.snapshot.configPath, state);
   return changesIn({ ...state, inputs: { ...state.inputs, ...live.snapshot }, stack: [] }, ticked.snapshot).length === 0
     ? ticked

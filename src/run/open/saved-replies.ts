@@ -76,7 +76,7 @@ function redosAndDrops(fields: Record<string, string>, unticked: readonly string
   });
 }
 
-function ticksIn(live: Inputs, { inputs, tasks }: RunState): Message[] {
+export function ticksIn(live: Pick<Inputs, 'tasks'>, { inputs, tasks }: RunState): Message[] {
   const known = new Map(inputs.tasks.map((task) => [task.id, task]));
   const started = new Set(tasks.filter(isStarted).map(({ plan }) => plan.id));
   return live.tasks.flatMap((now): Message[] => {

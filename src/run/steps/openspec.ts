@@ -64,7 +64,7 @@ async function withOpenSpec(
     return { tree: null, problems: ["pilot cannot run openspec behind the gate's runner."] };
   const top = topOfStack(state).commit;
   // The person has verified what the agents left for them.
-  const plan = withTicks(Buffer.from(state.inputs.planText), state, state.stack, true, []);
+  const plan = withTicks(Buffer.from(state.inputs.planText), state, state.stack, true, { left: [] });
   const files = [
     { path: state.planPath, content: plan },
     ...state.inputs.documents.map(({ path, text }) => ({ path, content: text })),

@@ -11,12 +11,16 @@ import { orElse } from '../../support/debug.js';
 import { hasCode } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 
-/** Changes these tasks' boxes in the person's own copy of the plan. False when that must wait, or not all were found. */
+/**
+ * Changes these tasks' boxes in the person's own copy of the plan. False when that must wait, or not all were found.
+ * `isApproving` says that the copy's edits are being accepted.
+ */
 export async function tickInPlace(
   repository: Repository,
   state: RunState,
   tasks: readonly string[],
   ticked: boolean,
+  isApproving = false,
 ): Promise<boolean> {
   const { root } = repository;
   const { planPath, inputs, base } = state;
@@ -24,14 +28,15 @@ export async function tickInPlace(
   if (text === null || tasks.length === 0) return false;
   // A stash, a switch or a rebase has put another version there, and git would refuse to undo that over a change.
   if (await repository.isClean(planPath)) {
-    const isApproved = withoutTicks(text, inputs.dialect) === withoutTicks(inputs.planText, inputs.dialect);
+    const isApproved =
+      isApproving || withoutTicks(text, inputs.dialect) === withoutTicks(inputs.planText, inputs.dialect);
     if (!isApproved || (await repository.currentBranch()) !== base.source) return false;
   }
   let isFound = false;
   await editPlan(root, planPath, (plan) => {
-    const keys = keysFor(plan, state, tasks);
+    const keys = keysFor(plan, state, tasks, isApproving);
     isFound = plannedTasks(state, tasks).every((task) => task.plan.items.every((key) => keys.has(key)));
-    return withTicks(plan, state, tasks, ticked);
+    return withTicks(plan, state, tasks, ticked, { isApproving });
   });
   return isFound;
 }
@@ -41,10 +46,10 @@ export function ticksInPlace({ inputs, phases }: RunState): boolean {
 }
 
 /** Once the person's copy is no longer the committed one, it also shows the ticks that went into commits. */
-export async function catchUpTicks(repository: Repository, state: RunState): Promise<void> {
+export async function catchUpTicks(repository: Repository, state: RunState, isApproving = false): Promise<void> {
   const behind = finishedTasks(state).filter(({ plan, work }) => !plan.done && !work.isTickedInPlace);
   const ids = behind.map(({ plan }) => plan.id);
-  if (ticksInPlace(state)) await tickInPlace(repository, state, ids, true);
+  if (ticksInPlace(state)) await tickInPlace(repository, state, ids, true, isApproving);
 }
 
 export async function editPlan(root: string, planPath: string, edit: (plan: Buffer) => Buffer): Promise<boolean> {
@@ -66,10 +71,10 @@ export function withTicks(
   state: RunState,
   ids: readonly string[],
   ticked: boolean,
-  left?: readonly string[],
+  { left, isApproving = false }: { left?: readonly string[]; isApproving?: boolean } = {},
 ): Buffer {
   const { inputs } = state;
-  const keys = keysFor(plan, state, ids);
+  const keys = keysFor(plan, state, ids, isApproving);
   const edited = plannedTasks(state, ids).reduce((each, { plan: { items }, work }) => {
     const except = ticked && work !== null ? (left ?? leftForPerson(work)) : [];
     return setTicks(
@@ -82,9 +87,9 @@ export function withTicks(
   return Buffer.from(edited);
 }
 
-function keysFor(plan: Buffer, state: RunState, ids: readonly string[]): Map<string, string> {
+function keysFor(plan: Buffer, state: RunState, ids: readonly string[], isApproving: boolean): Map<string, string> {
   const worked = plannedTasks(state, [...state.merged, ...state.stack, ...ids]).flatMap((task) => task.plan.items);
-  return keysIn(plan.toString(), state, worked);
+  return keysIn(plan.toString(), state, worked, isApproving);
 }
 
 /** A task that has left the plan has no box, and its keys may be another's by now. */

@@ -43,7 +43,8 @@ export async function withPlan(
   const withPhases = (plan: Buffer): Buffer =>
     state.phases.reduce((each, phase) => withPhase(each, phase, state.inputs.dialect), plan);
   const except = [...leftForPerson(startedTask(state, task).work), ...left];
-  const content = before !== null && needsTick ? withTicks(withPhases(before), state, [task], true, except) : before;
+  const content =
+    before !== null && needsTick ? withTicks(withPhases(before), state, [task], true, { left: except }) : before;
   const isRight = content === null ? after === null : after?.equals(content);
   return isRight ? tree : hub.overlay(tree, [{ path, content }]);
 }

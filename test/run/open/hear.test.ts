@@ -58,6 +58,12 @@ describe('a tick follows the work', () => {
     expect(night.read()).not.toContain('[ ]');
   });
 
+  it('off all items of a section that is done again because one was unticked', async () => {
+    const night = await (await desk('## 1. Tags\n\n- [ ] 1.1 Store tags\n- [ ] 1.2 List tags\n')).work();
+    night.write(night.read().replace('[x]', '[ ]'));
+    expect((await night.open(true)).night.state.tasks[0].plan.criteria).toEqual(['1.1 Store tags', '1.2 List tags']);
+  });
+
   it('and not an open copy, when the ticked task is reworded', async () => {
     const night = await (await desk(planOf('1-1 Store all tags'))).work();
     night.write(planOf('1-1 Store all tags', '[x] 1-2 Store all tags safely'));
