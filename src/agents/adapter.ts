@@ -51,6 +51,10 @@ export type ModelAccess =
 export interface AgentSettings {
   role: RoleConfig;
   effort: string | null;
+  /** What must outlive a compaction of the conversation. It holds for this call, whatever earlier ones had. */
+  systemPrompt: string;
+  /** Whether a subscription that has met a limit may go on with paid credits. */
+  allowsExtraUsage: boolean;
   /** A JSON Schema. */
   resultSchema: object;
   /** The conversation to resume. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { rungNameSchema } from '../core/format/records.js';
 import { DEFAULT_GROUPING } from '../core/format/tasks.js';
 import { durationSchema } from './duration.js';
 import { withFix } from './issues.js';
@@ -51,7 +52,21 @@ const usageTable = table({
   weekly_estimate: estimate.default(2).describe("A step's share of the weekly quota, until it is measured."),
   safety_factor: z.number().min(1).default(1.5).describe('What estimates are multiplied by.'),
   reset_margin: durationSchema.prefault('1m').describe("How long after a quota's reset pilot goes on."),
+  extra_usage: z.boolean().default(false).describe('Whether a subscription may run on paid credits past its limits.'),
   long_wait: durationSchema.prefault('10m').describe('The wait that calls for a fallback and a notification.'),
+});
+
+const recoveryTable = table({
+  outage: durationSchema.prefault('6h').describe("How long a vendor's passing failures are waited out."),
+  ladder: z
+    .array(rungNameSchema)
+    .refine(
+      (rungs) => !rungs.slice(0, -1).includes('replan'),
+      withFix('Nothing can follow "replan", which ends the tries at a task.', 'Put it last, and only once.'),
+    )
+    .default(['fresh', 'other', 'replan'])
+    .describe('What is tried, in turn, when the reworks are used up.'),
+  max_attempts: z.int().min(1).default(10).describe('The most agent attempts at one task, its reviews aside.'),
 });
 
 const promptsTable = z.strictObject({
@@ -60,6 +75,7 @@ const promptsTable = z.strictObject({
   review: repositoryPath.optional().describe('A file with the prompt for a review.'),
   fix: repositoryPath.optional().describe("A file with the prompt that applies a review's fixes."),
   final_review: repositoryPath.optional().describe('A file with the prompt for the review of the whole stack.'),
+  replan: repositoryPath.optional().describe('A file with the prompt for the designer about a stuck task.'),
   plan: repositoryPath.optional().describe('A file with the prompt of `pilot plan`.'),
   feedback: repositoryPath.optional().describe('A file with the prompt that turns your answers into tasks.'),
 });
@@ -83,6 +99,7 @@ export const configSchema = table({
   gate: gateTable.prefault({}).describe('What work must pass before its review.'),
   protected: z.array(protectedTable).default([]).describe('Areas that a task must declare before it changes them.'),
   limits: limitsTable.prefault({}).describe('Time limits and the budget.'),
+  recovery: recoveryTable.prefault({}).describe('What pilot tries before it stops for you.'),
   usage: usageTable.prefault({}).describe("How much of a subscription's quota pilot may use."),
   notify: notifyTable.prefault({}).describe('How to tell you of a stop, a long wait and the finish.'),
   report: reportTable.prefault({}).describe('The morning report.'),

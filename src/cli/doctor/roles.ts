@@ -75,6 +75,8 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Do
     ...opened,
     role,
     credential: { kind: 'scripted', route },
+    systemPrompt: '',
+    allowsExtraUsage: config.usage.extraUsage,
     effort: role.effort,
     prompt: 'Run a command.',
     resultSchema: resultJsonSchema(workResultSchema),

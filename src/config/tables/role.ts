@@ -16,7 +16,7 @@ const baseUrl = z
 export const roleTable = table({
   tool: z.enum(TOOL_NAMES).describe('The agent CLI.'),
   model: argumentText.optional().describe("The model, by the CLI's name for it."),
-  effort: effort.optional().describe('How hard the model thinks. "ultra" is for codex only.'),
+  effort: effort.default('high').describe('How hard the model thinks. "ultra" is for codex only.'),
   fix_effort: effort.optional().describe('The effort for rework and fixes. By default `effort`.'),
   sandbox: z
     .enum(['read-only', 'workspace-write', 'danger-full-access'])
@@ -27,5 +27,6 @@ export const roleTable = table({
   // By default the tool's usual one.
   api_key_env: variableName.optional().describe('The variable that holds the key or token.'),
   base_url: baseUrl.optional().describe('A gateway or local model. Needs auth = "api-key".'),
-  fallback: z.string().optional().describe('The role that takes a step when this one would wait long for its quota.'),
-}).transform((role) => ({ ...role, fixEffort: role.fixEffort ?? role.effort }));
+  fallback: z.string().optional().describe('The role that takes a step when this one would wait long.'),
+  escalate_to: z.string().optional().describe('The role that tries a task at which this one is stuck. By default `fallback`.'),
+}).transform((role) => ({ ...role, fixEffort: role.fixEffort ?? role.effort, escalateTo: role.escalateTo ?? role.fallback }));

@@ -21,12 +21,18 @@ export const agentFailureSchema = z.object({
   cause: z.enum([
     'auth',
     'bad_model',
+    /** The account has no money or credit left, which no wait cures. */
+    'balance',
+    /** The model declined the request. The message quotes it. */
+    'refusal',
     'usage_limit',
-    /** Overload, a server error or a broken connection: worth another try. */
+    /** Overload, a server error, a rate limit or a broken connection: it passes. */
     'transient',
-    /** The conversation to resume is gone, or too long to go on. */
+    /** The conversation to resume is gone, too long to go on, or has a history that the vendor rejects. */
     'lost_conversation',
     'no_result',
+    /** A review that is asked for once more, and then taken as it is. */
+    'doubtful_review',
     'timeout',
     'idle',
     /** The CLI ended itself at what was left of `limits.budget_usd`. */
@@ -36,7 +42,7 @@ export const agentFailureSchema = z.object({
     'other',
   ]),
   message: z.string(),
-  /** For `usage_limit`, in milliseconds since the epoch. */
+  /** When a `usage_limit` ends, or the Retry-After of a `transient` failure. Milliseconds since the epoch. */
   resetsAt: z.number().optional(),
 });
 export type AgentFailure = z.infer<typeof agentFailureSchema>;

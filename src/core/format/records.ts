@@ -10,6 +10,9 @@ export type AgentStep = z.infer<typeof agentStepSchema>;
 export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'collect', 'replay', 'deliver']);
 export type Step = z.infer<typeof stepSchema>;
 
+export const rungNameSchema = z.enum(['fresh', 'other', 'replan']);
+export type RungName = z.infer<typeof rungNameSchema>;
+
 /** A branch as it stood at one moment. */
 export const pointSchema = z.object({ branch: z.string(), commit: z.string() });
 export type Point = z.infer<typeof pointSchema>;

@@ -58,6 +58,8 @@ export async function attempt<Result extends WorkResult>(
     credential: credentialOf(role, spec, { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) }, context),
     effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
     prompt,
+    systemPrompt: '',
+    allowsExtraUsage: config.usage.extraUsage,
     resultSchema: resultJsonSchema(schema),
     topic: task,
     conversation: spec.conversation,
