@@ -32,7 +32,7 @@ export const workResultSchema = z.object({
     .describe('For reviews: one entry per review point of a protected area. Otherwise empty.'),
   commit_message: z.string().describe('For the commit that pilot writes. Empty in a review.'),
   decisions: z.array(z.string()).describe('Choices and assumptions that the plan left to you, each with its reason.'),
-  no_change_reason: z.string().describe('Why no file needed to change. Otherwise empty.'),
+  no_change_reason: z.string().describe('Why no file needed to change, or why you declined a change. Otherwise empty.'),
   left_for_person: z
     .array(z.string())
     .describe('Items or steps that only a person can do, each with its id if it has one, and as the plan words it.'),
@@ -86,6 +86,15 @@ const newTaskSchema = z.object({
 
 export const feedbackResultSchema = workResultSchema.extend({ tasks: z.array(newTaskSchema) });
 
+export const MAX_PARTS = 8;
+
+export const replanResultSchema = workResultSchema.extend({
+  split: z
+    .array(newTaskSchema)
+    .describe('Smaller tasks that replace the stuck one, in order. Empty to leave it to the person.'),
+  independent: z.array(z.string()).describe('The ids of the waiting tasks that can be done without it.'),
+});
+
 export const planResultSchema = workResultSchema.extend({
   title: z.string(),
   assumptions: z.array(z.string()).describe('What you took for granted, which the author should check.'),
@@ -130,6 +139,16 @@ export function defaultReviewResult(criteriaCount: number): ReviewResult {
   return { ...defaultWorkResult(), verdict: 'approve', criteria, rulings: [], findings: [] };
 }
 
+const emptyTask = {
+  title: '',
+  platform: '',
+  details: [],
+  protected_areas: [],
+  expected_lines: null,
+  items: [],
+  depends_on: null,
+};
+
 const entryDefaults: Record<string, object> = {
   escalations: { reason: '', question: '', options: [], recommended: '' },
   verification_items: { kind: 'process', title: '', target: '', steps: [], expected: '' },
@@ -138,15 +157,8 @@ const entryDefaults: Record<string, object> = {
   criteria: { met: true, evidence: '' },
   rulings: { accepted: true, reason: '' },
   findings: { title: '', path: '', line: null, detail: '', needs_human: false, repeats: false, options: [] },
-  tasks: {
-    title: '',
-    platform: '',
-    details: [],
-    protected_areas: [],
-    expected_lines: null,
-    items: [],
-    depends_on: null,
-  },
+  tasks: emptyTask,
+  split: emptyTask,
   options: { text: '', recommended: false, defers: false },
 };
 

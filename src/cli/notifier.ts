@@ -35,8 +35,15 @@ export class Notifier {
       this.#send(stopNotice(state, stop, resumeCommand(stop, state, this.#root, goesOn)), state);
     }
     if (entry.type !== 'wait_started') return;
-    const length = Date.parse(entry.wait.until) - Date.parse(entry.at);
-    if (length >= approvedConfig(state).usage.longWait) this.#send(waitNotice(state, entry.wait), state);
+    // An outage is many short waits, of which only the one that makes it long is told.
+    const { longWait } = approvedConfig(state).usage;
+    const { task, kind, until } = entry.wait;
+    const same = state.waits.filter(
+      (each) => each.task === task && each.kind === kind && each.round === state.waits.at(-1)?.round,
+    );
+    const since = Date.parse((kind === 'retry' ? same[0]?.at : undefined) ?? entry.at);
+    const wasTold = kind === 'retry' && same.slice(0, -1).some((each) => Date.parse(each.until) - since >= longWait);
+    if (Date.parse(until) - since >= longWait && !wasTold) this.#send(waitNotice(state, entry.wait), state);
   }
 
   ended(state: RunState): void {

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Recovery } from '../core/format/records.js';
 import type { configSchema } from './schema.js';
 
 // The config's types. They follow from the schemas in schema.ts and tables/, where each key is described.
@@ -6,9 +7,10 @@ import type { configSchema } from './schema.js';
 type Parsed = z.output<typeof configSchema>;
 
 /** `koryluspilot.toml` with every default filled in. Durations are milliseconds. */
-export interface Config extends Parsed {
+export interface Config extends Omit<Parsed, 'recovery'> {
   reviewers: string[];
   sandbox: SandboxConfig;
+  recovery: Omit<Recovery, 'roles'>;
   /** Always holds `implementer`, `designer` and every reviewer. */
   roles: Record<string, RoleConfig>;
 }

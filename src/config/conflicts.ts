@@ -6,6 +6,7 @@ import { asList, asTable, type Table } from './unchecked.js';
 const AREA_RULES = ['paths', 'patterns', 'go_funcs_calling', 'go_import_prefix'];
 
 const AUTH_KEYS = ['auth', 'api_key_env', 'base_url'];
+const STAND_IN_KEYS = ['fallback', 'escalate_to'];
 const TOOL_CHOICE = TOOL_NAMES.map((name) => `"${name}"`).join(' or ');
 
 /** The problems between keys. It reads the unchecked document, so a bad value elsewhere hides none of them. */
@@ -85,7 +86,9 @@ function findRoleConflicts(roles: Table, reviewers: unknown): KeyProblem[] {
     ...missingReviewer(names, reviewers),
     ...unusableReviewers(names, asList(reviewers)),
     ...names.flatMap(unusableName),
-    ...names.flatMap((name) => unusableFallback(name, asTable(roles[name]).fallback, names)),
+    ...names.flatMap((name) =>
+      STAND_IN_KEYS.flatMap((key) => unusableStandIn(name, key, asTable(roles[name])[key], names)),
+    ),
     ...names.flatMap((name) => settingConflicts(name, asTable(roles[name]))),
   ];
 }
@@ -122,14 +125,14 @@ function unusableReviewers(names: string[], reviewers: unknown[]): KeyProblem[] 
   });
 }
 
-function unusableFallback(name: string, fallback: unknown, names: string[]): KeyProblem[] {
-  if (typeof fallback !== 'string') return [];
-  const path = ['roles', name, 'fallback'];
-  if (fallback === name) return [{ path, message: 'A role cannot stand in for itself.', fix: 'Name another role.' }];
-  if (names.includes(fallback)) return [];
-  const meant = nearest(fallback, names);
-  const fix = meant ? `Did you mean "${meant}"?` : `Add [roles.${fallback}], or remove this key.`;
-  return [{ path, message: `There is no role "${fallback}".`, fix }];
+function unusableStandIn(name: string, key: string, other: unknown, names: string[]): KeyProblem[] {
+  if (typeof other !== 'string') return [];
+  const path = ['roles', name, key];
+  if (other === name) return [{ path, message: 'A role cannot stand in for itself.', fix: 'Name another role.' }];
+  if (names.includes(other)) return [];
+  const meant = nearest(other, names);
+  const fix = meant ? `Did you mean "${meant}"?` : `Add [roles.${other}], or remove this key.`;
+  return [{ path, message: `There is no role "${other}".`, fix }];
 }
 
 function unusableName(name: string): KeyProblem[] {

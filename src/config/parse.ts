@@ -1,8 +1,10 @@
+import { z } from 'zod';
 import { InputError } from '../support/errors.js';
 import type { Config, RoleConfig } from './config.js';
 import { canReview, findConflicts } from './conflicts.js';
 import { configSchema } from './schema.js';
 import { readToml } from './toml.js';
+import { asTable } from './unchecked.js';
 
 const MAX_BYTES = 2 ** 20;
 
@@ -11,14 +13,27 @@ export function parseConfig(text: string, file: string): Config {
   if (Buffer.byteLength(text) > MAX_BYTES) {
     throw new InputError([{ file, message: 'This config is over 1 MB.', fix: 'Check that it is the right file.' }]);
   }
-  const { reviewers, roles, ...rest } = readToml(text, file, configSchema, findConflicts);
-  return { ...rest, reviewers: reviewers ?? defaultReviewers(roles), roles: completeRoles(roles) };
+  const { reviewers, roles, recovery, ...rest } = readToml(text, file, configSchema, findConflicts);
+  return {
+    ...rest,
+    recovery: boundsReworksAlone(text, file) ? { ...recovery, ladder: [], maxAttempts: null } : recovery,
+    reviewers: reviewers ?? defaultReviewers(roles),
+    roles: completeRoles(roles),
+  };
+}
+
+/** Whoever wrote `gate.max_reworks`, and no `[recovery]`, meant it as the end of the tries. */
+function boundsReworksAlone(text: string, file: string): boolean {
+  const { gate, recovery } = readToml(text, file, z.record(z.string(), z.unknown()));
+  return recovery === undefined && asTable(gate).max_reworks !== undefined;
 }
 
 /** A role that is there to stand in for another does not join the rotation, unless there is no other reviewer. */
-function defaultReviewers(roles: Record<string, Pick<RoleConfig, 'fallback'>>): string[] {
+function defaultReviewers(roles: Record<string, Pick<RoleConfig, 'fallback' | 'escalateTo'>>): string[] {
   const able = Object.keys(roles).filter(canReview);
-  const own = able.filter((name) => !Object.values(roles).some(({ fallback }) => fallback === name));
+  const own = able.filter(
+    (name) => !Object.values(roles).some(({ fallback, escalateTo }) => [fallback, escalateTo].includes(name)),
+  );
   return own.length > 0 ? own : able;
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { rungNameSchema } from '../core/format/records.js';
 import { DEFAULT_GROUPING } from '../core/format/tasks.js';
+import { DEFAULT_OUTAGE_HOURS } from '../core/policy/recovery-rules.js';
 import { durationSchema } from './duration.js';
 import { withFix } from './issues.js';
 import { table } from './table.js';
@@ -57,7 +58,9 @@ const usageTable = table({
 });
 
 const recoveryTable = table({
-  outage: durationSchema.prefault('6h').describe("How long a vendor's passing failures are waited out."),
+  outage: durationSchema
+    .prefault(`${DEFAULT_OUTAGE_HOURS}h`)
+    .describe("How long a vendor's passing failures are waited out."),
   ladder: z
     .array(rungNameSchema)
     .refine(

@@ -93,7 +93,7 @@ export class Clone {
   }
 
   /** Puts a file outside the working tree, and returns its path there. */
-  async putPrivateFile(name: string, content: string): Promise<string> {
+  async putPrivateFile(name: string, content: Command['stdin']): Promise<string> {
     await this.#must(PUT_PRIVATE_FILE, [name], { stdin: content });
     return `${this.#sandbox.paths.private}/${name}`;
   }

@@ -1,3 +1,4 @@
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
 import type { GateCommand } from '../config/config.js';
@@ -8,8 +9,10 @@ import type { Command, Sandbox } from '../sandbox/sandbox.js';
 import { followAwakeTime } from '../support/awake-time.js';
 import { CappedLog } from '../support/capped-log.js';
 import type { Clock } from '../support/clock.js';
+import { orElse } from '../support/debug.js';
 import { Tail } from '../support/tail.js';
 import { plain, shellWord } from '../support/text.js';
+import { failuresIn } from './failures.js';
 
 interface CommandDeps {
   repoRoot: string;
@@ -31,6 +34,9 @@ export type ProjectCommand = Pick<GateCommand, 'run' | 'dir' | 'env'>;
 
 const OUTPUT_KEPT = 8000;
 
+/** Agents have these too, so that a command does for them what it will do in the gate. */
+export const GATE_ENV = { CI: 'true' };
+
 /** Runs the project's own commands, each with a numbered log and a time limit. */
 export class CommandRunner {
   readonly #deps: CommandDeps;
@@ -45,7 +51,9 @@ export class CommandRunner {
     const first = await this.run(sandbox, command, launch);
     if (!hasFailed(first)) return first;
     const second = await this.run(sandbox, command, launch);
-    return hasFailed(second) ? second : { ...second, flaky: true, output: first.output, log: first.log };
+    return hasFailed(second)
+      ? second
+      : { ...second, flaky: true, output: first.output, failures: first.failures, log: first.log };
   }
 
   async run(sandbox: Sandbox, { run, dir, env }: ProjectCommand, launch: Launcher = inShell): Promise<CommandRun> {
@@ -66,7 +74,7 @@ export class CommandRunner {
       sandbox
         .run({
           ...call,
-          env: { CI: 'true', ...env, ...call.env },
+          env: { ...GATE_ENV, ...env, ...call.env },
           stdout: output,
           stderr: output,
           signal: AbortSignal.any([signal, timeout.signal]),
@@ -77,7 +85,17 @@ export class CommandRunner {
     ]).finally(stopTimer);
     signal.throwIfAborted();
     const ending = { exitCode: code, timedOut: timeout.signal.aborted, flaky: false, excused: false };
-    return { command, isSetup: false, ...ending, durationMs: clock.now() - startedAt, output: plain(kept.text), log };
+    const result = {
+      command,
+      isSetup: false,
+      ...ending,
+      durationMs: clock.now() - startedAt,
+      output: plain(kept.text),
+      log,
+    };
+    if (!hasFailed(result) || !kept.isCut) return result;
+    // `git clean` may have taken the log already.
+    return { ...result, failures: await failuresIn(createReadStream(join(repoRoot, log))).catch(orElse('')) };
   }
 }
 

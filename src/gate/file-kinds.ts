@@ -6,7 +6,7 @@ export interface FileKinds {
   /** A test, or a helper or fixture of one. */
   isTest(path: string): boolean;
   /** By its path, or by a header that it already had. A header that a change adds proves nothing. */
-  isGenerated(file: ChangedFile): boolean;
+  isGenerated(file: Pick<ChangedFile, 'path' | 'oldPath' | 'before'>): boolean;
 }
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__snapshots__|__mocks__|e2e|testdata|fixtures?)\//;
@@ -26,7 +26,7 @@ export function fileKinds({ testGlobs, generatedGlobs }: GateConfig): FileKinds 
   const [isStatedTest, isStatedGenerated] = [globMatcher(testGlobs), globMatcher(generatedGlobs)];
   return {
     isTest: (path: string): boolean => TEST_FOLDER.test(path) || TEST_NAME.test(path) || isStatedTest(path),
-    isGenerated: ({ oldPath, path, before }: ChangedFile): boolean =>
+    isGenerated: ({ oldPath, path, before }): boolean =>
       [oldPath, path].every((each) => isStatedGenerated(each) || GENERATED.some((pattern) => pattern.test(each))) ||
       (before !== null && hasGeneratedHeader(before.text)),
   };

@@ -134,20 +134,6 @@ export class Hub {
   }
 
   /** The first `maxBytes` of the diff between two commits, without one path. */
-  patch(from: string, to: string, without: string, maxBytes: number): Promise<{ text: string; isCut: boolean }> {
-    return this.withScratchFile(async (file) => {
-      const paths = without.startsWith('../') ? [] : [`:(exclude,literal)${without}`];
-      const args = ['diff-tree', '-p', '-M', '--no-ext-diff', '--no-textconv', `--output=${file}`, from, to];
-      await this.git.text(['-c', 'core.quotePath=false', ...args, '--', ...paths], {
-        env: { GIT_LITERAL_PATHSPECS: '0' },
-      });
-      return {
-        text: await text(createReadStream(file, { end: maxBytes - 1 })),
-        isCut: (await stat(file)).size > maxBytes,
-      };
-    });
-  }
-
   /** Gives `use` the path of a file that does not exist yet, and removes it afterwards. */
   withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
     return withScratchFile(use, join(this.git.dir, `scratch-${process.pid}-`));

@@ -1,6 +1,6 @@
 import { answeredFindings } from '../core/policy/review-findings.js';
 import { describeEnding, verdictOf } from '../core/state/command-results.js';
-import { finalFindings } from '../core/state/final-review.js';
+import { finalFindings, mendOf } from '../core/state/final-review.js';
 import { placeOf, type TrackedFinding, trackedFindings, withStatus } from '../core/state/finding-status.js';
 import {
   describeHandEdit,
@@ -11,7 +11,7 @@ import {
   type StartedTask,
   workResults,
 } from '../core/state/queries.js';
-import type { RunState } from '../core/state/state.js';
+import type { Review, RunState } from '../core/state/state.js';
 import type { ReportConfig } from './view.js';
 
 /** In the order in which the report shows them. */
@@ -21,6 +21,9 @@ export const DOUBT_TITLES = {
   waived: 'Waived by you',
   by_hand: 'Changed by you',
   unapproved: 'Finished without approval',
+  unmade: 'Fixes that were declined or given up',
+  designer: "On the designer's judgement",
+  unexamined: 'Reviewed from the diff alone',
   protected: 'Protected areas',
   evidence: 'Test evidence',
   unverified: 'Not covered by any command',
@@ -52,15 +55,21 @@ export function doubtsOf(state: RunState, config: ReportConfig): Doubt[] {
   const carried = openCarried(state).flatMap(({ findings }) => findings.map(({ id }) => id));
   const { problems, archive } = state.spec;
   const objections = archive === null ? (problems ?? []) : archive.problems;
+  const mend = mendOf(state)?.origin;
+  const triedToMend = ({ title }: { title: string }): string[] =>
+    mend?.givenUp && mend.findings.some((each) => each.title === title) ? [`A mend was given up. ${mend.givenUp}`] : [];
   const aboutTask = (task: StartedTask): Doubt[] => [
     ...aboutFindings(task, config).filter(({ text }) => !carried.some((id) => text.includes(`(${id})`))),
     ...task.work.handEdits.map((edit) => doubt('by_hand', describeHandEdit(edit))),
     ...aboutCommands(task),
     ...aboutReviews(task),
     ...aboutFallbacks(task),
+    ...aboutReplans(task),
   ];
   const all = [
-    ...finalFindings(state).map((each) => doubt('final', `${each.title} ${placeOf(each)}`.trim(), [each.detail])),
+    ...finalFindings(state).map((each) =>
+      doubt('final', `${each.title} ${placeOf(each)}`.trim(), [each.detail, ...triedToMend(each)]),
+    ),
     ...objections.map((problem) => doubt('openspec', archive === null ? problem : `Not archived: ${problem}`)),
     ...finishedTasks(state).flatMap((task) => aboutTask(task).map((each) => ({ ...each, task: task.plan.id }))),
     ...state.refusedHosts.map(({ host, role }) => doubt('refused', `${role} tried to reach ${host}.`)),
@@ -117,14 +126,39 @@ function aboutCommands({ work }: StartedTask): Doubt[] {
 
 function aboutReviews({ work }: StartedTask): Doubt[] {
   const labels = labelsOf(work);
+  const last = work.attempts.findLast(({ outcome }) => outcome?.kind === 'reviewed')?.outcome;
+  const partlyDeclined = workResults({ attempts: work.attempts.filter(({ step }) => step === 'fix') })
+    .map((result) => result.no_change_reason.trim())
+    .filter((reason) => reason !== '' && !work.reviews.some(({ unmade }) => unmade?.reason === reason));
   const deferred = work.reviews.flatMap(answeredFindings).filter((answer) => answer.deferred);
   return [
     ...(labels.includes('unapproved') ? [doubt('unapproved', 'Its last review still asked for changes.')] : []),
     ...(labels.includes('unreviewed')
       ? [doubt('unreviewed', 'Its last commit passed the gate, but no reviewer saw it.')]
       : []),
+    ...work.reviews.flatMap(aboutUnmade),
+    ...partlyDeclined.map((reason) => doubt('unmade', `A fix declined part of what was asked: ${reason}`)),
+    ...(last?.kind === 'reviewed' && last.isUnexamined
+      ? [doubt('unexamined', 'Its reviewer used no tool, though it was asked twice.')]
+      : []),
     ...deferred.map(({ finding, choices }) => doubt('deferred', finding.title, [finding.detail, ...choices])),
   ];
+}
+
+function aboutUnmade(review: Review): Doubt[] {
+  const { unmade, number } = review;
+  if (unmade === null) return [];
+  const titles = answeredFindings(review).flatMap(({ finding, deferred }) => (deferred ? [] : finding.title));
+  const text = `The fix for review ${number} was ${unmade.why === 'declined' ? 'declined' : 'given up'}: ${unmade.reason}`;
+  return [doubt('unmade', text, titles)];
+}
+
+function aboutReplans({ work, origin }: StartedTask): Doubt[] {
+  const split = origin?.kind === 'part' ? [`It is one of the parts into which the designer split ${origin.of}.`] : [];
+  const ahead = work.aheadOf.map(
+    (id) => `It was done without ${id}, which was stuck. That it does not need ${id} is the designer's judgement.`,
+  );
+  return [...split, ...ahead].map((text) => doubt('designer', text));
 }
 
 function aboutFallbacks({ work }: StartedTask): Doubt[] {

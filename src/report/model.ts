@@ -1,9 +1,11 @@
 import type { Stop } from '../core/format/records.js';
 import { clearingCommand, waysOut } from '../core/policy/ways-out.js';
-import { currentWait, openCarried, stackOf, tipOf } from '../core/state/queries.js';
+import { finalReviewOf } from '../core/state/final-review.js';
+import { currentWait, listedTasks, openCarried, stackOf, tipOf } from '../core/state/queries.js';
+import { type Recoveries, recoveriesOf } from '../core/state/recovery.js';
 import { spendByTool } from '../core/state/spend.js';
 import type { Phase, RunState, WaitRecord } from '../core/state/state.js';
-import { currentVersion, stackSubject, standingReport } from '../core/state/versions.js';
+import { currentVersion, standingReport } from '../core/state/versions.js';
 import type { Replies, Verification } from '../store/page-answers.js';
 import type { Activity } from './activity.js';
 import { type ChecklistItem, checklistOf } from './checklist.js';
@@ -26,7 +28,7 @@ export interface Page {
 }
 
 /** The page's facts, and the content of `report-N.json`. */
-export interface Report {
+export interface Report extends Recoveries {
   plan: string;
   name: string;
   title: string;
@@ -82,7 +84,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
   const version = currentVersion(state);
   const end = isLive(phase) ? now : Date.parse(standingReport(state)?.at ?? state.updatedAt);
   const reported = new Set(state.reports.findLast((each) => each.isFinal && each.version < version)?.stack);
-  const tasks = state.tasks.map((task) =>
+  const tasks = listedTasks(state).map((task) =>
     taskOf(task, state, diffs.get(task.plan.id) ?? [], task.work !== null && !reported.has(task.plan.id)),
   );
   const counted = tasks.filter((task) => task.state !== 'dropped');
@@ -103,7 +105,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
       start: branches.at(-1)?.branch ?? '',
       ...archive,
     });
-  const review = state.stackReview?.subject === stackSubject(state) ? state.stackReview : null;
+  const review = finalReviewOf(state);
   return {
     plan: state.planPath,
     name: state.name,
@@ -121,6 +123,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
     costs: spendByTool(state).map(({ costUsd, ...same }) => ({ ...same, cost_usd: costUsd })),
     usage: quotaOf(state),
     timeline: spansOf(state, end, isLive(phase)),
+    ...recoveriesOf(state, end),
     stops: [...state.stops, ...carried].map((stop) => {
       const { task, step, reason, role, summary, evidence, at, clearedAt } = stop;
       const ways = {
@@ -134,7 +137,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
     final_review:
       review &&
       reviewOf(
-        { ...review, number: 1, commit: '', document: '', ticks: [], problem: null, answers: null },
+        { ...review, number: 1, commit: '', document: '', ticks: [], problem: null, answers: null, unmade: null },
         review.criteria,
       ),
     constraints: state.inputs.constraints,

@@ -21,6 +21,8 @@ export interface ReportTask {
   state: TaskStatus;
   /** The task that it was done with. */
   joined_to: string | null;
+  /** The tasks that the designer put in its place. */
+  split_into: string[];
   merged: boolean;
   /** How often it has been done again. */
   redone: number;
@@ -51,6 +53,8 @@ export interface ReportReview extends Pick<ReviewResult, 'verdict' | 'summary'> 
   number: number;
   role: string;
   doc: string;
+  /** Set when the chosen changes were not made. */
+  unmade: Review['unmade'];
   criteria: { text: string; met: boolean; evidence: string }[];
   findings: {
     title: string;
@@ -70,6 +74,7 @@ export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNe
     title: plan.title,
     state: taskStatus(state, task),
     joined_to: task.joinedTo,
+    split_into: task.parts.map(({ id }) => id),
     merged: state.merged.includes(plan.id),
     redone: task.earlier.length,
     new_in_version: isNew,
@@ -96,7 +101,7 @@ function gateOf({ passed, isFinal, findings, commands, trials }: GateResult): Re
       command: run.command,
       failed: hasFailed(run),
       ending: describeEnding(run),
-      output: run.output,
+      output: run.failures ? `${run.failures}\n\n[The output ends:]\n${run.output}` : run.output,
     })),
     evidence: trials.map((trial) => verdictOf(trial).text),
   };
@@ -108,6 +113,7 @@ export function reviewOf(review: Review, criteria: readonly string[]): ReportRev
     number,
     role,
     doc: document,
+    unmade: review.unmade,
     verdict: result.verdict,
     summary: result.summary,
     criteria: result.criteria.map(({ number, met, evidence }) => ({ text: criteria[number - 1] ?? '', met, evidence })),

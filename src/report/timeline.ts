@@ -5,7 +5,7 @@ import { groupBy } from '../support/group.js';
 
 /** Times are milliseconds since the epoch. */
 export interface Span {
-  kind: 'agent' | 'gate' | 'usage_wait' | 'human_wait';
+  kind: 'agent' | 'gate' | 'usage_wait' | 'retry_wait' | 'human_wait';
   role: string | null;
   task: string | null;
   label: string;
@@ -51,9 +51,9 @@ export function spansOf(state: RunState, end: number, isLive: boolean): Span[] {
     ...gates.map(({ task, ...each }): Span => {
       return { kind: 'gate', role: null, task, label: 'gate', failed: each.result?.passed === false, ...step(each) };
     }),
-    ...state.waits
-      .filter(({ kind }) => kind === 'quota')
-      .map(({ task, reason, at, until }) => wait('usage_wait', task, reason, at, until)),
+    ...state.waits.map(({ kind, task, reason, at, until }) =>
+      wait(kind === 'quota' ? 'usage_wait' : 'retry_wait', task, reason, at, until),
+    ),
     ...state.stops.map(({ task, reason, at, clearedAt }) => wait('human_wait', task, reason, at, clearedAt)),
     ...state.verdicts.map(({ version, at }) => {
       const from = state.reports.find((report) => report.version === version)?.at ?? at;

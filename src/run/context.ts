@@ -27,6 +27,8 @@ export interface Context {
   sandboxes: Sandboxes;
   /** Each role's credential, or the script that stands in for the model. */
   model: { script: Script } | { credentials: Map<string, Credential> };
+  /** False when the designer lacks a sign-in, a key or a sandbox in this run. */
+  canReplan: boolean;
   meter: Meter;
   /** No step starts after this time, in milliseconds since the epoch. */
   deadline: number | null;

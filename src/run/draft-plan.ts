@@ -16,7 +16,7 @@ import { readSettings, snapshotOf } from './open/inputs.js';
 import { gatherResources } from './open/resources.js';
 import { withFallbacks } from './roles.js';
 import { openHub, withContext } from './session.js';
-import { attempt } from './steps/attempt.js';
+import { attempt, finished } from './steps/attempt.js';
 
 export interface Goal {
   goal: string;
@@ -84,7 +84,7 @@ async function design(goal: string, context: Context): Promise<PlanResult> {
   };
   const found: PlanResult[] = [];
   const step = async (spec: AttemptSpec): Promise<Event[]> => {
-    const { reply, spend } = await attempt(
+    const { reply, ...tally } = await attempt(
       spec,
       planResultSchema,
       planResultSchema.parse(completeResult(silent)),
@@ -98,7 +98,7 @@ async function design(goal: string, context: Context): Promise<PlanResult> {
       'failure' in reply
         ? reply.failure
         : ({ cause: 'no_result', message: `It gave no task. ${reply.result.summary}` } as const);
-    return [{ type: 'attempt_finished', task: null, outcome: { kind: 'failed', failure }, pin: null, spend }];
+    return [finished(spec, tally, { kind: 'failed', failure })];
   };
   while (found[0] === undefined) {
     const action = nextAttempt(null, 'plan', 'designer', context.state());

@@ -21,14 +21,11 @@ export function withFallbacks(name: string, config: Config): RoleConfig[] {
   return chain;
 }
 
+/** Every role that the night may call on, with their stand-ins. */
 export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[] {
-  return [
-    ...new Set(
-      ['implementer', ...config.reviewers, ...(withDesigner ? ['designer'] : [])].flatMap((name) =>
-        withFallbacks(name, config),
-      ),
-    ),
-  ];
+  const names = ['implementer', ...config.reviewers, ...(withDesigner ? ['designer'] : [])];
+  const seniors = names.flatMap((name) => roleNamed(name, config).escalateTo ?? []);
+  return [...new Set([...names, ...seniors].flatMap((name) => withFallbacks(name, config)))];
 }
 
 /** Roles that use one tool are taken to share its subscription. A key is billed apart. */

@@ -5,6 +5,7 @@ export class Tail extends Writable {
   readonly #limit: number;
   readonly #copy: Writable | undefined;
   #kept: Buffer = Buffer.alloc(0);
+  #written = 0;
 
   constructor(limit: number, copy?: Writable) {
     super();
@@ -13,9 +14,14 @@ export class Tail extends Writable {
   }
 
   override _write(chunk: Buffer, _encoding: string, done: (error?: Error | null) => void): void {
+    this.#written += chunk.length;
     this.#kept = Buffer.concat([this.#kept, chunk.subarray(-this.#limit)]).subarray(-this.#limit);
     if (this.#copy === undefined) done();
     else this.#copy.write(chunk, done);
+  }
+
+  get isCut(): boolean {
+    return this.#written > this.#limit;
   }
 
   get text(): string {

@@ -36,12 +36,12 @@ test('a quiet tool is no hang, but the step limit still ends it, whatever the CL
   expect((await run({ limits: { step: 3000, idle: 2000 } })).failure?.cause).toBe('timeout');
 });
 
-test('a line of 70 MB is logged and skipped, and a last line needs no newline', async () => {
+test('a line of 70 MB is skipped, the log keeps its ends, and a last line needs no newline', async () => {
   const { run } = await standIn('head -c 70000000 /dev/zero; echo', `${RESULT} | tr -d '\\n'`);
   const { ending, events, logFile } = await run();
   expect(ending.type).toBe('result');
   expect(events[0]).toEqual({ type: 'notice', text: expect.stringContaining('too long') });
-  expect(statSync(logFile).size).toBeGreaterThan(70_000_000);
+  expect(statSync(logFile).size).toBeLessThan(22 * 2 ** 20);
 });
 
 test('a CLI that dies without a final event is reported with the end of its stderr', async () => {

@@ -47,7 +47,7 @@ it('refuses a plan in another encoding, and does not tick one that becomes so du
   writeFileSync(path, latin1);
   expectClearError(await shop.run(), 'plan.md is not UTF-8 text.', 'Save it as UTF-8.');
   writeFileSync(path, ONE_TASK);
-  expect(await exits(0, shop.run())).toContain('no longer UTF-8, so 1-1 is not ticked');
+  expect(await exits(0, shop.run())).toContain('is gone or has changed, so 1-1 is not ticked');
   expect(readFileSync(path)).toEqual(latin1);
 });
 

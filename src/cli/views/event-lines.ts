@@ -1,10 +1,17 @@
+import type { AgentFailure } from '../../core/format/attempts.js';
 import type { Entry } from '../../core/format/events.js';
 import type { AttemptOutcome, CommandRun, GateResult, Restack } from '../../core/format/records.js';
 import { describeEnding, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings } from '../../core/state/finding-status.js';
 import { historyOf, startedTask } from '../../core/state/queries.js';
+import { RUNG_WORDS } from '../../core/state/recovery.js';
 import type { RunState, TaskWork } from '../../core/state/state.js';
 import { counted, formatDuration, localTime } from '../../support/text.js';
+
+const FAILURE_WORDS: Partial<Record<AgentFailure['cause'], string>> = {
+  usage_limit: 'usage limit',
+  doubtful_review: 'asked again',
+};
 
 /** The line that an event leaves on the terminal, if it is worth one. */
 export function lineFor(entry: Entry, state: RunState): string | null {
@@ -17,8 +24,10 @@ export function lineFor(entry: Entry, state: RunState): string | null {
     }
     case 'host_refused':
       return `  refused: ${entry.role} tried to reach ${entry.host}`;
-    case 'task_started':
-      return `${positionOf(entry.task, state)}  ${startedTask(state, entry.task).plan.title}`;
+    case 'task_started': {
+      const ahead = entry.aheadOf ? ` (ahead of ${entry.aheadOf.join(' and ')}, on the designer's judgement)` : '';
+      return `${positionOf(entry.task, state)}  ${startedTask(state, entry.task).plan.title}${ahead}`;
+    }
     case 'wait_started': {
       const { until, reason } = entry.wait;
       return `  waiting until ${localTime(until)} (${formatDuration(Date.parse(until) - Date.parse(entry.at))}): ${reason}`;
@@ -33,6 +42,16 @@ export function lineFor(entry: Entry, state: RunState): string | null {
         : null;
     case 'phase_written':
       return `Phase fb${state.phases.at(-1)?.round} is appended to ${state.planPath}`;
+    case 'rung_taken':
+      return `  ${entry.task} is stuck, and gets ${RUNG_WORDS[entry.rung]} (${entry.role})`;
+    case 'task_split':
+      return `  ${entry.task} is split into ${entry.parts.map(({ id }) => id).join(', ')}`;
+    case 'fix_given_up':
+      return '  the fix is given up, since the review passed the work without it';
+    case 'mend_given_up':
+      return `  the findings are left for you: ${entry.reason}`;
+    case 'committed':
+      return entry.commits.length === 0 ? '  nothing has changed since the review' : null;
     case 'task_joined':
       return `  ${entry.next} joins ${entry.task}, which cannot pass a gate without it`;
     case 'spec_archived':
@@ -104,6 +123,8 @@ function describeOutcome(outcome: AttemptOutcome): string {
       return 'completed';
     case 'designed':
       return counted(outcome.result.tasks.length, 'new task');
+    case 'replanned':
+      return `${counted(outcome.result.split.length, 'new task')}, ${outcome.result.independent.length} independent`;
     case 'escalated':
       return 'escalated';
     case 'reviewed': {
@@ -113,7 +134,7 @@ function describeOutcome(outcome: AttemptOutcome): string {
       );
     }
     case 'failed':
-      return `${outcome.failure.cause === 'usage_limit' ? 'usage limit' : 'failed'}: ${outcome.failure.message}`;
+      return `${FAILURE_WORDS[outcome.failure.cause] ?? 'failed'}: ${outcome.failure.message}`;
   }
 }
 

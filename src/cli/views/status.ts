@@ -6,11 +6,13 @@ import {
   findTask,
   isStarted,
   labelsOf,
+  listedTasks,
   nameOf,
   needsPerson,
   openStops,
   taskStatus,
 } from '../../core/state/queries.js';
+import { describeRecoveries, type Recoveries, recoveriesOf } from '../../core/state/recovery.js';
 import { describeSpend, spendByTool } from '../../core/state/spend.js';
 import type { Phase, RunState, TaskState } from '../../core/state/state.js';
 import { counted, localTime, oneLine } from '../../support/text.js';
@@ -35,7 +37,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
     state: phaseOf(state, isRunning, Date.now()),
     scripted: state.script !== null,
     base: { branch: state.base.branch, commit: state.base.commit },
-    tasks: state.tasks.map((task) => ({
+    tasks: listedTasks(state).map((task) => ({
       id: task.plan.id,
       written_id: task.plan.writtenId ?? task.plan.id,
       title: task.plan.title,
@@ -44,6 +46,8 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
       step: stepOf(state, task),
       lane: task.work?.lane ?? null,
       merged: state.merged.includes(task.plan.id),
+      split_into: task.parts.map(({ id }) => id),
+      ahead_of: task.work?.aheadOf ?? [],
       reviews: task.work?.reviews.length ?? 0,
       labels: task.work === null ? [] : labelsOf(task.work),
     })),
@@ -60,6 +64,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
       findings: stop.findings,
     })),
     waiting: isRunning ? (currentWait(state, Date.now()) ?? null) : null,
+    ...recoveriesIn(state, isRunning),
     costs: spendByTool(state).map(({ costUsd, ...same }) => ({ ...same, cost_usd: costUsd })),
     deleted_branches: deleted,
     refused_hosts: state.refusedHosts,
@@ -70,24 +75,28 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
 
 export function describeStatus(state: RunState, { root, isRunning, deleted }: Facts): string {
   const phase = phaseOf(state, isRunning, Date.now());
-  const done = state.tasks.filter((task) => taskStatus(state, task) === 'done').length;
+  const tasks = listedTasks(state);
+  const done = tasks.filter((task) => taskStatus(state, task) === 'done').length;
   const plan = fromHere(root, state.planPath);
   const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${state.script === null ? '' : ' (scripted model)'}`;
-  const progress = `${done} of ${counted(state.tasks.length, 'task')} done. Last change: ${localTime(state.updatedAt)}`;
-  const rows = state.tasks.map((task) => {
+  const progress = `${done} of ${counted(tasks.length, 'task')} done. Last change: ${localTime(state.updatedAt)}`;
+  const rows = tasks.map((task) => {
     const step = stepOf(state, task);
     const labels = task.work === null ? [] : labelsOf(task.work);
     const word = state.merged.includes(task.plan.id) ? 'merged' : taskStatus(state, task);
     const lane = word === 'running' && isRunning && state.mode.jobs > 1 ? [`lane ${(task.work?.lane ?? 0) + 1}`] : [];
+    if (task.parts.length > 0) return [nameOf(task.plan), `${word}, split`, '', oneLine(task.plan.title, 70)];
     const status = [
       word === 'running' && !isRunning ? 'under way' : word,
       ...(step === null ? labels : [step]),
       ...lane,
+      ...(task.work?.aheadOf.map((id) => `ahead of ${id}`) ?? []),
     ].join(', ');
     return [nameOf(task.plan), status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
   });
   const report = state.reports.at(-1);
   const wait = phase === 'waiting' ? currentWait(state, Date.now()) : undefined;
+  const recoveries = describeRecoveries(recoveriesIn(state, isRunning)).map(({ task, text }) => [task ?? '', text]);
   const spent = spendByTool(state)
     .filter(({ tokens, costUsd }) => tokens > 0 || costUsd !== null)
     .map(describeSpend);
@@ -95,6 +104,7 @@ export function describeStatus(state: RunState, { root, isRunning, deleted }: Fa
     [heading, progress, ...(spent.length === 0 ? [] : [`Spent: ${spent.join('; ')}`])].join('\n'),
     ...(wait === undefined ? [] : [`Waiting until ${localTime(wait.until)}: ${wait.reason}.`]),
     table(rows),
+    ...(recoveries.length === 0 ? [] : [`Waits and further tries:\n${table(recoveries)}`]),
     ...(deleted.length === 0
       ? []
       : [`Deleted from your repository: ${deleted.join(', ')}.\n\`pilot run\` brings back those that are not merged.`]),
@@ -115,9 +125,13 @@ const PHASE_WORDS: Record<Phase, string> = {
   verified: 'verified',
 };
 
+function recoveriesIn(state: RunState, isRunning: boolean): Recoveries {
+  return recoveriesOf(state, isRunning ? Date.now() : Date.parse(state.updatedAt));
+}
+
 function stepOf(state: RunState, task: TaskState): string | null {
   const status = taskStatus(state, task);
   if (status === 'stopped') return openStops(state).find((stop) => stop.task === task.plan.id)?.step ?? null;
-  const next = status === 'running' && isStarted(task) ? nextStep(task, state) : undefined;
+  const next = status === 'running' && isStarted(task) && task.joinedTo === null ? nextStep(task, state) : undefined;
   return next?.kind === 'attempt' ? next.step : (next?.kind ?? null);
 }

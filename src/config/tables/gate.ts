@@ -49,7 +49,7 @@ export const gateTable = table({
     .boolean()
     .default(true)
     .describe("Whether to try a task's tests without its code, and its code on the old tests."),
-  max_reworks: z.int().min(0).default(1).describe('How often a failed gate goes back to the agent.'),
+  max_reworks: z.int().min(0).default(3).describe('How often a failed gate goes back to the agent.'),
   suppress_patterns: patternList.default([]).describe('Added lines that silence a check.'),
   test_globs: globList.default([]).describe('The files that are tests.'),
   generated_globs: globList.default([]).describe("Files that do not count towards a task's size."),

@@ -28,5 +28,12 @@ export const roleTable = table({
   api_key_env: variableName.optional().describe('The variable that holds the key or token.'),
   base_url: baseUrl.optional().describe('A gateway or local model. Needs auth = "api-key".'),
   fallback: z.string().optional().describe('The role that takes a step when this one would wait long.'),
-  escalate_to: z.string().optional().describe('The role that tries a task at which this one is stuck. By default `fallback`.'),
-}).transform((role) => ({ ...role, fixEffort: role.fixEffort ?? role.effort, escalateTo: role.escalateTo ?? role.fallback }));
+  escalate_to: z
+    .string()
+    .optional()
+    .describe('The role that tries a task at which this one is stuck. By default `fallback`.'),
+}).transform((role) => ({
+  ...role,
+  fixEffort: role.fixEffort ?? role.effort,
+  escalateTo: role.escalateTo ?? role.fallback,
+}));

@@ -11,12 +11,14 @@ import {
   handEditSchema,
   inputsSchema,
   modeSchema,
+  partSchema,
   pinSchema,
   pointSchema,
   removalSchema,
   replaySchema,
   reportVerdictSchema,
   restackSchema,
+  rungNameSchema,
   stackReviewSchema,
   stopSchema,
   ticksSchema,
@@ -60,6 +62,10 @@ const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('base_gated'), commands: z.array(commandRunSchema), red: z.array(z.string()) }),
   z.object({ type: z.literal('ticks_seen'), tasks: z.array(planTaskSchema) }),
   z.object({ type: z.literal('stack_reviewed'), review: stackReviewSchema }),
+  // `findings` are positions among those of the final review.
+  z.object({ type: z.literal('mend_added'), plan: planTaskSchema, findings: z.array(z.int()) }),
+  z.object({ type: z.literal('mend_given_up'), task, reason: z.string() }),
+  z.object({ type: z.literal('task_split'), task, parts: z.array(partSchema) }),
   z.object({ type: z.literal('spec_validated'), problems: z.array(z.string()) }),
   z.object({
     type: z.literal('spec_archived'),
@@ -112,12 +118,26 @@ const attemptEventSchema = z.discriminatedUnion('type', [
     /** Null when the attempt's files were not taken, as in a review. */
     pin: pinSchema.nullable(),
     spend: spendSchema.nullable(),
+    /** How many ended. Any at all show that the model was answering. */
+    toolCalls: z.int().optional(),
   }),
 ]);
 export type AttemptEvent = z.infer<typeof attemptEventSchema>;
 
 const taskEventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('task_started'), task, branch: z.string(), start: pointSchema, lane: z.number() }),
+  z.object({
+    type: z.literal('task_started'),
+    task,
+    branch: z.string(),
+    start: pointSchema,
+    lane: z.number(),
+    /** The stuck tasks that it does not wait for, on the designer's judgement. */
+    aheadOf: z.array(task).optional(),
+  }),
+  z.object({ type: z.literal('rung_taken'), task, rung: rungNameSchema, role: z.string() }),
+  // The designer cannot be called on.
+  z.object({ type: z.literal('replan_skipped'), task }),
+  z.object({ type: z.literal('fix_given_up'), task }),
   z.object({
     type: z.literal('replayed'),
     task,
@@ -132,6 +152,7 @@ const taskEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task_joined'), task, next: task }),
   z.object({ type: z.literal('gate_started'), task }),
   z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
+  // With no commits, the tree is that of the last one.
   z.object({ type: z.literal('committed'), task, commits: z.array(z.string()) }),
   z.object({ type: z.literal('review_ticked'), task, ticks: z.array(ticksSchema), problem: z.string().nullable() }),
   z.object({ type: z.literal('review_answered'), task, answers: z.array(answerSchema) }),

@@ -1,10 +1,19 @@
 import { z } from 'zod';
 import { agentFailureSchema } from './attempts.js';
 import { gateFindingSchema } from './findings.js';
-import { storedFeedbackResult, storedReviewResult, storedWorkResult } from './results.js';
+import { storedFeedbackResult, storedReplanResult, storedReviewResult, storedWorkResult } from './results.js';
 import { dialectNameSchema, planTaskSchema } from './tasks.js';
 
-export const agentStepSchema = z.enum(['implement', 'rework', 'review', 'fix', 'final_review', 'feedback', 'plan']);
+export const agentStepSchema = z.enum([
+  'implement',
+  'rework',
+  'review',
+  'fix',
+  'replan',
+  'final_review',
+  'feedback',
+  'plan',
+]);
 export type AgentStep = z.infer<typeof agentStepSchema>;
 
 export const stepSchema = z.enum([...agentStepSchema.options, 'gate', 'answer', 'collect', 'replay', 'deliver']);
@@ -16,6 +25,14 @@ export type RungName = z.infer<typeof rungNameSchema>;
 /** A branch as it stood at one moment. */
 export const pointSchema = z.object({ branch: z.string(), commit: z.string() });
 export type Point = z.infer<typeof pointSchema>;
+
+const recoverySchema = z.object({
+  outage: z.number(),
+  ladder: z.array(rungNameSchema),
+  maxAttempts: z.number().nullable(),
+  roles: z.record(z.string(), z.object({ fallback: z.string().nullable(), escalateTo: z.string().nullable() })),
+});
+export type Recovery = z.infer<typeof recoverySchema>;
 
 /** The snapshot of what the person wrote. Every decision reads this, never the live files. */
 export const inputsSchema = z.object({
@@ -43,6 +60,8 @@ export const inputsSchema = z.object({
     caps: z.object({ five_hour: z.number(), weekly: z.number() }),
     hasFinalCommands: z.boolean(),
     finalReview: z.boolean(),
+    /** The first release had none. */
+    recovery: recoverySchema.optional(),
   }),
 });
 export type Inputs = z.infer<typeof inputsSchema>;
@@ -62,7 +81,14 @@ export type Pin = z.infer<typeof pinSchema>;
 
 export const attemptOutcomeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('worked'), result: storedWorkResult }),
-  z.object({ kind: z.literal('reviewed'), result: storedReviewResult, document: z.string() }),
+  z.object({
+    kind: z.literal('reviewed'),
+    result: storedReviewResult,
+    document: z.string(),
+    /** The reviewer used no tool, though it was asked twice. */
+    isUnexamined: z.boolean().optional(),
+  }),
+  z.object({ kind: z.literal('replanned'), result: storedReplanResult }),
   z.object({ kind: z.literal('designed'), result: storedFeedbackResult }),
   z.object({ kind: z.literal('escalated'), result: storedWorkResult }),
   z.object({ kind: z.literal('failed'), failure: agentFailureSchema }),
@@ -81,6 +107,8 @@ export const commandRunSchema = z.object({
   durationMs: z.number(),
   /** The end of the output; for a flake, of the run that failed. The whole of it is in `log`. */
   output: z.string(),
+  /** Set when a failure's `output` is not all of it: the passages of the whole that tell of failures. */
+  failures: z.string().optional(),
   log: z.string(),
 });
 export type CommandRun = z.infer<typeof commandRunSchema>;
@@ -120,7 +148,11 @@ export type Answer = z.infer<typeof answerSchema>;
 export const ticksSchema = z.object({ chosen: z.array(z.number()), reply: z.string() });
 export type Ticks = z.infer<typeof ticksSchema>;
 
-/** The final review. It changes nothing: what it finds is the person's to judge. */
+/** One of the tasks that the designer puts in the place of a stuck one. */
+export const partSchema = z.object({ id: z.string(), title: z.string(), details: z.array(z.string()) });
+export type Part = z.infer<typeof partSchema>;
+
+/** The final review. */
 export const stackReviewSchema = z.object({
   /** Names the work that it saw, which a replay on another base leaves the same. */
   subject: z.string(),

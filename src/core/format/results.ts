@@ -52,6 +52,12 @@ export const storedReviewResult = storedWorkResult.extend({
 export type ReviewResult = z.infer<typeof storedReviewResult>;
 export type ReviewFinding = ReviewResult['findings'][number];
 
+export const storedReplanResult = storedWorkResult.extend({
+  split: z.array(z.object({ title: z.string(), details: z.array(z.string()) })),
+  independent: z.array(z.string()),
+});
+export type ReplanResult = z.infer<typeof storedReplanResult>;
+
 export const storedFeedbackResult = storedWorkResult.extend({
   tasks: z.array(
     z.object({

@@ -20,6 +20,8 @@ export const planTaskSchema = z.object({
   /** The estimate for the implementation, tests aside. */
   expectedLines: z.number().nullable(),
   dependsOn: z.array(z.string()),
+  /** Those of `dependsOn` that the author named, where the rest follow from the plan's order. */
+  needs: z.array(z.string()).optional(),
   forPerson: z.boolean(),
   /** Commands that join this task's gate. */
   verify: z.array(z.string()),

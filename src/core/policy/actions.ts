@@ -1,3 +1,4 @@
+import type { Event } from '../format/events.js';
 import type { AgentStep, Answer, Stop } from '../format/records.js';
 
 /** What `decide` can ask for. */
@@ -9,7 +10,9 @@ export type Bookkeeping =
   | { kind: 'join'; task: string; next: string }
   /** `carried` is the question that `--keep-going` has answered for the person. */
   | { kind: 'answer'; task: string; answers: Answer[]; carried: Stop | null }
-  | { kind: 'stop' | 'carry'; stop: Stop };
+  | { kind: 'stop' | 'carry'; stop: Stop }
+  /** A decision that is one event already. */
+  | { kind: 'climb' | 'split' | 'add_mend' | 'give_up'; task: string; event: Event };
 
 /** Each kind has its file in `run/steps`. */
 export type Work =
@@ -35,10 +38,12 @@ export interface AttemptSpec<Task = string | null> {
 
 export interface AttemptAction extends AttemptSpec {
   kind: 'attempt';
-  /** The end of the back-off after a failure, in milliseconds since the epoch. */
+  /** The end of the back-off after a failure of the agent's own. Times are milliseconds since the epoch. */
   notBefore: number | null;
   /** The roles that met a usage limit at this step, and when each may try again. */
   limited: { role: string; until: number }[];
+  /** Likewise for passing failures. `since` is when the role's model last answered. */
+  outages: { role: string; until: number; since: number; reason: string }[];
 }
 
 /** Null for an action about the whole plan. */

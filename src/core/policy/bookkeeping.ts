@@ -3,6 +3,7 @@ import type { Stop } from '../format/records.js';
 import { topOfStack } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import type { Action, Bookkeeping } from './actions.js';
+import { passedBy } from './independence.js';
 import { freeLane } from './lanes.js';
 
 const KINDS: Record<Bookkeeping['kind'], true> = {
@@ -12,6 +13,10 @@ const KINDS: Record<Bookkeeping['kind'], true> = {
   answer: true,
   stop: true,
   carry: true,
+  climb: true,
+  split: true,
+  add_mend: true,
+  give_up: true,
 };
 
 export function isBookkeeping(action: Action): action is Bookkeeping {
@@ -24,7 +29,9 @@ export function eventsOf(action: Bookkeeping, state: RunState): Event[] {
     case 'start': {
       const { task } = action;
       const branch = `${state.name}-${task}`;
-      return [{ type: 'task_started', task, branch, start: topOfStack(state), lane: freeLane(state) }];
+      const stuck = passedBy(task, state);
+      const ahead = stuck.length === 0 ? {} : { aheadOf: stuck };
+      return [{ type: 'task_started', task, branch, start: topOfStack(state), lane: freeLane(state), ...ahead }];
     }
     case 'finish':
       return [{ type: 'task_finished', task: action.task }];
@@ -38,6 +45,8 @@ export function eventsOf(action: Bookkeeping, state: RunState): Event[] {
       return [{ type: 'stopped', stop: action.stop }];
     case 'carry':
       return carry(action.stop);
+    default:
+      return [action.event];
   }
 }
 

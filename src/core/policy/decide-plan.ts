@@ -1,14 +1,16 @@
+import { finalReviewOf } from '../state/final-review.js';
 import { topOfStack } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
-import { isVerified, openFeedback, stackSubject, standingReport } from '../state/versions.js';
+import { isVerified, openFeedback, standingReport } from '../state/versions.js';
 import type { Action } from './actions.js';
+import { addMend } from './final-mend.js';
 import { nextAttempt } from './retry.js';
 import { reviewerFor } from './review-rotation.js';
 import { baseBroken, feedbackApproval } from './stops.js';
 
 // The steps that belong to no task.
 
-/** Once no task is open: the final review, the report, and for a verified OpenSpec change its archive. */
+/** Once no task is open: the final review and its mend, the report, and for a verified OpenSpec change its archive. */
 export function closingSteps(state: RunState): Action[] {
   const { rules, dialect } = state.inputs;
   if (state.stack.length + state.merged.length === 0) return [];
@@ -17,8 +19,8 @@ export function closingSteps(state: RunState): Action[] {
       ? [{ kind: 'archive_spec' }]
       : [];
   }
-  const needsReview = rules.finalReview && state.stack.length > 1 && state.stackReview?.subject !== stackSubject(state);
-  if (!needsReview) return [{ kind: 'report' }];
+  const needsReview = rules.finalReview && state.stack.length > 1 && finalReviewOf(state) === null;
+  if (!needsReview) return [addMend(state) ?? { kind: 'report' }];
   const last = state.own.attempts.at(-1);
   const isReviewed = last?.round === state.own.round && last.outcome?.kind === 'reviewed';
   return [

@@ -2,14 +2,21 @@ import { trackedFindings, withStatus } from '../state/finding-status.js';
 import { lastGate, needsEarlyReplay, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
 import type { Review, RunState } from '../state/state.js';
 import type { Action } from './actions.js';
-import { nextAttempt, reworkOrStop } from './retry.js';
+import { givenUpInstead } from './final-mend.js';
+import { afterFailedGate, implementerOf } from './ladder.js';
+import { nextAttempt } from './retry.js';
 import { answeredFindings, answersTo, automaticAnswer } from './review-findings.js';
+import { nextFix } from './review-fixes.js';
 import { afterReviews, reviewerFor } from './review-rotation.js';
 import { reviewLimit, reviewQuestion, unruled } from './stops.js';
 import { isLastTask, joinAction } from './task-order.js';
 
-/** The life of a task. */
 export function nextStep(task: StartedTask, state: RunState): Action {
+  return givenUpInstead(afterMilestone(task, state), task);
+}
+
+/** The life of a task. */
+function afterMilestone(task: StartedTask, state: RunState): Action {
   const { work } = task;
   const { id } = task.plan;
   const review = work.reviews.at(-1);
@@ -17,20 +24,18 @@ export function nextStep(task: StartedTask, state: RunState): Action {
   if (needsEarlyReplay(task, state)) return { kind: 'replay', task: id };
   switch (work.milestone) {
     case 'started':
-      return nextAttempt(id, 'implement', 'implementer', state);
+      return nextAttempt(id, task.origin?.kind === 'mend' ? 'fix' : 'implement', implementerOf(work), state);
     case 'tree_taken':
       return joinAction(task, state) ?? { kind: 'gate', task: id };
     case 'gate_failed':
-      return reworkOrStop(task, state);
+      return afterFailedGate(task, state);
     case 'gate_passed':
       return { kind: 'commit', task: id };
     case 'committed':
     case 'reviewed':
       return review?.answers === null ? answerOrAsk(id, review, state) : reviewOrFinish(task, state);
     case 'answered':
-      return review !== undefined && answeredFindings(review).some(({ deferred }) => !deferred)
-        ? nextAttempt(id, 'fix', review.role, state)
-        : reviewOrFinish(task, state);
+      return (review && nextFix(task, review, state)) ?? reviewOrFinish(task, state);
     case 'lifted':
       return { kind: 'replay', task: id };
     case 'finished':
@@ -57,9 +62,13 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const { rules } = state.inputs;
   const last = work.reviews.at(-1);
   const count = work.reviews.length - work.countFrom.reviews;
-  const next = work.unapproved
-    ? 'finish'
-    : afterReviews(work.needsReview ? undefined : last?.result.verdict, count, rules.maxReviews);
+  // With every finding deferred, another review would see the same commit and have nothing new to judge.
+  const isAllDeferred =
+    !work.needsReview && last?.commit === tipOf(work) && answeredFindings(last).every(({ deferred }) => deferred);
+  const next =
+    work.unapproved || isAllDeferred
+      ? 'finish'
+      : afterReviews(work.needsReview ? undefined : last?.result.verdict, count, rules.maxReviews);
   const review = (): Action => nextAttempt(id, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), state);
   if (next === 'review') return review();
   if (next === 'limit') return { kind: 'stop', stop: reviewLimit(task) };

@@ -1,15 +1,14 @@
 import type { Stop } from '../format/records.js';
-import { isOpen, isStarted, openStops, type StartedTask } from '../state/queries.js';
+import { failureOf } from '../state/attempts.js';
+import { findTask, isOpen, isStarted, openStops, type StartedTask } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import type { Action } from './actions.js';
 import { checkBase, closingSteps, nextFeedbackStep } from './decide-plan.js';
 import { nextStep } from './decide-task.js';
 import { carriedInstead } from './keep-going.js';
-import { runnableTasks, startable } from './lanes.js';
+import { runnableTasks, startable, waitOf } from './lanes.js';
 import { humanTask } from './stops.js';
 
-/** Every other task would meet these too. */
-const HALTS_NEW_WORK: Stop['reason'][] = ['auth', 'budget'];
 const AT_THE_STACK: Action['kind'][] = ['replay', 'gate_final', 'finish', 'deliver'];
 
 /**
@@ -29,9 +28,7 @@ export function decide(state: RunState): Action[] {
   if (feedback !== null) return [feedback];
 
   const runnable = runnableTasks(state);
-  const starts = stops.some(({ reason }) => HALTS_NEW_WORK.includes(reason))
-    ? []
-    : startable(runnable, state.mode.jobs);
+  const starts = stops.some((stop) => haltsNewWork(stop, state)) ? [] : startable(runnable, state.mode.jobs);
   if (runnable.moving.length + starts.length > 0) {
     const base = checkBase(state);
     if (base !== null) return [base];
@@ -47,6 +44,13 @@ export function decide(state: RunState): Action[] {
   return state.tasks.some(isOpen) ? [] : closingSteps(state);
 }
 
+/** Every other task would meet these too. */
+function haltsNewWork({ reason, task }: Stop, state: RunState): boolean {
+  const last = findTask(state, task)?.work?.attempts.at(-1);
+  const isBalance = reason === 'agent_failed' && last !== undefined && failureOf(last)?.cause === 'balance';
+  return reason === 'auth' || reason === 'budget' || isBalance;
+}
+
 /** Tasks join the stack one at a time. One that has begun to, or that was on it before, holds the others back. */
 function stepsOf(moving: readonly StartedTask[], state: RunState): Action[] {
   const steps = moving.map((task) => ({ task, action: carriedInstead(nextStep(task, state), state) }));
@@ -56,10 +60,9 @@ function stepsOf(moving: readonly StartedTask[], state: RunState): Action[] {
     steps.find(({ task }) => task.work.isJoining) ??
     steps.find(({ task }) => state.queue.includes(task.plan.id)) ??
     steps.find(isAtStack);
-  return steps
-    .filter((step) => step === joiner || !isAtStack(step))
-    .slice(0, state.mode.jobs)
-    .map(({ action }) => action);
+  const due = steps.filter((step) => step === joiner || !isAtStack(step));
+  const crowdedOut = due.filter(({ task }) => waitOf(task, state) === undefined).slice(state.mode.jobs);
+  return due.filter((step) => !crowdedOut.includes(step)).map(({ action }) => action);
 }
 
 function needsOffer({ work: { pin, withPerson, finishedAt } }: StartedTask): boolean {

@@ -1,6 +1,6 @@
 import type { GateFinding } from '../format/findings.js';
 import type { Answer, Ticks } from '../format/records.js';
-import type { ReviewFinding, ReviewResult } from '../format/results.js';
+import type { ReviewFinding, ReviewResult, ReviewVerdict } from '../format/results.js';
 import { plainFinding, unmetCriteria } from '../state/final-review.js';
 import { refersTo } from '../state/finding-status.js';
 
@@ -10,13 +10,24 @@ export function flawOf(
   criteria: readonly string[],
   tools: { worked: number; failed: number },
 ): string | null {
-  const foundNothing = result.findings.length === 0 && result.verdict !== 'request_changes';
-  if (foundNothing && tools.failed > 0 && tools.worked === 0) {
+  if (passes(result) && result.findings.length === 0 && tools.failed > 0 && tools.worked === 0) {
     return 'Could not review: every tool call of the reviewer failed, so finding nothing says nothing.';
   }
   const judged = new Set(result.criteria.map(({ number }) => number));
   const missing = criteria.map((_, index) => index + 1).filter((number) => !judged.has(number));
   return missing.length === 0 ? null : `The review left out these criteria: ${missing.join(', ')}.`;
+}
+
+/** Why a review is worth asking for once more. Null when it is not. */
+export function doubtAbout(result: ReviewResult, hasLooked: boolean): string | null {
+  const undecided = result.findings.filter((finding) => finding.options.length > 0 && isUndecided(finding));
+  const doubts = [
+    ...(hasLooked || !passes(result)
+      ? []
+      : ['You passed the work without using a tool. Read the code around the change and run it, then judge again.']),
+    ...undecided.map(({ title }) => `The finding "${title}" needs exactly one recommended option.`),
+  ];
+  return doubts.length === 0 ? null : doubts.join('\n');
 }
 
 /**
@@ -34,18 +45,18 @@ export function settleReview(
     return ruling === undefined || ruling.accepted ? [] : rejection(finding, ruling.reason);
   });
   const unmet = unmetCriteria(result, criteria);
-  const findings = [...(result.findings.length > 0 ? result.findings : unmet), ...rejections];
+  const findings = [...result.findings, ...unmet, ...rejections];
   const verdict = unmet.length + rejections.length > 0 ? 'request_changes' : result.verdict;
   if (verdict === 'request_changes' && findings.length === 0) {
     findings.push(plainFinding('The reviewer asks for changes', result.summary));
   }
-  return { ...result, verdict, rulings, findings: findings.map(withOptions) };
+  return { ...result, verdict, rulings, findings: findings.map((finding) => withOneChoice(finding, verdict)) };
 }
 
 /** The recommended option, or null when a person must choose. */
 export function automaticAnswer(finding: ReviewFinding): Answer | null {
   const chosen = finding.options.flatMap((option, index) => (option.recommended ? [index] : []));
-  return finding.needs_human || finding.repeats || chosen.length !== 1 ? null : { chosen, reply: '', byPerson: false };
+  return finding.needs_human || chosen.length !== 1 ? null : { chosen, reply: '', byPerson: false };
 }
 
 /** For each finding the person's tick if there is one, else the recommended option where that may do, else null. */
@@ -82,11 +93,23 @@ function rejection({ message, path, line }: GateFinding, reason: string): Review
   return { ...plainFinding(`Not justified: ${message}`, reason), path: path ?? '', line, options };
 }
 
-function withOptions(finding: ReviewFinding): ReviewFinding {
-  if (finding.options.length > 0) return finding;
-  const options = [
-    { text: 'Mend this', recommended: true, defers: false },
-    { text: 'Leave it as it is', recommended: false, defers: true },
-  ];
-  return { ...finding, options };
+function passes({ verdict }: ReviewResult): boolean {
+  return verdict !== 'request_changes';
+}
+
+function isUndecided(finding: ReviewFinding): boolean {
+  return !finding.needs_human && automaticAnswer(finding) === null;
+}
+
+/** Where the reviewer recommends no one option, the finding is deferred if the work passes, and mended if it does not. */
+function withOneChoice(finding: ReviewFinding, verdict: ReviewVerdict): ReviewFinding {
+  const mend = { text: 'Mend this', recommended: false, defers: false };
+  const leave = { text: 'Leave it as it is', recommended: false, defers: true };
+  if (finding.options.length === 0) return { ...finding, options: [{ ...mend, recommended: true }, leave] };
+  if (!isUndecided(finding)) return finding;
+  const defers = verdict !== 'request_changes';
+  const fitting = finding.options.filter((option) => option.defers === defers);
+  const chosen = fitting.find(({ recommended }) => recommended) ?? fitting[0] ?? (defers ? leave : mend);
+  const options = [...new Set([...finding.options, chosen])];
+  return { ...finding, options: options.map((option) => ({ ...option, recommended: option === chosen })) };
 }

@@ -1,11 +1,13 @@
-import { counted, indent } from '../../support/text.js';
+import { counted, formatDuration, indent, localTime, oneLine } from '../../support/text.js';
 import type { AgentFailure } from '../format/attempts.js';
 import type { AgentStep, CommandRun, Stop, StopReason } from '../format/records.js';
 import type { ReviewFinding, WorkResult } from '../format/results.js';
 import type { PlanTask } from '../format/tasks.js';
+import { failureOf } from '../state/attempts.js';
 import { blocks, describeEnding } from '../state/command-results.js';
 import { placeOf, type TrackedFinding, withStatus } from '../state/finding-status.js';
 import { lastGate, type StartedTask } from '../state/queries.js';
+import { describeRung, replanOf, rungsIn } from '../state/recovery.js';
 import { describeSpend, dollars, spendByTool, spentUsd } from '../state/spend.js';
 import type { BaseGate, Review, RunState } from '../state/state.js';
 
@@ -54,12 +56,42 @@ export function agentFailed(place: AgentPlace, { cause, message }: AgentFailure,
   if (cause === 'auth') return stop(place, 'auth', `${role} is not signed in, or its key was refused.`, evidence);
   if (cause === 'timeout' || cause === 'idle') return stop(place, 'timeout', `${role} ran out of time.`, evidence);
   if (cause === 'bad_model') return stop(place, 'agent_failed', `roles.${role}.model is not available.`, evidence);
+  if (cause === 'balance')
+    return stop(
+      place,
+      'agent_failed',
+      `The account of ${role} has no balance left. Add credit, or raise its limit.`,
+      evidence,
+    );
+  if (cause === 'refusal')
+    return stop(
+      place,
+      'agent_failed',
+      `The model of ${role} refused, in two conversations: "${oneLine(message, 300)}"`,
+      evidence,
+    );
   if (cause === 'watch')
     return stop(place, 'gate_finding', `A watched path is not as it was before ${role} worked.`, evidence);
   if (cause === 'usage_limit') {
     return stop(place, 'agent_failed', `${role} still meets a usage limit after many waits for its reset.`, evidence);
   }
   return stop(place, 'agent_failed', `${role} gave no usable result, several times over.`, evidence);
+}
+
+export function outageTooLong(
+  place: AgentPlace,
+  { message, resetsAt }: AgentFailure,
+  length: number,
+  log: string,
+): Stop {
+  const asked = resetsAt === undefined ? '' : `, and its vendor asks for a pause until ${localTime(resetsAt)}`;
+  const summary = `The model of ${place.role} has been failing for ${formatDuration(length)}${asked}. pilot waits no longer (recovery.outage).`;
+  return stop(place, 'agent_failed', summary, [message, `Log: ${log}`]);
+}
+
+export function attemptsSpent(place: AgentPlace, used: number, failure: AgentFailure | undefined): Stop {
+  const summary = `The task has had ${counted(used, 'attempt')}, which uses up recovery.max_attempts. Resuming allows as many again.`;
+  return stop(place, 'agent_failed', summary, failure === undefined ? [] : [failure.message]);
 }
 
 export function budgetSpent(place: AgentPlace, state: RunState): Stop {
@@ -69,12 +101,13 @@ export function budgetSpent(place: AgentPlace, state: RunState): Stop {
 }
 
 /** The gate has failed, and no agent may try again. */
-export function gateStop({ plan, work }: StartedTask, role: string, cases: readonly TrackedFinding[]): Stop {
+export function gateStop(task: StartedTask, role: string, cases: readonly TrackedFinding[]): Stop {
+  const { plan, work } = task;
   const place = { task: plan.id, step: 'gate', role } as const;
   const failed = lastGate(work)?.commands.filter(blocks) ?? [];
   if (failed.length > 0) {
     const summary = `No rework is left, and ${describeFailures(failed)}.`;
-    return stop(place, 'gate_failed', summary, failed.flatMap(outputOf), cases);
+    return stop(place, 'gate_failed', summary, [...failed.flatMap(outputOf), ...triedFor(task)], cases);
   }
   // What an agent could still mend or justify gets its turn once the person has decided the rest.
   const forPerson = withStatus(cases, 'for_person');
@@ -85,7 +118,23 @@ export function gateStop({ plan, work }: StartedTask, role: string, cases: reado
     forPerson.length > 0
       ? `The gate has ${counted(forPerson.length, 'finding')} for you to decide.`
       : `No rework is left, with ${counted(cases.length, 'finding')} still standing.`;
-  return stop(place, 'gate_finding', summary, [], forPerson.length > 0 ? forPerson : cases);
+  return stop(place, 'gate_finding', summary, triedFor(task), forPerson.length > 0 ? forPerson : cases);
+}
+
+/** The rungs that were climbed, and what the designer made of it. */
+function triedFor(task: StartedTask): string[] {
+  const { work } = task;
+  const last = work.attempts.at(-1);
+  if (last === undefined || work.rungs.length === 0) return [];
+  const advice = replanOf({ attempts: [last] });
+  const failure = last.step === 'replan' ? failureOf(last) : undefined;
+  return [
+    lines('Also tried:', ...rungsIn(work, task).map((rung) => `- ${describeRung(rung)}`)),
+    ...(advice
+      ? [lines(`The designer: ${advice.summary}`, ...advice.escalations.map(({ question }) => question))]
+      : []),
+    ...(failure ? [`The designer gave no result: ${failure.message}`] : []),
+  ];
 }
 
 /** The implementer has had its try at a conflict. */
@@ -113,7 +162,7 @@ export function reviewQuestion(
   open: readonly ReviewFinding[],
 ): Stop {
   const questions = open.map(({ title, detail, repeats }) =>
-    lines(repeats ? `${title} (a stalemate: raised again after its fix)` : title, detail),
+    lines(repeats ? `${title} (raised again after its fix)` : title, detail),
   );
   const summary = `${role} has ${counted(open.length, 'question')} for you in ${document}.`;
   return stop(
@@ -171,8 +220,9 @@ function describeFailures(runs: readonly CommandRun[]): string {
     .join(', and ');
 }
 
-function outputOf({ output, log }: CommandRun): string[] {
-  return [lines(...output.split('\n').slice(-OUTPUT_LINES_SHOWN), `Log: ${log}`)];
+function outputOf({ output, failures, log }: CommandRun): string[] {
+  const first = failures ? [...failures.split('\n').slice(0, OUTPUT_LINES_SHOWN), '[...]'] : [];
+  return [lines(...first, ...output.split('\n').slice(-OUTPUT_LINES_SHOWN), `Log: ${log}`)];
 }
 
 function lines(...texts: string[]): string {

@@ -61,7 +61,7 @@ export function waysOut({ task, reason, role, step, findings }: Stop, isCarried 
         `Or leave out -allow, for another ${step === 'review' ? 'review' : 'gate and rework'}. ${addNote}`,
       ];
     case 'gate_failed':
-      return ['Resume: the gate runs again, with a new rework if it fails.', addNote];
+      return ['Resume: the gate runs again, and if it fails the agents start over with their reworks.', addNote];
     case 'escalated':
       return [
         'Answer by adding -note="..." to the command below, or in `pilot report`.',

@@ -1,13 +1,32 @@
+import type { StackReview } from '../format/records.js';
 import type { ReviewFinding, ReviewResult } from '../format/results.js';
-import type { RunState } from './state.js';
-import { stackSubject } from './versions.js';
+import { isFinished } from './queries.js';
+import type { Origin, RunState, TaskState } from './state.js';
+import { finalReviewSubject } from './versions.js';
 
-/** What the final review found in the stack as it now is. An unmet criterion counts, beside any other finding. */
+export type MendTask = TaskState & { origin: Origin & { kind: 'mend' } };
+
+/** Null unless it saw the stack as that now is. */
+export function finalReviewOf(state: RunState): StackReview | null {
+  return state.stackReview?.subject === finalReviewSubject(state) ? state.stackReview : null;
+}
+
+/** The task that was made for the last final review's findings. */
+export function mendOf({ tasks, stackReview }: RunState): MendTask | undefined {
+  return tasks.find(
+    (task): task is MendTask => task.origin?.kind === 'mend' && task.origin.subject === stackReview?.subject,
+  );
+}
+
+/** What the final review found, and no mend has settled. An unmet criterion counts, beside any other finding. */
 export function finalFindings(state: RunState): ReviewFinding[] {
-  const review = state.stackReview;
-  if (review === null || review.subject !== stackSubject(state)) return [];
+  const review = finalReviewOf(state);
+  if (review === null) return [];
+  const mend = mendOf(state);
+  const mended = mend !== undefined && isFinished(mend) ? mend.origin.findings : [];
   const all = [...review.result.findings, ...unmetCriteria(review.result, review.criteria)];
-  return [...new Map(all.map((finding) => [finding.title, finding])).values()];
+  const open = all.filter(({ title }) => !mended.some((finding) => finding.title === title));
+  return [...new Map(open.map((finding) => [finding.title, finding])).values()];
 }
 
 export function unmetCriteria(result: ReviewResult, criteria: readonly string[]): ReviewFinding[] {

@@ -1,4 +1,5 @@
 import type { PlanTask } from '../format/tasks.js';
+import { newTask, withOwnTasks } from './fold-own-tasks.js';
 import { allWork, isFinished } from './queries.js';
 import type { TaskState } from './state.js';
 
@@ -6,17 +7,10 @@ import type { TaskState } from './state.js';
 export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTask[]): TaskState[] {
   const known = new Map(before.map((task) => [task.plan.id, task]));
   const ids = new Set(tasks.map(({ id }) => id));
-  const gone = before.filter((task) => allWork(task).length > 0 && !ids.has(task.plan.id));
+  const gone = before.filter((task) => task.origin === null && allWork(task).length > 0 && !ids.has(task.plan.id));
   const matched = tasks.map((plan): TaskState => {
-    const task = known.get(plan.id) ?? {
-      work: null,
-      earlier: [],
-      tips: [],
-      joinedTo: null,
-      dropped: false,
-      isReopened: false,
-    };
-    const joinedTo = task.joinedTo !== null && ids.has(task.joinedTo) ? task.joinedTo : null;
+    const task = known.get(plan.id) ?? newTask(plan);
+    const joinedTo = task.parts.length > 0 || (task.joinedTo !== null && ids.has(task.joinedTo)) ? task.joinedTo : null;
     return { ...task, plan, joinedTo, dropped: task.dropped === 'by_command' && 'by_command' };
   });
   const left = gone.map(
@@ -25,7 +19,9 @@ export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTas
         ? task
         : { ...task, dropped: task.dropped || 'unplanned' },
   );
-  return [...left, ...withJoinedPlans(matched).map((task) => afterRewording(task, known.get(task.plan.id)?.plan))];
+  return withOwnTasks([...left, ...withJoinedPlans(matched)], before).map((task) =>
+    afterRewording(task, known.get(task.plan.id)?.plan),
+  );
 }
 
 /** A review of what a task used to ask says nothing of what it asks now, and an item that it has gained is yet to be done. */

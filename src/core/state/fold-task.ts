@@ -1,7 +1,7 @@
 import type { AttemptEvent, Entry, TaskEvent as OwnEvent } from '../format/events.js';
-import type { GateResult, HandEdit, Stop } from '../format/records.js';
+import type { GateResult, HandEdit, Pin, Stop } from '../format/records.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
-import { pinOf, tipOf } from './queries.js';
+import { pinOf, tipOf, workResults } from './queries.js';
 import type { Milestone, TaskState, TaskWork } from './state.js';
 
 type TaskEvent = OwnEvent | AttemptEvent;
@@ -16,7 +16,14 @@ export function foldTask(task: TaskState, entry: Entry<TaskEvent>): TaskState {
 
 /** Work that has left the stack. Its reviews stand, and unless it is dropped it only has to join again. */
 export function withLift(work: TaskWork, adopted: string[]): TaskWork {
-  return { ...work, adopted: [...work.adopted, ...adopted], lane: null, finishedAt: null, ...reach(work, 'lifted') };
+  return {
+    ...work,
+    adopted: [...work.adopted, ...adopted],
+    lane: null,
+    finishedAt: null,
+    ladderFrom: work.attempts.length,
+    ...reach(work, 'lifted'),
+  };
 }
 
 /** The task goes on as if the person had said yes. */
@@ -42,6 +49,7 @@ export function withFreshCounters(task: TaskState, stop: Stop, approved: boolean
       ...(stop.step === 'gate' ? reach(work, beforeGate) : {}),
       conflicted: stop.reason === 'conflict' && approved ? null : work.conflicted,
       unapproved: work.unapproved || (atReviewLimit && approved),
+      ladderFrom: work.attempts.length,
       countFrom: {
         attempts: work.attempts.length,
         reviews: wantsReview ? work.reviews.length : work.countFrom.reviews,
@@ -50,7 +58,7 @@ export function withFreshCounters(task: TaskState, stop: Stop, approved: boolean
   };
 }
 
-function newWork({ branch, start, lane, at }: EntryOf<'task_started'>): TaskWork {
+function newWork({ branch, start, lane, aheadOf = [], at }: EntryOf<'task_started'>): TaskWork {
   return {
     branch,
     lane,
@@ -58,6 +66,11 @@ function newWork({ branch, start, lane, at }: EntryOf<'task_started'>): TaskWork
     milestone: 'started',
     round: 0,
     pin: null,
+    fallBackTo: { pin: null, attempts: 0 },
+    rungs: [],
+    ladderFrom: 0,
+    aheadOf,
+    notes: [],
     commits: [],
     replay: null,
     conflicted: null,
@@ -94,6 +107,15 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
       };
     case 'task_joined':
       return reach(work, 'started');
+    case 'rung_taken':
+      return afterRung(work, entry);
+    case 'replan_skipped':
+      return { rungs: amendLast(work.rungs, { isSkipped: true }) };
+    case 'fix_given_up': {
+      const reason = 'It could not pass the gate, so the work is as it was reviewed.';
+      const reviews = amendLast(work.reviews, { unmade: { why: 'given_up', reason } });
+      return { reviews, ...fallenBack(work), ...reach(work, 'tree_taken') };
+    }
     case 'gate_started':
       return { gates: [...work.gates, { lane: work.lane ?? 0, result: null, startedAt: at, endedAt: null }] };
     case 'gate_finished':
@@ -124,7 +146,7 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
         ? { withPerson: null }
         : {
             withPerson: null,
-            pin: entry.pin,
+            ...standingOn(entry.pin, work),
             conflicted: null,
             ...withHandEdit(work, entry.byHand, true),
             ...reach(work, 'tree_taken'),
@@ -139,6 +161,26 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
   }
 }
 
+function afterRung(work: TaskWork, { rung: name, role, at }: EntryOf<'rung_taken'>): Partial<TaskWork> {
+  const rungs = [
+    ...work.rungs,
+    { name, role, attempts: work.attempts.length, gates: work.gates.length, isSkipped: false, at },
+  ];
+  if (name === 'replan') return { rungs, ...reach(work, work.milestone) };
+  return { rungs, needsReview: true, ...fallenBack(work), ...reach(work, 'started') };
+}
+
+function standingOn(pin: Pin, { attempts }: TaskWork): Pick<TaskWork, 'pin' | 'fallBackTo'> {
+  return { pin, fallBackTo: { pin, attempts: attempts.length } };
+}
+
+function fallenBack({ attempts, fallBackTo }: TaskWork): Pick<TaskWork, 'pin' | 'attempts'> {
+  return {
+    pin: fallBackTo.pin,
+    attempts: attempts.map((each, index) => (index < fallBackTo.attempts ? each : { ...each, isDiscarded: true })),
+  };
+}
+
 function afterReplay(work: TaskWork, entry: EntryOf<'replayed'>): Partial<TaskWork> {
   const { start, lane, pin, replay, isEarly = false } = entry;
   const hasConflicts = replay.conflicts.length > 0;
@@ -146,7 +188,7 @@ function afterReplay(work: TaskWork, entry: EntryOf<'replayed'>): Partial<TaskWo
   return {
     start,
     lane,
-    pin,
+    ...(isEarly && work.fallBackTo.pin === null ? { pin } : standingOn(pin, work)),
     // Work that has never passed simply goes on from its new start.
     replay: isEarly && !hasConflicts && replay.message === '' ? null : replay,
     conflicted: hasConflicts ? pin.tree : null,
@@ -181,12 +223,24 @@ function afterCommit(work: TaskWork, commits: string[]): Partial<TaskWork> {
   };
   return {
     commits: [...work.commits, ...commits],
-    pin: { ...pinOf(work), commit: commits.at(-1) ?? tipOf(work) },
+    ...standingOn({ ...pinOf(work), commit: commits.at(-1) ?? tipOf(work) }, work),
+    reviews: commits.length === 0 ? withDeclined(work) : work.reviews,
     replay: null,
     conflicted: null,
     ...(isMended ? afresh : {}),
     ...reach(work, 'committed'),
   };
+}
+
+/** A fix that changed nothing. */
+function withDeclined(work: TaskWork): TaskWork['reviews'] {
+  const since = work.attempts.slice(work.fallBackTo.attempts);
+  const result = workResults({ attempts: since }).at(-1);
+  if (result === undefined || work.reviews.at(-1)?.commit !== tipOf(work)) return work.reviews;
+  if (!since.some(({ step }) => step === 'fix') || work.reviews.at(-1)?.unmade !== null) return work.reviews;
+  return amendLast(work.reviews, {
+    unmade: { why: 'declined', reason: result.no_change_reason.trim() || result.summary },
+  });
 }
 
 function afterGate({ passed, isFinal }: GateResult): Milestone {
@@ -206,6 +260,7 @@ function afterAttempt(work: TaskWork, { outcome }: EntryOf<'attempt_finished'>):
     ticks: [],
     problem: null,
     answers: null,
+    unmade: null,
   };
   return { reviews: [...work.reviews, review], needsReview: false, ...reach(work, 'reviewed') };
 }

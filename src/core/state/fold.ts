@@ -1,11 +1,12 @@
 import type { AttemptEvent, Entry, RunEvent, RunStarted, TaskEvent } from '../format/events.js';
 import type { Stop } from '../format/records.js';
 import { hasFailed } from './command-results.js';
-import { amendLast, foldAttempts } from './fold-attempts.js';
+import { amendLast, foldAttempts, foldOutages } from './fold-attempts.js';
+import { withMend, withMendGivenUp, withSplit } from './fold-own-tasks.js';
 import { matchTasks, withJoined } from './fold-plan.js';
 import { foldRestack } from './fold-restack.js';
 import { foldTask, withCarried, withFreshCounters } from './fold-task.js';
-import { isStarted, openStop } from './queries.js';
+import { findTask, isStarted, openStop } from './queries.js';
 import type { RunState, TaskState } from './state.js';
 import { stackSubject } from './versions.js';
 
@@ -31,6 +32,7 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     notes: [],
     pause: null,
     waits: [],
+    outages: {},
     quota: [],
     budgetFromUsd: 0,
     refusedHosts: [],
@@ -82,6 +84,12 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     }
     case 'stack_reviewed':
       return { stackReview: entry.review, own: { ...state.own, round: state.own.round + 1 } };
+    case 'mend_added':
+      return { tasks: withMend(state, entry.plan, entry.findings) };
+    case 'mend_given_up':
+      return { tasks: updateTask(state, entry.task, (task) => withMendGivenUp(task, entry.reason)) };
+    case 'task_split':
+      return { tasks: withSplit(state.tasks, entry.task, entry.parts) };
     case 'spec_validated':
       return { spec: { ...state.spec, problems: entry.problems } };
     case 'spec_archived':
@@ -128,8 +136,10 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       return {
         quota: [...state.quota, ...entry.readings.map((each) => ({ ...each, account: entry.account, at: entry.at }))],
       };
-    case 'wait_started':
-      return { waits: [...state.waits, { ...entry.wait, at: entry.at }] };
+    case 'wait_started': {
+      const { round } = findTask(state, entry.wait.task)?.work ?? state.own;
+      return { waits: [...state.waits, { ...entry.wait, round, at: entry.at }] };
+    }
     case 'budget_renewed':
       return { budgetFromUsd: entry.spentUsd };
     case 'paused':
@@ -157,8 +167,10 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       };
     case 'phase_written':
       return { phases: amendLast(state.phases, { isWritten: true }) };
-    default:
-      return { tasks: updateTask(state, entry.task, (task) => foldTask(task, entry)), ...beyondTask(state, entry) };
+    default: {
+      const tasks = updateTask(state, entry.task, (task) => foldTask(task, entry));
+      return { tasks, ...beyondTask({ ...state, tasks }, entry) };
+    }
   }
 }
 
@@ -176,14 +188,14 @@ function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Pa
       return { base: { ...state.base, tips: [...new Set([...state.base.tips, state.base.commit])] } };
     case 'attempt_started':
     case 'conversation_known':
-    case 'attempt_finished': {
-      // A note stays until an agent has answered, so that a crash or a fault does not lose it.
-      const hasAnswered = entry.type === 'attempt_finished' && entry.outcome.kind !== 'failed';
+      return ownAttempts(state, entry);
+    case 'attempt_finished':
       return {
-        own: entry.task === null ? { ...state.own, attempts: foldAttempts(state.own, entry) } : state.own,
-        notes: hasAnswered ? state.notes.filter(({ task }) => task !== null && task !== entry.task) : state.notes,
+        ...ownAttempts(state, entry),
+        outages: foldOutages(state, entry),
+        // A note stays until an agent has answered, so that a crash or a fault does not lose it.
+        ...(entry.outcome.kind === 'failed' ? {} : withNotesHeard(state, entry.task)),
       };
-    }
     case 'gate_finished': {
       const passed = entry.result.commands.filter((run) => !hasFailed(run)).map(({ command }) => command);
       return {
@@ -195,6 +207,19 @@ function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Pa
     default:
       return {};
   }
+}
+
+function ownAttempts({ own }: RunState, entry: Entry<AttemptEvent>): Partial<RunState> {
+  return entry.task === null ? { own: { ...own, attempts: foldAttempts(own, entry) } } : {};
+}
+
+function withNotesHeard(state: RunState, id: string | null): Partial<RunState> {
+  const heard = state.notes.filter(({ task }) => task === null || task === id);
+  const keep = (task: TaskState): TaskState => ({
+    ...task,
+    work: task.work && { ...task.work, notes: [...task.work.notes, ...heard.map(({ text }) => text)] },
+  });
+  return { notes: state.notes.filter((note) => !heard.includes(note)), tasks: updateTask(state, id, keep) };
 }
 
 function endWaits({ waits }: RunState, at: string): RunState['waits'] {
@@ -219,6 +244,7 @@ function clearStop(state: RunState, entry: Entry<RunEvent & { type: 'stop_cleare
       entry.approved && stop.reason === 'feedback_approval'
         ? amendLast(state.phases, { needsApproval: false })
         : state.phases,
+    outages: {},
     stops: state.stops.map((other) => (other === stop ? { ...stop, clearedAt: entry.at } : other)),
     tasks: updateTask(state, entry.task, (task) => withFreshCounters(task, stop, entry.approved)),
   };

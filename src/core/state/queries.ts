@@ -67,6 +67,16 @@ export function isOpen(task: TaskState): boolean {
   return task.joinedTo === null && !task.dropped && (!task.plan.done || task.isReopened) && !isFinished(task);
 }
 
+/** All but a mend that came to nothing, which the person never asked for. */
+export function listedTasks({ tasks }: RunState): TaskState[] {
+  return tasks.filter(({ dropped }) => dropped !== 'given_up');
+}
+
+/** The tasks whose commands its gate runs. A mend may touch the work of any. */
+export function gatedWith({ plan, origin }: TaskState, state: RunState): PlanTask[] {
+  return origin?.kind === 'mend' ? [plan, ...finishedTasks(state).map((task) => task.plan)] : [plan];
+}
+
 export function dependentsOf({ tasks }: RunState, id: string): TaskState[] {
   return tasks.filter(({ plan, dropped }) => !dropped && plan.dependsOn.includes(id));
 }
@@ -156,22 +166,33 @@ export function lastOwnGate(work: TaskWork): GateResult | undefined {
 }
 
 /** The results of the task's completed implement, rework and fix steps, oldest first. */
-export function workResults(work: TaskWork): WorkResult[] {
-  return work.attempts.flatMap(({ outcome }) => (outcome?.kind === 'worked' ? outcome.result : []));
+export function workResults({ attempts }: Pick<TaskWork, 'attempts'>): WorkResult[] {
+  return attempts.flatMap(({ outcome, isDiscarded }) =>
+    outcome?.kind === 'worked' && !isDiscarded ? outcome.result : [],
+  );
 }
 
 export function leftForPerson(work: TaskWork): string[] {
   return workResults(work).flatMap((result) => result.left_for_person);
 }
 
-/** The implementer's last word on the task, and what the person did. A fix's summary tells only of that fix. */
+/** What the implementer said of the task and of its last rework, and what the person did. A fix tells only of itself. */
 export function summaryOf(work: TaskWork): string {
   const firstReview = work.attempts.findIndex(({ step }) => step === 'review');
   const end = firstReview === -1 ? work.attempts.length : firstReview;
   // What an agent said of work that the person then had to mend is no longer true.
   const start = work.handEdits.findLast(({ isMend, attempts }) => isMend && attempts <= end)?.attempts ?? 0;
-  const own = workResults({ ...work, attempts: work.attempts.slice(start, end) }).at(-1)?.summary ?? '';
-  return [own, ...work.handEdits.map(describeHandEdit)].filter(Boolean).join(' ');
+  const attempts = work.attempts.slice(start, end);
+  const summaries = (isRework: boolean): string[] =>
+    workResults({ attempts: attempts.filter(({ step }) => (step === 'rework') === isRework) }).map(
+      ({ summary }) => summary,
+    );
+  const whole = [...new Set(summaries(false))];
+  const reworked = summaries(true)
+    .slice(-1)
+    .filter((summary) => summary !== '' && !whole.includes(summary));
+  const own = [...whole, ...reworked.map((summary) => (whole.length === 0 ? summary : `In a rework: ${summary}`))];
+  return [...own, ...work.handEdits.map(describeHandEdit)].filter(Boolean).join(' ');
 }
 
 export function describeHandEdit({ paths, subjects, isMend }: TaskWork['handEdits'][number]): string {
@@ -187,7 +208,7 @@ export type Label = 'unapproved' | 'unreviewed' | 'unverified';
 export function labelsOf(work: TaskWork): Label[] {
   if (work.finishedAt === null) return [];
   return [
-    ...(work.unapproved ? (['unapproved'] as const) : []),
+    ...(work.unapproved || work.reviews.at(-1)?.result.verdict === 'request_changes' ? (['unapproved'] as const) : []),
     ...(work.reviews.at(-1)?.commit === tipOf(work) ? [] : (['unreviewed'] as const)),
     ...(lastOwnGate(work)?.unverified.length ? (['unverified'] as const) : []),
   ];

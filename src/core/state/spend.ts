@@ -1,7 +1,7 @@
 import { withCommas } from '../../support/text.js';
 import type { Spend } from '../format/attempts.js';
 import { allAttempts } from './queries.js';
-import type { RunState } from './state.js';
+import type { Attempt, RunState } from './state.js';
 
 export interface ToolSpend {
   tool: string;
@@ -13,7 +13,21 @@ export interface ToolSpend {
 
 /** The CLIs report totals per conversation, so only each conversation's highest one counts. */
 export function spendByTool(state: RunState): ToolSpend[] {
-  const attempts = allAttempts(state);
+  return totalsOf(allAttempts(state));
+}
+
+/** What the attempts from `start` on have added, in conversations that may be older. */
+export function spendFrom(attempts: readonly Attempt[], start: number): Pick<ToolSpend, 'costUsd' | 'tokens'> {
+  const [before, after] = [totalsOf(attempts.slice(0, start)), totalsOf(attempts)];
+  const rise = (of: (each: ToolSpend) => number): number => sum(after.map(of)) - sum(before.map(of));
+  const isPriced = attempts.slice(start).some(({ spend }) => typeof spend?.costUsd === 'number');
+  return {
+    costUsd: isPriced ? Number(rise(({ costUsd }) => costUsd ?? 0).toFixed(6)) : null,
+    tokens: rise(({ tokens }) => tokens),
+  };
+}
+
+function totalsOf(attempts: readonly Attempt[]): ToolSpend[] {
   return [...new Set(attempts.map(({ tool }) => tool))].map((tool) => {
     const own = attempts.filter((attempt) => attempt.tool === tool);
     const totals = new Map<string, Spend>();

@@ -10,17 +10,19 @@ import type {
   HandEdit,
   Inputs,
   Mode,
+  Part,
   Pin,
   Point,
   Removal,
   Replay,
   ReportVerdict,
+  RungName,
   StackReview,
   Stop,
   Ticks,
   Wait,
 } from '../format/records.js';
-import type { ReviewResult } from '../format/results.js';
+import type { ReviewFinding, ReviewResult } from '../format/results.js';
 import type { PlanTask } from '../format/tasks.js';
 
 /** All that is known about one plan's run: the fold of its journal. Times are RFC 3339. */
@@ -58,6 +60,8 @@ export interface RunState {
   /** Why the last run ended at a step boundary. Null again once it is resumed. */
   pause: string | null;
   waits: WaitRecord[];
+  /** By role, while its latest attempts have all met passing failures. */
+  outages: Record<string, Outage>;
   quota: QuotaRecord[];
   /** What had been spent when the person last renewed the budget. */
   budgetFromUsd: number;
@@ -95,14 +99,31 @@ export interface TaskState {
   work: TaskWork | null;
   /** The task under whose branch, gate and review this one was done. That one's `plan` covers both. */
   joinedTo: string | null;
+  /** Null for a task of the plan. */
+  origin: Origin | null;
+  /** The tasks that have taken its place. It is joined to the last, which answers for all of it. */
+  parts: Part[];
   /** What was done before each `redo`. */
   earlier: TaskWork[];
   /** Every commit that pilot has put on its branch in the person's repository, or adopted there, oldest first. */
   tips: string[];
   /** `unplanned` left the plan after pilot had started it, and comes back if the plan takes it back. */
-  dropped: false | 'unplanned' | 'by_command';
+  dropped: false | 'unplanned' | 'by_command' | 'given_up';
   /** It is open whatever its box says, since it was taken off the stack. */
   isReopened: boolean;
+}
+
+/** Why pilot made a task that the plan does not have. */
+export type Origin =
+  | { kind: 'part'; of: string }
+  /** `subject` names the final review. `givenUp` says why the findings were left to the person after all. */
+  | { kind: 'mend'; subject: string; findings: ReviewFinding[]; givenUp: string | null };
+
+/** Times are milliseconds since the epoch. */
+export interface Outage {
+  since: number;
+  /** What the vendor's last Retry-After asks for, or 0. */
+  retryAt: number;
 }
 
 /** The last thing that a task achieved. `decide` reads the next step from it. */
@@ -134,7 +155,19 @@ export interface TaskWork extends AttemptHistory {
   milestone: Milestone;
   /** The newest tree, gated or not. */
   pin: Pin | null;
-  /** One per passed gate. */
+  /**
+   * What a fresh try goes back to: the newest tree that has passed, been replayed or come from the person, or null for the
+   * start. `attempts` is how many there had been.
+   */
+  fallBackTo: { pin: Pin | null; attempts: number };
+  rungs: Rung[];
+  /** How many attempts there were when the person last acted on the task. The ladder and its limit count from here. */
+  ladderFrom: number;
+  /** The stuck tasks that it did not wait for, on the designer's judgement. */
+  aheadOf: string[];
+  /** The person's notes that an agent has had, which a new conversation must get again. */
+  notes: string[];
+  /** One per passed gate that changed something. */
   commits: string[];
   /** Set from a replay until its gate has passed. */
   replay: Replay | null;
@@ -164,6 +197,16 @@ export interface TaskWork extends AttemptHistory {
   finishedAt: string | null;
 }
 
+export interface Rung {
+  name: RungName;
+  role: string;
+  /** How many attempts and gates there had been. */
+  attempts: number;
+  gates: number;
+  isSkipped: boolean;
+  at: string;
+}
+
 export interface Attempt {
   id: string;
   step: AgentStep;
@@ -178,6 +221,9 @@ export interface Attempt {
   outcome: AttemptOutcome | null;
   /** The CLI's totals for the conversation, earlier attempts in it included. */
   spend: Spend | null;
+  toolCalls: number;
+  /** Its files were given up, and with them all that it said. */
+  isDiscarded: boolean;
   startedAt: string;
   endedAt: string | null;
 }
@@ -201,6 +247,8 @@ export interface Review {
   problem: string | null;
   /** One per finding, once all have one. */
   answers: Answer[] | null;
+  /** Set when the chosen changes were not made: the agent `declined` them, or they could not pass and were `given_up`. */
+  unmade: { why: 'declined' | 'given_up'; reason: string } | null;
 }
 
 export interface StopRecord extends Stop {
@@ -210,6 +258,8 @@ export interface StopRecord extends Stop {
 
 /** `until` is brought forward when the wait was cut short. */
 export interface WaitRecord extends Wait {
+  /** Waits for the same step share it. */
+  round: number;
   at: string;
 }
 

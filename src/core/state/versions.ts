@@ -1,6 +1,6 @@
 import { digest } from '../../support/digest.js';
 import type { ReportVerdict } from '../format/records.js';
-import { finishedTasks, isOpen } from './queries.js';
+import { finishedTasks, isOpen, type StartedTask } from './queries.js';
 import type { ReportRecord, RunState } from './state.js';
 
 export function lastReport({ reports }: RunState): ReportRecord | undefined {
@@ -33,10 +33,17 @@ export function verdictOn({ verdicts }: RunState, version: number): ReportVerdic
 
 /** Changes when an agent or the person changes what is on the stack, and not when that is only replayed. */
 export function stackSubject(state: RunState): string {
+  return subjectOf(finishedTasks(state));
+}
+
+/** The same, less the mends, which call for no second final review. */
+export function finalReviewSubject(state: RunState): string {
+  return subjectOf(finishedTasks(state).filter(({ origin }) => origin?.kind !== 'mend'));
+}
+
+function subjectOf(tasks: readonly StartedTask[]): string {
   return digest(
-    finishedTasks(state)
-      .map(({ plan, work }) => [plan.id, work.startedAt, work.attempts.length, work.handEdits.length].join())
-      .sort(),
+    tasks.map(({ plan, work }) => [plan.id, work.startedAt, work.attempts.length, work.handEdits.length].join()).sort(),
   );
 }
 

@@ -37,6 +37,7 @@ export function withKnownIds(tasks: readonly PlanTask[], state: RunState, known 
     id: idOf(task.id),
     ...(idOf(task.id) === task.id ? {} : { writtenId: task.id }),
     dependsOn: task.dependsOn.map(idOf),
+    ...(task.needs && { needs: task.needs.map(idOf) }),
   }));
 }
 
@@ -84,7 +85,7 @@ function knownIn(state: RunState): Known[] {
   const { inputs, tasks } = state;
   const byId = new Map(tasks.map((task) => [task.plan.id, task]));
   const ids = new Set(inputs.tasks.map(({ id }) => id));
-  const gone = tasks.map(({ plan }) => plan).filter(({ id }) => !ids.has(id));
+  const gone = tasks.flatMap(({ plan, origin }) => (origin === null && !ids.has(plan.id) ? plan : []));
   return [...inputs.tasks, ...gone].map((plan) => {
     const task = byId.get(byId.get(plan.id)?.joinedTo ?? plan.id);
     const isDone = task !== undefined && (isFinished(task) || (task.isReopened && task.work !== null));

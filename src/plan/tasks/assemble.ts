@@ -38,7 +38,7 @@ export function tasksOf(outline: Outline, batches: Group[], notes: Notes): Omit<
       leftOut ? [] : { key, id, title, line, done },
     ),
     leftOut: units.flatMap(({ id, title, line, leftOut }) => (leftOut ? { id, title, line, reason: leftOut } : [])),
-    tasks: drafts.map((task, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
+    tasks: drafts.map((task, index) => ({ ...task, dependsOn: [], ...dependencies[index] })),
     boxes: new Map(units.map((unit) => [keyOf(unit), unit.boxes])),
     parents: parents.map(({ line, units: own }) => ({ line, keys: own.filter(({ leftOut }) => !leftOut).map(keyOf) })),
   };
@@ -115,7 +115,7 @@ function dependenciesOf(
   batches: readonly Group[],
   waves: Outline['waves'],
   notes: Notes,
-): string[][] {
+): Pick<PlanTask, 'dependsOn' | 'needs'>[] {
   const dependsFields = (unit: Unit): Unit['fields'] =>
     unit.fields.filter(({ name, value }) => name === 'dependsOn' && value !== '');
   const dependents = tasks.map(({ id, done }, index) => {
@@ -148,8 +148,8 @@ function dependenciesOf(
     checkCount(count, 'dependencies', notes.file);
     const own = units.some((unit) => dependsFields(unit).length > 0) ? (stated[index] ?? []) : [];
     const replacesOrder = units[0] !== undefined && dependsFields(units[0]).length > 0;
-    return [...new Set([...(replacesOrder ? [] : inOrder), ...own, ...named])].filter(
-      (other) => other !== id || units.length === 1,
-    );
+    const others = (ids: string[]): string[] => [...new Set(ids)].filter((other) => other !== id || units.length === 1);
+    const needs = others([...own, ...named]);
+    return { dependsOn: others([...(replacesOrder ? [] : inOrder), ...needs]), ...(needs.length > 0 && { needs }) };
   });
 }

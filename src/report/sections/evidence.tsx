@@ -32,7 +32,10 @@ export function Gate({ gate, number }: { gate: ReportGate; number: number }): JS
 
 const TONES = { approve: 'good', comment: 'warn', request_changes: 'bad' } as const;
 
+const UNMADE_WORDS = { declined: 'Declined', given_up: 'Given up' };
+
 export function Review({ review }: { review: ReportReview }): JSX.Element {
+  const chosen = review.unmade === null ? 'Chosen' : UNMADE_WORDS[review.unmade.why];
   return (
     <details>
       <summary>
@@ -61,9 +64,14 @@ export function Review({ review }: { review: ReportReview }): JSX.Element {
           <p>
             <Prose text={finding.detail} />
           </p>
-          <List texts={finding.choices.map((choice) => `${finding.deferred ? 'Deferred' : 'Chosen'}: ${choice}`)} />
+          <List texts={finding.choices.map((choice) => `${finding.deferred ? 'Deferred' : chosen}: ${choice}`)} />
         </div>
       ))}
+      {review.unmade !== null && (
+        <p>
+          <Prose text={`${chosen}: ${review.unmade.reason}`} />
+        </p>
+      )}
     </details>
   );
 }

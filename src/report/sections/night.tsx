@@ -1,21 +1,29 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { percent, WINDOW_NAMES } from '../../core/policy/quota.js';
+import { describeRecoveries } from '../../core/state/recovery.js';
 import { groupBy } from '../../support/group.js';
 import { formatDuration, localTime } from '../../support/text.js';
 import type { Report } from '../model.js';
 import { lengthOf, type QuotaSeries, type Span } from '../timeline.js';
+import { TaskLink } from './parts.js';
 
 interface Period {
   from: number;
   to: number;
 }
 
-const ROW_NAMES = { gate: 'gate', usage_wait: 'quota waits', human_wait: 'waiting for you' };
+const ROW_NAMES = {
+  gate: 'gate',
+  usage_wait: 'quota waits',
+  retry_wait: 'waits after failures',
+  human_wait: 'waiting for you',
+};
 const WIDTH = 1000;
 
 export function Night({ report }: { report: Report }): JSX.Element | null {
   if (report.timeline.length === 0) return null;
   const period = { from: Date.parse(report.started), to: Date.parse(report.created_at) };
+  const recoveries = describeRecoveries(report);
   const hasLanes = report.timeline.some(({ lane }) => lane > 0);
   const nameOf = ({ kind, role }: Span): string => (kind === 'agent' ? (role ?? '') : ROW_NAMES[kind]);
   const names = [...new Set(report.timeline.map(nameOf))];
@@ -40,6 +48,18 @@ export function Night({ report }: { report: Report }): JSX.Element | null {
         <Axis period={period} />
         {report.timeline.some(({ failed }) => failed) && <p class="quiet key">Red marks a failed gate or attempt.</p>}
       </div>
+      {recoveries.length > 0 && (
+        <div class="card">
+          <h3>Waits and further tries</h3>
+          <ul>
+            {recoveries.map(({ task, text }) => (
+              <li>
+                {report.tasks.some(({ id }) => id === task) ? <TaskLink id={task ?? ''} /> : task} {text}
+              </li>
+            ))}
+          </ul>
+        </div>
+      )}
       {report.usage.length > 0 && (
         <div class="card chart">
           <h3>Quota against its cap</h3>

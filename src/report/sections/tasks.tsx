@@ -32,9 +32,11 @@ export function Tasks({ page }: { page: Page }): JSX.Element {
               <Title task={task} />
             </summary>
             <Work task={task} />
-            {page.isServed && task.state === 'done' && !task.merged && page.report.state !== 'verified' && (
-              <Fate task={task} page={page} />
-            )}
+            {page.isServed &&
+              task.state === 'done' &&
+              task.joined_to === null &&
+              !task.merged &&
+              page.report.state !== 'verified' && <Fate task={task} page={page} />}
           </details>
         ),
       )}
@@ -54,19 +56,18 @@ function Title({ task }: { task: ReportTask }): JSX.Element {
       <h3>
         <span class="id">{task.id}</span> <Prose text={task.title} />
       </h3>{' '}
-      <Badge tone={TONES[task.state]}>
-        {task.joined_to !== null
-          ? `with ${task.joined_to}`
-          : task.state === 'done' && task.branch === null
-            ? 'ticked in the plan'
-            : task.state}
-      </Badge>{' '}
-      {task.merged && <Badge tone="plain">merged</Badge>}
+      <Badge tone={TONES[task.state]}>{standingOf(task)}</Badge> {task.merged && <Badge tone="plain">merged</Badge>}
       {task.labels.map((label) => (
         <Badge tone="warn">{label}</Badge>
       ))}
     </>
   );
+}
+
+function standingOf({ state, branch, joined_to, split_into }: ReportTask): string {
+  if (split_into.length > 0) return `split into ${split_into.join(', ')}`;
+  if (joined_to !== null) return `with ${joined_to}`;
+  return state === 'done' && branch === null ? 'ticked in the plan' : state;
 }
 
 function Work({ task }: { task: ReportTask }): JSX.Element {
@@ -89,7 +90,7 @@ function Work({ task }: { task: ReportTask }): JSX.Element {
       <List texts={task.decisions} />
       <details>
         <summary>
-          {task.state === 'done' ? 'Diff' : 'Diff so far'}{' '}
+          {task.split_into.length > 0 ? 'The try that was given up' : task.state === 'done' ? 'Diff' : 'Diff so far'}{' '}
           <span class="quiet">{counted(task.files.length, 'file')}</span> <Counts files={task.files} />
         </summary>
         {task.files.map((file) => (

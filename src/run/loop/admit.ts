@@ -12,6 +12,8 @@ import type { StepResult } from './loop.js';
 
 /** For what another lane or another run holds, which gives no notice when it lets go. */
 const ASK_AGAIN_MS = 500;
+/** A lane that waits so long gives its containers' memory back. Their files and conversations stay. */
+const WORTH_CLOSING_MS = 120_000;
 
 /** Runs `step` if its role or a fallback may start now, and otherwise says when to ask again. */
 export async function admit(
@@ -24,11 +26,12 @@ export async function admit(
     observer.doing(activity);
     return { notBefore: clock.now() + ASK_AGAIN_MS };
   };
-  const { at, ...wait } = await soonest(action, context);
+  const { at, downSince: _, ...wait } = await soonest(action, context);
   if (at > clock.now()) {
     const endsRun = deadline !== null && at >= deadline && context.state().mode.jobs === 1;
     if (!endsRun)
       context.record({ type: 'wait_started', wait: { ...wait, task: action.task, until: new Date(at).toISOString() } });
+    if (at - clock.now() >= WORTH_CLOSING_MS) await context.sandboxes.closeLane();
     return { notBefore: at };
   }
   const role = roleNamed(wait.role, config);

@@ -9,6 +9,7 @@ import { gate, gateFinal } from '../steps/gate.js';
 import { gateBase } from '../steps/gate-base.js';
 import { offer } from '../steps/offer.js';
 import { archiveSpec, validateSpec } from '../steps/openspec.js';
+import { replan } from '../steps/replan.js';
 import { replay } from '../steps/replay.js';
 import { report } from '../steps/report.js';
 import { restack } from '../steps/restack.js';
@@ -35,11 +36,15 @@ const PLAN_STEPS = {
 } satisfies Steps<[Context]>;
 
 export function perform(action: Work, context: Context): StepResult | Promise<StepResult> {
-  if (action.kind === 'attempt') return admit(action, stepFor, context);
+  if (action.kind === 'attempt') {
+    const { task, step } = action;
+    if (step === 'replan' && task !== null && !context.canReplan) return [{ type: 'replan_skipped', task }];
+    return admit(action, stepFor, context);
+  }
   return 'task' in action ? TASK_STEPS[action.kind](action.task, context) : PLAN_STEPS[action.kind](context);
 }
 
 function stepFor({ task, ...spec }: AttemptSpec, context: Context): Promise<Event[]> {
   if (task === null) return (spec.step === 'feedback' ? feedback : finalReview)({ ...spec, task }, context);
-  return (spec.step === 'review' ? review : work)({ ...spec, task }, context);
+  return (spec.step === 'review' ? review : spec.step === 'replan' ? replan : work)({ ...spec, task }, context);
 }

@@ -88,6 +88,10 @@ export function snapshotOf(
   const hasFinalCommands = Object.values(gate.commands)
     .flat()
     .some(({ final }) => final);
+  const standIns = Object.values(config.roles).map(({ name, fallback, escalateTo }) => [
+    name,
+    { fallback, escalateTo },
+  ]);
   const rules = {
     reviewers,
     maxReviews,
@@ -98,6 +102,7 @@ export function snapshotOf(
     caps: { five_hour: usage.fiveHourCap, weekly: usage.weeklyCap },
     hasFinalCommands,
     finalReview: config.finalReview,
+    recovery: { ...config.recovery, roles: Object.fromEntries(standIns) },
   };
   return { ...settings, planText: text, dialect, documents, title, language, design, constraints, tasks, rules };
 }

@@ -1,7 +1,15 @@
 import type { Inputs } from '../../core/format/records.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import type { StartedTask } from '../../core/state/queries.js';
-import { finishedTasks, isFinished, isStarted, leftForPerson, nameOf, stackOf } from '../../core/state/queries.js';
+import {
+  findTask,
+  finishedTasks,
+  isFinished,
+  isStarted,
+  leftForPerson,
+  nameOf,
+  stackOf,
+} from '../../core/state/queries.js';
 import type { RunState, TaskState } from '../../core/state/state.js';
 import { lookalikeOf } from '../../plan/identity/match.js';
 import { setTicks } from '../../plan/tick.js';
@@ -25,7 +33,9 @@ export function untickedIn(state: RunState, { planText, tasks, dialect }: Live):
 export function effectsOf(state: RunState, live: Live): string[] {
   const before = new Map(state.inputs.tasks.map((task) => [task.id, task]));
   const after = new Map(live.tasks.map((task) => [task.id, task]));
-  const progress = new Map(state.tasks.map((task) => [task.plan.id, progressOf(task)]));
+  const progress = new Map(
+    state.tasks.map((task) => [task.plan.id, progressOf(findTask(state, task.joinedTo) ?? task)]),
+  );
   const writtenId = (task: PlanTask): string => task.writtenId ?? task.id;
   const words = (task: PlanTask): string =>
     task.text.replace(/\[.\]/g, '').replace(writtenId(task), '').replace(/\s+/g, ' ');
@@ -35,7 +45,9 @@ export function effectsOf(state: RunState, live: Live): string[] {
   const deleted = [...before.keys()].filter((id) => !after.has(id));
   const differing = (aspect: (task: PlanTask) => string): PlanTask[] =>
     live.tasks.filter((task) => aspect(before.get(task.id) ?? task) !== aspect(task));
-  const replaced = finishedTasks(state).flatMap(({ plan }) => (after.has(plan.id) ? [] : plan));
+  const replaced = finishedTasks(state).flatMap(({ plan, origin }) =>
+    after.has(plan.id) || origin !== null ? [] : plan,
+  );
   const renumbered = differing(writtenId).map((task) => `${task.id} is now ${writtenId(task)}`);
   return [
     ...live.tasks.filter(({ id }) => !before.has(id)).map((task) => describeNew(task, progress.has(task.id), replaced)),

@@ -8,10 +8,10 @@ import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import type { Context, Machine } from '../context.js';
-import { workingRoles } from '../roles.js';
+import { withFallbacks, workingRoles } from '../roles.js';
 import { requireSignIns } from './sign-ins.js';
 
-export interface RunResources extends Pick<Context, 'model' | 'identity'> {
+export interface RunResources extends Pick<Context, 'model' | 'identity' | 'canReplan'> {
   /** Null for a config of runners alone. */
   runtime: Runtime | null;
 }
@@ -38,7 +38,32 @@ export async function gatherResources(
   }
   const runtime = needsRuntime(config, roles) ? await machine.createRuntime(config) : null;
   if (runtime !== null && script === null) await requireSignIns(roles, config, runtime, machine);
-  return { identity, model, runtime };
+  const resources = { identity, model, runtime, canReplan: true };
+  return config.recovery.ladder.includes('replan') ? withDesigner(resources, roles, config, machine) : resources;
+}
+
+/** Most nights need no replan, so a designer that cannot work costs only that rung. */
+async function withDesigner(
+  resources: RunResources,
+  ready: readonly RoleConfig[],
+  config: Config,
+  machine: Machine,
+): Promise<RunResources> {
+  const { model, runtime } = resources;
+  const roles = withFallbacks('designer', config).filter((role) => !ready.includes(role));
+  try {
+    if (runtime === null && roles.some(({ runner }) => runner === null))
+      throw new PilotError('The designer has no runner, as the other roles have.', 'Set roles.designer.runner.');
+    if ('script' in model) return resources;
+    const own = roles.filter(({ signIn }) => !ready.some((role) => role.signIn === signIn));
+    if (runtime !== null) await requireSignIns(own, config, runtime, machine);
+    for (const role of roles) model.credentials.set(role.name, credentialFor(role, machine.env));
+    return resources;
+  } catch (error) {
+    if (!(error instanceof PilotError)) throw error;
+    machine.observer.warn(`A stuck task will not be replanned. ${error.message} ${error.cure}`);
+    return { ...resources, canReplan: false };
+  }
 }
 
 /** False for a config of runners alone. */

@@ -46,7 +46,9 @@ export function taskNamed(id: string, { tasks }: RunState): TaskState {
 }
 
 function checkChangeable(id: string, state: RunState): void {
-  const { joinedTo } = taskNamed(id, state);
+  const { joinedTo, parts } = taskNamed(id, state);
+  if (parts.length > 0)
+    throw new PilotError(`Task ${id} was split.`, `Name its parts: ${parts.map((part) => part.id).join(', ')}.`);
   if (joinedTo !== null)
     throw new PilotError(`Task ${id} was done as part of ${joinedTo}.`, `Name ${joinedTo}, which stands for both.`);
   if (state.merged.includes(id))

@@ -8,15 +8,16 @@ import { labelOf } from '../../gate/commands.js';
 import { fenced, oneLine } from '../../support/text.js';
 
 /** The gate's evidence, as prompts use it. */
-export function gateView(work: TaskWork): object {
+export function gateView(work: TaskWork, logs: ReadonlyMap<string, string>): object {
   const own = lastOwnGate(work);
   const cases = trackedFindings(work);
+  const view = (run: CommandRun): object => runView(run, logs);
   return {
-    commands: own?.commands.map(runView),
-    failed: lastGate(work)?.commands.filter(blocks).map(runView),
+    commands: own?.commands.map(view),
+    failed: lastGate(work)?.commands.filter(blocks).map(view),
     trials: own?.trials.map((trial) => ({
       ...verdictOf(trial),
-      failed: verdictOf(trial).isDoubt ? trial.commands.filter(hasFailed).map(runView) : [],
+      failed: verdictOf(trial).isDoubt ? trial.commands.filter(hasFailed).map(view) : [],
     })),
     unverified: own?.unverified.slice(0, 30).join(', '),
     open: withStatus(cases, 'open', 'rejected').map(caseView),
@@ -30,9 +31,18 @@ export function commandView(command: GateCommand, { baseGate }: RunState): objec
   return { command: label, paths: command.paths.join(', '), isRed: baseGate?.red.includes(label) ?? false };
 }
 
-function runView(run: CommandRun): object {
+/** `logs` are the paths inside of the logs that have a copy there. */
+export function runView(run: CommandRun, logs: ReadonlyMap<string, string>): object {
   const output = hasFailed(run) ? run.output : run.output.slice(-1500);
-  return { command: run.command, isSetup: run.isSetup, ending: describeEnding(run), output: fenced(output) };
+  return {
+    command: run.command,
+    isSetup: run.isSetup,
+    ending: describeEnding(run),
+    output: fenced(output),
+    isCut: run.failures !== undefined,
+    failures: run.failures && fenced(run.failures),
+    log: logs.get(run.log) ?? '',
+  };
 }
 
 function caseView({ finding, standing, justification, ruling }: TrackedFinding): object {

@@ -1,12 +1,17 @@
-import type { ProtectedArea } from '../../config/config.js';
+import type { Config, ProtectedArea } from '../../config/config.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
+import { remedyFor } from '../../core/policy/final-mend.js';
 import { type AnsweredFinding, answeredFindings } from '../../core/policy/review-findings.js';
+import { wasCutOff } from '../../core/state/attempts.js';
 import { placeOf } from '../../core/state/finding-status.js';
 import {
   describeHandEdit,
+  gatedWith,
   historyOf,
   leftForPerson,
+  listedTasks,
+  type StartedTask,
   stackOf,
   startedTask,
   summaryOf,
@@ -15,14 +20,16 @@ import {
   topOfStack,
   workResults,
 } from '../../core/state/queries.js';
-import type { AttemptHistory, RunState } from '../../core/state/state.js';
+import type { AttemptHistory, RunState, TaskWork } from '../../core/state/state.js';
 import { openFeedback } from '../../core/state/versions.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import { readInstructions } from '../../git/instructions.js';
 import { checklistOf } from '../../report/checklist.js';
 import { fenced, oneLine } from '../../support/text.js';
 import type { Context } from '../context.js';
+import { diffView } from './diff-view.js';
 import { commandView, gateView } from './gate-view.js';
+import { replanView, triesView } from './recovery-view.js';
 import { stackCriteria } from './stack-criteria.js';
 
 /** Beyond these a prompt would grow with the plan, and the agent can read the rest in its sandbox. */
@@ -30,12 +37,18 @@ const NEIGHBOURS_SHOWN = 15;
 const TEXT_SHOWN = 60_000;
 const DOCUMENTS_SHOWN = 40_000;
 const CRITERION_SHOWN = 1500;
-const DIFF_BYTES_SHOWN = 150_000;
+const FIX_DIFF_BYTES_SHOWN = 50_000;
+
+/** The paths, inside, of the plan's copy and of the gate's logs. */
+interface Copies {
+  planCopy: string;
+  logs: ReadonlyMap<string, string>;
+}
 
 /** The values that prompts can use. docs/prompts.md lists them. */
 export async function promptView(
   { task, step, role }: AttemptSpec,
-  planCopy: string,
+  { planCopy, logs }: Copies,
   context: Context,
 ): Promise<object> {
   const { config, hub } = context;
@@ -54,10 +67,10 @@ export async function promptView(
     documents: documentsView(state, planCopy),
     instructions: await readInstructions(hub, state.base.commit),
     base: state.base.commit,
-    allowHosts: config.sandbox.allowHosts.join(', '),
+    ...sandboxView(config),
     ...news(historyOf(state, task), role),
     note: state.notes.flatMap((note) => (note.task === null || note.task === task ? note.text : [])).join('\n\n'),
-    ...(task === null ? await wholePlanView(step, context) : await taskView(task, step, context)),
+    ...(task === null ? await wholePlanView(step, context) : await taskView({ task, step, role }, logs, context)),
   };
 }
 
@@ -77,9 +90,10 @@ async function wholePlanView(step: AttemptSpec['step'], context: Context): Promi
   const { config } = context;
   const state = context.state();
   if (step === 'final_review') {
+    const start = state.base.commit;
     const criteria = stackCriteria(state).map((text, index) => ({ number: index + 1, text }));
     const left = stackOf(state).flatMap(({ work }) => leftForPerson(work));
-    return { criteria, left, ...(await diffView(state.base.commit, topOfStack(state).commit, context)) };
+    return { criteria, left, start, ...(await diffView(start, topOfStack(state).commit, context)) };
   }
   const { version = 0, items = [], comment = '' } = openFeedback(state) ?? {};
   const complaints = checklistOf(state, config, version).flatMap((item) => {
@@ -89,35 +103,88 @@ async function wholePlanView(step: AttemptSpec['step'], context: Context): Promi
   return { complaints, comment, areas: config.protected.map((area) => areaView(area, { protectedAreas: [] })) };
 }
 
-async function taskView(task: string, step: AttemptSpec['step'], context: Context): Promise<object> {
+async function taskView(
+  { task, step, role }: Pick<AttemptSpec<string>, 'task' | 'step' | 'role'>,
+  logs: Copies['logs'],
+  context: Context,
+): Promise<object> {
   const { config } = context;
   const state = context.state();
-  const { plan, work } = startedTask(state, task);
+  const started = startedTask(state, task);
+  const { plan, work } = started;
   const areas = config.protected.map((area) => areaView(area, plan));
-  const findings = work.reviews.map(answeredFindings);
   return {
     task: { ...plan, title: oneLine(plan.title, 500), text: shortened(plan.text) },
     start: work.start.commit,
     left: leftForPerson(work),
-    joined: state.tasks.flatMap((each) => (each.joinedTo === task ? each.plan.id : [])).join(' and '),
+    joined: state.tasks
+      .flatMap((each) => (each.joinedTo === task && each.parts.length === 0 ? each.plan.id : []))
+      .join(' and '),
     conflicts: work.replay?.conflicts ?? [],
-    dropped: state.tasks.flatMap((each) =>
+    dropped: listedTasks(state).flatMap((each) =>
       each.dropped && each.work ? { id: each.plan.id, title: oneLine(each.plan.title, 200) } : [],
     ),
     byHand: work.handEdits.map((edit) => oneLine(describeHandEdit(edit), 1000)),
     isReplayed: work.replay !== null,
-    isRedone: startedTask(state, task).earlier.length > 0,
+    isRedone: started.earlier.length > 0,
     hasCommit: work.commits.length > 0,
-    commands: possibleCommands(config.gate, [plan])
+    commands: possibleCommands(config.gate, gatedWith(started, state))
       .filter(({ final }) => !final)
       .map((command) => commandView(command, state)),
     areas,
     declaredAreas: areas.filter(({ declared }) => declared),
-    gate: gateView(work),
+    gate: gateView(work, logs),
     criteria: plan.criteria.map((text, index) => ({ number: index + 1, text: oneLine(text, CRITERION_SHOWN) })),
-    earlierFindings: findings.flat().map(findingView),
-    fixes: (findings.at(-1) ?? []).filter(({ deferred }) => !deferred).map(findingView),
-    ...(step === 'review' ? await diffView(work.start.commit, tipOf(work), context) : {}),
+    earlierNotes: work.notes,
+    tries: step === 'review' ? [] : triesView(work, logs),
+    holdsWork: work.fallBackTo.pin !== null,
+    decisions:
+      step === 'review'
+        ? []
+        : [...new Set(workResults(work).flatMap(({ decisions }) => decisions))].map((each) => oneLine(each, 1000)),
+    ...reviewsView(started, role),
+    ...(step === 'replan' ? replanView(started, state) : {}),
+    ...(step === 'review' ? await changeView(work, context) : {}),
+  };
+}
+
+function reviewsView({ work: { reviews, commits, attempts, fallBackTo }, origin }: StartedTask, role: string): object {
+  const last = reviews.at(-1);
+  const ofMend = (origin?.kind === 'mend' ? origin.findings : []).map((finding) => ({
+    finding,
+    choices: [remedyFor(finding) ?? ''],
+    reply: '',
+    deferred: false,
+  }));
+  const isDue =
+    last?.commit === commits.at(-1) || attempts.slice(fallBackTo.attempts).some(({ step }) => step === 'fix');
+  const chosen = last === undefined ? ofMend : isDue ? answeredFindings(last) : [];
+  return {
+    earlierFindings: reviews.flatMap(answeredFindings).map(findingView),
+    fixes: chosen.filter(({ deferred }) => !deferred).map(findingView),
+    isOwnReview: last?.role === role,
+    declined: last?.unmade?.why === 'declined' ? oneLine(last.unmade.reason, 3000) : '',
+  };
+}
+
+/** The task's whole diff, and for a later review also what has changed since the one before. */
+async function changeView(work: TaskWork, context: Context): Promise<object> {
+  const seen = work.reviews.at(-1)?.commit ?? '';
+  const hasFix = work.commits.slice(0, -1).includes(seen);
+  const [whole, fix] = await Promise.all([
+    diffView(work.start.commit, tipOf(work), context),
+    hasFix ? diffView(seen, tipOf(work), context, FIX_DIFF_BYTES_SHOWN) : null,
+  ]);
+  return { ...whole, sinceReview: fix && { ...fix, commit: seen } };
+}
+
+function sandboxView({ sandbox, report }: Config): object {
+  return {
+    allowHosts: sandbox.allowHosts.join(', '),
+    setup: sandbox.setup,
+    services: sandbox.services.map(({ name, image, port }) => ({ name, image, port })),
+    variables: Object.keys(sandbox.env).join(', '),
+    launch: report.setup,
   };
 }
 
@@ -143,18 +210,13 @@ function neighbours(state: RunState, task: string | null, forReviewer: boolean):
 function news({ attempts, round }: AttemptHistory, role: string): object {
   const last = attempts.findLast((attempt) => attempt.round === round);
   const failure = last?.outcome?.kind === 'failed' ? last.outcome.failure : null;
-  const wasCutOff = last?.outcome === null || failure?.cause === 'usage_limit' || failure?.cause === 'budget';
+  const interrupted = last !== undefined && wasCutOff(last);
   return {
-    interrupted: wasCutOff,
+    interrupted,
     takesOver: last !== undefined && last.role !== role,
-    lastFailure: failure === null || wasCutOff ? null : fenced(failure.message),
+    lastFailure: failure === null || interrupted ? null : fenced(failure.message),
     wasEscalated: last?.outcome?.kind === 'escalated',
   };
-}
-
-async function diffView(from: string, to: string, { hub, state }: Context): Promise<object> {
-  const { text, isCut } = await hub.patch(from, to, state().base.planPath, DIFF_BYTES_SHOWN);
-  return { diff: text === '' ? 'No file changed.' : fenced(text, 'diff'), isDiffCut: isCut };
 }
 
 function areaView(
@@ -172,8 +234,8 @@ function areaView(
   return { name, label, extent, points, declared: declaration !== undefined, note: declaration?.note ?? '' };
 }
 
-function findingView({ finding: { title, detail, path, line }, ...answer }: AnsweredFinding): object {
-  return { title: oneLine(title), detail, place: placeOf({ path, line }), ...answer };
+function findingView({ finding: { title, detail, path, line, repeats }, ...answer }: AnsweredFinding): object {
+  return { title: oneLine(title), detail, repeats, place: placeOf({ path, line }), ...answer };
 }
 
 function shortened(text: string): string {

@@ -7,17 +7,22 @@ import { type AgentCallResult, runAgent } from '../../agents/run-agent.js';
 import { type ScriptedAttempt, scriptedModel } from '../../agents/scripted/model.js';
 import type { RoleConfig } from '../../config/config.js';
 import type { AgentFailure } from '../../core/format/attempts.js';
+import type { Event } from '../../core/format/events.js';
+import type { AttemptOutcome, Pin } from '../../core/format/records.js';
 import type { WorkResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
+import { hasHeardPrompt } from '../../core/policy/conversation.js';
 import { allAttempts, historyOf } from '../../core/state/queries.js';
 import { budgetToSpend } from '../../core/state/spend.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import type { Clone } from '../../gate/clone.js';
+import { GATE_ENV } from '../../gate/commands.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import type { Context } from '../context.js';
 import { nextLog } from '../deps.js';
 import { promptView } from '../prompts/prompt-view.js';
 import { accountOf, roleNamed } from '../roles.js';
+import { putGateLogs } from '../workspace/gate-logs.js';
 import { startWatching } from '../workspace/watching.js';
 import { prepareWorkspace } from '../workspace/workspace.js';
 
@@ -43,7 +48,8 @@ export async function attempt<Result extends WorkResult>(
   const log = nextLog(task, `${step}.jsonl`, context);
   const logFile = join(context.repository.root, log);
   const { opened, clone, planCopy } = await prepareWorkspace(spec, role, context);
-  const prompt = renderPrompt(step, state.inputs.prompts, await promptView(spec, planCopy, context));
+  const view = await promptView(spec, { planCopy, logs: await putGateLogs(spec, clone, context) }, context);
+  const prompts = renderPrompt(step, state.inputs.prompts, view);
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
   const endWatching = await startWatching(context.sandboxes.lane, context);
@@ -57,13 +63,13 @@ export async function attempt<Result extends WorkResult>(
     role,
     credential: credentialOf(role, spec, { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) }, context),
     effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
-    prompt,
-    systemPrompt: '',
+    prompt: hasHeardPrompt(spec, state) ? renderPrompt('resume', {}, view).prompt : prompts.prompt,
+    systemPrompt: prompts.systemPrompt,
     allowsExtraUsage: config.usage.extraUsage,
     resultSchema: resultJsonSchema(schema),
     topic: task,
     conversation: spec.conversation,
-    env: { PILOT_TASK: subjectOf(spec, state), PILOT_STEP: step },
+    env: { ...GATE_ENV, PILOT_TASK: subjectOf(spec, state), PILOT_STEP: step },
     logFile,
     limits: config.limits,
     // A script's turn that was cut short would count as played.
@@ -85,6 +91,16 @@ export async function attempt<Result extends WorkResult>(
   const failure = await endWatching();
   const reply = failure === null ? checked(ending, schema) : { failure };
   return { reply, spend, toolCalls, sandbox: opened.sandbox, clone, commit };
+}
+
+/** The event that ends an attempt. */
+export function finished(
+  { id, task }: AttemptSpec,
+  { spend, toolCalls }: Pick<Attempted<unknown>, 'spend' | 'toolCalls'>,
+  outcome: AttemptOutcome,
+  pin: Pin | null = null,
+): Event {
+  return { type: 'attempt_finished', id, task, outcome, pin, spend, toolCalls: toolCalls.worked + toolCalls.failed };
 }
 
 function checked<Result>(ending: AgentCallResult['ending'], schema: z.ZodType<Result>): Attempted<Result>['reply'] {
@@ -115,6 +131,7 @@ function credentialOf(
 
 /** The task whose work this is. To implement a task that another has joined is to implement the newcomer. */
 function subjectOf({ task, step }: AttemptSpec, { tasks }: RunState): string {
-  const newcomer = step === 'implement' ? tasks.findLast(({ joinedTo }) => joinedTo === task) : undefined;
+  const newcomer =
+    step === 'implement' ? tasks.findLast(({ joinedTo, parts }) => joinedTo === task && parts.length === 0) : undefined;
   return newcomer?.plan.id ?? task ?? '';
 }

@@ -14,6 +14,7 @@ import type { Context } from '../context.js';
 import { secretsOf } from '../deps.js';
 
 const MAX_MESSAGE_LENGTH = 10_000;
+const ENDING_IN_TRAILERS = /^([\s\S]*\S)\n{2,}([A-Za-z][\w-]*: .+(?:\n(?:[A-Za-z][\w-]*: |[ \t]).+)*)$/;
 
 /** Puts the tree that passed the gate on the task's branch. The parent comes from the journal, so a redo cannot double it. */
 export async function commit(task: string, context: Context): Promise<Event[]> {
@@ -27,6 +28,13 @@ export async function draftCommits(task: string, context: Context): Promise<stri
   const started = startedTask(state, task);
   const { work } = started;
   const { replay } = work;
+  // A fix that was declined or given up leaves nothing to commit.
+  if (
+    work.commits.length > 0 &&
+    work.fallBackTo.pin?.commit === tipOf(work) &&
+    work.fallBackTo.pin.tree === pinOf(work).tree
+  )
+    return [];
   const isAsReplayed = replay !== null && replay.commits.at(-1) === pinOf(work).commit;
   const commits = isAsReplayed
     ? replay.commits
@@ -46,7 +54,7 @@ export async function draftCommits(task: string, context: Context): Promise<stri
 async function messageFor({ plan, work }: StartedTask, context: Context): Promise<string> {
   const { name, script, base } = context.state();
   const attempts = work.attempts.slice(work.attempts.findLastIndex(({ step }) => step === 'review') + 1);
-  const given = workResults({ ...work, attempts })
+  const given = workResults({ attempts })
     .map((result) => plain(result.commit_message).trim().slice(0, MAX_MESSAGE_LENGTH))
     .findLast((message) => message !== '');
   const leaks = given !== undefined && (await holdsSecret(given, secretsOf(context)));
@@ -59,5 +67,8 @@ async function messageFor({ plan, work }: StartedTask, context: Context): Promis
     given === undefined || leaks ? oneLine(fallback, 200) : given,
   );
   const mends = work.handEdits.filter(({ attempts: before }) => before >= work.attempts.length - attempts.length);
-  return [message, ...mends.map((edit) => oneLine(describeHandEdit(edit))), trailers.join('\n')].join('\n\n');
+  // git reads trailers only in the last paragraph, so the agent's must share it with pilot's.
+  const [, body = message, own] = ENDING_IN_TRAILERS.exec(message) ?? [];
+  const last = [own ?? [], trailers].flat().join('\n');
+  return [body, ...mends.map((edit) => oneLine(describeHandEdit(edit))), last].join('\n\n');
 }

@@ -10,19 +10,15 @@ import { withAddedIds } from '../../plan/identity/match.js';
 import { parsePlan } from '../../plan/parse.js';
 import { nextRound, withPhase } from '../../plan/phase.js';
 import type { Context } from '../context.js';
-import { attempt } from './attempt.js';
+import { attempt, finished } from './attempt.js';
 import { editPlan, withTicks } from './ticks.js';
 
 /** The designer turns the person's NG items and comments into tasks. Its files are not taken. */
 export async function feedback(spec: AttemptSpec, context: Context): Promise<Event[]> {
-  const { reply, spend } = await attempt(
-    spec,
-    feedbackResultSchema,
-    taskPerComplaint(verdictOf(context.state())),
-    context,
-  );
+  const attempted = await attempt(spec, feedbackResultSchema, taskPerComplaint(verdictOf(context.state())), context);
+  const { reply } = attempted;
   const outcome = 'failure' in reply ? ({ kind: 'failed', failure: reply.failure } as const) : accept(reply.result);
-  return [{ type: 'attempt_finished', id: spec.id, task: null, outcome, pin: null, spend }];
+  return [finished(spec, attempted, outcome)];
 }
 
 /** Puts the designer's tasks in the snapshot. The person's copy follows in a step of its own. */

@@ -4,7 +4,15 @@ import type { GateResult, Pin } from '../../core/format/records.js';
 import { reviewerFor } from '../../core/policy/review-rotation.js';
 import { blocks, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../core/state/finding-status.js';
-import { isOpen, isStarted, pinOf, type StartedTask, startedTask, workResults } from '../../core/state/queries.js';
+import {
+  gatedWith,
+  isOpen,
+  isStarted,
+  pinOf,
+  type StartedTask,
+  startedTask,
+  workResults,
+} from '../../core/state/queries.js';
 import type { TaskWork } from '../../core/state/state.js';
 import { labelOf } from '../../gate/commands.js';
 import { type CheckResults, runChecks } from '../../gate/run-checks.js';
@@ -26,7 +34,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const { hub, config, observer } = context;
   const state = context.state();
   const started = startedTask(state, task);
-  const { plan, work } = started;
+  const { work } = started;
   const { commit, tree } = pinOf(work);
   const deps = gateDeps(nextLog(task, 'gate', context), context);
   context.record({ type: 'gate_started', task });
@@ -42,7 +50,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
     return [{ type: 'gate_finished', task, result }];
 
   const paths = change.files.flatMap(({ path, oldPath }) => [path, oldPath]);
-  const selected = possibleCommands(config.gate, [plan]).filter(
+  const selected = possibleCommands(config.gate, gatedWith(started, state)).filter(
     (command) => !command.final && selectedBy(command, paths),
   );
   const excused = state.baseGate?.red ?? [];
@@ -50,7 +58,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const onWaiting = (): void => {
     if (blocking(cases).length === 0) draft = lookAhead(started, context);
   };
-  const commandPlan = { commands: selected, excused, retryOnce: true, exhaustive: false };
+  const commandPlan = { commands: selected, excused, retryOnce: true, exhaustive: true };
   const commands = await runGateCommands(commit, commandPlan, { ...deps, onWaiting }).finally(() => draft);
   const passed = !commands.some(blocks) && blocking(cases).length === 0;
 
@@ -80,7 +88,7 @@ export async function gateFinal(task: string, context: Context): Promise<Event[]
   const changed = await context.hub.changedPaths(state.base.commit, commit);
   const plans = state.tasks.filter(isStarted).map(({ plan }) => plan);
   const wanted = possibleCommands(context.config.gate, plans).filter((each) => each.final && selectedBy(each, changed));
-  const commandPlan = { commands: wanted, excused: state.baseGate?.red ?? [], retryOnce: true, exhaustive: false };
+  const commandPlan = { commands: wanted, excused: state.baseGate?.red ?? [], retryOnce: true, exhaustive: true };
   const commands = await runGateCommands(commit, commandPlan, deps);
   const result = { ...emptyResult(tree), isFinal: true, commands, passed: !commands.some(blocks) };
   return [{ type: 'gate_finished', task, result }];
@@ -116,18 +124,19 @@ async function lookAhead(task: StartedTask, context: Context): Promise<string[] 
 
 export async function checkChange(
   change: Change,
-  { plan, work }: StartedTask,
+  task: StartedTask,
   { commit, leftOut }: Omit<Pin, 'tree'>,
   context: Context,
 ): Promise<CheckResults> {
   const { config, hub, repository } = context;
+  const { plan, work } = task;
   const [ignored, lacks] = await Promise.all([readIgnored(hub, leftOut), repository.sendLinked(hub, commit)]);
   return runChecks({
     change,
     task: plan,
     config,
     configPaths: [CONFIG_FILE, context.state().inputs.configPath, ...Object.values(config.prompts)],
-    commands: possibleCommands(config.gate, [plan]),
+    commands: possibleCommands(config.gate, gatedWith(task, context.state())),
     secrets: secretsOf(context),
     noChangeReason: workResults(work).at(-1)?.no_change_reason ?? '',
     leftOut: { ignored, inSubmodules: leftOut?.inSubmodules ?? [], lacks },

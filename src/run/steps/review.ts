@@ -3,16 +3,17 @@ import type { Event } from '../../core/format/events.js';
 import type { AttemptOutcome } from '../../core/format/records.js';
 import type { ReviewResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
-import { flawOf, settleReview } from '../../core/policy/review-findings.js';
+import { doubtAbout, flawOf, settleReview } from '../../core/policy/review-findings.js';
+import { failureOf, triesOf } from '../../core/state/attempts.js';
 import { trackedFindings, withStatus } from '../../core/state/finding-status.js';
-import { startedTask } from '../../core/state/queries.js';
-import { stackSubject } from '../../core/state/versions.js';
+import { historyOf, startedTask } from '../../core/state/queries.js';
+import { finalReviewSubject } from '../../core/state/versions.js';
 import { writeOwnFile } from '../../git/own-files.js';
 import { reviewDocumentPath } from '../../store/places.js';
 import { writeReviewDocument } from '../../store/reviews/document.js';
 import type { Context } from '../context.js';
 import { stackCriteria } from '../prompts/stack-criteria.js';
-import { attempt } from './attempt.js';
+import { attempt, finished } from './attempt.js';
 
 /** A reviewer judges the task's last commit. Its files are not taken. */
 export function review(spec: AttemptSpec<string>, context: Context): Promise<Event[]> {
@@ -40,7 +41,7 @@ export function closeReview(context: Context): Event[] {
   const state = context.state();
   const { role = '', outcome } = state.own.attempts.at(-1) ?? {};
   if (outcome?.kind !== 'reviewed') throw new Error('The stack has not been reviewed.');
-  const review = { subject: stackSubject(state), role, criteria: stackCriteria(state), result: outcome.result };
+  const review = { subject: finalReviewSubject(state), role, criteria: stackCriteria(state), result: outcome.result };
   return [{ type: 'stack_reviewed', review }];
 }
 
@@ -51,13 +52,20 @@ async function judge(
   accept: (given: ReviewResult) => Promise<{ result: ReviewResult; document: string }>,
 ): Promise<Event[]> {
   const scripted = defaultReviewResult(criteria.length);
-  const { reply, spend, toolCalls } = await attempt(spec, reviewResultSchema, scripted, context);
+  const attempted = await attempt(spec, reviewResultSchema, scripted, context);
+  const { reply, toolCalls } = attempted;
+  const earlier = triesOf(historyOf(context.state(), spec.task));
+  // A script's turn stands for a whole review, with or without a command.
+  const hasLooked = 'script' in context.model || toolCalls.worked > 0 || earlier.some((each) => each.toolCalls > 0);
+  const wasAskedAgain = earlier.some((each) => failureOf(each)?.cause === 'doubtful_review');
   const outcome = async (): Promise<AttemptOutcome> => {
     if ('failure' in reply) return { kind: 'failed', failure: reply.failure };
     if (reply.result.status === 'escalated') return { kind: 'escalated', result: reply.result };
     const flaw = flawOf(reply.result, criteria, toolCalls);
     if (flaw !== null) return { kind: 'failed', failure: { cause: 'no_result', message: flaw } };
-    return { kind: 'reviewed', ...(await accept(reply.result)) };
+    const doubt = wasAskedAgain ? null : doubtAbout(reply.result, hasLooked);
+    if (doubt !== null) return { kind: 'failed', failure: { cause: 'doubtful_review', message: doubt } };
+    return { kind: 'reviewed', ...(await accept(reply.result)), ...(hasLooked ? {} : { isUnexamined: true }) };
   };
-  return [{ type: 'attempt_finished', id: spec.id, task: spec.task, outcome: await outcome(), pin: null, spend }];
+  return [finished(spec, attempted, await outcome())];
 }

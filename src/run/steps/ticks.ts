@@ -96,5 +96,7 @@ function keysFor(plan: Buffer, state: RunState, ids: readonly string[], isApprov
 function plannedTasks({ tasks, inputs }: RunState, ids: readonly string[]): TaskState[] {
   const wanted = new Set(ids);
   const planned = new Set(inputs.tasks.map(({ id }) => id));
-  return tasks.filter(({ plan }) => wanted.has(plan.id) && planned.has(plan.id));
+  return tasks.filter(
+    ({ plan, origin }) => wanted.has(plan.id) && planned.has(origin?.kind === 'part' ? origin.of : plan.id),
+  );
 }

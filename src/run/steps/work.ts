@@ -9,13 +9,13 @@ import { UnusableTree } from '../../git/bundles.js';
 import type { Context } from '../context.js';
 import { commandRunner, nextLog } from '../deps.js';
 import { pinTree } from '../workspace/pins.js';
-import { type Attempted, attempt } from './attempt.js';
+import { type Attempted, attempt, finished } from './attempt.js';
 
 /** `implement`, `rework` and `fix`: an agent changes files, and pilot takes them however the attempt ended. */
 export async function work(spec: AttemptSpec<string>, context: Context): Promise<Event[]> {
   const { task } = spec;
   const attempted = await attempt(spec, workResultSchema, defaultWorkResult(), context);
-  const { reply, spend, clone, commit } = attempted;
+  const { reply, clone, commit } = attempted;
   let outcome: AttemptOutcome =
     'failure' in reply
       ? { kind: 'failed', failure: reply.failure }
@@ -34,7 +34,7 @@ export async function work(spec: AttemptSpec<string>, context: Context): Promise
     if (!(error instanceof UnusableTree)) throw error;
     if (outcome.kind === 'worked') outcome = { kind: 'failed', failure: { cause: 'other', message: error.message } };
   }
-  return [{ type: 'attempt_finished', id: spec.id, task, outcome, pin, spend }];
+  return [finished(spec, attempted, outcome, pin)];
 }
 
 /** Runs `gate.format` on the agent's files. A formatter that fails has met broken code, which the gate will find. */

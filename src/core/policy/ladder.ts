@@ -1,0 +1,113 @@
+import type { RungName } from '../format/records.js';
+import { blocking, trackedFindings, withStatus } from '../state/finding-status.js';
+import type { StartedTask } from '../state/queries.js';
+import { replanOf } from '../state/recovery.js';
+import type { Rung, RunState, TaskWork } from '../state/state.js';
+import type { Action } from './actions.js';
+import { recoveryOf } from './recovery-rules.js';
+import { attemptsLeft, nextAttempt } from './retry.js';
+import { canGiveUpFix, giveUpFix } from './review-fixes.js';
+import { conflicted, gateStop } from './stops.js';
+
+type NextRung = Pick<Rung, 'name' | 'role'>;
+
+/**
+ * What follows a failed gate: reworks, then the rungs of `recovery.ladder`, then a stop. What only a person can allow stops
+ * at once, and a conflict has one try.
+ */
+export function afterFailedGate(task: StartedTask, state: RunState): Action {
+  const { work } = task;
+  const { id } = task.plan;
+  const rung = currentRung(work);
+  const role = work.replay === null || rung !== undefined ? authorOf(work) : 'implementer';
+  const cases = blocking(trackedFindings(work));
+  const stop = (): Action => ({ kind: 'stop', stop: gateStop(task, role, cases) });
+  if (withStatus(cases, 'for_person').length > 0) return stop();
+  if ((work.replay?.conflicts.length ?? 0) > 0)
+    return reworksUsed(work) < 1
+      ? nextAttempt(id, 'rework', role, state)
+      : { kind: 'stop', stop: conflicted(task, cases) };
+  if (rung?.name === 'replan') return replanning(task, rung, state) ?? stop();
+
+  const hasAttempts = attemptsLeft(work, state) > 0;
+  if (hasAttempts && reworksUsed(work) < reworksAllowed(task, state)) return nextAttempt(id, 'rework', role, state);
+  if (canGiveUpFix(work, state)) return giveUpFix(id);
+  const [next] = rungsLeft(task, state);
+  if (next === undefined || !hasAttempts) return stop();
+  return { kind: 'climb', task: id, event: { type: 'rung_taken', task: id, rung: next.name, role: next.role } };
+}
+
+/** Who takes the `implement` step. */
+export function implementerOf(work: TaskWork): string {
+  const rung = work.rungs.at(-1);
+  return rung === undefined || rung.name === 'replan' ? 'implementer' : rung.role;
+}
+
+/** A split starts from nothing, so it is only for a task of the plan that holds no passed work and none of the person's. */
+export function canSplit({ plan, work, origin, earlier }: StartedTask, { tasks }: RunState): boolean {
+  const isHost = tasks.some(({ joinedTo }) => joinedTo === plan.id);
+  return origin === null && work.fallBackTo.pin === null && earlier.length === 0 && !isHost;
+}
+
+/** The rung whose work has not passed yet, unless the person has acted since. */
+function currentRung({ rungs, ladderFrom, fallBackTo }: TaskWork): Rung | undefined {
+  return rungs.findLast(({ attempts }) => attempts > ladderFrom && attempts >= fallBackTo.attempts);
+}
+
+/** A part is not replanned again, and a mend is tried once. */
+function rungsLeft({ work, origin }: StartedTask, state: RunState): NextRung[] {
+  const { ladder, roles } = recoveryOf(state);
+  const roleFor: Record<RungName, string | null> = {
+    fresh: 'implementer',
+    other: roles.implementer?.escalateTo ?? null,
+    replan: origin === null ? 'designer' : null,
+  };
+  const usable = (origin?.kind === 'mend' ? [] : ladder).flatMap((name) => {
+    const role = roleFor[name];
+    return role === null ? [] : { name, role };
+  });
+  return usable.slice(work.rungs.filter(({ attempts }) => attempts > work.ladderFrom).length);
+}
+
+/** A rung shares the attempts that were left with the rungs above it, so that its reworks cannot use up their turn. */
+function reworksAllowed(task: StartedTask, state: RunState): number {
+  const { maxReworks } = state.inputs.rules;
+  const rung = currentRung(task.work);
+  if (rung === undefined) return maxReworks;
+  const above = rungsLeft(task, state);
+  const replans = above.filter(({ name }) => name === 'replan').length;
+  const share = (attemptsLeft(task.work, state, rung.attempts) - replans) / (1 + above.length - replans);
+  return Math.min(maxReworks, Math.ceil(share) - 1);
+}
+
+/** Null when the designer has no way on. Its own failures stop nothing more than the gate does. */
+function replanning(task: StartedTask, rung: Rung, state: RunState): Action | null {
+  const { id } = task.plan;
+  if (rung.isSkipped) return null;
+  const result = replanOf({ attempts: task.work.attempts.slice(rung.attempts) });
+  if (result === undefined) {
+    const action = nextAttempt(id, 'replan', rung.role, state);
+    return action.kind === 'stop' ? null : action;
+  }
+  if (result.split.length === 0 || !canSplit(task, state)) return null;
+  const parts = result.split.map((part, index) => ({ ...part, id: unusedId(`${id}-part${index + 1}`, state) }));
+  return { kind: 'split', task: id, event: { type: 'task_split', task: id, parts } };
+}
+
+export function unusedId(wanted: string, state: RunState): string {
+  const isTaken = state.tasks.some(({ plan }) => plan.id.toLowerCase() === wanted.toLowerCase());
+  return isTaken ? unusedId(`${wanted}b`, state) : wanted;
+}
+
+/** The role whose tree is the newest. */
+function authorOf({ attempts }: TaskWork): string {
+  return attempts.findLast(({ outcome }) => outcome?.kind === 'worked')?.role ?? 'implementer';
+}
+
+/** Since the last other step of an agent, or since the person last cleared a stop. */
+function reworksUsed({ attempts, countFrom }: TaskWork): number {
+  const done = attempts
+    .slice(countFrom.attempts)
+    .filter(({ outcome }) => outcome?.kind === 'worked' || outcome?.kind === 'reviewed');
+  return done.length - 1 - done.findLastIndex(({ step }) => step !== 'rework');
+}
