@@ -22,6 +22,8 @@ export interface AgentAdapter {
   /** Why the CLI ended without a final event. */
   causeOfEarlyExit(stderr: string): AgentFailure['cause'];
   usageQuery: UsageQuery;
+  /** What must open the prompt of a resumed conversation, for a CLI that would keep an earlier system prompt. */
+  restate?(systemPrompt: string, stored: StoredConversation): Promise<string>;
   /** Fetches what stdout leaves out, once the CLI has ended. */
   readTranscript?(run: FinishedRun): Promise<Transcript>;
 }
@@ -64,6 +66,7 @@ export interface AgentSettings {
 }
 
 export interface LaunchRequest extends AgentSettings {
+  prompt: string;
   access: ModelAccess;
   paths: SandboxPaths;
   /** There, the CLI's home is its owner's, and pilot's sandbox does not stand in for the CLI's own checks. */
@@ -73,10 +76,11 @@ export interface LaunchRequest extends AgentSettings {
   stepLimit: number;
 }
 
-/** The prompt goes in on stdin. */
 export interface Launch {
   argv: string[];
   env: Record<string, string>;
+  /** The prompt, unless this is given. */
+  stdin?: Buffer;
   home?: HomeSetup;
 }
 
@@ -89,13 +93,16 @@ export interface HomeSetup {
 /** Lines that it does not know give no events. */
 export type LineReader = (line: string) => AgentEvent[];
 
-export interface FinishedRun {
+export interface StoredConversation {
   sandbox: Sandbox;
   env: Record<string, string>;
   conversation: string;
+  signal: AbortSignal;
+}
+
+export interface FinishedRun extends StoredConversation {
   /** As stdout gave it. */
   failure: AgentFailure | null;
-  signal: AbortSignal;
 }
 
 export interface Transcript {

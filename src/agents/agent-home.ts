@@ -3,11 +3,11 @@ import { type Sandbox, SandboxFault } from '../sandbox/sandbox.js';
 import type { AgentHome, HomeSetup } from './adapter.js';
 import { adapters } from './adapters.js';
 import { lineSink } from './lines.js';
+import { pack, UNPACK } from './stdin-files.js';
 
-const RESET = `
+const RESET = `${UNPACK}
 set -e
 home=\${1:?} keep=$2 link=$3 conversations=$4
-shift 4
 mkdir -p "$home" "$conversations"
 chmod u+rwx "$home"
 for path in "$home"/* "$home"/.[!.]* "$home"/..?*; do
@@ -15,10 +15,7 @@ for path in "$home"/* "$home"/.[!.]* "$home"/..?*; do
   rm -rf "$path" 2>/dev/null || { chmod -R u+rwx "$path" && rm -rf "$path"; }
 done
 ln -s "$conversations" "$home/$link"
-while [ $# -gt 0 ]; do
-  printf %s "$2" > "$home/$1"
-  shift 2
-done`;
+[ -z "$5" ] || unpack "$home" "$5"`;
 
 /**
  * Empties the CLI's home but for the sign-in, and returns the environment that points the CLI at it. Projects share
@@ -37,12 +34,13 @@ export async function resetAgentHome(
   // Another project may give the same role another CLI.
   const keep = Object.values(adapters).map((adapter) => adapter.home.credentialFile);
   const conversations = posix.join(sandbox.paths.private, 'conversations', home.conversationsFolder, topic ?? '_');
-  const args = [agentHome, keep.join('/'), home.conversationsFolder, conversations, ...Object.entries(files).flat()];
+  const { listing, stdin } = pack(files);
+  const args = [agentHome, keep.join('/'), home.conversationsFolder, conversations, listing];
   let lastError = '';
   const stderr = lineSink((line) => {
     lastError = line;
   });
-  const { code } = await sandbox.run({ argv: ['sh', '-c', `${RESET}\n${script}`, 'sh', ...args], stderr });
+  const { code } = await sandbox.run({ argv: ['sh', '-c', `${RESET}\n${script}`, 'sh', ...args], stdin, stderr });
   if (code !== 0) {
     throw new SandboxFault(
       `The agent's home, ${agentHome}, could not be reset (exit ${code}). ${lastError}`.trim(),

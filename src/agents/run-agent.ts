@@ -3,7 +3,7 @@ import type { Broker } from '../sandbox/broker/broker.js';
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
 import { Tail } from '../support/tail.js';
 import { type Credential, modelAccess } from './access.js';
-import type { AgentEvent, AgentSettings } from './adapter.js';
+import type { AgentEvent, AgentSettings, Launch, ModelAccess } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 import { lineSplitter } from './lines.js';
@@ -38,6 +38,8 @@ const TRANSCRIPT_TIME_LIMIT = 30_000;
 
 type FinalEvent = Extract<AgentEvent, { type: 'result' | 'failed' }>;
 
+type CliCommand = Required<Pick<Command, 'argv' | 'env' | 'stdin'>>;
+
 interface CliExit {
   code: number;
   final: FinalEvent | null;
@@ -60,19 +62,11 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
 
   signal.throwIfAborted();
   const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway);
-  const { argv, ...launch } = adapter.launch({
-    ...attempt,
-    access,
-    paths: sandbox.paths,
-    behindRunner: sandbox.kind === 'runner',
-    callsSkill: callsSkill(attempt.prompt),
-    stepLimit: attempt.limits.step,
-  });
-  const homeEnv = await resetAgentHome(sandbox, adapter.home, launch.home, attempt.topic);
-  const env = { ...attempt.env, ...launch.env, ...homeEnv };
+  const command = await prepareCommand(attempt, access);
+  const { env } = command;
   signal.throwIfAborted();
   const { revoke } = broker.grant(grant);
-  const exit = await watchCli({ argv, env, stdin: attempt.prompt }, { ...attempt, onEvent }).finally(revoke);
+  const exit = await watchCli(command, { ...attempt, onEvent }).finally(revoke);
   signal.throwIfAborted();
 
   const transcript =
@@ -83,7 +77,7 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
           env,
           conversation,
           failure: exit.final?.type === 'failed' ? exit.final.failure : null,
-          signal: AbortSignal.any([signal, AbortSignal.timeout(TRANSCRIPT_TIME_LIMIT)]),
+          signal: whileReading(signal),
         });
   signal.throwIfAborted();
   transcript?.events.forEach(onEvent);
@@ -101,6 +95,34 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   return { ending, ...tally };
 }
 
+/** Resets the CLI's home, and gives the command that runs the CLI there. */
+async function prepareCommand(attempt: AgentCall, access: ModelAccess): Promise<CliCommand> {
+  const { sandbox, conversation, signal } = attempt;
+  const adapter = adapters[attempt.role.tool];
+  const launchWith = (prompt: string): Launch =>
+    adapter.launch({
+      ...attempt,
+      prompt,
+      access,
+      paths: sandbox.paths,
+      behindRunner: sandbox.kind === 'runner',
+      callsSkill: callsSkill(attempt.prompt),
+      stepLimit: attempt.limits.step,
+    });
+  const launch = launchWith(attempt.prompt);
+  const homeEnv = await resetAgentHome(sandbox, adapter.home, launch.home, attempt.topic);
+  const env = { ...attempt.env, ...launch.env, ...homeEnv };
+  const stored = conversation === null ? null : { sandbox, env, conversation, signal: whileReading(signal) };
+  const opening = (stored && (await adapter.restate?.(attempt.systemPrompt, stored))) ?? '';
+  const prompt = opening + attempt.prompt;
+  const { argv, stdin = prompt } = opening === '' ? launch : launchWith(prompt);
+  return { argv, env, stdin };
+}
+
+function whileReading(signal: AbortSignal): AbortSignal {
+  return AbortSignal.any([signal, AbortSignal.timeout(TRANSCRIPT_TIME_LIMIT)]);
+}
+
 function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool }, limits }: AgentCall): AgentFailure {
   if (alarm === 'timeout') {
     return { cause: 'timeout', message: `${tool} was still working after ${limits.step / 1000}s (limits.step).` };
@@ -113,7 +135,7 @@ function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool 
 }
 
 /** Runs an agent CLI to its end, or ends it, while logging and reading what it prints. The final event is held back. */
-async function watchCli(command: Pick<Command, 'argv' | 'env' | 'stdin'>, attempt: AgentCall): Promise<CliExit> {
+async function watchCli(command: CliCommand, attempt: AgentCall): Promise<CliExit> {
   const read = adapters[attempt.role.tool].reader();
   const seen: Pick<CliExit, 'final' | 'alarm'> = { final: null, alarm: null };
   const overdue = new AbortController();

@@ -1,19 +1,9 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Tool } from '../../src/config/tools.js';
-import type { Sandbox } from '../../src/sandbox/sandbox.js';
 import { webServer } from '../sandbox/broker/servers.js';
-import { scratchDir, writeFiles } from '../support/scratch.js';
-import { agentScene, roleOf } from './scene.js';
-
-/** The adapters see only a sandbox's kind, so a host sandbox with a home of the owner's can play the runner. */
-async function runnerScene(tool: Tool) {
-  const scene = await agentScene(tool);
-  const sandbox: Sandbox = { ...scene.sandbox, kind: 'runner', run: (command) => scene.sandbox.run(command) };
-  const role = roleOf(tool, { runner: ['env'], sandbox: tool === 'codex' ? 'danger-full-access' : null });
-  return { ...scene, home: scratchDir(), behindRunner: { sandbox, role } };
-}
+import { writeFiles } from '../support/scratch.js';
+import { runnerScene } from './scene.js';
 
 describe.each(['claude', 'codex'] as const)('%s behind a runner', (tool) => {
   test("plays and resumes a script, whatever server and key the owner's settings name", async () => {

@@ -6,7 +6,7 @@ import type { ScriptTurn } from '../../src/agents/scripted/script.js';
 import type { RoleConfig } from '../../src/config/config.js';
 import type { Tool } from '../../src/config/tools.js';
 import type { BrokerOptions } from '../../src/sandbox/broker/broker.js';
-import type { Runtime } from '../../src/sandbox/sandbox.js';
+import type { Runtime, Sandbox } from '../../src/sandbox/sandbox.js';
 import { offlineBroker } from '../sandbox/broker/servers.js';
 import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
@@ -56,6 +56,8 @@ export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Pa
       credential: { kind: 'scripted', route: modelPlaying(tool, turn) },
       effort: 'high',
       prompt: 'Store tags',
+      systemPrompt: '',
+      allowsExtraUsage: false,
       resultSchema: RESULT_SCHEMA,
       topic: '1-1',
       conversation: null,
@@ -76,4 +78,12 @@ export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Pa
   }
 
   return { ...records, sandbox, broker, play, read: async (path: string) => (await sh(sandbox, `cat ${path}`)).stdout };
+}
+
+/** The adapters see only a sandbox's kind, so a host sandbox with a home of the owner's can play the runner. */
+export async function runnerScene(tool: Tool) {
+  const scene = await agentScene(tool);
+  const sandbox: Sandbox = { ...scene.sandbox, kind: 'runner', run: (command) => scene.sandbox.run(command) };
+  const role = roleOf(tool, { runner: ['env'], sandbox: tool === 'codex' ? 'danger-full-access' : null });
+  return { ...scene, home: scratchDir(), behindRunner: { sandbox, role } };
 }

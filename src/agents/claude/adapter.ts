@@ -1,9 +1,13 @@
+import { posix } from 'node:path';
 import { type AgentAdapter, flag, type Launch, type LaunchRequest, type ModelAccess } from '../adapter.js';
 import { messagesWire } from '../scripted/messages-wire.js';
+import { withTemporaryFiles } from '../stdin-files.js';
+import { tagged } from '../system-prompt.js';
 import { claudeReader } from './events.js';
 import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './usage.js';
 
 const TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep'];
+const SYSTEM_PROMPT_FILE = 'system-prompt.txt';
 const COMMAND_TIME_LIMIT = 600_000;
 
 const QUIET_ENV = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_AUTOUPDATER: '1' };
@@ -73,6 +77,8 @@ function launch(request: LaunchRequest): Launch {
     ...flag('--model', role.model),
     ...flag('--effort', request.effort),
     ...flag('--resume', request.conversation),
+    // Otherwise it sends the system prompt that the conversation began with.
+    ...(request.conversation === null ? [] : ['--system-prompt-snapshot', 'off']),
     ...flag('--max-budget-usd', request.budgetUsd === null ? null : Math.max(request.budgetUsd, 1e-6).toFixed(6)),
     // Its validator rejects a schema that names draft 2020-12.
     ...['--json-schema', JSON.stringify({ ...request.resultSchema, $schema: undefined })],
@@ -85,7 +91,16 @@ function launch(request: LaunchRequest): Launch {
     BASH_MAX_TIMEOUT_MS: String(longestCommand),
     ...accessEnv(access),
   };
-  return { argv, env };
+  return { ...withSystemPrompt(argv, request), env };
+}
+
+function withSystemPrompt(argv: string[], request: LaunchRequest): Omit<Launch, 'env'> {
+  const { systemPrompt, prompt, paths } = request;
+  if (systemPrompt === '') return { argv };
+  const files = { [SYSTEM_PROMPT_FILE]: tagged(systemPrompt) };
+  const naming = (path: string): string[] => [...argv, '--append-system-prompt-file', path];
+  if (request.behindRunner) return withTemporaryFiles({ argv: naming(SYSTEM_PROMPT_FILE), prompt, files });
+  return { argv: naming(posix.join(paths.agentHome, SYSTEM_PROMPT_FILE)), home: { files } };
 }
 
 function runnerFlags(access: ModelAccess): string[] {

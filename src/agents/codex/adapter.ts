@@ -1,9 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { stringify } from 'smol-toml';
 import { type AgentAdapter, flag, type Launch, type LaunchRequest, type ModelAccess } from '../adapter.js';
 import { responsesWire } from '../scripted/responses-wire.js';
+import { withTemporaryFiles } from '../stdin-files.js';
+import { tagged } from '../system-prompt.js';
 import { codexReader } from './events.js';
 import { causeOfEarlyExit } from './failures.js';
+import { restate } from './restate.js';
 import { readTranscript } from './transcript.js';
 import { CODEX_USAGE_REQUESTS, readCodexUsage } from './usage.js';
 
@@ -13,6 +17,7 @@ interface Settings {
 
 const PLACEHOLDER_VARIABLE = 'PILOT_PLACEHOLDER';
 const SCHEMA_FILE = 'result-schema.json';
+const PROFILE_FILE = 'profile.toml';
 
 const NO_REPOSITORY_INSTRUCTIONS: Settings = { project_doc_max_bytes: 0, skills: { include_instructions: false } };
 
@@ -42,19 +47,12 @@ find -L "$PWD/.agents/skills" "$PWD/.codex/skills" "$HOME/.agents/skills" -name 
     printf '\n[[skills.config]]\npath = "%s"\nenabled = false\n' "$path"
   done >> "$home/config.toml"`;
 
-/** Codex takes a schema only as a file, and behind a runner no file outlasts one call. */
-const WITH_SCHEMA_FILE = `
-file=$(mktemp) || exit
-trap 'rm -f "$file"' EXIT
-trap 'exit 143' TERM
-printf %s "$1" > "$file"
-shift
-for word do
-  shift
-  if [ "$word" = ${SCHEMA_FILE} ]; then word=$file; fi
-  set -- "$@" "$word"
-done
-"$@"`;
+/** Codex reads long settings only from its home. So the owner's gets a link to a profile, for the length of the call. */
+function linkProfile(name: string): string {
+  return `
+link=\${CODEX_HOME:-$HOME/.codex}/${name}.config.toml
+mkdir -p "\${link%/*}" && ln -s "$dir/${PROFILE_FILE}" "$link" || exit`;
+}
 
 export const codex: AgentAdapter = {
   vendorHosts: ['chatgpt.com', 'auth.openai.com', 'api.openai.com'],
@@ -70,6 +68,7 @@ export const codex: AgentAdapter = {
     requests: CODEX_USAGE_REQUESTS,
     read: readCodexUsage,
   },
+  restate,
   readTranscript,
 };
 
@@ -77,6 +76,7 @@ function launch(request: LaunchRequest): Launch {
   const { paths, access } = request;
   const settings: Settings = {
     ...sharedSettings(request),
+    ...instructions(request),
     ...NO_EXTRA_TRAFFIC,
     // A login shell would replace the image's PATH.
     allow_login_shell: false,
@@ -95,15 +95,24 @@ function launch(request: LaunchRequest): Launch {
 }
 
 function launchBehindRunner(request: LaunchRequest): Launch {
-  const { role, access, resultSchema } = request;
+  const { role, access, resultSchema, prompt, systemPrompt } = request;
   const settings: Settings = {
     ...sharedSettings(request),
     ...(role.sandbox === null ? {} : { sandbox_mode: role.sandbox }),
     approval_policy: 'never',
     ...(access.kind === 'scripted' ? NO_EXTRA_TRAFFIC : {}),
   };
-  const argv = execArgv(request, overrides(settings), SCHEMA_FILE);
-  return { argv: ['sh', '-c', WITH_SCHEMA_FILE, 'sh', JSON.stringify(resultSchema), ...argv], env: accessEnv(access) };
+  const profile = systemPrompt === '' ? null : `pilot-${randomUUID()}`;
+  // `resume` has no such flag of its own.
+  const argv = execArgv(request, overrides(settings), SCHEMA_FILE).toSpliced(2, 0, ...flag('--profile', profile));
+  const files = { [SCHEMA_FILE]: JSON.stringify(resultSchema), [PROFILE_FILE]: stringify(instructions(request)) };
+  const setup = profile === null ? '' : linkProfile(profile);
+  return { ...withTemporaryFiles({ argv, prompt, files }, setup), env: accessEnv(access) };
+}
+
+/** Codex puts these back after each compaction. */
+function instructions({ systemPrompt }: LaunchRequest): Settings {
+  return systemPrompt === '' ? {} : { developer_instructions: tagged(systemPrompt) };
 }
 
 function execArgv({ role, conversation }: LaunchRequest, flags: string[], schemaFile: string): string[] {

@@ -1,15 +1,15 @@
+import type { Writable } from 'node:stream';
 import { z } from 'zod';
 import type { AgentFailure } from '../../core/format/attempts.js';
 import { parseJson } from '../../support/json.js';
-import type { AgentEvent, FinishedRun, Transcript } from '../adapter.js';
+import type { AgentEvent, FinishedRun, StoredConversation, Transcript } from '../adapter.js';
 import { lineSink } from '../lines.js';
 import { spendEvent, tokensSchema } from './events.js';
 import { causeOfErrorInfo, errorInfoSchema } from './failures.js';
 import { codexReading } from './usage.js';
 
-const LAST_EVENTS = `
-find "\${CODEX_HOME:-$HOME/.codex}/sessions/" -type f -name "rollout-*$1.jsonl" \\
-  -exec grep -hE '"type":"(task_started|token_count|task_complete)"' {} + | tail -n 8`;
+const MATCHING_LINES = `find "\${CODEX_HOME:-$HOME/.codex}/sessions/" -type f -name "rollout-*$1.jsonl" -exec grep -hE "$2" {} +`;
+const TURN_EVENTS = '"type":"(task_started|token_count|task_complete)"';
 
 const windowSchema = z
   .object({ used_percent: z.number(), window_minutes: z.number(), resets_at: z.number().nullish() })
@@ -36,14 +36,29 @@ interface LastTurn {
 
 /** Codex keeps quota, error codes and the spend of a failed turn in its transcript only. */
 export async function readTranscript(run: FinishedRun): Promise<Transcript> {
-  const { sandbox, env, conversation, failure, signal } = run;
+  const { failure } = run;
   let turn: LastTurn = {};
   const stdout = lineSink((text) => {
     const line = lineSchema.safeParse(parseJson(text));
     if (line.success) turn = advance(turn, line.data.payload);
   });
-  await sandbox.run({ argv: ['sh', '-c', LAST_EVENTS, 'sh', conversation], env, stdout, signal });
+  await searchTranscript(run, TURN_EVENTS, 'tail -n 8', stdout);
   return { events: eventsOf(turn), failure: failure && refine(failure, turn) };
+}
+
+/** Writes the transcript's lines that match `pattern`, after passing them through the fixed pipeline `filter`. */
+export async function searchTranscript(
+  { sandbox, env, conversation, signal }: StoredConversation,
+  pattern: string,
+  filter: string,
+  stdout: Writable,
+): Promise<void> {
+  await sandbox.run({
+    argv: ['sh', '-c', `${MATCHING_LINES} | ${filter}`, 'sh', conversation, pattern],
+    env,
+    stdout,
+    signal,
+  });
 }
 
 function advance(turn: LastTurn, payload: z.infer<typeof payloadSchema>): LastTurn {

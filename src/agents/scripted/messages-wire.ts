@@ -1,17 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { systemPromptIn } from '../system-prompt.js';
 import { type Frame, type ModelCall, type QuotaWindow, TOKENS, type Wire } from './wire.js';
 
 const blockSchema = z.object({ text: z.string().optional(), tool_use_id: z.string().optional() });
 
+const contentSchema = z.preprocess((text) => (typeof text === 'string' ? [{ text }] : text), z.array(blockSchema));
+
 const requestSchema = z.object({
   model: z.string(),
-  messages: z.array(
-    z.object({
-      role: z.string(),
-      content: z.preprocess((text) => (typeof text === 'string' ? [{ text }] : text), z.array(blockSchema)),
-    }),
-  ),
+  system: contentSchema.default([]),
+  messages: z.array(z.object({ role: z.string(), content: contentSchema })),
 });
 
 /** Anthropic's Messages API, as Claude Code speaks it. */
@@ -24,14 +23,12 @@ export const messagesWire: Wire = {
 };
 
 function read(body: unknown): ModelCall {
-  const { model, messages } = requestSchema.parse(body);
+  const { model, system, messages } = requestSchema.parse(body);
   const latest = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
   const answered = messages.flatMap(({ content }) => content.map((block) => block.tool_use_id));
+  const said = latest.flatMap(({ role, content }) => (role === 'user' ? content.map(({ text }) => text ?? '') : []));
   return {
-    prompt: latest
-      .filter(({ role }) => role === 'user')
-      .flatMap(({ content }) => content.map(({ text }) => text ?? ''))
-      .join('\n'),
+    prompt: [...system.flatMap(({ text = '' }) => systemPromptIn(text) ?? []), ...said].join('\n'),
     shell: (callId, command) => (answered.includes(callId) ? null : toolCall(model, callId, 'Bash', { command })),
     result: (value) => toolCall(model, `toolu_${randomUUID()}`, 'StructuredOutput', value),
     prose: (text) => message(model, { type: 'text', text: '' }, { type: 'text_delta', text }, 'end_turn'),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { systemPromptIn } from '../system-prompt.js';
 import { type Frame, type ModelCall, type QuotaWindow, TOKENS, type Wire, type WireError } from './wire.js';
 
 const textSchema = z
@@ -36,8 +37,12 @@ export const responsesWire: Wire = {
 function read(body: unknown): ModelCall {
   const { input } = requestSchema.parse(body);
   const latest = input.slice(input.findLastIndex(({ role, call_id }) => role === 'assistant' || call_id) + 1);
+  const systemPrompts = input.flatMap(({ role, content }) =>
+    role === 'assistant' ? [] : (systemPromptIn(content) ?? []),
+  );
+  const said = latest.flatMap(({ role, content }) => (role === 'user' ? content : []));
   return {
-    prompt: latest.flatMap(({ role, content }) => (role === 'user' ? content : [])).join('\n'),
+    prompt: [...systemPrompts.slice(-1), ...said].join('\n'),
     shell: (callId, command) => shell(input, callId, command),
     result: (value) => prose(JSON.stringify(value)),
     prose,

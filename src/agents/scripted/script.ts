@@ -2,7 +2,17 @@ import { z } from 'zod';
 import { durationSchema } from '../../config/duration.js';
 import { readToml } from '../../config/toml.js';
 
-const AGENT_STEPS = ['implement', 'rework', 'review', 'fix', 'final_review', 'feedback', 'plan'] as const;
+const AGENT_STEPS = [
+  'implement',
+  'rework',
+  'review',
+  'fix',
+  'final_review',
+  'feedback',
+  'plan',
+  'replan',
+  'amend',
+] as const;
 const FAULTS = ['usage_limit', 'overloaded', 'unauthorized', 'hang', 'cut', 'no_result'] as const;
 
 const percentSchema = z.number().min(0).max(100);

@@ -24,7 +24,7 @@ export interface Wire {
 
 /** One request, and the replies that it can get. */
 export interface ModelCall {
-  /** What the user has said since the model last spoke. */
+  /** The system prompt in force, and what the user has said since the model last spoke. */
   prompt: string;
   /** The reply that starts the command or waits for it. Null once the conversation shows that it has ended. */
   shell(callId: string, command: string): Frame[] | null;

@@ -76,7 +76,7 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Do
     role,
     credential: { kind: 'scripted', route },
     systemPrompt: '',
-    allowsExtraUsage: config.usage.extraUsage,
+    allowsExtraUsage: false,
     effort: role.effort,
     prompt: 'Run a command.',
     resultSchema: resultJsonSchema(workResultSchema),

@@ -1,0 +1,58 @@
+import { readdirSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { describe, expect, it } from 'vitest';
+import { adapters } from '../../src/agents/adapters.js';
+import type { Tool } from '../../src/config/tools.js';
+import type { ModelRoute } from '../../src/sandbox/broker/model-route.js';
+import { itInSoak } from '../support/soak.js';
+import { agentScene, modelPlaying, runnerScene } from './scene.js';
+
+const LONG = `${'Keep \'é\' "$HOME" \\ \u001b\u007f safe.\n'.repeat(10_000)}Rule one`;
+
+/** Runs attempts in one conversation, and gives what the model got in each. */
+async function conversationWith(tool: Tool, place: 'sandbox' | 'runner') {
+  const runner = place === 'runner' ? await runnerScene(tool) : null;
+  const { play } = runner ?? (await agentScene(tool));
+  const where = runner && { ...runner.behindRunner, env: { HOME: runner.home } };
+  let conversation: string | null = null;
+  async function say(systemPrompt: string) {
+    let body = Promise.resolve('');
+    const model = modelPlaying(tool);
+    const route: ModelRoute = (request, ...rest) => {
+      const served = model(request, ...rest);
+      const chunks: Buffer[] = [];
+      request.on('data', (chunk) => chunks.push(chunk));
+      body = served.then(() => text(new Blob(chunks).stream()));
+      return served;
+    };
+    const outcome = await play({}, { ...where, systemPrompt, conversation, credential: { kind: 'scripted', route } });
+    expect(outcome.ending).toMatchObject({ type: 'result' });
+    conversation = outcome.conversation;
+    return { body: await body, prompt: adapters[tool].wire.read(JSON.parse(await body)).prompt };
+  }
+  return { say, home: runner?.home ?? '' };
+}
+
+describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
+  it.each(['sandbox', 'runner'] as const)('in a %s gets a long system prompt, and another on resume', async (place) => {
+    const { say, home } = await conversationWith(tool, place);
+    const first = await say(LONG);
+    expect([first.prompt.includes(LONG), first.prompt.includes('Store tags')]).toEqual([true, true]);
+    const second = await say('Rule two');
+    expect(second.prompt).toContain('Rule two');
+    expect(second.prompt.includes('Rule one')).toBe(false);
+    if (place === 'runner') expect(readdirSync(home, { recursive: true }).join()).not.toContain('.config.toml');
+  });
+
+  itInSoak('gets an unchanged system prompt only once, and none after it is withdrawn', async () => {
+    const { say } = await conversationWith(tool, 'sandbox');
+    for (const rule of ['Rule one', 'Rule two']) {
+      await say(rule);
+      const { body, prompt } = await say(rule);
+      expect(body.split(rule)).toHaveLength(2);
+      expect(prompt).toContain(rule);
+    }
+    expect((await say('Rule one')).prompt).toContain('Rule one');
+    expect((await say('')).prompt).not.toContain('Rule');
+  });
+});
