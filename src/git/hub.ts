@@ -1,7 +1,5 @@
-import { createReadStream } from 'node:fs';
-import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import writeFileAtomic from 'write-file-atomic';
 import { swallow } from '../support/debug.js';
 import type { Environment } from '../support/environment.js';

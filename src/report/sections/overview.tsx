@@ -146,7 +146,13 @@ function Figure({ name, value, notes }: FigureText & { name: string }): JSX.Elem
 }
 
 function timeOf({ started, created_at, timeline }: Report): FigureText {
-  const parts = { agent: 'agents', gate: 'gate', usage_wait: 'quota waits', retry_wait: 'waits after failures', human_wait: 'waiting for you' };
+  const parts = {
+    agent: 'agents',
+    gate: 'gate',
+    usage_wait: 'quota waits',
+    retry_wait: 'waits after failures',
+    human_wait: 'waiting for you',
+  };
   const notes = Object.entries(parts).flatMap(([kind, name]) => {
     const length = lengthOf(timeline.filter((span) => span.kind === kind));
     return length < 500 ? [] : `${name} ${formatDuration(length)}`;
