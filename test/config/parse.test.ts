@@ -19,7 +19,7 @@ describe('a valid config', () => {
       hub: { upstream: null, path: null },
       sandbox: { runtime: 'docker', image: 'node:24-bookworm', dockerfile: null, memoryBytes: 8 * 2 ** 30, pids: 4096 },
       roles: { designer: { name: 'designer', tool: 'claude', auth: 'login', runner: null } },
-      gate: { commands: {}, maxReworks: 1, sizeFactor: null },
+      gate: { commands: {}, maxReworks: 3, sizeFactor: null },
       limits: { step: 10_800_000, idle: 1_200_000, gate: 3_600_000, retryDelay: 30_000 },
       usage: { fiveHourCap: 90, weeklyCap: 80, fiveHourEstimate: 10, weeklyEstimate: 2, safetyFactor: 1.5 },
       report: { addr: '127.0.0.1:4190', setup: [] },

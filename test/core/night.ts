@@ -21,13 +21,14 @@ import {
   topOfStack,
 } from '../../src/core/state/queries.js';
 import type { RunState } from '../../src/core/state/state.js';
-import { currentVersion, openFeedback, stackSubject } from '../../src/core/state/versions.js';
+import { currentVersion, finalReviewSubject, openFeedback } from '../../src/core/state/versions.js';
 import {
   ASKS,
   commandRun,
   failing,
   finding,
   finds,
+  HOUR,
   objects,
   planTask,
   RED,
@@ -74,6 +75,19 @@ export function runStarted({ tasks = ['One'], rules, mode, dialect = 'korylus' }
     inputs: { ...texts, ...plan, tasks: planned, rules: { ...usual, ...off, ...rules } },
   };
 }
+
+/** The rules of a config that leaves `[recovery]` as it is, with the role `senior` to escalate to. */
+export const recovering = (recovery = {}, rules = {}) => ({
+  maxReworks: 3,
+  recovery: {
+    outage: 6 * HOUR,
+    ladder: ['fresh', 'other', 'replan'],
+    maxAttempts: 10,
+    roles: { implementer: { fallback: null, escalateTo: 'senior' } },
+    ...recovery,
+  },
+  ...rules,
+});
 
 const nameOf = (action) => `${taskOf(action) ?? 'run'} ${action.step ?? action.kind}`;
 
@@ -150,7 +164,8 @@ export class Night {
       // Even a review with no findings is answered, which tells a reader nothing.
       if (action.answers?.length !== 0) this.did.push(nameOf(action));
       this.#lastMoved.set(taskOf(action), ++this.#count);
-      this.now = Math.max(this.now + SECOND, action.notBefore ?? 0);
+      const outage = action.outages?.find(({ role }) => role === action.role);
+      this.now = Math.max(this.now + SECOND, action.notBefore ?? 0, outage?.until ?? 0);
       this.record(isBookkeeping(action) ? eventsOf(action, this.state) : this.perform(action));
     }
     if (until !== undefined) throw new Error(`The run ended before ${until}.`);
@@ -225,7 +240,10 @@ export class Night {
     const task = taskOf(action);
     const step = action.step ?? action.kind;
     const turn = this.#turns[`${task} ${step}`]?.shift() ?? this.#turns[step]?.shift() ?? {};
-    const pin = { commit: `pin${++this.#count}`, tree: `tree${this.#count}` };
+    const pin = {
+      commit: `pin${++this.#count}`,
+      tree: turn.changesNothing ? this.work(task).pin?.tree : `tree${this.#count}`,
+    };
     const ownResult = state.own.attempts.at(-1)?.outcome?.result;
     switch (action.kind) {
       case 'attempt':
@@ -241,7 +259,8 @@ export class Night {
           ...(turn.crashes ? [] : [{ type: 'gate_finished', task, result: this.#gate(task, action.kind, turn) }]),
         ];
       case 'commit': {
-        const { replay, pin: taken } = this.work(task);
+        const { replay, pin: taken, commits, fallBackTo } = this.work(task);
+        if (commits.length > 0 && fallBackTo.pin.tree === taken.tree) return [{ type: 'committed', task, commits: [] }];
         const isAsReplayed = replay?.commits.at(-1) === taken.commit;
         return [{ type: 'committed', task, commits: isAsReplayed ? replay.commits : [`commit${this.#count}`] }];
       }
@@ -272,7 +291,12 @@ export class Night {
         return [{ type: 'restacked', restack: { base: null, merged: [], adopted: [], dropped, redone } }];
       }
       case 'close_review': {
-        const review = { subject: stackSubject(state), role: 'reviewer', criteria: ['It sells'], result: ownResult };
+        const review = {
+          subject: finalReviewSubject(state),
+          role: 'reviewer',
+          criteria: ['It sells'],
+          result: ownResult,
+        };
         return [{ type: 'stack_reviewed', review }];
       }
       case 'report':
@@ -295,20 +319,29 @@ export class Night {
 
   #attempt(action, turn: Turn, pin: object) {
     const { id, task, step, role, standsInFor, conversation } = action;
-    const { costUsd = 0, tool = 'claude', tokens = this.#count } = turn;
+    const { costUsd = 0, tool = 'claude', tokens = this.#count, toolCalls = 0 } = turn;
     const spend = { costUsd, inputTokens: tokens, outputTokens: 0 };
     const outcome = this.#outcome(action, turn);
     this.attempts.push({ ...action, at: this.now, notes: this.state.notes });
     return [
       { type: 'attempt_started', id, task, step, role, standsInFor, tool, log: `${id}.log` },
       { type: 'conversation_known', id, task, conversation: conversation ?? `talk${this.#count}` },
-      { type: 'attempt_finished', id, task, outcome, pin: task === null || step === 'review' ? null : pin, spend },
+      {
+        type: 'attempt_finished',
+        id,
+        task,
+        outcome,
+        pin: task === null || ['review', 'replan'].includes(step) ? null : pin,
+        spend,
+        toolCalls,
+      },
     ];
   }
 
   #outcome({ task, step }, { failure, result }: Turn) {
     if (failure) return { kind: 'failed', failure };
     if (result?.status === 'escalated') return { kind: 'escalated', result: workResult(result) };
+    if (step === 'replan') return { kind: 'replanned', result: workResult({ split: [], independent: [], ...result }) };
     if (step === 'feedback') return { kind: 'designed', result: workResult({ tasks: [], ...result }) };
     if (!step.endsWith('review')) return { kind: 'worked', result: workResult(result) };
     const asked = task === null ? [] : withStatus(trackedFindings(this.work(task)), 'justified', 'rejected');

@@ -1,62 +1,14 @@
 import { join } from 'node:path';
-import { setImmediate as turnOfEventLoop } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../src/config/parse.js';
 import { phaseOf } from '../../src/core/policy/phase.js';
 import { admit } from '../../src/run/loop/admit.js';
-import { runLoop } from '../../src/run/loop/loop.js';
 import { Ledger } from '../../src/store/ledger.js';
 import { Meter } from '../../src/store/meter.js';
-import { Night, type Scene, turnsThatStop } from '../core/night.js';
+import { type Scene, turnsThatStop } from '../core/night.js';
 import { failing, HOUR, MINUTE } from '../core/values.js';
 import { scratchDir } from '../support/scratch.js';
-
-/** The real loop on a clock that jumps to the next timer whenever nothing else can move. */
-function loopOver(scene: Scene, { deadline = null, step = async () => null } = {}) {
-  const night = new Night(scene);
-  const timers = new Set<{ time: number; end(): void }>();
-  const clock = {
-    now: () => night.now,
-    waitUntil: (time: number, signal?: AbortSignal) =>
-      new Promise((resolve, reject) => {
-        const timer = { time, end: resolve };
-        timers.add(timer);
-        signal?.addEventListener('abort', () => timers.delete(timer) && reject(signal.reason));
-      }),
-  };
-  const inbox = { messages: [], isPaused: false, ring() {} };
-  const at = (time: number, happen: () => void) =>
-    clock
-      .waitUntil(time)
-      .then(happen)
-      .then(() => inbox.ring());
-  const run = async () => {
-    let isOver = false;
-    const looping = runLoop({
-      clock,
-      deadline,
-      signal: new AbortController().signal,
-      inbox: { isPauseAsked: () => inbox.isPaused, watch: (ring) => Object.assign(inbox, { ring }) && (() => {}) },
-      takeReplies: () => night.say(...inbox.messages.splice(0)),
-      state: () => night.state,
-      record: (event) => night.record([event]),
-      perform: async (action, signal) => (await step(action, clock, signal)) ?? night.perform(action),
-    });
-    looping
-      .catch(() => {})
-      .then(() => {
-        isOver = true;
-      });
-    for (await turnOfEventLoop(); !isOver; await turnOfEventLoop()) {
-      const [next] = [...timers].sort((a, b) => a.time - b.time);
-      timers.delete(next);
-      night.now = Math.max(night.now, next.time);
-      next.end();
-    }
-    return looping.then(() => night);
-  };
-  return { night, inbox, at, run };
-}
+import { loopOver } from './looping.js';
 
 const TWO_LANES = { tasks: ['One', 'Two'], mode: { jobs: 2 } };
 const isAttemptOf = (task: string, action) => action.kind === 'attempt' && action.task === task;
@@ -119,7 +71,7 @@ it('lets the step under way end at a pause, and the next run goes on from there'
   expect((await run()).steps).toEqual(['1-1 implement', '1-1 review']);
 });
 
-describe('under a quota', () => {
+describe('with the real admission', () => {
   const ROLES = `[roles]
 implementer = { tool = "claude", auth = "token" }
 spare = { tool = "codex", auth = "api-key" }
@@ -132,14 +84,22 @@ reviewer = { tool = "codex", auth = "api-key" }`;
     const meter = new Meter({ ledger, config: config.usage, now: () => loop.night.now, onReadings() {}, warn() {} });
     const step = async (action, clock) => {
       const { night } = loop;
-      const context = { config, meter, clock, deadline, model: {}, sandboxes: { signInLockOf() {} } };
+      const context = {
+        config,
+        meter,
+        clock,
+        deadline,
+        model: {},
+        sandboxes: { signInLockOf() {}, closeLane: () => closed.push(night.now) },
+      };
       const journal = { state: () => night.state, record: (event) => night.record([event]) };
       const attempt = async (spec) => night.perform(spec);
       return action.kind === 'attempt' ? admit(action, attempt, { ...context, ...journal }) : null;
     };
+    const closed = [];
     const loop = loopOver(scene, { deadline, step });
     if (reading) meter.measure('claude', 'implement').take([reading]);
-    return loop;
+    return { ...loop, closed };
   }
   const NEARLY_FULL = { window: 'five_hour', percent: 88, resetsAt: 2 * HOUR };
 
@@ -188,5 +148,46 @@ reviewer = { tool = "codex", auth = "api-key" }`;
       conversation: null,
       commit: expect.stringMatching(/^pin/),
     });
+  });
+
+  const OUTAGE = failing('transient');
+  const rules = { retryDelay: 30_000 };
+
+  it('waits an outage out, and closes the sandboxes for the longer waits', async () => {
+    const { run, closed } = metered({ rules, turns: { implement: Array(5).fill(OUTAGE) } }, {});
+    const { state } = await run();
+    expect([state.stack, state.waits.length, closed.length]).toEqual([['1-1'], 5, 3]);
+    expect(state.waits[0]).toMatchObject({
+      kind: 'retry',
+      reason: 'the model of implementer is not answering (transient)',
+    });
+  });
+
+  it('turns to the fallback once an outage has lasted long, and at once for the next task', async () => {
+    const roles = ROLES.replace('"token"', '"token", fallback = "spare"');
+    const turns = { '1-1 implement': Array(5).fill(OUTAGE), '1-2 implement': [OUTAGE] };
+    const { attempts } = await metered({ tasks: ['One', '+Two'], rules, turns }, { roles }).run();
+    expect(attempts.map(({ role }) => role[0]).join('')).toBe('iiiiisrisr');
+    expect(attempts.at(-1).at).toBeLessThan(10 * MINUTE);
+  });
+
+  it("gives a waiting task's lane to the next, and takes the first up again at its time", async () => {
+    const turns = { '1-1 review': [failing('transient', { resetsAt: HOUR })] };
+    const night = await metered({ tasks: ['One', 'Two', 'Three'], turns }, {}).run();
+    // The vendor's Retry-After holds for every review, and the other tasks get as far as theirs.
+    expect(night.attempts.filter(({ at }) => at === 0).map(({ task, step }) => `${task} ${step}`)).toEqual([
+      '1-1 implement',
+      '1-1 review',
+      '1-2 implement',
+      '1-3 implement',
+    ]);
+    expect([night.state.stack.length, night.now, night.isSound]).toEqual([3, HOUR, true]);
+  });
+
+  it("starts one more task in the implementer's outage, and none in a wait for its quota", async () => {
+    const tasks = ['One', 'Two', 'Three'];
+    const startedAtOnce = ({ state }) => state.tasks.filter(({ work }) => Date.parse(work.startedAt) === 0).length;
+    expect(startedAtOnce(await metered({ tasks, turns: { implement: [OUTAGE, OUTAGE] } }, {}).run())).toBe(2);
+    expect(startedAtOnce(await metered({ tasks }, { reading: NEARLY_FULL }).run())).toBe(1);
   });
 });

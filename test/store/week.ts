@@ -74,7 +74,7 @@ export async function simulateWeek(
     ...(random() < 0.4 ? ['review', 'fix', 'review'] : ['review']),
   ]).flat();
   while (steps.length > 0 && time.now < start + LENGTHS.weekly) {
-    const action = { task: '1', step: steps[0], role: 'implementer', notBefore: null, limited: [] };
+    const action = { task: '1', step: steps[0], role: 'implementer', notBefore: null, limited: [], outages: [] };
     const { notBefore } = await admit(action, work, context);
     if (notBefore === undefined) steps.shift();
     else time.now = notBefore;

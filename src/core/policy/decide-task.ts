@@ -1,9 +1,9 @@
 import { trackedFindings, withStatus } from '../state/finding-status.js';
 import { lastGate, needsEarlyReplay, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
-import type { Review, RunState } from '../state/state.js';
+import type { Review, RunState, TaskWork } from '../state/state.js';
 import type { Action } from './actions.js';
 import { givenUpInstead } from './final-mend.js';
-import { afterFailedGate, implementerOf } from './ladder.js';
+import { afterFailedGate, implementerOf, replanAtReviewLimit } from './ladder.js';
 import { nextAttempt } from './retry.js';
 import { answeredFindings, answersTo, automaticAnswer } from './review-findings.js';
 import { nextFix } from './review-fixes.js';
@@ -56,22 +56,26 @@ function answerOrAsk(task: string, review: Review, { mode }: RunState): Action {
     : { kind: 'stop', stop };
 }
 
+/** Another review would see the same commit, and have nothing new to judge. */
+function isAllDeferred(work: TaskWork): boolean {
+  const last = work.reviews.at(-1);
+  const answers = last?.commit === tipOf(work) && !work.needsReview ? answeredFindings(last) : [];
+  return answers.length > 0 && answers.every(({ deferred }) => deferred);
+}
+
 function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const { work } = task;
   const { id } = task.plan;
   const { rules } = state.inputs;
   const last = work.reviews.at(-1);
   const count = work.reviews.length - work.countFrom.reviews;
-  // With every finding deferred, another review would see the same commit and have nothing new to judge.
-  const isAllDeferred =
-    !work.needsReview && last?.commit === tipOf(work) && answeredFindings(last).every(({ deferred }) => deferred);
   const next =
-    work.unapproved || isAllDeferred
+    work.unapproved || isAllDeferred(work)
       ? 'finish'
       : afterReviews(work.needsReview ? undefined : last?.result.verdict, count, rules.maxReviews);
   const review = (): Action => nextAttempt(id, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), state);
   if (next === 'review') return review();
-  if (next === 'limit') return { kind: 'stop', stop: reviewLimit(task) };
+  if (next === 'limit') return replanAtReviewLimit(task, state) ?? { kind: 'stop', stop: reviewLimit(task) };
 
   const unsettled = withStatus(trackedFindings(work), 'justified', 'rejected');
   if (unsettled.length > 0) {

@@ -1,9 +1,10 @@
 import type { RungName } from '../format/records.js';
 import { blocking, trackedFindings, withStatus } from '../state/finding-status.js';
-import type { StartedTask } from '../state/queries.js';
+import { isOpen, type StartedTask } from '../state/queries.js';
 import { replanOf } from '../state/recovery.js';
 import type { Rung, RunState, TaskWork } from '../state/state.js';
 import type { Action } from './actions.js';
+import { tasksBehind } from './independence.js';
 import { recoveryOf } from './recovery-rules.js';
 import { attemptsLeft, nextAttempt } from './retry.js';
 import { canGiveUpFix, giveUpFix } from './review-fixes.js';
@@ -33,8 +34,20 @@ export function afterFailedGate(task: StartedTask, state: RunState): Action {
   if (hasAttempts && reworksUsed(work) < reworksAllowed(task, state)) return nextAttempt(id, 'rework', role, state);
   if (canGiveUpFix(work, state)) return giveUpFix(id);
   const [next] = rungsLeft(task, state);
-  if (next === undefined || !hasAttempts) return stop();
-  return { kind: 'climb', task: id, event: { type: 'rung_taken', task: id, rung: next.name, role: next.role } };
+  return next !== undefined && hasAttempts ? climb(id, next) : stop();
+}
+
+/** Before a task stops at its last review, the designer says which tasks can go on without it. Null when that is done. */
+export function replanAtReviewLimit(task: StartedTask, state: RunState): Action | null {
+  const rung = currentRung(task.work);
+  if (rung?.name === 'replan') return replanning(task, rung, state);
+  const replan = rungsLeft(task, state).find(({ name }) => name === 'replan');
+  const isWorthIt = attemptsLeft(task.work, state) > 0 && tasksBehind(task.plan.id, state).some(isOpen);
+  return replan !== undefined && isWorthIt ? climb(task.plan.id, replan) : null;
+}
+
+function climb(task: string, { name, role }: NextRung): Action {
+  return { kind: 'climb', task, event: { type: 'rung_taken', task, rung: name, role } };
 }
 
 /** Who takes the `implement` step. */

@@ -173,13 +173,18 @@ export function reviewQuestion(
   );
 }
 
-export function reviewLimit({ plan, work }: StartedTask): Stop {
+export function reviewLimit(task: StartedTask): Stop {
+  const { plan, work } = task;
   const review = work.reviews.at(-1);
   return stop(
     { task: plan.id, step: 'review', role: review?.role ?? null },
     'review_limit',
     `Review ${work.reviews.length} still asked for changes. Those that were chosen are made and gated, but not reviewed.`,
-    [lines(...(review?.result.findings.map(({ title }) => `- ${title}`) ?? [])), `Review: ${review?.document}`],
+    [
+      lines(...(review?.result.findings.map(({ title }) => `- ${title}`) ?? [])),
+      `Review: ${review?.document}`,
+      ...triedFor(task),
+    ],
   );
 }
 

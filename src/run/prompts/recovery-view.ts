@@ -34,6 +34,7 @@ export function triesView(work: TaskWork, logs: ReadonlyMap<string, string>): ob
 export function replanView(task: StartedTask, state: RunState): object {
   const waiting = tasksBehind(task.plan.id, state).filter(isOpen).slice(0, TASKS_SHOWN);
   return {
+    failsGate: task.work.milestone === 'gate_failed',
     canSplit: canSplit(task, state),
     waiting: waiting.map(({ plan: { id, text, needs = [] } }) => ({
       id,

@@ -27,7 +27,10 @@ describe('the final review', () => {
   });
 
   it('stands after a replay on another base, and is made afresh for other work', () => {
-    const night = played({ final_review: [{ result: { findings: [reviewFinding()] } }] }, REVIEWED);
+    const night = played(
+      { final_review: [{ result: { findings: [reviewFinding({ needs_human: true })] } }] },
+      REVIEWED,
+    );
     expect([night.restack({ base: 'newer' }).run().didFor('run'), finalFindings(night.state).length]).toEqual([
       'gate_base',
       1,
@@ -40,7 +43,7 @@ describe('the final review', () => {
   it('reports each unmet criterion once, beside any other finding', () => {
     const criteria = [1, 2, 3].map((number) => ({ number, met: number === 2, evidence: `Seen ${number}` }));
     const found = (...findings: object[]) =>
-      finalFindings(played({ final_review: [{ result: { criteria, findings } }] }, REVIEWED).state);
+      finalFindings(played({ final_review: [{ result: { criteria, findings } }], fix: [ASKS] }, REVIEWED).state);
     const unmet = [{ title: 'Not met: It sells', detail: 'Seen 1', path: '', line: null }, { title: 'Not met: 3' }];
     expect(found()).toMatchObject(unmet);
     expect(found(reviewFinding())).toMatchObject([{ title: 'Too terse' }, ...unmet]);

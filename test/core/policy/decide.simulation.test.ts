@@ -9,12 +9,17 @@ function expectSound({ state, treeOf }: World) {
   let below = state.base.commit;
   for (const { work } of stackOf(state)) {
     const passed = work.gates.flatMap(({ result }) => (result?.passed && !result.isFinal ? result.tree : []));
-    expect(work.commits.map((commit) => treeOf.get(commit))).toEqual(passed.slice(-work.commits.length));
+    expect(work.commits.map((commit) => treeOf.get(commit))).toEqual([...new Set(passed)].slice(-work.commits.length));
     expect(treeOf.get(tipOf(work))).toBe(work.pin.tree);
     expect([work.reviews.length > 0, work.needsReview, work.start.commit]).toEqual([true, false, below]);
     below = tipOf(work);
   }
-  expect(state.tasks.filter(isFinished).map(({ plan }) => plan.id)).toEqual([...state.merged, ...state.stack].sort());
+  expect(
+    state.tasks
+      .filter(isFinished)
+      .map(({ plan }) => plan.id)
+      .sort(),
+  ).toEqual([...state.merged, ...state.stack].sort());
   // A run that ends with work left has said why.
   if (state.tasks.some(isOpen)) expect(openStops(state).length > 0 || state.pause !== null).toBe(true);
 }

@@ -60,10 +60,13 @@ describe('--keep-going', () => {
     ['a question with no recommendation', { implement: [asking(question(), question({ recommended: ' ' }))] }],
     ['an escalation with no question', { implement: [asking()] }],
     ['reviews that ran out', { review: always(objects()) }],
-    ["a reviewer's stalemate", { review: [objects({ repeats: true })] }],
     [
-      'a review with a finding that recommends nothing',
-      { review: [{ result: { findings: [reviewFinding(), reviewFinding({ options: [option('A')] })] } }] },
+      'a question of a review that recommends nothing',
+      {
+        review: [
+          { result: { findings: [reviewFinding(), reviewFinding({ needs_human: true, options: [option('A')] })] } },
+        ],
+      },
     ],
   ])('still stops for %s', (_, turns) => {
     const night = played(turns, GOING);

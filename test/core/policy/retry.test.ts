@@ -11,7 +11,10 @@ const backOffs = ({ attempts }: Night) =>
 
 describe('a failed attempt', () => {
   it.each([
-    ['transient', 3, 'agent_failed'],
+    ['other', 3, 'agent_failed'],
+    ['lost_conversation', 3, 'agent_failed'],
+    ['refusal', 2, 'agent_failed'],
+    ['balance', 1, 'agent_failed'],
     ['no_result', 3, 'agent_failed'],
     ['idle', 3, 'timeout'],
     ['usage_limit', 8, 'agent_failed'],
@@ -25,17 +28,47 @@ describe('a failed attempt', () => {
     expect(night.reply(night.commandFor(`1-1 ${reason}`)).run().state.stack).toEqual(['1-1']);
   });
 
-  it('is tried again after a doubling wait, in its conversation and on its files', () => {
-    const night = tried(failing('transient'), failing('transient'));
+  it('is tried again after a doubling wait, on its files, once in its conversation and then in a new one', () => {
+    const night = tried(failing('no_result'), failing('no_result'));
     const [first, second, third, review] = night.attempts;
     expect(backOffs(night)).toEqual([SECOND, 2 * SECOND]);
-    expect([first.conversation, third.conversation, review.conversation]).toEqual([null, second.conversation, null]);
+    expect([first.conversation, third.conversation, review.conversation]).toEqual([null, null, null]);
     expect([first.commit, second.commit, second.conversation]).toEqual([
       'base',
       expect.stringMatching(/^pin/),
       expect.any(String),
     ]);
     expect(night.attempts.map(({ id }) => id)).toEqual(['1-1#1', '1-1#2', '1-1#3', '1-1#4']);
+  });
+
+  it('that the model refused gets a new conversation at once, and a second refusal is quoted', () => {
+    const night = tried(failing('refusal'), failing('refusal', { message: 'I will not.' }));
+    expect(night.attempts[1]).toMatchObject({ conversation: null, notBefore: null });
+    expect(night.stop.summary).toBe('The model of implementer refused, in two conversations: "I will not."');
+  });
+
+  it('for an empty balance names that, and starts no other task', () => {
+    const night = played({ implement: [failing('balance')] }, { tasks: ['One', 'Two'] });
+    expect([night.stop.summary, night.statuses]).toEqual([
+      expect.stringContaining('no balance left'),
+      ['stopped', 'pending'],
+    ]);
+    expect(played({ implement: [failing('bad_model')] }, { tasks: ['One', 'Two'] }).statuses).toEqual([
+      'stopped',
+      'done',
+    ]);
+  });
+
+  it('whose history the vendor rejects is never resumed, not even after a note', () => {
+    const night = tried(...Array(3).fill(failing('lost_conversation')))
+      .reply('-note=Again')
+      .run();
+    expect(night.attempts.map(({ conversation }) => conversation)).toEqual(Array(5).fill(null));
+  });
+
+  it('that is a review asked for again goes on at once, in its conversation, with no failure counted', () => {
+    const night = played({ review: [failing('other'), failing('doubtful_review'), failing('other')] });
+    expect([night.attempts[3], night.stops]).toMatchObject([{ notBefore: null, conversation: expect.any(String) }, []]);
   });
 
   it('starts a new conversation when the old one is lost, or a fallback takes over', () => {
@@ -60,7 +93,7 @@ describe('a failed attempt', () => {
 
   it('that met a usage limit goes on in its conversation and on its files, with no failure counted', () => {
     const limit = failing('usage_limit', { resetsAt: HOUR });
-    const night = tried(limit, failing('transient'), failing('transient'));
+    const night = tried(limit, failing('other'), failing('other'));
     const [first, second] = night.work().attempts;
     expect(night.attempts[1]).toMatchObject({ conversation: first.conversation, notBefore: null });
     expect([night.attempts[1].commit, second.round]).toEqual([expect.stringMatching(/^pin/), first.round]);
@@ -68,7 +101,7 @@ describe('a failed attempt', () => {
   });
 
   it('counts only against its own step, and a kill between failures adds none', () => {
-    const fault = failing('transient');
+    const fault = failing('other');
     const night = played({ implement: [fault, CRASH, fault], review: [fault, fault] });
     expect([night.stops, night.state.stack]).toEqual([[], ['1-1']]);
   });
@@ -80,7 +113,7 @@ describe('a failed attempt', () => {
       night.record([started]).now += HOUR;
       return decide(night.record([finished]).state)[0];
     };
-    expect(failsAfterAnHour(failing('transient')).notBefore).toBe(night.now + HOUR);
+    expect(failsAfterAnHour(failing('other')).notBefore).toBe(night.now + HOUR);
     failsAfterAnHour(failing('usage_limit'));
     const resetsAt = night.now + HOUR + SECOND;
     expect(failsAfterAnHour(failing('usage_limit', { resetsAt })).limited.at(-1).until).toBe(resetsAt + MINUTE);
@@ -178,7 +211,7 @@ it('gives a broken sandbox three tries, and an engine that is down ten minutes',
 });
 
 it('turns to a fallback only where that saves a long wait for a quota', () => {
-  const action = { limited: [{ role: 'main', until: 2 * HOUR }], notBefore: MINUTE };
+  const action = { limited: [{ role: 'main', until: 2 * HOUR }], outages: [], notBefore: MINUTE };
   const main = readinessOf('main', { until: HOUR, reason: 'full' }, action);
   const spare = (until: number) => readinessOf('spare', { until, reason: 'full' }, action);
   expect([main, spare(0)]).toMatchObject([

@@ -1,5 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { answeredFindings, answersTo, flawOf, settleReview } from '../../../src/core/policy/review-findings.js';
+import {
+  answeredFindings,
+  answersTo,
+  doubtAbout,
+  flawOf,
+  settleReview,
+} from '../../../src/core/policy/review-findings.js';
 import { finding, option, reviewFinding, reviewResult } from '../values.js';
 
 const CRITERIA = ['It is short', 'It is polite', 'It is signed'];
@@ -45,9 +51,12 @@ describe('every objection becomes a finding that can be acted on', () => {
     expect(review.findings[0].options[1]).toMatchObject({ text: 'Leave it as it is', defers: true });
   });
 
-  it("but not twice, when the reviewer's own findings tell of it", () => {
+  it('also beside another finding, so that the fix hears of it', () => {
     const findings = [reviewFinding()];
-    expect(settled({ criteria: judged(false), findings })).toMatchObject({ verdict: 'request_changes', findings });
+    expect(settled({ criteria: judged(false), findings })).toMatchObject({
+      verdict: 'request_changes',
+      findings: [...findings, { title: 'Not met: It is short' }],
+    });
   });
 
   it('a rejected justification, which cannot be deferred', () => {
@@ -85,6 +94,40 @@ describe('every objection becomes a finding that can be acted on', () => {
   it('and a ruling that was not asked for counts for nothing', () => {
     const review = settled({ rulings: [ruling('a', true), ruling('z', false)] }, [finding('a'), finding('b')]);
     expect(review).toMatchObject({ verdict: 'approve', findings: [], rulings: [{ finding: 'a' }] });
+  });
+});
+
+describe('a review is asked for again', () => {
+  const undecided = reviewFinding({ options: [option('A'), option('B')] });
+  const doubt = (result: object, hasLooked = true) => doubtAbout(reviewResult(result), hasLooked);
+
+  it('when it passes work that it did not look at', () => {
+    expect([doubt({}, false), doubt({ verdict: 'comment' }, false)]).toEqual(
+      Array(2).fill(expect.stringContaining('without using a tool')),
+    );
+    expect([doubt({}), doubt({ verdict: 'request_changes' }, false)]).toEqual([null, null]);
+  });
+
+  it('when a finding recommends no one option, unless the choice is for the person', () => {
+    expect(doubt({ findings: [reviewFinding(), undecided] })).toBe(
+      'The finding "Too terse" needs exactly one recommended option.',
+    );
+    expect(doubt({ findings: [undecided] }, false).split('\n')).toHaveLength(2);
+    expect(doubt({ findings: [{ ...undecided, needs_human: true }, reviewFinding({ options: [] })] })).toBeNull();
+  });
+
+  it.each([
+    ['approve', [option('A'), option('B')], 'Leave it as it is', 3],
+    ['comment', [option('A'), option('Later', { defers: true })], 'Later', 2],
+    ['request_changes', [option('Later', { defers: true }), option('A'), option('B')], 'A', 3],
+    ['request_changes', [option('A'), ...['B', 'C'].map((text) => option(text, { recommended: true }))], 'B', 3],
+    ['request_changes', [option('Later', { defers: true })], 'Mend this', 2],
+  ])('and then a finding of the verdict %s with the options %j takes "%s"', (verdict, options, text, count) => {
+    const [settled] = settleReview(reviewResult({ verdict, findings: [reviewFinding({ options })] }), [], []).findings;
+    expect([settled.options.filter(({ recommended }) => recommended), settled.options.length]).toMatchObject([
+      [{ text }],
+      count,
+    ]);
   });
 });
 

@@ -196,8 +196,10 @@ describe('an agent', () => {
 });
 
 describe('a review', () => {
-  it('that asks waits for a tick, and so does a stalemate', () => {
-    const night = played({ review: [objects({ needs_human: true }), objects({ repeats: true }, 'comment')] });
+  it('that asks waits for a tick, and says so when it asks again', () => {
+    const night = played({
+      review: [objects({ needs_human: true }), objects({ needs_human: true, repeats: true }, 'comment')],
+    });
     expect(night.resume().stops).toEqual(['1-1 review_question']);
     expect(night.reply('', ticked(1, [], 'Unreadable.')).run().stop.evidence).toEqual(['Unreadable.', 'Too terse']);
     expect(
@@ -206,7 +208,7 @@ describe('a review', () => {
         .run()
         .didFor(),
     ).toBe('collect answer fix gate commit review stop offer');
-    expect(night.stop.evidence).toEqual(['Too terse (a stalemate: raised again after its fix)']);
+    expect(night.stop.evidence).toEqual(['Too terse (raised again after its fix)']);
     expect(
       night
         .reply('', ticked(2, [1]))

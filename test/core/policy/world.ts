@@ -8,9 +8,9 @@ import { blocking, trackedFindings } from '../../../src/core/state/finding-statu
 import { fold, initialState } from '../../../src/core/state/fold.js';
 import { openStops, startedTask, topOfStack } from '../../../src/core/state/queries.js';
 import type { RunState } from '../../../src/core/state/state.js';
-import { stackSubject } from '../../../src/core/state/versions.js';
+import { finalReviewSubject } from '../../../src/core/state/versions.js';
 import { seededRandom } from '../../support/random.js';
-import { runStarted } from '../night.js';
+import { recovering, runStarted } from '../night.js';
 import { commandRun, finding, option, reviewFinding, reviewResult, workResult } from '../values.js';
 
 const CAUSES = ['transient', 'no_result', 'usage_limit', 'usage_limit', 'idle', 'lost_conversation', 'auth', 'timeout'];
@@ -30,6 +30,7 @@ export class World {
       this.#chance(0.5) || index === 0 ? 'Work' : '+Work',
     );
     const rules = {
+      ...(this.#chance(0.6) && recovering({ maxAttempts: this.#pick([3, 10]) })),
       reviewers: this.#pick([['one'], ['one', 'two']]),
       maxReviews: this.#pick([1, 2, 3]),
       maxReworks: this.#pick([0, 1, 2]),
@@ -110,7 +111,12 @@ export class World {
       return [
         {
           type: 'stack_reviewed',
-          review: { subject: stackSubject(this.state), role: 'one', criteria: [], result: reviewResult() },
+          review: {
+            subject: finalReviewSubject(this.state),
+            role: 'one',
+            criteria: [],
+            result: reviewResult({ findings: this.#chance(0.5) ? [reviewFinding()] : [] }),
+          },
         },
       ];
     }
@@ -141,6 +147,8 @@ export class World {
           { type: 'gate_finished', task, result: this.#gate(work, action.kind === 'gate_final') },
         ];
       case 'commit': {
+        if (work.commits.length > 0 && work.fallBackTo.pin.tree === work.pin.tree)
+          return [{ type: 'committed', task, commits: [] }];
         const commit = work.replay?.commits.at(-1) === work.pin.commit ? work.pin.commit : `commit${++this.#count}`;
         this.treeOf.set(commit, work.pin.tree);
         return [{ type: 'committed', task, commits: [commit] }];
@@ -167,7 +175,7 @@ export class World {
         type: 'attempt_finished',
         task,
         outcome: this.#outcome(step),
-        pin: step.endsWith('review') ? null : this.#pin(),
+        pin: /review|replan/.test(step) ? null : this.#pin(),
         spend,
       },
     ];
@@ -176,6 +184,11 @@ export class World {
   #outcome(step: string) {
     if (this.#chance(0.25)) return { kind: 'failed', failure: { cause: this.#pick(CAUSES), message: '' } };
     if (this.#chance(0.04)) return { kind: 'escalated', result: workResult() };
+    if (step === 'replan') {
+      const split = this.#pick([[], ['One', 'Two']]).map((title) => ({ title, details: [] }));
+      const independent = this.state.tasks.map(({ plan }) => plan.id).filter(() => this.#chance(0.5));
+      return { kind: 'replanned', result: workResult({ split, independent }) };
+    }
     const justifications = this.#chance(0.5) ? [{ finding: 'f1', reason: 'Needed.' }] : [];
     if (!step.endsWith('review')) return { kind: 'worked', result: workResult({ justifications }) };
     const verdict = this.#pick(['approve', 'approve', 'comment', 'request_changes']);

@@ -14,17 +14,17 @@ import { ASKS, CRASH, commandRun, failing, finding, finds, objects, planTask, RE
 
 const says = (result: object) => ({ result });
 
-it("a task's summary is the implementer's last before the review, and not a fix's", () => {
+it("a task's summary covers the task and its last rework, and not a fix", () => {
   const turns = {
     implement: [says({ summary: 'Wrote it.' })],
     gate: [RED, RED],
-    rework: [says({ summary: 'Tried.' }), says({ summary: 'Wrote and mended it.' })],
+    rework: [says({ summary: 'Tried.' }), says({ summary: 'Mended it.' })],
     review: [objects()],
     fix: [says({ summary: 'Fixed a typo.' })],
   };
   const night = new Night({ turns, rules: { maxReworks: 2 } });
   const summaries = ['1-1 implement', '1-1 gate', undefined].map((step) => summaryOf(night.run(step).work()));
-  expect(summaries).toEqual(['', 'Wrote it.', 'Wrote and mended it.']);
+  expect(summaries).toEqual(['', 'Wrote it.', 'Wrote it. In a rework: Mended it.']);
 });
 
 it('what is left for the person is gathered from every completed step', () => {

@@ -53,7 +53,7 @@ describe('what a tool has cost', () => {
       night.record([
         { type: 'attempt_started', task: null, tool: 'claude', log: `${index}.log` },
         ...(conversation ? [{ type: 'conversation_known', task: null, conversation }] : []),
-        { type: 'attempt_finished', task: null, outcome: { kind: 'failed' }, spend },
+        { type: 'attempt_finished', task: null, outcome: { kind: 'failed', failure: {} }, spend },
       ]);
     }
     return night.state;
