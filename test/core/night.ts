@@ -12,6 +12,7 @@ import { blocks } from '../../src/core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../src/core/state/fold.js';
 import {
+  isAsCommitted,
   labelsOf,
   needsEarlyReplay,
   needsPerson,
@@ -259,8 +260,8 @@ export class Night {
           ...(turn.crashes ? [] : [{ type: 'gate_finished', task, result: this.#gate(task, action.kind, turn) }]),
         ];
       case 'commit': {
-        const { replay, pin: taken, commits, fallBackTo } = this.work(task);
-        if (commits.length > 0 && fallBackTo.pin.tree === taken.tree) return [{ type: 'committed', task, commits: [] }];
+        const { replay, pin: taken } = this.work(task);
+        if (isAsCommitted(this.work(task))) return [{ type: 'committed', task, commits: [] }];
         const isAsReplayed = replay?.commits.at(-1) === taken.commit;
         return [{ type: 'committed', task, commits: isAsReplayed ? replay.commits : [`commit${this.#count}`] }];
       }

@@ -43,7 +43,7 @@ export async function simulateWeek(
     config,
     meter,
     model: { credentials: new Map() },
-    sandboxes: { signInLockOf() {} },
+    sandboxes: { closeLane() {}, signInLockOf() {} },
     deadline: null,
     state: () => ({ mode: { jobs: 1 } }),
     clock: { now },

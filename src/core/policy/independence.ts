@@ -50,8 +50,10 @@ function judgementsIn(state: RunState): Judgement[] {
   return state.tasks.flatMap(({ plan, work, parts }) => {
     const independent = work?.rungs.length ? (replanOf(work)?.independent ?? []) : [];
     if (independent.length === 0) return [];
-    const behind = tasksBehind(plan.id, state).map((task) => task.plan);
-    const held = new Set([plan.id, ...behind.map(({ id }) => id).filter((id) => !independent.includes(id))]);
+    const later = tasksBehind(plan.id, state);
+    const behind = later.map((task) => task.plan);
+    const isNamed = ({ plan, origin }: TaskState): boolean => independent.includes(origin?.kind === 'part' ? origin.of : plan.id);
+    const held = new Set([plan.id, ...later.flatMap((task) => (isNamed(task) ? [] : task.plan.id))]);
     // What the author has said that a task needs outranks the designer.
     for (const id of held) for (const each of behind) if (each.needs?.includes(id)) held.add(each.id);
     const freed = new Set(behind.map(({ id }) => id).filter((id) => !held.has(id)));

@@ -30,17 +30,25 @@ export function afterFailedGate(task: StartedTask, state: RunState): Action {
       : { kind: 'stop', stop: conflicted(task, cases) };
   if (rung?.name === 'replan') return replanning(task, rung, state) ?? stop();
 
-  const hasAttempts = attemptsLeft(work, state) > 0;
+  const left = attemptsLeft(work, state);
+  // Late in a task's life, the last attempt is better spent on freeing the tasks that wait for it.
+  const isLate = work.reviews.length + work.rungs.length > 0 && !canGiveUpFix(work, state);
+  const lastChance = left === 1 && isLate ? replanForOthers(task, state) : null;
+  if (lastChance !== null) return lastChance;
+  const hasAttempts = left > 0;
   if (hasAttempts && reworksUsed(work) < reworksAllowed(task, state)) return nextAttempt(id, 'rework', role, state);
   if (canGiveUpFix(work, state)) return giveUpFix(id);
   const [next] = rungsLeft(task, state);
   return next !== undefined && hasAttempts ? climb(id, next) : stop();
 }
 
-/** Before a task stops at its last review, the designer says which tasks can go on without it. Null when that is done. */
+/** A task that its reviews do not pass goes straight to the designer, if others wait for it. Null when it must stop. */
 export function replanAtReviewLimit(task: StartedTask, state: RunState): Action | null {
   const rung = currentRung(task.work);
-  if (rung?.name === 'replan') return replanning(task, rung, state);
+  return rung?.name === 'replan' ? replanning(task, rung, state) : replanForOthers(task, state);
+}
+
+function replanForOthers(task: StartedTask, state: RunState): Action | null {
   const replan = rungsLeft(task, state).find(({ name }) => name === 'replan');
   const isWorthIt = attemptsLeft(task.work, state) > 0 && tasksBehind(task.plan.id, state).some(isOpen);
   return replan !== undefined && isWorthIt ? climb(task.plan.id, replan) : null;
@@ -56,10 +64,10 @@ export function implementerOf(work: TaskWork): string {
   return rung === undefined || rung.name === 'replan' ? 'implementer' : rung.role;
 }
 
-/** A split starts from nothing, so it is only for a task of the plan that holds no passed work and none of the person's. */
-export function canSplit({ plan, work, origin, earlier }: StartedTask, { tasks }: RunState): boolean {
+/** A split starts from nothing, so it is only for a task of the plan that the person has neither had nor worked on. */
+export function canSplit({ plan, work, origin, tips }: StartedTask, { tasks }: RunState): boolean {
   const isHost = tasks.some(({ joinedTo }) => joinedTo === plan.id);
-  return origin === null && work.fallBackTo.pin === null && earlier.length === 0 && !isHost;
+  return origin === null && tips.length + work.handEdits.length === 0 && !isHost;
 }
 
 /** The rung whose work has not passed yet, unless the person has acted since. */

@@ -167,7 +167,7 @@ function afterRung(work: TaskWork, { rung: name, role, at }: EntryOf<'rung_taken
     { name, role, attempts: work.attempts.length, gates: work.gates.length, isSkipped: false, at },
   ];
   if (name === 'replan') return { rungs, ...reach(work, work.milestone) };
-  return { rungs, needsReview: true, ...fallenBack(work), ...reach(work, 'started') };
+  return { rungs, ...fallenBack(work), ...reach(work, 'started') };
 }
 
 function standingOn(pin: Pin, { attempts }: TaskWork): Pick<TaskWork, 'pin' | 'fallBackTo'> {

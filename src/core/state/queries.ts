@@ -118,6 +118,12 @@ export function tipOf(work: TaskWork): string {
   return work.commits.at(-1) ?? work.start.commit;
 }
 
+/** Its newest tree is that of its last commit, as after a fix that was declined or given up. */
+export function isAsCommitted(work: TaskWork): boolean {
+  const { pin } = work.fallBackTo;
+  return pin?.commit === work.commits.at(-1) && pin?.tree === pinOf(work).tree;
+}
+
 export function pinOf({ pin, branch }: TaskWork): Pin {
   if (pin === null) throw new Error(`No tree has been taken for ${branch}.`);
   return pin;

@@ -1,6 +1,7 @@
 import type { Event } from '../../core/format/events.js';
 import {
   describeHandEdit,
+  isAsCommitted,
   pinOf,
   type StartedTask,
   startedTask,
@@ -28,13 +29,7 @@ export async function draftCommits(task: string, context: Context): Promise<stri
   const started = startedTask(state, task);
   const { work } = started;
   const { replay } = work;
-  // A fix that was declined or given up leaves nothing to commit.
-  if (
-    work.commits.length > 0 &&
-    work.fallBackTo.pin?.commit === tipOf(work) &&
-    work.fallBackTo.pin.tree === pinOf(work).tree
-  )
-    return [];
+  if (isAsCommitted(work)) return [];
   const isAsReplayed = replay !== null && replay.commits.at(-1) === pinOf(work).commit;
   const commits = isAsReplayed
     ? replay.commits

@@ -6,7 +6,7 @@ import { eventsForReply } from '../../../src/core/policy/replies.js';
 import { branchTaken } from '../../../src/core/policy/stops.js';
 import { blocking, trackedFindings } from '../../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../../src/core/state/fold.js';
-import { openStops, startedTask, topOfStack } from '../../../src/core/state/queries.js';
+import { isAsCommitted, openStops, startedTask, topOfStack } from '../../../src/core/state/queries.js';
 import type { RunState } from '../../../src/core/state/state.js';
 import { finalReviewSubject } from '../../../src/core/state/versions.js';
 import { seededRandom } from '../../support/random.js';
@@ -147,7 +147,7 @@ export class World {
           { type: 'gate_finished', task, result: this.#gate(work, action.kind === 'gate_final') },
         ];
       case 'commit': {
-        if (work.commits.length > 0 && work.fallBackTo.pin.tree === work.pin.tree)
+        if (isAsCommitted(work))
           return [{ type: 'committed', task, commits: [] }];
         const commit = work.replay?.commits.at(-1) === work.pin.commit ? work.pin.commit : `commit${++this.#count}`;
         this.treeOf.set(commit, work.pin.tree);
