@@ -3,7 +3,7 @@ import type { RoleConfig } from '../config/config.js';
 import { TOOLS } from '../config/tools.js';
 import type { Grant } from '../sandbox/broker/broker.js';
 import { keySwap } from '../sandbox/broker/key-swap.js';
-import type { ModelRoute } from '../sandbox/broker/model-route.js';
+import type { ModelRoute, ReplyListener } from '../sandbox/broker/model-route.js';
 import type { Environment } from '../support/environment.js';
 import { PilotError } from '../support/errors.js';
 import type { ModelAccess } from './adapter.js';
@@ -41,6 +41,7 @@ export function modelAccess(
   role: RoleConfig,
   credential: Credential,
   gateway: string | null,
+  onReply?: ReplyListener,
 ): { access: ModelAccess; grant: Grant } {
   const { vendorHosts, api } = adapters[role.tool];
   if (credential.kind === 'runner') return { access: { kind: 'own' }, grant: {} };
@@ -57,7 +58,7 @@ export function modelAccess(
     credential.kind === 'scripted'
       ? credential.route
       : keySwap({ ...api, baseUrl: role.baseUrl ?? api.baseUrl }, credential.key);
-  return { access: { kind: credential.kind, gateway, placeholder }, grant: { model: { placeholder, route } } };
+  return { access: { kind: credential.kind, gateway, placeholder }, grant: { model: { placeholder, route, onReply } } };
 }
 
 /** Every host that serves a model: all the vendors', and the roles' own. */

@@ -14,11 +14,21 @@ export interface AgentAdapter {
   /** Its vendor's protocol, for the scripted model. */
   wire: Wire;
   home: AgentHome;
-  /** `status` exits 0 when there is a sign-in, and calls nobody. */
-  signIn: { argv: readonly string[]; status: readonly string[]; env: Readonly<Record<string, string>> };
+  signIn: {
+    argv: readonly string[];
+    /** Exits 0 when there is a sign-in, and calls nobody. */
+    status: readonly string[];
+    env: Readonly<Record<string, string>>;
+    /** What the person must do in their account first, as a sentence without its full stop. */
+    precondition?: string;
+  };
   launch(request: LaunchRequest): Launch;
   /** A reader for one run's stdout, live or stored. */
   reader(): LineReader;
+  /** A reader for one run's stderr. `model` is the role's. */
+  diagnostics(model: string | null): Diagnostics;
+  /** How the lines begin that are read but not stored, since they would swell the logs. */
+  unlogged: { stdout?: RegExp; stderr?: RegExp };
   /** Why the CLI ended without a final event. */
   causeOfEarlyExit(stderr: string): AgentFailure['cause'];
   usageQuery: UsageQuery;
@@ -93,6 +103,13 @@ export interface HomeSetup {
 /** Lines that it does not know give no events. */
 export type LineReader = (line: string) => AgentEvent[];
 
+/** Follows the CLI's own log, for what stdout leaves out or gets wrong. */
+export interface Diagnostics {
+  read: LineReader;
+  /** Called once the CLI has ended, since its two streams arrive in no fixed order. */
+  correct(ending: FinalEvent): FinalEvent;
+}
+
 export interface StoredConversation {
   sandbox: Sandbox;
   env: Record<string, string>;
@@ -119,20 +136,21 @@ export type AgentEvent =
   | { type: 'notice'; text: string }
   | { type: 'quota'; readings: QuotaReading[] }
   | { type: 'spend'; spend: Spend }
+  /** A piece of a reply has arrived. */
+  | { type: 'streaming' }
+  /** A subscription is being served on paid credits, until its window resets. */
+  | { type: 'paid_credits'; resetsAt: number | undefined }
+  /** The CLI means to wait this failure out itself, for longer than pilot lets it. */
+  | { type: 'stalled'; failure: AgentFailure }
   /** Final. The value has not been checked against any schema. */
   | { type: 'result'; value: unknown }
   /** Final. */
   | { type: 'failed'; failure: AgentFailure };
 
+export type FinalEvent = Extract<AgentEvent, { type: 'result' | 'failed' }>;
+
 /** It comes out of a sandbox and goes back in as an argument, so it must not look like a flag. */
 export const conversationIdSchema = z.string().regex(/^\w[\w.-]{0,199}$/);
-
-export function causeOfStatus(status: number | null | undefined): AgentFailure['cause'] | undefined {
-  if (status === null || status === undefined) return undefined;
-  if (status === 401 || status === 403) return 'auth';
-  if (status === 404) return 'bad_model';
-  return status === 408 || status === 429 || status >= 500 ? 'transient' : undefined;
-}
 
 export function flag(name: string, value: string | null): string[] {
   return value === null ? [] : [name, value];

@@ -1,30 +1,19 @@
 import type { AgentFailure, Spend } from '../core/format/attempts.js';
 import type { Broker } from '../sandbox/broker/broker.js';
-import type { Command, Sandbox } from '../sandbox/sandbox.js';
-import { Tail } from '../support/tail.js';
 import { type Credential, modelAccess } from './access.js';
-import type { AgentEvent, AgentSettings, Launch, ModelAccess } from './adapter.js';
+import type { AgentEvent, FinalEvent, Launch, ModelAccess } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
-import { lineSplitter } from './lines.js';
-import { withOutputLog } from './output-log.js';
 import { callsSkill } from './skills.js';
-import { type Alarm, type TimeLimits, Watchdog } from './watchdog.js';
+import { type CliCommand, type CliExit, type WatchedCall, watchCli } from './watch-cli.js';
 
-export interface AgentCall extends AgentSettings {
-  sandbox: Sandbox;
+export interface AgentCall extends WatchedCall {
   broker: Broker;
   credential: Credential;
   prompt: string;
   /** The task's id, or null for work on no one task. A conversation can be resumed only under the same topic. */
   topic: string | null;
   env: Record<string, string>;
-  /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
-  logFile: string;
-  limits: TimeLimits;
-  signal: AbortSignal;
-  /** The last event is the outcome's `ending`. */
-  onEvent(event: AgentEvent): void;
 }
 
 export interface AgentCallResult {
@@ -35,17 +24,6 @@ export interface AgentCallResult {
 }
 
 const TRANSCRIPT_TIME_LIMIT = 30_000;
-
-type FinalEvent = Extract<AgentEvent, { type: 'result' | 'failed' }>;
-
-type CliCommand = Required<Pick<Command, 'argv' | 'env' | 'stdin'>>;
-
-interface CliExit {
-  code: number;
-  final: FinalEvent | null;
-  alarm: Alarm | null;
-  stderrTail: string;
-}
 
 /** Runs the role's CLI once. Rejects with `signal.reason` when the signal aborts, and lets a `SandboxFault` through. */
 export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
@@ -61,12 +39,16 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   };
 
   signal.throwIfAborted();
-  const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway);
+  let retryAt: number | undefined;
+  const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway, (time) => {
+    retryAt = time;
+  });
+  const diagnostics = adapter.diagnostics(role.model);
   const command = await prepareCommand(attempt, access);
   const { env } = command;
   signal.throwIfAborted();
   const { revoke } = broker.grant(grant);
-  const exit = await watchCli(command, { ...attempt, onEvent }).finally(revoke);
+  const exit = await watchCli(command, { ...attempt, onEvent }, diagnostics).finally(revoke);
   signal.throwIfAborted();
 
   const transcript =
@@ -83,14 +65,19 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   transcript?.events.forEach(onEvent);
 
   const failed = (failure: AgentFailure): FinalEvent => {
+    // The broker saw the header itself. A CLI rounds the wait, or keeps it to itself.
+    if (failure.cause === 'transient' && retryAt !== undefined)
+      return { type: 'failed', failure: { ...failure, resetsAt: retryAt } };
     // A kill can leave a conversation's file empty or torn, and no later try would open it either.
     const isLost = failure.cause === 'other' && attempt.conversation !== null && conversation === undefined;
     return { type: 'failed', failure: isLost ? { ...failure, cause: 'lost_conversation' } : failure };
   };
-  const ending =
+  const reported = diagnostics.correct(
     exit.final?.type === 'result'
       ? exit.final
-      : failed(transcript?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt));
+      : { type: 'failed', failure: transcript?.failure ?? exit.final?.failure ?? unreportedFailure(exit, attempt) },
+  );
+  const ending = reported.type === 'result' ? reported : failed(reported.failure);
   onEvent(ending);
   return { ending, ...tally };
 }
@@ -132,49 +119,4 @@ function unreportedFailure({ alarm, code, stderrTail }: CliExit, { role: { tool 
   }
   const message = `${tool} exited with code ${code} and gave no result.\n${stderrTail}`.trim();
   return { cause: code === 0 ? 'no_result' : adapters[tool].causeOfEarlyExit(stderrTail), message };
-}
-
-/** Runs an agent CLI to its end, or ends it, while logging and reading what it prints. The final event is held back. */
-async function watchCli(command: CliCommand, attempt: AgentCall): Promise<CliExit> {
-  const read = adapters[attempt.role.tool].reader();
-  const seen: Pick<CliExit, 'final' | 'alarm'> = { final: null, alarm: null };
-  const overdue = new AbortController();
-  const broken = new AbortController();
-  const watchdog = new Watchdog(attempt.limits, (alarm) => {
-    seen.alarm = alarm;
-    overdue.abort();
-  });
-  const take = (event: AgentEvent): void => {
-    watchdog.sawEvent(event);
-    if (event.type !== 'result' && event.type !== 'failed') attempt.onEvent(event);
-    // What a CLI says as it is being ended describes the signal, not the attempt.
-    else if (seen.alarm === null) seen.final ??= event;
-  };
-  const lines = lineSplitter({
-    onLine: (line) => read(line).forEach(take),
-    onSkipped(): void {
-      watchdog.sawSkippedLine();
-      take({ type: 'notice', text: 'Skipped a line of output that was too long to read.' });
-    },
-  });
-  const onChunk = (chunk: Buffer): void => {
-    watchdog.sawOutput();
-    lines.push(chunk);
-  };
-  const onError = (error: unknown): void => broken.abort(error);
-  const tail = new Tail(2000);
-
-  try {
-    const signal = AbortSignal.any([attempt.signal, overdue.signal, broken.signal]);
-    const { code } = await withOutputLog(attempt.logFile, { onChunk, onError }, (stdout) =>
-      withOutputLog(`${attempt.logFile}.stderr`, { onChunk: (chunk) => tail.write(chunk), onError }, (stderr) =>
-        attempt.sandbox.run({ ...command, signal, stdout, stderr }),
-      ),
-    );
-    broken.signal.throwIfAborted();
-    lines.flush();
-    return { code, stderrTail: tail.text.trim(), ...seen };
-  } finally {
-    watchdog.stop();
-  }
 }

@@ -23,12 +23,15 @@ export async function signIn({ sandbox, broker, role, terminal }: SignInOptions)
     );
   }
   const env = { ...dialogue.env, ...(await resetAgentHome(sandbox, home)) };
+  // Said first, since only the browser shows that refusal, while the CLI goes on waiting.
+  if (dialogue.precondition !== undefined) terminal.stderr.write(`${dialogue.precondition}.\n`);
   const { revoke } = broker.grant({ hosts: vendorHosts });
   const { code } = await sandbox.interact({ argv: dialogue.argv, env }, terminal).finally(revoke);
   if (code !== 0) {
+    const cure = dialogue.precondition ?? `Check that this machine can reach ${vendorHosts.join(', ')}`;
     throw new PilotError(
       `The role ${role.name} was not signed in: \`${commandLine}\` exited with code ${code}.`,
-      `Check that this machine can reach ${vendorHosts.join(', ')}, then run \`pilot login ${role.name}\` again.`,
+      `${cure}, then run \`pilot login ${role.name}\` again.`,
     );
   }
 }

@@ -68,20 +68,22 @@ export function lengthOf(spans: readonly Span[]): number {
 }
 
 export function quotaOf({ quota, inputs }: RunState): QuotaSeries[] {
-  return [...groupBy(quota, ({ account, window }) => `${account} ${window}`).values()].map((readings) => {
-    const last = readings.at(-1) ?? readings[0];
-    const rises = readings.map((reading, index) => {
-      const before = readings[index - 1];
-      if (before === undefined) return 0;
-      return isSamePeriod(before, reading) ? Math.max(0, reading.percent - before.percent) : reading.percent;
-    });
-    return {
-      tool: last.account,
-      window: last.window,
-      cap: inputs.rules.caps[last.window],
-      percent: last.percent,
-      used: rises.reduce((sum, rise) => sum + rise, 0),
-      points: readings.map(({ at, percent, resetsAt }) => ({ at: Date.parse(at), percent, resets_at: resetsAt })),
-    };
-  });
+  return [...groupBy(quota, ({ account, window, model }) => `${account} ${window} ${model}`).values()].map(
+    (readings) => {
+      const last = readings.at(-1) ?? readings[0];
+      const rises = readings.map((reading, index) => {
+        const before = readings[index - 1];
+        if (before === undefined) return 0;
+        return isSamePeriod(before, reading) ? Math.max(0, reading.percent - before.percent) : reading.percent;
+      });
+      return {
+        tool: last.model === undefined ? last.account : `${last.account} (${last.model})`,
+        window: last.window,
+        cap: inputs.rules.caps[last.window],
+        percent: last.percent,
+        used: rises.reduce((sum, rise) => sum + rise, 0),
+        points: readings.map(({ at, percent, resetsAt }) => ({ at: Date.parse(at), percent, resets_at: resetsAt })),
+      };
+    },
+  );
 }

@@ -14,7 +14,9 @@ const time = z.iso.datetime({ offset: true }).transform(Date.parse);
 const reset = time.nullable().default(null);
 const shared = { at: time, tool: z.string(), window: quotaReadingSchema.shape.window };
 const lineSchema = z.object({
-  sample: z.object({ ...shared, percent: z.number(), resets_at: reset }).optional(),
+  sample: z
+    .object({ ...shared, model: quotaReadingSchema.shape.model, percent: z.number(), resets_at: reset })
+    .optional(),
   step: z
     .object({
       ...shared,
@@ -52,7 +54,8 @@ export class Ledger {
     return {
       samples: lines.flatMap(({ sample }) => {
         if (sample?.tool !== account) return [];
-        return { at: sample.at, window: sample.window, percent: sample.percent, resetsAt: sample.resets_at };
+        const { at, window, model, percent } = sample;
+        return { at, window, ...(model === undefined ? {} : { model }), percent, resetsAt: sample.resets_at };
       }),
       steps: lines.flatMap(({ step }) => {
         if (step?.tool !== account) return [];
@@ -65,8 +68,8 @@ export class Ledger {
     };
   }
 
-  addSample(tool: string, { at, window, percent, resetsAt }: Sample, source: 'stream' | 'query'): void {
-    this.#append({ sample: { at: written(at), tool, window, percent, resets_at: written(resetsAt), source } });
+  addSample(tool: string, { at, window, model, percent, resetsAt }: Sample, source: 'stream' | 'query'): void {
+    this.#append({ sample: { at: written(at), tool, window, model, percent, resets_at: written(resetsAt), source } });
   }
 
   addStep(tool: string, at: number, { step, before, after }: StepUse): void {

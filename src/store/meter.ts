@@ -1,6 +1,15 @@
 import type { QuotaReading } from '../core/format/attempts.js';
 import type { QuotaRules, Sample, UsageAnswer } from '../core/policy/quota.js';
-import { currentSample, type Hold, holdFor, isSamePeriod, WINDOWS } from '../core/policy/quota.js';
+import {
+  currentSample,
+  endOf,
+  type Hold,
+  holdFor,
+  isSamePeriod,
+  isSameWindow,
+  latestSamples,
+  WINDOWS,
+} from '../core/policy/quota.js';
 import type { Ledger } from './ledger.js';
 
 export interface MeterDeps {
@@ -26,6 +35,7 @@ const LONGEST_BACK_OFF = 16 * FRESH_FOR;
 export class Meter {
   readonly #deps: MeterDeps;
   readonly #backOffs = new Map<string, { until: number; length: number }>();
+  readonly #answeredAt = new Map<string, number>();
   readonly #warned = new Set<string>();
 
   readonly #underWay = new Set<{ account: string; step: string }>();
@@ -39,14 +49,20 @@ export class Meter {
     const { ledger, now } = this.#deps;
     const backOff = this.#backOffs.get(account);
     const { samples } = ledger.read(account);
-    const latest = WINDOWS.flatMap((window) => samples.findLast((each) => each.window === window) ?? []);
-    const recent = latest.filter((sample) => now() - sample.at < FRESH_FOR);
+    const latest = latestSamples(samples);
+    const recent = latest.filter((sample) => sample.model === undefined && now() - sample.at < FRESH_FOR);
     const isFresh = recent.length > 0 && recent.every(({ resetsAt }) => resetsAt === null || resetsAt > now());
-    if (isFresh || (backOff !== undefined && now() < backOff.until)) return;
+    // Steps keep the account's own windows fresh, but seldom report those of single models.
+    const answeredAt = this.#answeredAt.get(account) ?? Number.NEGATIVE_INFINITY;
+    const lacksModels = latest.some(
+      (each) => each.model !== undefined && endOf(each) > now() && now() - Math.max(each.at, answeredAt) >= FRESH_FOR,
+    );
+    if ((isFresh && !lacksModels) || (backOff !== undefined && now() < backOff.until)) return;
 
     const answer = await query();
     if ('readings' in answer) {
       this.#backOffs.delete(account);
+      this.#answeredAt.set(account, now());
       this.#add(account, answer.readings, 'query');
       return;
     }
@@ -55,9 +71,9 @@ export class Meter {
     this.warnOfUnknown(account, answer.problem);
   }
 
-  holdFor(account: string, step: string): Hold | null {
+  holdFor(account: string, step: string, model: string | null = null): Hold | null {
     const { ledger, config, now } = this.#deps;
-    return holdFor(ledger.read(account), step, config, now());
+    return holdFor(ledger.read(account), step, config, now(), [], model);
   }
 
   get stepsUnderWay(): number {
@@ -65,10 +81,10 @@ export class Meter {
   }
 
   /** Counts a step as under way until the returned function is called. Null when it must wait for another to end. */
-  reserve(account: string, step: string): (() => void) | null {
+  reserve(account: string, step: string, model: string | null = null): (() => void) | null {
     const { ledger, config, now } = this.#deps;
     const others = this.#stepsOf(account);
-    if (others.length > 0 && holdFor(ledger.read(account), step, config, now(), others) !== null) return null;
+    if (others.length > 0 && holdFor(ledger.read(account), step, config, now(), others, model) !== null) return null;
     const reservation = { account, step };
     this.#underWay.add(reservation);
     return (): void => void this.#underWay.delete(reservation);
@@ -87,16 +103,16 @@ export class Meter {
     return {
       take: (readings): void => {
         const isNews = (reading: QuotaReading): boolean => {
-          const last = seen.findLast(({ window }) => window === reading.window);
+          const last = seen.findLast((each) => isSameWindow(each, reading));
           return last === undefined || last.percent !== reading.percent || !isSamePeriod(last, reading);
         };
         seen.push(...this.#add(account, readings.filter(isNews), 'stream'));
       },
       finish(isComplete): void {
         for (const window of isComplete ? WINDOWS : []) {
-          const after = seen.findLast((each) => each.window === window);
+          const after = seen.findLast((each) => each.window === window && each.model === undefined);
           if (after === undefined) continue;
-          const before = [...known, ...seen].find((each) => each.window === window && isSamePeriod(each, after));
+          const before = [...known, ...seen].find((each) => isSameWindow(each, after) && isSamePeriod(each, after));
           if (before === undefined || before === after) continue;
           // Steps that ran side by side made the rise together.
           const share = (after.percent - before.percent) / ((sharersAtStart + sharers()) / 2);

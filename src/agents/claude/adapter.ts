@@ -3,6 +3,7 @@ import { type AgentAdapter, flag, type Launch, type LaunchRequest, type ModelAcc
 import { messagesWire } from '../scripted/messages-wire.js';
 import { withTemporaryFiles } from '../stdin-files.js';
 import { tagged } from '../system-prompt.js';
+import { claudeDiagnostics } from './diagnostics.js';
 import { claudeReader } from './events.js';
 import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './usage.js';
 
@@ -24,6 +25,12 @@ const UNATTENDED_ENV = {
   // The engine retries too, and its waits survive a kill.
   CLAUDE_CODE_MAX_RETRIES: '5',
 };
+
+/**
+ * Told to wait over a minute, Claude Code gives up and does not say for how long. With this it announces the wait,
+ * which is the only way to learn it where the broker sees no headers.
+ */
+const TELLS_ITS_WAITS = { CLAUDE_CODE_RETRY_WATCHDOG: '1' };
 
 /** Each of these would take a call past the base URL, or outrank the placeholder. */
 const OTHER_ROUTES = [
@@ -52,6 +59,8 @@ export const claude: AgentAdapter = {
   signIn: { argv: ['claude', 'auth', 'login'], status: ['claude', 'auth', 'status'], env: QUIET_ENV },
   launch,
   reader: claudeReader,
+  diagnostics: claudeDiagnostics,
+  unlogged: { stdout: /^\{"type":"stream_event"/, stderr: /^\S+Z \[(VERBOSE|DEBUG|INFO|WARN)\]/ },
   causeOfEarlyExit: () => 'other',
   usageQuery: {
     launch: {
@@ -69,6 +78,9 @@ function launch(request: LaunchRequest): Launch {
   const longestCommand = Math.round(stepLimit) + COMMAND_TIME_LIMIT;
   const argv = [
     ...STREAMING,
+    // Without these events, one long tool call looks like silence.
+    '--include-partial-messages',
+    '--debug-to-stderr',
     ...(behindRunner ? runnerFlags(access) : ['--dangerously-skip-permissions']),
     ...NO_REPOSITORY_SETTINGS,
     // Only those in the home of the runner's owner load, since the repository is no source of settings.
@@ -114,9 +126,9 @@ function runnerFlags(access: ModelAccess): string[] {
 function accessEnv(access: ModelAccess): Record<string, string> {
   switch (access.kind) {
     case 'own':
-      return {};
+      return TELLS_ITS_WAITS;
     case 'token':
-      return { CLAUDE_CODE_OAUTH_TOKEN: access.token };
+      return { ...TELLS_ITS_WAITS, CLAUDE_CODE_OAUTH_TOKEN: access.token };
     case 'api-key':
       return { ANTHROPIC_BASE_URL: access.gateway, ANTHROPIC_API_KEY: access.placeholder };
     case 'scripted':

@@ -5,6 +5,7 @@ import { type AgentAdapter, flag, type Launch, type LaunchRequest, type ModelAcc
 import { responsesWire } from '../scripted/responses-wire.js';
 import { withTemporaryFiles } from '../stdin-files.js';
 import { tagged } from '../system-prompt.js';
+import { codexDiagnostics, LOG_FILTER } from './diagnostics.js';
 import { codexReader } from './events.js';
 import { causeOfEarlyExit } from './failures.js';
 import { restate } from './restate.js';
@@ -12,7 +13,7 @@ import { readTranscript } from './transcript.js';
 import { CODEX_USAGE_REQUESTS, readCodexUsage } from './usage.js';
 
 interface Settings {
-  [key: string]: string | number | boolean | Settings;
+  [key: string]: string | string[] | number | boolean | Settings;
 }
 
 const PLACEHOLDER_VARIABLE = 'PILOT_PLACEHOLDER';
@@ -59,9 +60,16 @@ export const codex: AgentAdapter = {
   api: { baseUrl: 'https://api.openai.com/v1', paths: ['/responses'], keyHeader: 'authorization' },
   wire: responsesWire,
   home: { variable: 'CODEX_HOME', credentialFile: 'auth.json', conversationsFolder: 'sessions' },
-  signIn: { argv: ['codex', 'login', '--device-auth'], status: ['codex', 'login', 'status'], env: {} },
+  signIn: {
+    argv: ['codex', 'login', '--device-auth'],
+    status: ['codex', 'login', 'status'],
+    env: {},
+    precondition: `Turn on "Enable device code authorization for Codex" in ChatGPT's Security settings, or have your workspace's admin allow it`,
+  },
   launch: (request) => (request.behindRunner ? launchBehindRunner(request) : launch(request)),
   reader: codexReader,
+  diagnostics: codexDiagnostics,
+  unlogged: { stderr: /^\S+Z +(TRACE|DEBUG|INFO) / },
   causeOfEarlyExit,
   usageQuery: {
     launch: { argv: ['codex', 'app-server'], env: {}, home: { files: { 'config.toml': stringify(NO_EXTRA_TRAFFIC) } } },
@@ -80,13 +88,15 @@ function launch(request: LaunchRequest): Launch {
     ...NO_EXTRA_TRAFFIC,
     // A login shell would replace the image's PATH.
     allow_login_shell: false,
+    // That filter is for Codex's own log, and a Rust project's commands would obey it too.
+    shell_environment_policy: { exclude: ['RUST_LOG'] },
     agents: { enabled: false },
     projects: { [paths.clone]: { trust_level: 'untrusted' } },
   };
   const flags = ['--dangerously-bypass-approvals-and-sandbox', '--strict-config', '--ignore-rules'];
   return {
     argv: execArgv(request, [...flags, '--skip-git-repo-check'], posix.join(paths.agentHome, SCHEMA_FILE)),
-    env: accessEnv(access),
+    env: envFor(access),
     home: {
       files: { 'config.toml': stringify(settings), [SCHEMA_FILE]: JSON.stringify(request.resultSchema) },
       script: DISABLE_SKILLS,
@@ -107,7 +117,7 @@ function launchBehindRunner(request: LaunchRequest): Launch {
   const argv = execArgv(request, overrides(settings), SCHEMA_FILE).toSpliced(2, 0, ...flag('--profile', profile));
   const files = { [SCHEMA_FILE]: JSON.stringify(resultSchema), [PROFILE_FILE]: stringify(instructions(request)) };
   const setup = profile === null ? '' : linkProfile(profile);
-  return { ...withTemporaryFiles({ argv, prompt, files }, setup), env: accessEnv(access) };
+  return { ...withTemporaryFiles({ argv, prompt, files }, setup), env: envFor(access) };
 }
 
 /** Codex puts these back after each compaction. */
@@ -121,7 +131,12 @@ function execArgv({ role, conversation }: LaunchRequest, flags: string[], schema
 }
 
 function sharedSettings({ effort, access }: LaunchRequest): Settings {
-  const settings = { ...(effort === null ? {} : { model_reasoning_effort: effort }), ...NO_REPOSITORY_INSTRUCTIONS };
+  const settings = {
+    ...(effort === null ? {} : { model_reasoning_effort: effort }),
+    ...NO_REPOSITORY_INSTRUCTIONS,
+    // Nobody is there to answer.
+    tools: { experimental_request_user_input: { enabled: false } },
+  };
   if (!('gateway' in access)) return settings;
   // A scripted fault comes back on every try.
   const retries = access.kind === 'scripted' ? 0 : 2;
@@ -136,13 +151,13 @@ function sharedSettings({ effort, access }: LaunchRequest): Settings {
   return { ...settings, model_provider: 'pilot', model_providers: { pilot } };
 }
 
-function accessEnv(access: ModelAccess): Record<string, string> {
-  return 'gateway' in access ? { [PLACEHOLDER_VARIABLE]: access.placeholder } : {};
+function envFor(access: ModelAccess): Record<string, string> {
+  return { RUST_LOG: LOG_FILTER, ...('gateway' in access ? { [PLACEHOLDER_VARIABLE]: access.placeholder } : {}) };
 }
 
 function overrides(settings: Settings, prefix = ''): string[] {
   return Object.entries(settings).flatMap(([key, value]) =>
-    typeof value === 'object'
+    typeof value === 'object' && !Array.isArray(value)
       ? overrides(value, `${prefix}${key}.`)
       : ['-c', `${prefix}${key}=${JSON.stringify(value)}`],
   );

@@ -1,12 +1,12 @@
 import type { Writable } from 'node:stream';
 import { z } from 'zod';
-import type { AgentFailure } from '../../core/format/attempts.js';
+import type { AgentFailure, QuotaReading } from '../../core/format/attempts.js';
 import { parseJson } from '../../support/json.js';
 import type { AgentEvent, FinishedRun, StoredConversation, Transcript } from '../adapter.js';
 import { lineSink } from '../lines.js';
 import { spendEvent, tokensSchema } from './events.js';
-import { causeOfErrorInfo, errorInfoSchema } from './failures.js';
-import { codexReading } from './usage.js';
+import { causeOfErrorInfo, errorInfoSchema, NO_CREDITS_LEFT } from './failures.js';
+import { codexReading, modelOfLimit } from './usage.js';
 
 const MATCHING_LINES = `find "\${CODEX_HOME:-$HOME/.codex}/sessions/" -type f -name "rollout-*$1.jsonl" -exec grep -hE "$2" {} +`;
 const TURN_EVENTS = '"type":"(task_started|token_count|task_complete)"';
@@ -21,7 +21,15 @@ const payloadSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('token_count'),
     info: z.object({ total_token_usage: tokensSchema }).nullable().catch(null),
-    rate_limits: z.object({ primary: windowSchema, secondary: windowSchema }).nullable().catch(null),
+    rate_limits: z
+      .object({
+        limit_id: z.string().nullish(),
+        limit_name: z.string().nullish(),
+        primary: windowSchema,
+        secondary: windowSchema,
+      })
+      .nullable()
+      .catch(null),
   }),
   z.object({ type: z.literal('task_complete'), error: z.object({ codex_error_info: errorInfoSchema }) }),
 ]);
@@ -30,7 +38,7 @@ const lineSchema = z.object({ type: z.literal('event_msg'), payload: payloadSche
 
 interface LastTurn {
   tokens?: z.infer<typeof tokensSchema>;
-  windows?: NonNullable<z.infer<typeof windowSchema>>[];
+  readings?: QuotaReading[];
   cause?: AgentFailure['cause'];
 }
 
@@ -66,23 +74,29 @@ function advance(turn: LastTurn, payload: z.infer<typeof payloadSchema>): LastTu
     case 'task_started':
       return {};
     case 'token_count': {
-      const windows = [payload.rate_limits?.primary, payload.rate_limits?.secondary].flatMap((window) => window ?? []);
+      const limit = payload.rate_limits;
+      const model = modelOfLimit(limit?.limit_id, limit?.limit_name);
+      const readings = [limit?.primary, limit?.secondary].flatMap((used) =>
+        used ? codexReading(used.window_minutes, used.used_percent, used.resets_at, model) : [],
+      );
       const tokens = payload.info?.total_token_usage ?? turn.tokens;
-      return { ...turn, tokens, windows: windows.length > 0 ? windows : turn.windows };
+      return { ...turn, tokens, readings: readings.length > 0 ? readings : turn.readings };
     }
     case 'task_complete':
       return { ...turn, cause: causeOfErrorInfo(payload.error.codex_error_info) };
   }
 }
 
-function eventsOf({ tokens, windows = [] }: LastTurn): AgentEvent[] {
-  const readings = windows.map((used) => codexReading(used.window_minutes, used.used_percent, used.resets_at));
+function eventsOf({ tokens, readings = [] }: LastTurn): AgentEvent[] {
   const events: AgentEvent[] = readings.length > 0 ? [{ type: 'quota', readings }] : [];
   return tokens ? [...events, spendEvent(tokens)] : events;
 }
 
-function refine(failure: AgentFailure, { cause = failure.cause, windows = [] }: LastTurn): AgentFailure {
-  const resets = windows.flatMap(({ used_percent, resets_at }) => (used_percent >= 100 && resets_at ? resets_at : []));
-  if (cause !== 'usage_limit' || resets.length === 0) return { ...failure, cause };
-  return { ...failure, cause, resetsAt: Math.max(...resets) * 1000 };
+/** The code ranks below the words: an empty balance has the same one as a usage limit. */
+function refine(failure: AgentFailure, { cause: coded = 'other', readings = [] }: LastTurn): AgentFailure {
+  const cause = failure.cause === 'other' ? coded : failure.cause;
+  const resets = readings.flatMap(({ percent, resetsAt }) => (percent >= 100 && resetsAt ? resetsAt : []));
+  const mayBeWindow = cause === 'usage_limit' || NO_CREDITS_LEFT.test(failure.message);
+  if (!mayBeWindow || resets.length === 0) return { ...failure, cause };
+  return { ...failure, cause: 'usage_limit', resetsAt: failure.resetsAt ?? Math.max(...resets) };
 }

@@ -20,6 +20,10 @@ export const messagesWire: Wire = {
   quotaHeaders,
   usageLimit: () => ({ status: 429, error: { type: 'rate_limit_error', message: 'The scripted quota is used up.' } }),
   overloaded: { status: 529, error: { type: 'overloaded_error', message: 'The scripted model is overloaded.' } },
+  noBalance: {
+    status: 400,
+    error: { type: 'invalid_request_error', message: 'Your credit balance is too low, as the script says.' },
+  },
 };
 
 function read(body: unknown): ModelCall {
@@ -31,23 +35,31 @@ function read(body: unknown): ModelCall {
     prompt: [...system.flatMap(({ text = '' }) => systemPromptIn(text) ?? []), ...said].join('\n'),
     shell: (callId, command) => (answered.includes(callId) ? null : toolCall(model, callId, 'Bash', { command })),
     result: (value) => toolCall(model, `toolu_${randomUUID()}`, 'StructuredOutput', value),
-    prose: (text) => message(model, { type: 'text', text: '' }, { type: 'text_delta', text }, 'end_turn'),
+    prose: (text) =>
+      message(model, { type: 'text', text: '' }, { type: 'text_delta', text }, { stop_reason: 'end_turn' }),
+    refusal: (explanation) =>
+      message(
+        model,
+        { type: 'text', text: '' },
+        { type: 'text_delta', text: explanation },
+        { stop_reason: 'refusal', stop_details: { type: 'refusal', category: null, explanation } },
+      ),
   };
 }
 
 function toolCall(model: string, id: string, name: string, input: object): Frame[] {
   const delta = { type: 'input_json_delta', partial_json: JSON.stringify(input) };
-  return message(model, { type: 'tool_use', id, name, input: {} }, delta, 'tool_use');
+  return message(model, { type: 'tool_use', id, name, input: {} }, delta, { stop_reason: 'tool_use' });
 }
 
-function message(model: string, block: object, delta: object, stopReason: string): Frame[] {
+function message(model: string, block: object, delta: object, ending: object): Frame[] {
   const head = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model, content: [], stop_reason: null };
   return [
     { type: 'message_start', message: { ...head, usage: { input_tokens: TOKENS.input, output_tokens: 1 } } },
     { type: 'content_block_start', index: 0, content_block: block },
     { type: 'content_block_delta', index: 0, delta },
     { type: 'content_block_stop', index: 0 },
-    { type: 'message_delta', delta: { stop_reason: stopReason }, usage: { output_tokens: TOKENS.output } },
+    { type: 'message_delta', delta: ending, usage: { output_tokens: TOKENS.output } },
     { type: 'message_stop' },
   ];
 }

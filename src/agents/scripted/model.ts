@@ -28,7 +28,7 @@ export function scriptedModel(script: Script, attempt: ScriptedAttempt): ModelRo
   const callId = `call_${randomBytes(12).toString('hex')}`;
   let hasBegun = false;
 
-  return async (request, response) => {
+  return async (request, response, _uplink, onReply) => {
     if (modelCallUrl(request).pathname !== wire.path) {
       return refuseModelCall(request, response, `The scripted model serves only ${wire.path}.`);
     }
@@ -46,6 +46,7 @@ export function scriptedModel(script: Script, attempt: ScriptedAttempt): ModelRo
     const frames = turn.shell === undefined ? null : call.shell(callId, turn.shell);
     const quota = quotaAt(Date.now(), turn.usage, frames === null && turn.fault === 'usage_limit');
     const reply: Reply = frames ? { frames, ending: 'end' } : lastReply(turn, { wire, call, quota, result });
+    onReply?.('error' in reply && reply.retryAfter !== undefined ? Date.now() + reply.retryAfter : undefined);
     send(reply, wire.quotaHeaders(quota), response);
   };
 }
@@ -57,7 +58,7 @@ interface Deps {
   result: Record<string, unknown>;
 }
 
-function lastReply({ fault }: ScriptTurn, { wire, call, quota, result }: Deps): Reply {
+function lastReply({ fault, retry_after }: ScriptTurn, { wire, call, quota, result }: Deps): Reply {
   switch (fault) {
     case undefined:
       return { frames: call.result(result), ending: 'end' };
@@ -70,7 +71,16 @@ function lastReply({ fault }: ScriptTurn, { wire, call, quota, result }: Deps): 
     case 'usage_limit':
       return wire.usageLimit(quota);
     case 'overloaded':
-      return wire.overloaded;
+      return { ...wire.overloaded, retryAfter: retry_after };
+    case 'no_balance':
+      return wire.noBalance;
+    case 'refusal':
+      return { frames: call.refusal('The scripted model declines this request.'), ending: 'end' };
+    case 'bad_request':
+      return {
+        status: 400,
+        error: { type: 'invalid_request_error', message: 'The script rejects this conversation.' },
+      };
     case 'unauthorized':
       return { status: 401, error: { type: 'authentication_error', message: 'The script refuses this credential.' } };
   }
@@ -78,6 +88,7 @@ function lastReply({ fault }: ScriptTurn, { wire, call, quota, result }: Deps): 
 
 function send(reply: Reply, headers: Record<string, string>, response: ServerResponse): void {
   if ('error' in reply) {
+    if (reply.retryAfter !== undefined) response.setHeader('retry-after', Math.ceil(reply.retryAfter / 1000));
     sendModelError(response, reply.status, reply.error, { ...headers, 'x-should-retry': 'false' });
     return;
   }

@@ -32,6 +32,10 @@ export const responsesWire: Wire = {
     status: 503,
     error: { type: 'server_error', code: 'server_is_overloaded', message: 'The scripted model is overloaded.' },
   },
+  noBalance: {
+    status: 429,
+    error: { type: 'insufficient_quota', code: 'insufficient_quota', message: 'The scripted balance is empty.' },
+  },
 };
 
 function read(body: unknown): ModelCall {
@@ -46,6 +50,7 @@ function read(body: unknown): ModelCall {
     shell: (callId, command) => shell(input, callId, command),
     result: (value) => prose(JSON.stringify(value)),
     prose,
+    refusal: (refusal) => message({ type: 'refusal', refusal }),
   };
 }
 
@@ -78,8 +83,11 @@ text(run);`;
 }
 
 function prose(text: string): Frame[] {
-  const content = [{ type: 'output_text', text }];
-  return reply({ type: 'message', role: 'assistant', id: `msg_${randomUUID()}`, content });
+  return message({ type: 'output_text', text });
+}
+
+function message(part: object): Frame[] {
+  return reply({ type: 'message', role: 'assistant', id: `msg_${randomUUID()}`, content: [part] });
 }
 
 function reply(item: object): Frame[] {

@@ -13,29 +13,45 @@ const AGENT_STEPS = [
   'replan',
   'amend',
 ] as const;
-const FAULTS = ['usage_limit', 'overloaded', 'unauthorized', 'hang', 'cut', 'no_result'] as const;
+const FAULTS = [
+  'usage_limit',
+  'overloaded',
+  'unauthorized',
+  'hang',
+  'cut',
+  'no_result',
+  'refusal',
+  'no_balance',
+  'bad_request',
+] as const;
 
 const percentSchema = z.number().min(0).max(100);
 
-const turnSchema = z.strictObject({
-  task: z
-    .string()
-    .meta({ examples: ['1-1'] })
-    .optional(),
-  step: z.enum(AGENT_STEPS),
-  shell: z.string().min(1).optional(),
-  result: z.record(z.string(), z.unknown()).optional(),
-  expect_prompt: z.union([z.string(), z.array(z.string())]).optional(),
-  delay: durationSchema.optional(),
-  usage: z
-    .strictObject({
-      five_hour: percentSchema.optional(),
-      weekly: percentSchema.optional(),
-      resets_in: durationSchema.optional(),
-    })
-    .optional(),
-  fault: z.enum(FAULTS).optional(),
-});
+const turnSchema = z
+  .strictObject({
+    task: z
+      .string()
+      .meta({ examples: ['1-1'] })
+      .optional(),
+    step: z.enum(AGENT_STEPS),
+    shell: z.string().min(1).optional(),
+    result: z.record(z.string(), z.unknown()).optional(),
+    expect_prompt: z.union([z.string(), z.array(z.string())]).optional(),
+    delay: durationSchema.optional(),
+    usage: z
+      .strictObject({
+        five_hour: percentSchema.optional(),
+        weekly: percentSchema.optional(),
+        resets_in: durationSchema.optional(),
+      })
+      .optional(),
+    fault: z.enum(FAULTS).optional(),
+    retry_after: durationSchema.optional(),
+  })
+  .refine(({ fault, retry_after }) => retry_after === undefined || fault === 'overloaded', {
+    path: ['retry_after'],
+    message: 'It goes only with fault = "overloaded".',
+  });
 
 const scriptSchema = z.strictObject({ turn: z.array(turnSchema).default([]) });
 

@@ -9,6 +9,8 @@ export interface Frame {
 
 export interface WireError {
   status: number;
+  /** Milliseconds. */
+  retryAfter?: number;
   error: { type: string; message: string; [detail: string]: unknown };
 }
 
@@ -20,6 +22,7 @@ export interface Wire {
   quotaHeaders(quota: readonly QuotaWindow[]): Record<string, string>;
   usageLimit(quota: readonly QuotaWindow[]): WireError;
   overloaded: WireError;
+  noBalance: WireError;
 }
 
 /** One request, and the replies that it can get. */
@@ -30,6 +33,7 @@ export interface ModelCall {
   shell(callId: string, command: string): Frame[] | null;
   result(value: Record<string, unknown>): Frame[];
   prose(text: string): Frame[];
+  refusal(text: string): Frame[];
 }
 
 /** Every reply counts the same, so that a rehearsal's totals can be foreseen. */

@@ -40,6 +40,9 @@ export function describeAgentEvent(event: AgentEvent): string | null {
             ].join('\n'),
           );
     }
+    case 'paid_credits':
+      return '(The plan is used up, and this reply was paid for with credits.)';
+    case 'stalled':
     case 'failed':
       return `Failed: ${shortened(event.failure.message)}`;
     default:

@@ -1,6 +1,6 @@
 import type { UsageConfig } from '../../config/config.js';
 import type { History, Sample } from '../../core/policy/quota.js';
-import { capOf, capReachedAt, currentSample, percent, rateOf, WINDOW_NAMES, WINDOWS } from '../../core/policy/quota.js';
+import { capOf, capReachedAt, latestSamples, nameOf, percent, rateOf } from '../../core/policy/quota.js';
 import { formatDuration, localTime, oneLine } from '../../support/text.js';
 import { table } from './table.js';
 
@@ -25,11 +25,9 @@ export interface UsageView {
 const BAR_WIDTH = 20;
 
 export function windowsOf({ samples }: History, config: UsageConfig, now: number): WindowUsage[] {
-  return WINDOWS.flatMap((window) => {
-    const latest = samples.findLast((each) => each.window === window);
-    if (latest === undefined) return [];
-    const cap = capOf(window, config);
-    if (currentSample(samples, window, now) === undefined && latest.resetsAt !== null) {
+  return latestSamples(samples).flatMap((latest) => {
+    const cap = capOf(latest.window, config);
+    if (latest.resetsAt !== null && latest.resetsAt <= now) {
       return { ...latest, percent: 0, resetsAt: null, cap, rate: null, capAt: null };
     }
     const rate = rateOf(samples, latest);
@@ -47,6 +45,7 @@ export function usageOf({ accounts, isScripted }: UsageView): object {
       error: problem,
       windows: windows.map((each) => ({
         window: each.window,
+        model: each.model,
         percent: each.percent,
         cap: each.cap,
         resets_at: written(each.resetsAt),
@@ -62,7 +61,7 @@ export function describeUsage({ accounts, isScripted }: UsageView, now: number):
   const blocks = accounts.map(({ account, windows, problem }) => {
     const readAt = Math.max(...windows.map(({ at }) => at));
     const rows = windows.map((each) => [
-      WINDOW_NAMES[each.window],
+      nameOf(each),
       bar(each),
       `${percent(each.percent)} (cap ${percent(each.cap)})`,
       each.resetsAt === null ? '' : `resets ${moment(each.resetsAt, now)}`,

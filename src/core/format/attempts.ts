@@ -2,6 +2,8 @@ import { z } from 'zod';
 
 export const quotaReadingSchema = z.object({
   window: z.enum(['five_hour', 'weekly']),
+  /** For a window that only one model draws on: a lower-case part of that model's name, such as "opus". */
+  model: z.string().optional(),
   percent: z.number(),
   /** Milliseconds since the epoch. */
   resetsAt: z.number().nullable(),

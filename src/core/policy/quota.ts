@@ -36,6 +36,8 @@ export interface QuotaRules {
   weeklyEstimate: number;
   safetyFactor: number;
   resetMargin: number;
+  /** Paid credits may be spent past a full window. */
+  extraUsage: boolean;
 }
 
 export type UsageAnswer = { readings: QuotaReading[] } | { problem: string };
@@ -45,6 +47,32 @@ export interface Hold {
   reason: string;
 }
 
+/** Names that stand for whichever model the vendor picks. */
+const OPEN_ALIASES = ['default', 'best', 'opusplan'];
+
+/** A model's own window counts for the roles that use it, and for those whose model cannot be told. */
+export function countsFor({ model: only }: QuotaReading, model: string | null): boolean {
+  if (only === undefined || model === null) return true;
+  const name = model.toLowerCase();
+  return name.includes(only) || OPEN_ALIASES.some((alias) => name.startsWith(alias));
+}
+
+export function isSameWindow(a: QuotaReading, b: QuotaReading): boolean {
+  return a.window === b.window && a.model === b.model;
+}
+
+/** The newest sample of each window: the account's own first, then those of single models. */
+export function latestSamples(samples: readonly Sample[]): Sample[] {
+  const models = new Set([undefined, ...samples.map(({ model }) => model)]);
+  return [...models].flatMap((model) =>
+    WINDOWS.flatMap((window) => samples.findLast((each) => each.window === window && each.model === model) ?? []),
+  );
+}
+
+export function nameOf({ window, model }: QuotaReading): string {
+  return model === undefined ? WINDOW_NAMES[window] : `${WINDOW_NAMES[window]} ${model}`;
+}
+
 /** Why a step may not start now, or null when it fits under every cap along with those `underWay`. */
 export function holdFor(
   history: History,
@@ -52,10 +80,13 @@ export function holdFor(
   config: QuotaRules,
   now: number,
   underWay: readonly string[] = [],
+  model: string | null = null,
 ): Hold | null {
-  const holds = WINDOWS.flatMap((window): Hold[] => {
-    const sample = history.samples.findLast((each) => each.window === window);
-    if (sample === undefined) return [];
+  const holds = latestSamples(history.samples).flatMap((sample): Hold[] => {
+    const { window } = sample;
+    const cap = capOf(window, config);
+    // A lower cap keeps quota for the person, which credits do not change.
+    if (!countsFor(sample, model) || (config.extraUsage && cap >= 100)) return [];
     const until = endOf(sample) + config.resetMargin;
     const used = until <= now ? 0 : sample.percent;
     // An empty window must let a step in, however large: no wait could make more room.
@@ -63,10 +94,10 @@ export function holdFor(
     const needed =
       [step, ...underWay].reduce((sum, each) => sum + estimateFor(history, each, window, config), 0) *
       config.safetyFactor;
-    const cap = capOf(window, config);
-    if (used + needed <= cap) return [];
+    if (used < 100 && used + needed <= cap) return [];
     const figures = `${percent(sample.percent)} used, ${step} may need ${percent(needed)}, and the cap is ${percent(cap)}`;
-    return [{ until, reason: `${WINDOW_NAMES[window]} quota is ${figures}` }];
+    const doubt = sample.model !== undefined && model === null ? ' (it counts because the role names no model)' : '';
+    return [{ until, reason: `${nameOf(sample)} quota is ${figures}${doubt}` }];
   });
   return holds.sort((a, b) => b.until - a.until)[0] ?? null;
 }
@@ -85,16 +116,16 @@ export function estimateFor({ steps }: History, step: string, window: Window, co
   return window === 'weekly' ? config.weeklyEstimate : config.fiveHourEstimate;
 }
 
-/** The newest sample of a window that has not been reset since. However old, it is a lower bound. */
+/** The newest sample of one of the account's own windows, unless it was reset since. However old, it is a lower bound. */
 export function currentSample(samples: readonly Sample[], window: Window, now: number): Sample | undefined {
-  const sample = samples.findLast((each) => each.window === window);
+  const sample = samples.findLast((each) => each.window === window && each.model === undefined);
   return sample !== undefined && endOf(sample) > now ? sample : undefined;
 }
 
 /** Percent per hour over the three hours up to `latest`. Null until the samples span ten minutes. */
 export function rateOf(samples: readonly Sample[], latest: Sample): number | null {
   const oldest = samples.find(
-    (each) => each.window === latest.window && isSamePeriod(each, latest) && latest.at - each.at <= 3 * HOUR,
+    (each) => isSameWindow(each, latest) && isSamePeriod(each, latest) && latest.at - each.at <= 3 * HOUR,
   );
   if (oldest === undefined || latest.at - oldest.at < 10 * MINUTE) return null;
   return Math.max(0, (latest.percent - oldest.percent) / ((latest.at - oldest.at) / HOUR));
@@ -120,6 +151,6 @@ export function percent(value: number): string {
   return `${Math.round(value * 10) / 10}%`;
 }
 
-function endOf({ at, resetsAt }: Sample): number {
+export function endOf({ at, resetsAt }: Sample): number {
   return resetsAt ?? at + WAIT_FOR_UNKNOWN_RESET;
 }

@@ -34,7 +34,9 @@ export async function admit(
   const role = roleNamed(wait.role, config);
   const result = await withSignIn(role, context, async () => {
     const hasMoney = meter.stepsUnderWay === 0 || (budgetToSpend(context.state(), meter.stepsUnderWay) ?? 1) > 0;
-    const release = hasMoney ? meter.reserve(accountOf(role, 'script' in context.model), action.step) : null;
+    const release = hasMoney
+      ? meter.reserve(accountOf(role, 'script' in context.model), action.step, role.model)
+      : null;
     if (release === null) return later('waiting for another lane, since the quota or the budget may not cover both');
     return step(givenTo(role.name, action, context.state()), context).finally(release);
   });
@@ -62,7 +64,7 @@ async function readiness(role: RoleConfig, action: AttemptAction, context: Conte
   };
   // While the sign-in is taken, the attempt is not admitted either, and the next look asks.
   if (!isScripted && canQueryUsage(role)) await withSignIn(role, context, () => meter.refresh(account, query));
-  const hold = meter.holdFor(account, action.step);
+  const hold = meter.holdFor(account, action.step, role.model);
   return readinessOf(role.name, hold && { ...hold, reason: `${account}'s ${hold.reason}` }, action);
 }
 

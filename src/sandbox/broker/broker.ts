@@ -4,7 +4,7 @@ import { addAbortSignal, type Duplex } from 'node:stream';
 import { messageOf } from '../../support/errors.js';
 import { Forbidden, type Permit, type Resolver, systemResolver } from './address-check.js';
 import { entryFor, isDenied, listingOf, type Target } from './host-rules.js';
-import { type ModelRoute, refuseModelCall } from './model-route.js';
+import { type ModelRoute, type ReplyListener, refuseModelCall } from './model-route.js';
 import { type Authorizer, forward, tunnel } from './proxy.js';
 import { DIRECT, type Uplink } from './uplink.js';
 
@@ -24,7 +24,7 @@ export interface BrokerOptions {
 /** What one attempt may reach beyond `allowHosts`. */
 export interface Grant {
   hosts?: readonly string[];
-  model?: { placeholder: string; route: ModelRoute };
+  model?: { placeholder: string; route: ModelRoute; onReply?: ReplyListener };
 }
 
 type OpenGrant = Grant & { lifetime: AbortSignal; revoke(): void };
@@ -117,7 +117,7 @@ export class Broker {
     grant.lifetime.addEventListener('abort', cut);
     response.on('close', () => grant.lifetime.removeEventListener('abort', cut));
     try {
-      await grant.model.route(request, response, this.#options.uplink);
+      await grant.model.route(request, response, this.#options.uplink, grant.model.onReply);
     } catch (error) {
       refuseModelCall(request, response, `pilot could not answer the model call: ${messageOf(error)}`);
     }

@@ -6,6 +6,7 @@ import { messageOf } from '../../support/errors.js';
 import { type ModelRoute, modelCallUrl, refuseModelCall, sendModelError } from './model-route.js';
 import { dispatcherFor, endToEndHeaders, passOn } from './outbound.js';
 import { REDACTED, redacting } from './redact.js';
+import { LONGEST_WAIT_OF_CLI, retryTimeOf } from './retry-after.js';
 
 export interface ModelApi {
   baseUrl: string;
@@ -20,7 +21,7 @@ const SHORTEST_REAL_KEY = 20;
 /** Passes model calls on to the real API, with the key in place of the sandbox's placeholder. */
 export function keySwap(api: ModelApi, key: string): ModelRoute {
   let dispatcher: Promise<Dispatcher> | undefined;
-  return async (request, response, uplink) => {
+  return async (request, response, uplink, onReply) => {
     const { pathname, search } = modelCallUrl(request);
     if (request.method !== 'POST' || !api.paths.includes(pathname)) {
       return refuseModelCall(request, response, `pilot passes on only POST to ${api.paths.join(' or ')}.`);
@@ -38,6 +39,7 @@ export function keySwap(api: ModelApi, key: string): ModelRoute {
           'accept-encoding': 'identity',
         },
       });
+      onReply?.(retryTimeOf(answer.headers, Date.now()));
       await passBack(answer, request, response, key);
     } catch (error) {
       const message = `pilot could not reach the model: ${messageOf(error).replaceAll(key, REDACTED)}`;
@@ -69,8 +71,10 @@ async function passBack(
   const headers = Object.entries(endToEndHeaders(answer.headers, ['content-length', 'set-cookie'])).filter(
     ([, value]) => !(mayEchoKey && String(value).includes(key)),
   );
-  // Claude Code would try a refused key again and again.
-  if (statusCode === 401) headers.push(['x-should-retry', 'false']);
+  const wait = (retryTimeOf(answer.headers, Date.now()) ?? 0) - Date.now();
+  // Claude Code would try a refused key again and again, and takes a wait only in seconds.
+  if (statusCode === 401 || (statusCode >= 400 && wait > LONGEST_WAIT_OF_CLI))
+    headers.push(['x-should-retry', 'false']);
   response.writeHead(statusCode, Object.fromEntries(headers)).flushHeaders();
   await pipeline(body, mayEchoKey ? redacting(key) : new PassThrough(), response);
 }

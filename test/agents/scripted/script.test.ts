@@ -40,3 +40,11 @@ test('every problem is reported at once, with its line and the nearest key', () 
     }),
   );
 });
+
+test('a time to try again needs an overload', () => {
+  const turn = '[[turn]]\nstep = "replan"\nretry_after = "2s"\n';
+  expect(parseScript(`${turn}fault = "overloaded"`, 'script.toml').turns).toMatchObject([{ retry_after: 2000 }]);
+  expect(() => parseScript(turn, 'script.toml')).toThrow(
+    expect.objectContaining({ problems: [expect.objectContaining({ line: 3 })] }),
+  );
+});

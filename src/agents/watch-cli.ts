@@ -1,0 +1,88 @@
+import type { AgentFailure } from '../core/format/attempts.js';
+import type { Command, Sandbox } from '../sandbox/sandbox.js';
+import { Tail } from '../support/tail.js';
+import type { AgentEvent, AgentSettings, Diagnostics, FinalEvent } from './adapter.js';
+import { adapters } from './adapters.js';
+import { lineSplitter } from './lines.js';
+import { withOutputLog } from './output-log.js';
+import { type Alarm, type TimeLimits, Watchdog } from './watchdog.js';
+
+export interface WatchedCall extends AgentSettings {
+  sandbox: Sandbox;
+  /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
+  logFile: string;
+  limits: TimeLimits;
+  signal: AbortSignal;
+  /** The last event is the outcome's `ending`. */
+  onEvent(event: AgentEvent): void;
+}
+
+export type CliCommand = Required<Pick<Command, 'argv' | 'env' | 'stdin'>>;
+
+export interface CliExit {
+  code: number;
+  final: FinalEvent | null;
+  alarm: Alarm | null;
+  stderrTail: string;
+}
+
+/** Runs an agent CLI to its end, or ends it, while logging and reading what it prints. The final event is held back. */
+export async function watchCli(command: CliCommand, attempt: WatchedCall, diagnostics: Diagnostics): Promise<CliExit> {
+  const { reader, unlogged } = adapters[attempt.role.tool];
+  const read = reader();
+  const seen: Pick<CliExit, 'final' | 'alarm'> = { final: null, alarm: null };
+  const stop = new AbortController();
+  const broken = new AbortController();
+  const watchdog = new Watchdog(attempt.limits, (alarm) => {
+    seen.alarm = alarm;
+    stop.abort();
+  });
+  const take = (event: AgentEvent): void => {
+    watchdog.sawEvent(event);
+    const failure = reasonToStop(event, attempt);
+    if (event.type === 'result' || event.type === 'failed') {
+      // What a CLI says as it is being ended describes the signal, not the attempt.
+      if (seen.alarm === null) seen.final ??= event;
+    } else if (failure !== null) {
+      if (seen.alarm === null) seen.final ??= { type: 'failed', failure };
+      stop.abort();
+    } else if (event.type === 'streaming') watchdog.sawOutput();
+    else attempt.onEvent(event);
+  };
+  const lines = lineSplitter({
+    onLine: (line) => read(line).forEach(take),
+    onSkipped(): void {
+      watchdog.sawSkippedLine();
+      take({ type: 'notice', text: 'Skipped a line of output that was too long to read.' });
+    },
+  });
+  const onChunk = (chunk: Buffer): void => {
+    watchdog.sawOutput();
+    lines.push(chunk);
+  };
+  const onError = (error: unknown): void => broken.abort(error);
+  const tail = new Tail(2000);
+  const errorLines = lineSplitter({ onLine: (line) => diagnostics.read(line).forEach(take) });
+  const errors = { unlogged: unlogged.stderr, onChunk: errorLines.push, copy: tail, onError };
+
+  try {
+    const signal = AbortSignal.any([attempt.signal, stop.signal, broken.signal]);
+    const { code } = await withOutputLog(attempt.logFile, { unlogged: unlogged.stdout, onChunk, onError }, (stdout) =>
+      withOutputLog(`${attempt.logFile}.stderr`, errors, (stderr) =>
+        attempt.sandbox.run({ ...command, signal, stdout, stderr }),
+      ),
+    );
+    broken.signal.throwIfAborted();
+    lines.flush();
+    return { code, stderrTail: tail.text.trim(), ...seen };
+  } finally {
+    watchdog.stop();
+  }
+}
+
+function reasonToStop(event: AgentEvent, { allowsExtraUsage, role }: WatchedCall): AgentFailure | null {
+  if (event.type === 'stalled') return event.failure;
+  if (event.type !== 'paid_credits' || allowsExtraUsage) return null;
+  const message = `${role.tool} has used up its plan and turned to paid credits, which usage.extra_usage does not allow.`;
+  return { cause: 'usage_limit', message, resetsAt: event.resetsAt };
+}
