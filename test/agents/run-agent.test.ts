@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { AgentCall } from '../../src/agents/run-agent.js';
@@ -41,7 +41,8 @@ test('a line of 70 MB is logged and skipped, and a last line needs no newline', 
   const { ending, events, logFile } = await run();
   expect(ending.type).toBe('result');
   expect(events[0]).toEqual({ type: 'notice', text: expect.stringContaining('too long') });
-  expect(statSync(logFile).size).toBeGreaterThan(70_000_000);
+  const logged = readFileSync(logFile, 'latin1').replace(/\0+/g, '0');
+  expect(logged).toMatch(/^0\n\[pilot left out [\d,]+ bytes here\]\n0\n\{.*"Done"\}\}$/);
 });
 
 test('a CLI that dies without a final event is reported with the end of its stderr', async () => {
