@@ -156,6 +156,8 @@ describe("Codex's", () => {
     ['unexpected status 408 Request Timeout', 'transient'],
     ['unexpected status 422 Unprocessable Entity: nope, url: u', 'lost_conversation'],
     ['unexpected status 502 Bad Gateway: <html>Check your account</html>, url: u', 'transient'],
+    ['workspace routing discovery failed', 'transient'],
+    ['workspace routing discovery unauthorized (401)', 'auth'],
     ['Connection failed: error sending request', 'transient'],
     ['rate limit exceeded: Rate limit reached. Add a payment method on the billing page.', 'transient'],
     ['Quota exceeded. Check your plan and billing details.', 'balance'],

@@ -45,7 +45,9 @@ const OPENINGS: [RegExp, Cause][] = [
   [/^stream disconnected before completion: Incomplete response returned, reason: content_filter/, 'refusal'],
   [/^The model \S+ does not exist/, 'bad_model'],
   [/^Codex ran out of room/, 'lost_conversation'],
-  [/^Your access token could not be refreshed/, 'auth'],
+  [/^(Your access token could not be refreshed|workspace routing discovery unauthorized)/, 'auth'],
+  // A sign-in's first call, and so where an outage or a lost network shows.
+  [/^workspace routing discovery (failed|timed out)/, 'transient'],
   [/^(stream disconnected|exceeded retry limit|Connection failed|Selected model is at capacity)/, 'transient'],
   [/^(We.re currently experiencing high demand|rate limit exceeded|request timed out)/, 'transient'],
   [/^(Access blocked by Cloudflare|Error while reading the server response|<)/, 'transient'],
