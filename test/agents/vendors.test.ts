@@ -115,11 +115,11 @@ describe('a reply that fails', () => {
       ['a policy error', invalid('This was flagged.', 'cyber_policy'), 'refusal'],
     ],
   };
-  describe.each(ways('claude', 'codex'))('for %s (%s)', (tool, access) => {
-    itInSoak.each(rows[tool])('is classed when it is %s', async (_, answer, cause) => {
+  for (const [tool, access] of ways('claude', 'codex')) {
+    itInSoak.each(rows[tool])(`is classed for ${tool} (${access}) when it is %s`, async (_, answer, cause) => {
       expect(await failureAt(tool, access, answer)).toMatchObject({ cause });
     });
-  });
+  }
 });
 
 describe.each(['claude', 'codex'] as const)('the scripted model and %s', (tool) => {
@@ -234,6 +234,13 @@ describe('one tool call that streams for longer than limits.idle', () => {
       response.end();
     });
     expectQuietSuccess(await call({ limits }));
+  });
+
+  it.each(['claude', 'codex'] as const)("stays out of %s's log, like any other", async (tool) => {
+    const { call } = await vendorScene(tool, 'api-key', (response, request) =>
+      stream(response, request.result(DONE).toSpliced(tool === 'claude' ? 2 : 1, 0, pieces[tool])),
+    );
+    expectQuietSuccess(await call());
   });
 
   itInSoak('is no silence on a WebSocket', async () => {
