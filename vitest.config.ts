@@ -23,6 +23,8 @@ export default defineConfig({
     // Loading the source anew for each file would take a tenth of the whole.
     isolate: false,
     unstubEnvs: true,
+    // A group may hold only tests for `make soak`.
+    passWithNoTests: true,
     sequence: { sequencer: WholeRunsFirst },
     testTimeout: 180_000,
     hookTimeout: 300_000,

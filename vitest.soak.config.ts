@@ -4,13 +4,9 @@ import usual from './vitest.config.js';
 export default defineConfig({
   test: {
     ...usual.test,
-    // With this variable, the files of whole runs also have the tests that `itInSoak` marks.
+    // With this variable, the files also have the tests that `itInSoak` marks.
     env: { PILOT_TEST_SOAK: '1' },
-    include: [
-      'test/**/*.soak.ts',
-      'test/{cli,crashes,release,run/open}/*.test.ts',
-      'test/agents/{system-prompt,vendors}.test.ts',
-    ],
+    include: ['test/**/*.{soak,test}.ts'],
     maxWorkers: 2,
     testTimeout: 3_600_000,
   },

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { existsSync, writeFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type SimpleGit, simpleGit } from 'simple-git';
@@ -231,7 +231,8 @@ export class Repository {
       // git refuses paths behind a link or in a submodule, and shows none of them either.
       this.#git.checkIgnore(`${folder}/file`).catch(orElse([folder])),
     ]);
-    if (tracked === '' && ignored.length === 0) await writeFile(ignoreFile, '*\n');
+    // At once, since `git status` would list it while it is empty.
+    if (tracked === '' && ignored.length === 0) writeFileSync(ignoreFile, '*\n');
   }
 }
 

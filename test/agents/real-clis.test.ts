@@ -8,6 +8,7 @@ import type { ModelRoute } from '../../src/sandbox/broker/model-route.js';
 import { webServer } from '../sandbox/broker/servers.js';
 import { sh } from '../support/sandboxes.js';
 import { writeFiles } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 import { agentScene, modelPlaying, roleOf } from './scene.js';
 
 describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
@@ -188,7 +189,7 @@ describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
   });
 });
 
-test.each([null, 'gpt-5.5'])(
+itInSoak.each([null, 'gpt-5.5'])(
   'Codex with the model %s waits for a command that outlasts its yield time',
   async (model) => {
     const { play, read } = await agentScene('codex');

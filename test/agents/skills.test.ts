@@ -25,7 +25,7 @@ test("a skill's own braces stay text, and a missing skill is an error", async ()
   const scene = { root, file: 'p.md', hasRunners: false };
   writeFiles(root, { '.agents/skills/go/SKILL.md': '\uFEFF---\r\nname: go\r\n---\r\nUse {{{x}}} and <% {$& %>' });
   const template = await withSkill('$go {{id}}\r\nThen {{id}}.', scene);
-  expect(renderPrompt('fix', { fix: template }, { id: 7 })).toMatch(
+  expect(renderPrompt('fix', { fix: template }, { id: 7 }).prompt).toMatch(
     /\n\nUse \{{3}x\}{3} and <% \{\$& %>\n\nArguments: 7\nThen 7\.$/,
   );
   await expect(withSkill('/stop', scene)).rejects.toThrow('.claude/skills/stop/SKILL.md');

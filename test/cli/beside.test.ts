@@ -31,7 +31,7 @@ it('goes on through `git clean -xdf`, during a run and after it, with its plan, 
   expect(shop.has('docs/private/reviews/plan-1-1-001.md')).toBe(true);
 });
 
-it('brings deleted branches back, unless they are merged, and refills a lost hub from them', async () => {
+itInSoak('brings deleted branches back, unless they are merged, and refills a lost hub from them', async () => {
   const shop = standInProject({}, { plan: TWO_TASKS });
   await exits(0, shop.run());
   const tip = shop.git('rev-parse', 'plan-1-2');
@@ -66,7 +66,7 @@ itInSoak('says plainly that a repository is gone, when it was moved to another d
   await exits(0, shop.start(['run'], moved));
 });
 
-it('names the damage of a journal, and goes on by the command that it gives', async () => {
+itInSoak('names the damage of a journal, and goes on by the command that it gives', async () => {
   const shop = standInProject({}, { trackPlan: false });
   await exits(0, shop.run());
   const damage = (change: (text: string) => string) =>
@@ -86,7 +86,7 @@ it('names the damage of a journal, and goes on by the command that it gives', as
 });
 
 describe('a plan', () => {
-  it('that is new under an old name is a new run, and one that is renamed is found', async () => {
+  itInSoak('that is new under an old name is a new run, and one that is renamed is found', async () => {
     const shop = standInProject({}, { plan: planOf('**1-1**: Store tags') });
     await exits(0, shop.run());
     shop.git('merge', '--quiet', 'plan-1-1');
@@ -129,7 +129,7 @@ describe('a plan', () => {
 });
 
 describe('what the person mends', () => {
-  it('on the base is what a stopped task is gated on, after `sync`', async () => {
+  itInSoak('on the base is what a stopped task is gated on, after `sync`', async () => {
     const gate = { commands: ['test ! -e 1-1.txt || test -e shelf'], max_reworks: 0 };
     const shop = standInProject({}, { config: { gate, sandbox: { runtime: 'host' } } });
     expect(await exits(2, shop.run())).toContain('gate_failed');

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { labelled, ownerOf } from '../../src/sandbox/docker/labels.js';
 import { tryLock } from '../../src/support/lock.js';
 import { expectClearError } from '../support/newcomer.js';
@@ -24,7 +24,7 @@ itInSoak("removes a stopped plan's clones, but not under a run, and the plan sti
 });
 
 describeWithEngine('with an engine', () => {
-  it("removes containers and snapshots, and no branch, report, sign-in or other project's sandbox", async () => {
+  itInSoak("removes containers and snapshots, and no branch, report, sign-in or other project's sandbox", async () => {
     const shop = project({ runtime: 'docker' });
     await exits(0, shop.run());
     const key = { project: 'blog', plan: 'plan', lane: 0, role: 'implementer' };

@@ -18,12 +18,12 @@ async function runDemo(user: ReturnType<typeof newUser>) {
   return all;
 }
 
-itInSoak('runs the demo on the host runtime when no engine answers, and says so', async () => {
+it('runs the demo on the host runtime when no engine answers, and says so', async () => {
   expect(await runDemo(newUser('host'))).toContain('The demo uses the host runtime instead.');
 });
 
 describeWithEngine('the demo with an engine', () => {
-  it('runs in containers, and leaves none behind', async () => {
+  itInSoak('runs in containers, and leaves none behind', async () => {
     const user = newUser('docker');
     const output = await runDemo(user);
     expect(output).toContain('Using Docker');

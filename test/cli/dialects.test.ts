@@ -98,7 +98,7 @@ describe('an OpenSpec change', () => {
   });
 
   describeWithEngine('in containers', () => {
-    it('is archived on a last branch once it is verified', async () => {
+    itInSoak('is archived on a last branch once it is verified', async () => {
       const { shop, night } = await verifiedChange('docker', 'ADDED');
       expect(night).not.toContain('OpenSpec objects');
       expect(shop.git('show', 'add-notes-archive:openspec/specs/notes/spec.md')).toContain('Notes are kept');
@@ -149,7 +149,7 @@ itInSoak('joins up to three tasks under one gate and review', async () => {
   expect(shop.git('show', 'plan-1-1:plan.md').match(/\[.\]/g)).toEqual(['[x]', '[x]', '[x]', '[ ]']);
 });
 
-it('ends with one review of the whole stack, whose findings lead the report', async () => {
+itInSoak('ends with one review of the whole stack, whose findings lead the report', async () => {
   const criteria = [{ number: 1, met: false, evidence: 'The second task emptied it.' }, { number: 2 }];
   const turns = [
     { step: 'final_review', expect_prompt: ['1. Task 1-1: Write a note', '+++ b/1-2.txt'], result: { criteria } },

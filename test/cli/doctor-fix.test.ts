@@ -8,6 +8,7 @@ import { PILOT, project } from '../support/project.js';
 import { describeWithEngine, testImage } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
 import { site } from '../support/site.js';
+import { itInSoak } from '../support/soak.js';
 
 const roles = { implementer: { tool: 'claude', auth: 'api-key' }, reviewer: { tool: 'claude', auth: 'api-key' } };
 const KEY = { ANTHROPIC_API_KEY: 'made-up' };
@@ -57,7 +58,7 @@ it('installs a missing tool in setup, but changes nothing without a yes', async 
 });
 
 describeWithEngine('with an engine', () => {
-  it('drops a service that nothing calls, and keeps one whose absence a test would only skip', async () => {
+  itInSoak('drops a service that nothing calls, and keeps one whose absence a test would only skip', async () => {
     const service = (name: string, port: number) => ({
       name,
       port,

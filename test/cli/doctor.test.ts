@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { expectClearError, verdicts } from '../support/newcomer.js';
 import { project } from '../support/project.js';
 import { describeWithEngine, testImage } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
 it('goes on past each failure, and gives its cure', async () => {
   const roles = { implementer: { tool: 'claude' }, reviewer: { tool: 'codex', auth: 'api-key' } };
@@ -34,7 +35,7 @@ it('answers in JSON when the config has a mistake', async () => {
 });
 
 describeWithEngine('with an engine', () => {
-  it('counts a broken service once', async () => {
+  itInSoak('counts a broken service once', async () => {
     const services = [{ name: 'db', image: testImage, port: 5432, command: ['sh', '-c', 'echo no password; exit 1'] }];
     const result = await project({ runtime: 'docker', config: { sandbox: { services } } }).pilot('doctor', '--json');
     expectClearError(result, 'no password');

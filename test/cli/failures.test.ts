@@ -5,12 +5,8 @@ import { tryLock } from '../../src/support/lock.js';
 import { isRunning } from '../support/processes.js';
 import { exits, project, SOON, stepsOf, TWO_TASKS } from '../support/project.js';
 import { itInSoak } from '../support/soak.js';
-import { approved, standInProject, worked } from '../support/stand-in.js';
+import { approved, standInProject, toolCall, worked } from '../support/stand-in.js';
 
-const toolCall = (is_error: boolean) => [
-  { type: 'assistant', message: { content: [{ type: 'tool_use', id: 't', name: 'Bash', input: { command: 'ls' } }] } },
-  { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 't', content: '', is_error }] } },
-];
 const limitEvent = (info: object) => ({ type: 'rate_limit_event', rate_limit_info: info });
 const causes = (shop: Pick<ReturnType<typeof project>, 'events'>) =>
   shop.events('attempt_finished').map(({ outcome }) => outcome.failure?.cause ?? outcome.kind);
@@ -22,14 +18,14 @@ describe('a CLI that', () => {
     expect(causes(shop)).toEqual(['worked', 'reviewed']);
   });
 
-  it('falls silent after a tool result is tried twice more in the same conversation', async () => {
+  itInSoak('falls silent after a tool result is tried again in its conversation, and then in a new one', async () => {
     const limits = { idle: '2s', retry_delay: '10ms' };
     const shop = standInProject({ implement: [{ lines: toolCall(false), end: 'silence' }] }, { config: { limits } });
     expect(await exits(2, shop.run())).toContain('implement: timeout');
     expect(shop.calls('implement').map((args) => args.join(' ').includes('--resume talk-implement'))).toEqual([
       false,
       true,
-      true,
+      false,
     ]);
   });
 
@@ -126,7 +122,7 @@ it('pins the files of every attempt in the hub, failed ones too', async () => {
   expect(hub('show', `${hub('for-each-ref', '--format=%(refname)', 'refs/pilot/pins')}:work.txt`)).toBe('precious');
 });
 
-it('stops when an agent changes a watched path outside its clone', async () => {
+itInSoak('stops when an agent changes a watched path outside its clone', async () => {
   const shop = project({ files: { 'notes/kept.md': 'Keep this.\n' } });
   const path = join(shop.root, 'notes');
   shop.setConfig({ gate: { watch: [{ name: 'notes', path, exclude: ['cache/**'] }] } });

@@ -62,7 +62,7 @@ itInSoak('has a rejected justification undone, whatever the verdict says', async
   expect(shop.git('show', 'plan-1-1:a.py')).toBe('x = 1');
 });
 
-it('tells the reviewer and the report when tests were bent to fit, or test nothing new', async () => {
+itInSoak('tells the reviewer and the report when tests were bent to fit, or test nothing new', async () => {
   const shop = project({
     plan: TWO_TASKS,
     files: NODE_PROJECT,
@@ -167,7 +167,7 @@ it('replays the checks over recent commits', async () => {
 });
 
 describeWithEngine('a fault of the engine', () => {
-  it('uses up no rework', async () => {
+  itInSoak('uses up no rework', async () => {
     const shop = project({
       runtime: 'docker',
       config: { gate: { commands: ['test ! -e 1-1.txt || { echo began; sleep 5; }'], max_reworks: 0 } },

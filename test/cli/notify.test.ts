@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { webServer } from '../sandbox/broker/servers.js';
 import { exits, project, SOON, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
 import { itInSoak } from '../support/soak.js';
@@ -15,7 +15,7 @@ async function receiver(status = 200) {
   return { url, bodies };
 }
 
-it("tells of a stop and the finish, once each, with an agent's words as text", async () => {
+itInSoak("tells of a stop and the finish, once each, with an agent's words as text", async () => {
   const { url, bodies } = await receiver();
   const shop = project({
     env: { HOOK: `${url}/hook` },

@@ -4,6 +4,7 @@ import { execaSync } from 'execa';
 import { describe, expect, inject, it } from 'vitest';
 import { exits, planOf, project, type Scene, stepsOf, WRITE_NOTE } from '../support/project.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 
 function published(scene: Scene = {}) {
   const dir = scratchDir();
@@ -35,7 +36,7 @@ function published(scene: Scene = {}) {
   return { shop, gh, editRequest, theirs, commitThere };
 }
 
-it('publishes three tasks, follows a squash merge and a moved base, and publishes the rest again', async () => {
+itInSoak('publishes three tasks, follows a squash merge and a moved base, and publishes the rest again', async () => {
   const turns = [{ ...WRITE_NOTE, result: { summary: 'Ask @someone, closes #1 <img src=x>' } }];
   const { shop, gh, editRequest, theirs, commitThere } = published({
     plan: planOf('**1-1**: Write one', '**1-2**: Fix two', '**1-3**: Write three'),

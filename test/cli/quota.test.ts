@@ -39,25 +39,28 @@ describe('quotas', () => {
     ]);
   });
 
-  it('give a step to the fallback when the wait would be long, and the report says what that did to the review', async () => {
-    const roles = {
-      implementer: { tool: 'claude', fallback: 'spare' },
-      spare: { tool: 'codex' },
-      reviewer: { tool: 'codex' },
-    };
-    const shop = project({
-      config: { roles },
-      turns: [
-        { step: 'implement', shell: 'echo half > half.txt', fault: 'usage_limit', usage: { resets_in: '2h' } },
-        { step: 'implement', expect_prompt: 'Another agent worked on this step', shell: 'mv half.txt whole.txt' },
-      ],
-    });
-    await exits(0, shop.run());
+  itInSoak(
+    'give a step to the fallback when the wait would be long, and the report says what that did to the review',
+    async () => {
+      const roles = {
+        implementer: { tool: 'claude', fallback: 'spare' },
+        spare: { tool: 'codex' },
+        reviewer: { tool: 'codex' },
+      };
+      const shop = project({
+        config: { roles },
+        turns: [
+          { step: 'implement', shell: 'echo half > half.txt', fault: 'usage_limit', usage: { resets_in: '2h' } },
+          { step: 'implement', expect_prompt: 'Another agent worked on this step', shell: 'mv half.txt whole.txt' },
+        ],
+      });
+      await exits(0, shop.run());
 
-    expect(stepsOf(shop)).toEqual(['implement implementer', 'implement spare', 'review reviewer']);
-    expect(shop.git('show', 'plan-1-1:whole.txt')).toBe('half');
-    expect(shop.read('docs/private/plans/files/plan/report-1.html')).toContain('same vendor as the implementer');
-  });
+      expect(stepsOf(shop)).toEqual(['implement implementer', 'implement spare', 'review reviewer']);
+      expect(shop.git('show', 'plan-1-1:whole.txt')).toBe('half');
+      expect(shop.read('docs/private/plans/files/plan/report-1.html')).toContain('same vendor as the implementer');
+    },
+  );
 });
 
 describe('the budget', () => {
@@ -91,7 +94,7 @@ describe('the budget', () => {
 });
 
 describe('pausing', () => {
-  it('lets the step under way end, and the next run goes on from there', async () => {
+  itInSoak('lets the step under way end, and the next run goes on from there', async () => {
     const shop = project({ turns: [{ ...WRITE_NOTE, delay: '4s' }] });
     const running = shop.run();
     await expect.poll(() => stepsOf(shop), SOON).toHaveLength(1);

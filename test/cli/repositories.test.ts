@@ -6,32 +6,35 @@ import { exits, project } from '../support/project.js';
 import { writeFiles } from '../support/scratch.js';
 import { itInSoak } from '../support/soak.js';
 
-it('works in a shallow clone with a submodule and Git LFS, after the one command that run and doctor both name', async () => {
-  const shop = project({
-    config: { gate: { commands: ['grep dark theme/name && grep logo logo.psd'] } },
-    turns: [{ step: 'implement', shell: 'cat theme/name >> logo.psd' }],
-  });
-  const copy = join(shop.dir, 'copy');
-  const sh = (commands: string, cwd: string) =>
-    execaSync('sh', ['-ec', commands], { cwd, env: shop.env, extendEnv: false }).stdout;
-  sh(
-    `git config --global protocol.file.allow always; git lfs install --skip-repo
+itInSoak(
+  'works in a shallow clone with a submodule and Git LFS, after the one command that run and doctor both name',
+  async () => {
+    const shop = project({
+      config: { gate: { commands: ['grep dark theme/name && grep logo logo.psd'] } },
+      turns: [{ step: 'implement', shell: 'cat theme/name >> logo.psd' }],
+    });
+    const copy = join(shop.dir, 'copy');
+    const sh = (commands: string, cwd: string) =>
+      execaSync('sh', ['-ec', commands], { cwd, env: shop.env, extendEnv: false }).stdout;
+    sh(
+      `git config --global protocol.file.allow always; git lfs install --skip-repo
     git init -q ../theme; (cd ../theme; echo dark >name; git add .; git commit -qm Theme)
     git submodule -q add "${shop.dir}/theme"; git lfs track '*.psd'; echo logo >logo.psd; git add .; git commit -qm Art
     git clone -q --depth=1 "file://$PWD" ../copy`,
-    shop.root,
-  );
-  const run = () => shop.start(['run', 'plan.md', '--script', shop.script], copy);
-  const cure = 'git submodule update --init --recursive';
-  expectClearError(await run(), 'theme is not checked out', cure);
-  expect((await shop.start(['doctor'], copy)).all).toContain(cure);
+      shop.root,
+    );
+    const run = () => shop.start(['run', 'plan.md', '--script', shop.script], copy);
+    const cure = 'git submodule update --init --recursive';
+    expectClearError(await run(), 'theme is not checked out', cure);
+    expect((await shop.start(['doctor'], copy)).all).toContain(cure);
 
-  sh(cure, copy);
-  await exits(0, run());
-  expect(sh('git diff --name-only main plan-1-1; git switch -q plan-1-1; cat logo.psd; git status -s', copy)).toBe(
-    'logo.psd\nplan.md\nlogo\ndark',
-  );
-});
+    sh(cure, copy);
+    await exits(0, run());
+    expect(sh('git diff --name-only main plan-1-1; git switch -q plan-1-1; cat logo.psd; git status -s', copy)).toBe(
+      'logo.psd\nplan.md\nlogo\ndark',
+    );
+  },
+);
 
 it('stops for what a commit would leave out, and keeps a huge file out of the repository', async () => {
   const shop = project({

@@ -125,7 +125,7 @@ itInSoak('drops a task that is chosen in the report', async () => {
   expect((await shop.status()).tasks.map(({ state }) => state)).toEqual(['dropped', 'done']);
 });
 
-it('tells the agent of a drop, and does not take a conflict that it leaves alone as settled', async () => {
+itInSoak('tells the agent of a drop, and does not take a conflict that it leaves alone as settled', async () => {
   const shop = project({
     plan: TWO_TASKS,
     turns: [

@@ -14,32 +14,35 @@ async function untilHalfWay(shop: Project) {
 }
 
 function resumesAfterAKill(runtime: 'host' | 'docker') {
-  it('continues the conversation on its half-written files after SIGKILL', async () => {
-    const shop = project({ runtime, turns: HALF_WAY });
-    const first = shop.run();
-    await untilHalfWay(shop);
-    expect((await shop.status()).state).toBe('running');
-    expect(await shop.run()).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringContaining('Another pilot is running'),
-    });
-    first.kill('SIGKILL');
-    await first;
-    appendFileSync(join(shop.root, '.git/koryluspilot/plan/journal.jsonl'), '{"at":"2026-01-01T00:0');
-    expect(await shop.status()).toMatchObject({
-      state: 'interrupted',
-      tasks: [{ state: 'running', step: 'implement' }],
-    });
+  (runtime === 'host' ? it : itInSoak)(
+    'continues the conversation on its half-written files after SIGKILL',
+    async () => {
+      const shop = project({ runtime, turns: HALF_WAY });
+      const first = shop.run();
+      await untilHalfWay(shop);
+      expect((await shop.status()).state).toBe('running');
+      expect(await shop.run()).toMatchObject({
+        exitCode: 1,
+        stderr: expect.stringContaining('Another pilot is running'),
+      });
+      first.kill('SIGKILL');
+      await first;
+      appendFileSync(join(shop.root, '.git/koryluspilot/plan/journal.jsonl'), '{"at":"2026-01-01T00:0');
+      expect(await shop.status()).toMatchObject({
+        state: 'interrupted',
+        tasks: [{ state: 'running', step: 'implement' }],
+      });
 
-    shop.setScript(THE_REST);
-    const { exitCode, all } = await shop.pilot('run');
+      shop.setScript(THE_REST);
+      const { exitCode, all } = await shop.pilot('run');
 
-    expect(exitCode, all).toBe(0);
-    expect(shop.git('show', 'plan-1-1:whole.txt')).toBe('half');
-    const [before, after] = shop.events('conversation_known').map(({ conversation }) => conversation);
-    expect(after).toBe(before);
-    expect(shop.subjects('main..plan-1-1')).toHaveLength(1);
-  });
+      expect(exitCode, all).toBe(0);
+      expect(shop.git('show', 'plan-1-1:whole.txt')).toBe('half');
+      const [before, after] = shop.events('conversation_known').map(({ conversation }) => conversation);
+      expect(after).toBe(before);
+      expect(shop.subjects('main..plan-1-1')).toHaveLength(1);
+    },
+  );
 }
 
 describe('on the host', () => {

@@ -96,22 +96,28 @@ describe('a finished run', () => {
 });
 
 describe('the gate and the reviews', () => {
-  it("hands a failure back to the implementer's conversation, and keeps the rejected tree off the branch", async () => {
-    const shop = project({
-      config: { gate: { commands: ['test ! -e broken || { echo "the till is broken"; exit 3; }'] } },
-      turns: [
-        { step: 'implement', shell: 'echo note > note.txt; touch broken', result: { summary: 'All tests pass.' } },
-        { step: 'rework', expect_prompt: ['the till is broken\n', 'exit code 3'], shell: 'rm broken' },
-      ],
-    });
-    const { exitCode, all } = await shop.run();
+  itInSoak(
+    "hands a failure back to the implementer's conversation, and keeps the rejected tree off the branch",
+    async () => {
+      const shop = project({
+        config: { gate: { commands: ['test ! -e broken || { echo "the till is broken"; exit 3; }'] } },
+        turns: [
+          { step: 'implement', shell: 'echo note > note.txt; touch broken', result: { summary: 'All tests pass.' } },
+          { step: 'rework', expect_prompt: ['the till is broken\n', 'exit code 3'], shell: 'rm broken' },
+        ],
+      });
+      const { exitCode, all } = await shop.run();
 
-    expect(exitCode, all).toBe(0);
-    const [implement, rework, review] = shop.events('conversation_known').map(({ conversation }) => conversation);
-    expect(rework).toBe(implement);
-    expect(review).not.toBe(implement);
-    expect(shop.git('log', '--format=', '--name-only', 'main..plan-1-1').split('\n')).toEqual(['note.txt', 'plan.md']);
-  });
+      expect(exitCode, all).toBe(0);
+      const [implement, rework, review] = shop.events('conversation_known').map(({ conversation }) => conversation);
+      expect(rework).toBe(implement);
+      expect(review).not.toBe(implement);
+      expect(shop.git('log', '--format=', '--name-only', 'main..plan-1-1').split('\n')).toEqual([
+        'note.txt',
+        'plan.md',
+      ]);
+    },
+  );
 
   itInSoak('rotates reviewers, has each make its own fixes, and labels the last fix unreviewed', async () => {
     const roles = { implementer: { tool: 'claude' }, first: { tool: 'codex' }, second: { tool: 'claude' } };
@@ -194,7 +200,7 @@ describe('the gate and the reviews', () => {
 });
 
 describe('starting again', () => {
-  it('finds a moved plan, and gives another plan of the same file name a run of its own', async () => {
+  itInSoak('finds a moved plan, and gives another plan of the same file name a run of its own', async () => {
     const shop = project({ trackPlan: false });
     await shop.run();
     mkdirSync(join(shop.root, 'done'));
@@ -209,7 +215,7 @@ describe('starting again', () => {
     expect((await shop.pilot('status', 'done/plan.md')).stdout).toContain(' plan-1-1');
   });
 
-  it('keeps two checkouts of one project apart, and refuses a copy of a run', async () => {
+  itInSoak('keeps two checkouts of one project apart, and refuses a copy of a run', async () => {
     const shop = project({ files: { broken: '' } });
     const [second, copy] = ['second', 'copy'].map((name) => join(shop.dir, name));
     const runIn = (root: string) => shop.start(['run', 'plan.md', '--script', shop.script], root);
@@ -222,23 +228,26 @@ describe('starting again', () => {
     expect(await runIn(copy)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('share their sandboxes') });
   });
 
-  it('changes nothing for a -restart that fails, and else goes on as NAME.2, without the scripted ticks, and keeps the old branches', async () => {
-    const shop = project({ trackPlan: false });
-    await shop.run();
-    const first = shop.git('rev-parse', 'plan-1-1');
-    const journal = shop.read('tmp/koryluspilot/plan/journal.jsonl');
-    shop.setConfig({ base_branch: 'mian' });
-    expect(await shop.run('-restart')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('mian') });
-    expect([shop.read('tmp/koryluspilot/plan/journal.jsonl'), shop.read('plan.md')]).toEqual([
-      journal,
-      expect.stringContaining('[x]'),
-    ]);
-    shop.setConfig();
-    const { exitCode, all } = await shop.run('-restart');
+  itInSoak(
+    'changes nothing for a -restart that fails, and else goes on as NAME.2, without the scripted ticks, and keeps the old branches',
+    async () => {
+      const shop = project({ trackPlan: false });
+      await shop.run();
+      const first = shop.git('rev-parse', 'plan-1-1');
+      const journal = shop.read('tmp/koryluspilot/plan/journal.jsonl');
+      shop.setConfig({ base_branch: 'mian' });
+      expect(await shop.run('-restart')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('mian') });
+      expect([shop.read('tmp/koryluspilot/plan/journal.jsonl'), shop.read('plan.md')]).toEqual([
+        journal,
+        expect.stringContaining('[x]'),
+      ]);
+      shop.setConfig();
+      const { exitCode, all } = await shop.run('-restart');
 
-    expect(exitCode, all).toBe(0);
-    expect(shop.branches()).toEqual(['main', 'plan-1-1', 'plan-base', 'plan.2-1-1', 'plan.2-base']);
-    expect(shop.git('rev-parse', 'plan-1-1')).toBe(first);
-    expect(shop.has('tmp/koryluspilot/.archive/plan/journal.jsonl')).toBe(true);
-  });
+      expect(exitCode, all).toBe(0);
+      expect(shop.branches()).toEqual(['main', 'plan-1-1', 'plan-base', 'plan.2-1-1', 'plan.2-base']);
+      expect(shop.git('rev-parse', 'plan-1-1')).toBe(first);
+      expect(shop.has('tmp/koryluspilot/.archive/plan/journal.jsonl')).toBe(true);
+    },
+  );
 });

@@ -5,6 +5,7 @@ import { expectClearError } from '../support/newcomer.js';
 import { exits, planOf, project } from '../support/project.js';
 import { describeWithEngine, engineEnv, testEngine } from '../support/sandboxes.js';
 import { site } from '../support/site.js';
+import { itInSoak } from '../support/soak.js';
 
 const SECRET = 'planted/s3cret-0f-the+shop';
 /** Matches it as it is, in a URL, and as base64 after `me:`. The pattern does not match itself. */
@@ -18,29 +19,32 @@ const emptySite = () => site((_, response) => response.end());
 const setupsSeenBy = ({ seen }: { seen: string[] }) =>
   seen.flatMap((line) => /^GET \/(.*)\/info\/refs/.exec(line)?.[1] ?? []);
 
-it('reuses a setup only from trees that were accepted, so a script that an agent took back leaves nothing', async () => {
-  const shop = project({
-    plan: planOf('**1-1**: One', '**1-2**: Two'),
-    files: { 'deps.txt': 'v1\n', 'hook.sh': 'true\n', '.gitignore': 'installed\n' },
-    config: {
-      sandbox: { setup: ['mkdir -p installed && cp deps.txt installed/ && sh hook.sh'], setup_inputs: ['deps.txt'] },
-      gate: { commands: ['cmp deps.txt installed/deps.txt && test ! -e broken && test ! -e installed/poison'] },
-    },
-    turns: [
-      { task: '1-1', step: 'implement', shell: 'echo v2 > deps.txt; echo touch installed/poison > hook.sh' },
-      { task: '1-1', step: 'rework', shell: 'echo true > hook.sh' },
-      { task: '1-2', step: 'implement', shell: 'echo touch installed/poison > hook.sh' },
-    ],
-  });
-  await exits(0, shop.run());
-  const gates = shop.events('gate_finished').map(({ result }) => [result.passed, result.commands[0].log.at(-5)]);
-  // A gate's first log is its command's when no setup ran for it.
-  expect(gates).toEqual([
-    [false, '3'],
-    [true, '2'],
-    [true, '1'],
-  ]);
-});
+itInSoak(
+  'reuses a setup only from trees that were accepted, so a script that an agent took back leaves nothing',
+  async () => {
+    const shop = project({
+      plan: planOf('**1-1**: One', '**1-2**: Two'),
+      files: { 'deps.txt': 'v1\n', 'hook.sh': 'true\n', '.gitignore': 'installed\n' },
+      config: {
+        sandbox: { setup: ['mkdir -p installed && cp deps.txt installed/ && sh hook.sh'], setup_inputs: ['deps.txt'] },
+        gate: { commands: ['cmp deps.txt installed/deps.txt && test ! -e broken && test ! -e installed/poison'] },
+      },
+      turns: [
+        { task: '1-1', step: 'implement', shell: 'echo v2 > deps.txt; echo touch installed/poison > hook.sh' },
+        { task: '1-1', step: 'rework', shell: 'echo true > hook.sh' },
+        { task: '1-2', step: 'implement', shell: 'echo touch installed/poison > hook.sh' },
+      ],
+    });
+    await exits(0, shop.run());
+    const gates = shop.events('gate_finished').map(({ result }) => [result.passed, result.commands[0].log.at(-5)]);
+    // A gate's first log is its command's when no setup ran for it.
+    expect(gates).toEqual([
+      [false, '3'],
+      [true, '2'],
+      [true, '1'],
+    ]);
+  },
+);
 
 it.each([
   [{}, 'is not set', 'Export SHOP_TOKEN'],

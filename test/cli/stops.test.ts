@@ -173,7 +173,7 @@ describe('each stop is cleared by its printed command', () => {
     await finishes(shop.resume());
   });
 
-  it('review_question, by a tick in a Japanese review, and a stalemate is one too', async () => {
+  itInSoak('review_question, by a tick in a Japanese review, also when it is raised again', async () => {
     const options = [{ text: '青にする', recommended: true }, { text: '緑にする' }, { text: '後で', defers: true }];
     const shop = project({
       plan: '## タスクリスト\n\n- [ ] **1-1**: メモを書く\n',
@@ -181,7 +181,10 @@ describe('each stop is cleared by its printed command', () => {
         { step: 'review', result: requestChanges({ title: '色', needs_human: true, options }) },
         {
           step: 'review',
-          result: { ...requestChanges({ title: 'まだ色', repeats: true, options }), verdict: 'comment' },
+          result: {
+            ...requestChanges({ title: 'まだ色', needs_human: true, repeats: true, options }),
+            verdict: 'comment',
+          },
         },
         { step: 'fix', expect_prompt: 'Chosen: 緑にする', shell: 'echo green >> 1-1.txt' },
       ],
@@ -197,7 +200,7 @@ describe('each stop is cleared by its printed command', () => {
     expect((await stopsAs('review_question', shop)).account).toContain('cannot be matched');
     shop.write({ [first]: whole });
     tick(1, '緑にする');
-    expect((await stopsAs('review_question', shop, shop.resume())).account).toContain('stalemate');
+    expect((await stopsAs('review_question', shop, shop.resume())).account).toContain('raised again');
     tick(2, '今回は見送る');
     await finishes(shop.resume());
     expect(shop.read('docs/private/plans/files/plan/report-1.html')).toMatch(/Deferred findings.+まだ色/);
@@ -283,7 +286,7 @@ describe("the person's own edits", () => {
   });
 
   describeWithEngine('in a container', () => {
-    it('go through the gate from `pilot shell`', async () => {
+    itInSoak('go through the gate from `pilot shell`', async () => {
       const shop = await stopped('docker');
       await inShell(shop, 'mv broken mended');
       await finishes(shop.resume());

@@ -155,3 +155,28 @@ describe('a faulty config', () => {
     expect(() => load(`${ROLES}#${'x'.repeat(2 ** 20)}`)).toThrow('over 1 MB');
   });
 });
+
+describe('the ladder', () => {
+  const ROLES =
+    'roles = { implementer = { tool = "claude", fallback = "spare" }, spare.tool = "codex", reviewer.tool = "codex" }\n';
+  const read = (text: string) => parseConfig(ROLES + text, 'config');
+
+  test('is left out for a config that states gate.max_reworks and has no [recovery] table', () => {
+    const usual = { outage: 6 * 3_600_000, ladder: ['fresh', 'other', 'replan'], maxAttempts: 10 };
+    expect(['', 'gate.max_reworks = 3', 'gate.max_reworks = 3\n[recovery]'].map((text) => read(text).recovery)).toEqual(
+      [usual, { ...usual, ladder: [], maxAttempts: null }, usual],
+    );
+  });
+
+  test('escalates to the fallback unless a role is named, and that role does not review', () => {
+    expect(read('').roles.implementer).toMatchObject({ escalateTo: 'spare', effort: 'high', fixEffort: 'high' });
+    expect(parseConfig(ROLES.replace('fallback', 'escalate_to'), 'config').reviewers).toEqual(['reviewer']);
+    expect(() => parseConfig(ROLES.replace('fallback = "spare"', 'escalate_to = "spar"'), 'config')).toThrow(
+      'Did you mean "spare"?',
+    );
+  });
+
+  test('has nothing after the replan', () => {
+    expect(() => read('recovery.ladder = ["replan", "fresh"]')).toThrow('Nothing can follow "replan"');
+  });
+});

@@ -4,17 +4,7 @@ import { seededRandom } from '../support/random.js';
 import { containersOf, describeWithEngine, dockerRuntime, sandboxSpec, testEngine } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
 import { itInSoak } from '../support/soak.js';
-import { calmNight, crashAtBoundaries, killAtRandom } from './night.js';
-
-// `make soak` runs many more of these.
-
-it('gives the trees of a calm night after crashes at some boundaries of the journal', {
-  timeout: 400_000,
-}, async () => {
-  const [calm, { kills, trees }] = await Promise.all([calmNight('host'), crashAtBoundaries('host', 16)]);
-  expect(kills).toBeGreaterThan(3);
-  expect(trees).toEqual(calm);
-});
+import { killAtRandom } from './night.js';
 
 itInSoak('runs two plans of one repository side by side', async () => {
   const shop = project({ turns: [{ ...WRITE_NOTE, delay: '2s' }] });

@@ -3,9 +3,10 @@ import { shippedPath } from '../../src/support/shipped.js';
 import { shellWord } from '../../src/support/text.js';
 import { exits, project, stepsOf } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
 function gatesNewLines(runtime: 'host' | 'docker') {
-  it('sends back a task’s violations, and not those of the base', async () => {
+  (runtime === 'host' ? it : itInSoak)('sends back a task’s violations, and not those of the base', async () => {
     const shop = project({
       runtime,
       files: { 'old.ts': '// Go 言語\n', 'old.md': '一。二。\n' },

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { parseConfig } from '../../src/config/parse.js';
 import { shippedPath } from '../../src/support/shipped.js';
 import { scratchDir } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 import { read } from './plans.js';
 
 const shipped = (path) => readFileSync(shippedPath(`examples/${path}`), 'utf8');
@@ -23,7 +24,7 @@ test('each scripted review of the demo covers every criterion of its task', () =
   }
 });
 
-test("the demo's tests fail only after the first attempt at 1-2, naming what the rework expects", async () => {
+itInSoak("the demo's tests fail only after the first attempt at 1-2, naming what the rework expects", async () => {
   const cwd = scratchDir();
   cpSync(shippedPath('examples/demo'), cwd, { recursive: true });
   const failures = [];

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { WRITE_NOTE } from '../support/project.js';
 import { scratchDir } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 import { FIXTURES, THIS_BUILD, workspace } from './workspace.mjs';
 
 // make-fixtures.mjs shows how each run came to stand where it does.
@@ -64,7 +65,7 @@ describe.each(readdirSync(FIXTURES))('a run that %s stored', (release) => {
     expect(shop.notesOn('plan-1-2')).toEqual(['1-2.txt']);
   });
 
-  it('in lanes, with five tasks stopped for five reasons: stacks them all', async () => {
+  itInSoak('in lanes, with five tasks stopped for five reasons: stacks them all', async () => {
     const shop = await open('lanes', [
       { task: '1-4', step: 'fix', expect_prompt: 'Chosen: Say more', shell: 'echo more >> 1-4.txt' },
     ]);

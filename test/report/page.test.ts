@@ -2,6 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
 import { describeWithBrowser, newPage } from '../support/browser.js';
 import { exits, project, requestChanges, SOON, stepsOf, WRITE_NOTE } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 import { saved, serve, violationsOn } from './served.js';
 
 const markup = (field: string) =>
@@ -59,7 +60,7 @@ describeWithBrowser('the report in a browser', () => {
     await page.getByRole('heading', { name: 'Verified' }).waitFor();
   });
 
-  it("follows a run live, and takes the answers to an agent's and a reviewer's questions", async () => {
+  itInSoak("follows a run live, and takes the answers to an agent's and a reviewer's questions", async () => {
     const options = [{ text: markup('blue'), recommended: true }, { text: 'Green' }];
     const escalations = [{ question: markup('question') }];
     const shop = project({

@@ -1,6 +1,7 @@
 import { request } from 'undici';
 import { expect, it } from 'vitest';
 import { exits, project, stepsOf, WRITE_NOTE } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 import { serve } from './served.js';
 
 async function send(url: string, method = 'GET', headers = {}, form?: Record<string, string>) {
@@ -61,7 +62,7 @@ it('serves the loopback and listed hosts alone, takes a plain form, and wants a 
   expect(await exits(1, shop.pilot('report', `-addr=127.0.0.1:${open.port}`))).toContain('choose another address');
 });
 
-it("appends a designer's tasks as text, and holds those with a protected area for approval", async () => {
+itInSoak("appends a designer's tasks as text, and holds those with a protected area for approval", async () => {
   const plan = '## タスクリスト\r\n\r\n- [ ] **1-1**: メモを書く\r\n\r\n## 付録\r\n';
   const tasks = [
     { title: '表を足す <!--', details: ['**Verify**: `false`', '[ ] **9-9**: 偽物'], protected_areas: ['db'] },

@@ -163,11 +163,11 @@ reviewer = { tool = "codex", auth = "api-key" }`;
     });
   });
 
-  it('turns to the fallback once an outage has lasted long, and at once for the next task', async () => {
+  it('turns to the fallback once an outage has lasted long, however many tasks it took for that', async () => {
     const roles = ROLES.replace('"token"', '"token", fallback = "spare"');
-    const turns = { '1-1 implement': Array(6).fill(OUTAGE), '1-2 implement': [OUTAGE] };
+    const turns = { '1-1 implement': Array(5).fill(OUTAGE), '1-2 implement': [OUTAGE, OUTAGE, OUTAGE] };
     const { attempts } = await metered({ tasks: ['One', '+Two'], rules, turns }, { roles }).run();
-    expect(attempts.map(({ role }) => role[0]).join('')).toBe('iiiiisrisr');
+    expect(attempts.map(({ role }) => role[0]).join('')).toBe('iiiiisriiisr');
     expect(attempts.at(-1).at).toBeLessThan(10 * MINUTE);
   });
 

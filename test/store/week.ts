@@ -43,7 +43,7 @@ export async function simulateWeek(
     config,
     meter,
     model: { credentials: new Map() },
-    sandboxes: { closeLane() {}, signInLockOf() {} },
+    sandboxes: { signInLockOf() {}, closeLane() {} },
     deadline: null,
     state: () => ({ mode: { jobs: 1 } }),
     clock: { now },

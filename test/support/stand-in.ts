@@ -7,6 +7,11 @@ import { writeFiles } from './scratch.js';
 export const worked = (more: object = {}) => ({ structured_output: { ...defaultWorkResult(), ...more } });
 export const approved = (more: object = {}) => ({ structured_output: { ...defaultReviewResult(1), ...more } });
 
+export const toolCall = (is_error: boolean) => [
+  { type: 'assistant', message: { content: [{ type: 'tool_use', id: 't', name: 'Bash', input: { command: 'ls' } }] } },
+  { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 't', content: '', is_error }] } },
+];
+
 /** A project whose roles are all stand-in-cli.mjs, behind a runner and with no script. */
 export function standInProject(acts: Record<string, object[]>, scene: Scene = {}) {
   const shop = project(scene);
@@ -15,7 +20,10 @@ export function standInProject(acts: Record<string, object[]>, scene: Scene = {}
     const all = { implement: [{}], review: [{}], ...next };
     const filled = Object.entries(all).map(([step, list]) => [
       step,
-      list.map((act) => ({ result: step === 'review' ? approved() : worked(), ...act })),
+      list.map((act) => ({
+        ...(step === 'review' ? { result: approved(), lines: toolCall(false) } : { result: worked() }),
+        ...act,
+      })),
     ]);
     writeFiles(shop.dir, { 'acts.json': JSON.stringify(Object.fromEntries(filled)) });
   };

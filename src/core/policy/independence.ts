@@ -52,7 +52,8 @@ function judgementsIn(state: RunState): Judgement[] {
     if (independent.length === 0) return [];
     const later = tasksBehind(plan.id, state);
     const behind = later.map((task) => task.plan);
-    const isNamed = ({ plan, origin }: TaskState): boolean => independent.includes(origin?.kind === 'part' ? origin.of : plan.id);
+    const isNamed = ({ plan, origin }: TaskState): boolean =>
+      independent.includes(origin?.kind === 'part' ? origin.of : plan.id);
     const held = new Set([plan.id, ...later.flatMap((task) => (isNamed(task) ? [] : task.plan.id))]);
     // What the author has said that a task needs outranks the designer.
     for (const id of held) for (const each of behind) if (each.needs?.includes(id)) held.add(each.id);

@@ -72,7 +72,7 @@ export function canSplit({ plan, work, origin, tips }: StartedTask, { tasks }: R
 
 /** The rung whose work has not passed yet, unless the person has acted since. */
 function currentRung({ rungs, ladderFrom, fallBackTo }: TaskWork): Rung | undefined {
-  return rungs.findLast(({ attempts }) => attempts > ladderFrom && attempts >= fallBackTo.attempts);
+  return rungs.slice(Math.max(ladderFrom.rungs, fallBackTo.rungs)).at(-1);
 }
 
 /** A part is not replanned again, and a mend is tried once. */
@@ -87,7 +87,7 @@ function rungsLeft({ work, origin }: StartedTask, state: RunState): NextRung[] {
     const role = roleFor[name];
     return role === null ? [] : { name, role };
   });
-  return usable.slice(work.rungs.filter(({ attempts }) => attempts > work.ladderFrom).length);
+  return usable.slice(work.rungs.length - work.ladderFrom.rungs);
 }
 
 /** A rung shares the attempts that were left with the rungs above it, so that its reworks cannot use up their turn. */

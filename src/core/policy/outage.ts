@@ -54,7 +54,14 @@ export function outagesAt(tries: readonly Attempt[], state: RunState): AttemptAc
     const [last, outage] = [own.at(-1), state.outages[role]];
     if (last === undefined) {
       const reason = `the vendor of ${role} has asked for a pause`;
-      return outage?.retryAt ? { role, until: outage.retryAt, since: outage.since, reason } : [];
+      return outage?.retryAt
+        ? {
+            role,
+            until: Math.min(outage.retryAt, outage.since + recoveryOf(state).outage),
+            since: outage.since,
+            reason,
+          }
+        : [];
     }
     const backOff = Math.min(state.inputs.rules.retryDelay * 2 ** Math.min(own.length - 1, 30), longestBackOff(state));
     const until = Math.max(

@@ -24,5 +24,6 @@ export function triesOf({ attempts, countFrom, round }: AttemptHistory): Attempt
 
 /** How many of the first `end` count towards `recovery.max_attempts`. Reviews have a limit of their own. */
 export function attemptsUsed({ attempts, ladderFrom }: TaskWork, end = attempts.length): number {
-  return attempts.slice(ladderFrom, end).filter((attempt) => attempt.step !== 'review' && !wasCutOff(attempt)).length;
+  return attempts.slice(ladderFrom.attempts, end).filter((attempt) => attempt.step !== 'review' && !wasCutOff(attempt))
+    .length;
 }

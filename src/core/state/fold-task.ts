@@ -2,7 +2,7 @@ import type { AttemptEvent, Entry, TaskEvent as OwnEvent } from '../format/event
 import type { GateResult, HandEdit, Pin, Stop } from '../format/records.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
 import { pinOf, tipOf, workResults } from './queries.js';
-import type { Milestone, TaskState, TaskWork } from './state.js';
+import type { Mark, Milestone, TaskState, TaskWork } from './state.js';
 
 type TaskEvent = OwnEvent | AttemptEvent;
 type EntryOf<Type extends TaskEvent['type']> = Entry<Extract<TaskEvent, { type: Type }>>;
@@ -21,7 +21,7 @@ export function withLift(work: TaskWork, adopted: string[]): TaskWork {
     adopted: [...work.adopted, ...adopted],
     lane: null,
     finishedAt: null,
-    ladderFrom: work.attempts.length,
+    ladderFrom: markOf(work),
     ...reach(work, 'lifted'),
   };
 }
@@ -49,7 +49,7 @@ export function withFreshCounters(task: TaskState, stop: Stop, approved: boolean
       ...(stop.step === 'gate' ? reach(work, beforeGate) : {}),
       conflicted: stop.reason === 'conflict' && approved ? null : work.conflicted,
       unapproved: work.unapproved || (atReviewLimit && approved),
-      ladderFrom: work.attempts.length,
+      ladderFrom: markOf(work),
       countFrom: {
         attempts: work.attempts.length,
         reviews: wantsReview ? work.reviews.length : work.countFrom.reviews,
@@ -66,9 +66,9 @@ function newWork({ branch, start, lane, aheadOf = [], at }: EntryOf<'task_starte
     milestone: 'started',
     round: 0,
     pin: null,
-    fallBackTo: { pin: null, attempts: 0 },
+    fallBackTo: { pin: null, attempts: 0, rungs: 0 },
     rungs: [],
-    ladderFrom: 0,
+    ladderFrom: { attempts: 0, rungs: 0 },
     aheadOf,
     notes: [],
     commits: [],
@@ -170,8 +170,12 @@ function afterRung(work: TaskWork, { rung: name, role, at }: EntryOf<'rung_taken
   return { rungs, ...fallenBack(work), ...reach(work, 'started') };
 }
 
-function standingOn(pin: Pin, { attempts }: TaskWork): Pick<TaskWork, 'pin' | 'fallBackTo'> {
-  return { pin, fallBackTo: { pin, attempts: attempts.length } };
+function markOf({ attempts, rungs }: TaskWork): Mark {
+  return { attempts: attempts.length, rungs: rungs.length };
+}
+
+function standingOn(pin: Pin, work: TaskWork): Pick<TaskWork, 'pin' | 'fallBackTo'> {
+  return { pin, fallBackTo: { pin, ...markOf(work) } };
 }
 
 function fallenBack({ attempts, fallBackTo }: TaskWork): Pick<TaskWork, 'pin' | 'attempts'> {

@@ -157,12 +157,12 @@ export interface TaskWork extends AttemptHistory {
   pin: Pin | null;
   /**
    * What a fresh try goes back to: the newest tree that has passed, been replayed or come from the person, or null for the
-   * start. `attempts` is how many there had been.
+   * start.
    */
-  fallBackTo: { pin: Pin | null; attempts: number };
+  fallBackTo: Mark & { pin: Pin | null };
   rungs: Rung[];
-  /** How many attempts there were when the person last acted on the task. The ladder and its limit count from here. */
-  ladderFrom: number;
+  /** When the person last acted on the task. The ladder and its limit count from here. */
+  ladderFrom: Mark;
   /** The stuck tasks that it did not wait for, on the designer's judgement. */
   aheadOf: string[];
   /** The person's notes that an agent has had, which a new conversation must get again. */
@@ -195,6 +195,12 @@ export interface TaskWork extends AttemptHistory {
   isTickedInPlace: boolean;
   startedAt: string;
   finishedAt: string | null;
+}
+
+/** A moment in a task's work, by how many of each there had been. */
+export interface Mark {
+  attempts: number;
+  rungs: number;
 }
 
 export interface Rung {

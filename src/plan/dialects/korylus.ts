@@ -49,7 +49,11 @@ export function readKorylus(markdown: Markdown, notes: Notes): Reading {
     parents: [],
     leftOut: [],
     language: sections[0]?.name === JAPANESE_TASKS_HEADING ? 'ja' : 'en',
-    tasks: drafts.map(({ task }, index) => ({ ...task, dependsOn: dependencies[index] ?? [] })),
+    tasks: drafts.map(({ task, dependsFields }, index) => {
+      const dependsOn = dependencies[index] ?? [];
+      const isStated = dependsOn.length > 0 && dependsFields.some(({ value }) => value !== '');
+      return { ...task, dependsOn, ...(isStated && { needs: dependsOn }) };
+    }),
     design: sectionText(markdown, (name) => DESIGN_HEADINGS.includes(name)),
     constraints: sectionText(markdown, (name) => CONSTRAINTS_HEADINGS.includes(name)),
   };

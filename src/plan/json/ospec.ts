@@ -88,6 +88,7 @@ function readTaskGraph(json: JsonDocument, notes: Notes): JsonReading {
       protectedAreas: [],
       expectedLines: null,
       dependsOn: task.depends_on.flatMap((id) => ids.get(id) ?? []),
+      needs: task.depends_on.flatMap((id) => ids.get(id) ?? []),
       forPerson: isForPerson(task.title),
       verify: task.verification_commands,
       // A task that must run alone claims the whole tree, and one that conflicts with another claims that one's files.

@@ -12,7 +12,7 @@ const TASKS_SHOWN = 100;
 
 /** The tries that led to the task's rungs since its work last stood, and how each ended. */
 export function triesView(work: TaskWork, logs: ReadonlyMap<string, string>): object[] {
-  const rungs = work.rungs.filter(({ attempts }) => attempts > work.fallBackTo.attempts);
+  const rungs = work.rungs.slice(work.fallBackTo.rungs);
   const tries = rungs.flatMap((rung, index) => {
     const attempts = work.attempts.slice(rungs[index - 1]?.attempts ?? work.fallBackTo.attempts, rung.attempts);
     const said = attempts.flatMap(({ step, role, outcome }) =>

@@ -147,8 +147,7 @@ export class World {
           { type: 'gate_finished', task, result: this.#gate(work, action.kind === 'gate_final') },
         ];
       case 'commit': {
-        if (isAsCommitted(work))
-          return [{ type: 'committed', task, commits: [] }];
+        if (isAsCommitted(work)) return [{ type: 'committed', task, commits: [] }];
         const commit = work.replay?.commits.at(-1) === work.pin.commit ? work.pin.commit : `commit${++this.#count}`;
         this.treeOf.set(commit, work.pin.tree);
         return [{ type: 'committed', task, commits: [commit] }];

@@ -11,6 +11,7 @@ import { sshArguments } from '../../../src/sandbox/docker/ssh.js';
 import { digest } from '../../../src/support/digest.js';
 import { describeWithEngine, dockerRuntime, sandboxSpec, sh, testEngine, testImage } from '../../support/sandboxes.js';
 import { scratchDir, writeFiles } from '../../support/scratch.js';
+import { itInSoak } from '../../support/soak.js';
 
 describe('finding an engine', () => {
   it('tries DOCKER_HOST alone when it is set, and the usual sockets when not', () => {
@@ -94,24 +95,27 @@ describeWithEngine('a project’s Dockerfile', () => {
     return { repoRoot, tools: [], config: { dockerfile: 'ci/Dockerfile' } };
   }
 
-  it('is built once from tracked files, gets authorities, a home and a Node for pilot alone, and has its entry point ignored', async () => {
-    const scene = await project(
-      'COPY . /context\nRUN rm -r "$(command -v node)" /etc/ssl && /usr/sbin/useradd -ou 1000 other\nENV PATH=/tools:$PATH\nENTRYPOINT ["false"]\nUSER root',
-      { 'kept.txt': '', 'big/data': '', '.dockerignore': 'big\nci\n' },
-    );
-    const sandbox = await (await dockerRuntime(scene)).open(sandboxSpec());
-    expect((await sh(sandbox, 'cd /context; find . -type f | sort; id -u')).stdout).toBe(
-      './.dockerignore\n./kept.txt\n1000\n',
-    );
-    expect((await sh(sandbox, 'node --version')).code).toBe(127);
-    expect((await sh(sandbox, 'grep -c BEGIN /etc/ssl/certs/ca-certificates.crt')).stdout).toMatch(/^\d{3}\n$/);
-    expect((await sh(sandbox, 'getent passwd 1000 | cut -d: -f6')).stdout).toBe('/pilot/home\n');
-    expect((await sh(sandbox, 'bash -lc "printenv PATH"')).stdout).toContain(':/tools:');
+  itInSoak(
+    'is built once from tracked files, gets authorities, a home and a Node for pilot alone, and has its entry point ignored',
+    async () => {
+      const scene = await project(
+        'COPY . /context\nRUN rm -r "$(command -v node)" /etc/ssl && /usr/sbin/useradd -ou 1000 other\nENV PATH=/tools:$PATH\nENTRYPOINT ["false"]\nUSER root',
+        { 'kept.txt': '', 'big/data': '', '.dockerignore': 'big\nci\n' },
+      );
+      const sandbox = await (await dockerRuntime(scene)).open(sandboxSpec());
+      expect((await sh(sandbox, 'cd /context; find . -type f | sort; id -u')).stdout).toBe(
+        './.dockerignore\n./kept.txt\n1000\n',
+      );
+      expect((await sh(sandbox, 'node --version')).code).toBe(127);
+      expect((await sh(sandbox, 'grep -c BEGIN /etc/ssl/certs/ca-certificates.crt')).stdout).toMatch(/^\d{3}\n$/);
+      expect((await sh(sandbox, 'getent passwd 1000 | cut -d: -f6')).stdout).toBe('/pilot/home\n');
+      expect((await sh(sandbox, 'bash -lc "printenv PATH"')).stdout).toContain(':/tools:');
 
-    const progress: string[] = [];
-    await dockerRuntime({ ...scene, onProgress: (line) => progress.push(line) });
-    expect(progress).toEqual([]);
-  });
+      const progress: string[] = [];
+      await dockerRuntime({ ...scene, onProgress: (line) => progress.push(line) });
+      expect(progress).toEqual([]);
+    },
+  );
 
   it.each([
     ['has no git', 'RUN rm "$(command -v git)"'],
