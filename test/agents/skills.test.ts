@@ -3,9 +3,10 @@ import { renderPrompt } from '../../src/agents/prompts.js';
 import { withSkill } from '../../src/agents/skills.js';
 import { exits, project } from '../support/project.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 import { agentScene, roleOf } from './scene.js';
 
-test("a prompt calls the repository's skill, which an agent cannot rewrite for the next", async () => {
+itInSoak("a prompt calls the repository's skill, which an agent cannot rewrite for the next", async () => {
   const shop = project({
     files: {
       '.claude/skills/look/SKILL.md': '---\nname: look\n---\nLook hard at $ARGUMENTS.',

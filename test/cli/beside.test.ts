@@ -11,8 +11,9 @@ import { workBeside } from './working-beside.js';
 const ASKS = { result: worked({ status: 'escalated' }) };
 const implemented = (shop) => stepsOf(shop).filter((step) => step.startsWith('implement')).length;
 
-it('ends as a calm night does, whatever git commands come between, and leaves what the person has', () =>
-  workBeside(1));
+itInSoak('ends as a calm night does, whatever git commands come between, and leaves what the person has', () =>
+  workBeside(1),
+);
 itInSoak.each(Array.from({ length: 24 }, (_, index) => index + 2))('does so with seed %i', workBeside);
 
 it('goes on through `git clean -xdf`, during a run and after it, with its plan, logs, reports and answers', async () => {
@@ -48,7 +49,7 @@ itInSoak('brings deleted branches back, unless they are merged, and refills a lo
   expect(shop.subjects('main..plan-1-2')).toEqual(['Write another']);
 });
 
-it('follows a repository that is moved during a run, and leaves nothing at the old place', async () => {
+itInSoak('follows a repository that is moved during a run, and leaves nothing at the old place', async () => {
   const shop = standInProject({});
   const moved = join(shop.dir, 'moved');
   shop.setActs({ review: [{ shell: `mv '${shop.root}' '${moved}'` }, {}] });

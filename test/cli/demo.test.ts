@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { newUser } from '../support/project.js';
 import { containersOf, describeWithEngine, testImage } from '../support/sandboxes.js';
 import { itInSoak } from '../support/soak.js';
@@ -18,7 +18,7 @@ async function runDemo(user: ReturnType<typeof newUser>) {
   return all;
 }
 
-it('runs the demo on the host runtime when no engine answers, and says so', async () => {
+itInSoak('runs the demo on the host runtime when no engine answers, and says so', async () => {
   expect(await runDemo(newUser('host'))).toContain('The demo uses the host runtime instead.');
 });
 

@@ -108,7 +108,7 @@ describe('an OpenSpec change', () => {
   });
 });
 
-it("leaves a person's item unticked and in the checklist, and goes on", async () => {
+itInSoak("leaves a person's item unticked and in the checklist, and goes on", async () => {
   const plan = '## 1. Work\n\n- [ ] 1.1 Write the note\n- [ ] 1.2 Sign it in ink\n';
   const shop = project({
     plan,

@@ -17,7 +17,7 @@ const download = (url: string) => `no_proxy= NO_PROXY= git ls-remote ${url}/`;
 const emptySite = () => site((_, response) => response.end());
 const sandboxOf = (shop: ReturnType<typeof project>) => parseConfig(shop.read('koryluspilot.toml'), 'config').sandbox;
 
-it("opens what the person's manager names, asks about any other host, and keeps the comments", async () => {
+itInSoak("opens what the person's manager names, asks about any other host, and keeps the comments", async () => {
   const [registry, stranger] = [await emptySite(), await emptySite()];
   const bin = scratchDir();
   writeFileSync(join(bin, 'go'), `#!/bin/sh\n[ "$2" != GOPROXY ] || echo ${registry.url}`, { mode: 0o755 });

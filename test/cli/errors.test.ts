@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { exits, newUser, ONE_TASK, planOf, project } from '../support/project.js';
 import { writeFiles } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 
 function expectClearError({ exitCode, stderr }: { exitCode?: number; stderr: string }, ...phrases: string[]) {
   expect(exitCode, stderr).toBe(1);
@@ -36,7 +37,7 @@ it('refuses a plan with no tasks, and one that is not there', async () => {
   expectClearError(await shop.pilot('status'), 'No plan has been run');
 });
 
-it('refuses a plan in another encoding, and does not tick one that becomes so during a run', async () => {
+itInSoak('refuses a plan in another encoding, and does not tick one that becomes so during a run', async () => {
   const shell = `printf '## Tasks\\n- [ ] **1-1**: Caf\\351\\n' > "$(cat path)"`;
   const shop = project({ trackPlan: false, turns: [{ step: 'implement', shell: `${shell}; echo note > note` }] });
   const [path, latin1] = [join(shop.root, 'plan.md'), Buffer.from('## Tasks\n- [ ] **1-1**: Café\n', 'latin1')];

@@ -12,7 +12,7 @@ const causes = (shop: Pick<ReturnType<typeof project>, 'events'>) =>
   shop.events('attempt_finished').map(({ outcome }) => outcome.failure?.cause ?? outcome.kind);
 
 describe('a CLI that', () => {
-  it('gives its result and never exits keeps its success', async () => {
+  itInSoak('gives its result and never exits keeps its success', async () => {
     const shop = standInProject({ implement: [{ end: 'linger' }] });
     await exits(0, shop.run());
     expect(causes(shop)).toEqual(['worked', 'reviewed']);
@@ -29,7 +29,7 @@ describe('a CLI that', () => {
     ]);
   });
 
-  it('prints a line of 70 MB has it skipped, and both ends of it logged', async () => {
+  itInSoak('prints a line of 70 MB has it skipped, and both ends of it logged', async () => {
     const shop = standInProject({ implement: [{ flood: { lines: 1, bytes: 70e6 } }] });
     expect(await exits(0, shop.run())).toContain('too long to read');
     const log = shop.read(shop.events('attempt_started')[0].log);
@@ -40,7 +40,7 @@ describe('a CLI that', () => {
     ]);
   });
 
-  it('fails at once every time stops the run with its message after three tries', async () => {
+  itInSoak('fails at once every time stops the run with its message after three tries', async () => {
     const shop = standInProject({ implement: [{ crash: 'unknown option --frobnicate' }] });
     expect(await exits(2, shop.run())).toMatch(/agent_failed.+unknown option --frobnicate/s);
     expect(shop.calls('implement')).toHaveLength(3);
@@ -61,7 +61,7 @@ describe('a CLI that', () => {
 });
 
 describe("an agent's word does not", () => {
-  it('pass the tests', async () => {
+  itInSoak('pass the tests', async () => {
     const claim = [{ result: worked({ summary: 'All tests pass.' }) }];
     const config = { sandbox: { runtime: 'host' }, gate: { commands: ['test ! -e 1-1.txt'] } };
     const shop = standInProject({ implement: claim, rework: claim }, { config });
@@ -90,7 +90,7 @@ describe("an agent's word does not", () => {
   });
 });
 
-it('asks once when the usage query fails, warns, and goes on', async () => {
+itInSoak('asks once when the usage query fails, warns, and goes on', async () => {
   const shop = standInProject({ usage: [{ error: '429 Too Many Requests' }] }, { plan: TWO_TASKS });
   const output = await exits(0, shop.run());
   expect(output.match(/The usage of claude is unknown.*/g)).toEqual([expect.stringContaining('429')]);
@@ -98,7 +98,7 @@ it('asks once when the usage query fails, warns, and goes on', async () => {
   expect(await exits(1, shop.pilot('usage'))).toContain('429 Too Many Requests');
 });
 
-it('gives a sign-in to one CLI at a time, across plans, and can be paused meanwhile', async () => {
+itInSoak('gives a sign-in to one CLI at a time, across plans, and can be paused meanwhile', async () => {
   const shop = project();
   const held = await Promise.all(
     ['implementer', 'reviewer'].map((role) => tryLock(join(shop.dataDir, 'sign-ins', role))),
@@ -115,7 +115,7 @@ it('gives a sign-in to one CLI at a time, across plans, and can be paused meanwh
   expect(stepsOf(shop)).toEqual([]);
 });
 
-it('pins the files of every attempt in the hub, failed ones too', async () => {
+itInSoak('pins the files of every attempt in the hub, failed ones too', async () => {
   const shop = project({ turns: [{ step: 'implement', shell: 'echo precious > work.txt', fault: 'unauthorized' }] });
   await exits(2, shop.run());
   const hub = (...args: string[]) => shop.git(`--git-dir=${shop.dataDir}/shop/hub.git`, ...args);

@@ -94,7 +94,7 @@ itInSoak('tells the reviewer and the report when tests were bent to fit, or test
   ]);
 });
 
-it('selects commands by path, formats first, reports a flake, and labels what no command covers', async () => {
+itInSoak('selects commands by path, formats first, reports a flake, and labels what no command covers', async () => {
   const web = { run: 'test "$(cat page.js)" = "$WANTED"', paths: ['web/**'], dir: 'web', env: { WANTED: 'TIDY' } };
   const flaky = { run: 'test -e tried || { touch tried; false; }', paths: ['web/**'] };
   const shop = project({

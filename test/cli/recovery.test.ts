@@ -16,7 +16,7 @@ const breaks = (name: string, more = {}) => ({
 });
 
 describeWithEngine('a rough night', () => {
-  it('meets an outage, every rung and a kill, and ends with the right trees', async () => {
+  itInSoak('meets an outage, every rung and a kill, and ends with the right trees', async () => {
     const shop = project({
       runtime: 'docker',
       plan: planOf('**1-1**: Sell\n  - It takes cards', '**1-2**: Ship'),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { expectClearError } from '../support/newcomer.js';
 import { exits, project } from '../support/project.js';
 import { writeFiles } from '../support/scratch.js';
@@ -36,7 +36,7 @@ itInSoak(
   },
 );
 
-it('stops for what a commit would leave out, and keeps a huge file out of the repository', async () => {
+itInSoak('stops for what a commit would leave out, and keeps a huge file out of the repository', async () => {
   const shop = project({
     files: { '.gitignore': 'lib/\n' },
     turns: [

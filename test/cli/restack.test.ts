@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { request } from 'undici';
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { serve } from '../report/served.js';
 import { exits, type Project, project, stepsOf, TWO_TASKS, WRITE_NOTE } from '../support/project.js';
 import { itInSoak } from '../support/soak.js';
@@ -34,31 +34,34 @@ itInSoak('redoes a middle task and keeps the later one, with no agent for that',
   expect(await exits(1, shop.pilot('drop', '9'))).toContain('Name one of: 1-1, 1-2, 1-3');
 });
 
-it('hands a conflict to the implementer once, has the result reviewed, and moves no branch that is checked out', async () => {
-  const shop = project({
-    turns: [
-      { step: 'rework', expect_prompt: ['These files conflict', '- 1-1.txt'] },
-      { step: 'rework', shell: 'printf "theirs\\nnote\\n" > 1-1.txt' },
-    ],
-  });
-  await exits(0, shop.run());
-  commitOn(shop, 'main', { '1-1.txt': 'theirs\n' });
-  expect(await exits(2, shop.pilot('sync'))).toMatch(/gate: conflict.+markers left: 1-1.txt/s);
-  expect(shop.git('show', 'plan-1-1-wip:1-1.txt')).toContain('<<<<<<<');
-  expect(shop.git('show', 'plan-1-1:1-1.txt')).toBe('note');
+itInSoak(
+  'hands a conflict to the implementer once, has the result reviewed, and moves no branch that is checked out',
+  async () => {
+    const shop = project({
+      turns: [
+        { step: 'rework', expect_prompt: ['These files conflict', '- 1-1.txt'] },
+        { step: 'rework', shell: 'printf "theirs\\nnote\\n" > 1-1.txt' },
+      ],
+    });
+    await exits(0, shop.run());
+    commitOn(shop, 'main', { '1-1.txt': 'theirs\n' });
+    expect(await exits(2, shop.pilot('sync'))).toMatch(/gate: conflict.+markers left: 1-1.txt/s);
+    expect(shop.git('show', 'plan-1-1-wip:1-1.txt')).toContain('<<<<<<<');
+    expect(shop.git('show', 'plan-1-1:1-1.txt')).toBe('note');
 
-  shop.git('switch', '--quiet', 'plan-1-1');
-  const held = await exits(2, shop.resume());
-  expect(held).toContain('plan-1-1 is checked out');
-  expect(held).not.toContain('Finished 1 task');
-  shop.git('switch', '--quiet', 'main');
-  await exits(0, shop.resume());
-  expect(stepsOf(shop).slice(2)).toEqual(['rework implementer', 'rework implementer', 'review reviewer']);
-  expect([shop.subjects('main..plan-1-1'), shop.git('show', 'plan-1-1:1-1.txt')]).toEqual([
-    ['Write a note'],
-    'theirs\nnote',
-  ]);
-});
+    shop.git('switch', '--quiet', 'plan-1-1');
+    const held = await exits(2, shop.resume());
+    expect(held).toContain('plan-1-1 is checked out');
+    expect(held).not.toContain('Finished 1 task');
+    shop.git('switch', '--quiet', 'main');
+    await exits(0, shop.resume());
+    expect(stepsOf(shop).slice(2)).toEqual(['rework implementer', 'rework implementer', 'review reviewer']);
+    expect([shop.subjects('main..plan-1-1'), shop.git('show', 'plan-1-1:1-1.txt')]).toEqual([
+      ['Write a note'],
+      'theirs\nnote',
+    ]);
+  },
+);
 
 itInSoak('shows what each edit of the plan will do, and does it on approval', async () => {
   const shop = project({ plan: THREE, trackPlan: false });

@@ -78,7 +78,7 @@ describe('a finished run', () => {
     expect(shop.filesOn('plan-1-1')).not.toContain('plan.md');
   });
 
-  it("drops an agent's edits to the plan", async () => {
+  itInSoak("drops an agent's edits to the plan", async () => {
     const shop = project({
       turns: [{ step: 'implement', shell: 'echo note > note.txt; echo "- [x] all done" > plan.md' }],
     });

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { project } from '../support/project.js';
 import { containersOf, describeWithEngine, testEngine } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
 async function loopbackServer() {
   const hits: string[] = [];
@@ -122,38 +123,41 @@ describeWithEngine('in containers', () => {
       expect(JSON.stringify(await docker.getContainer(Id).inspect())).not.toContain('host-secret');
   });
 
-  it('gives the gate no login and no route to a model, even when allow_hosts covers it, and records refusals', async () => {
-    const [model, registry, other] = await Promise.all([loopbackServer(), loopbackServer(), loopbackServer()]);
-    const ask = `node ask.cjs /v1/messages http://${model.host}/m http://${registry.host}/r http://${other.host}/o`;
-    const shop = project({
-      runtime: 'docker',
-      files: { 'ask.cjs': ASK },
-      config: {
-        sandbox: { allow_hosts: [model.host, registry.host] },
-        roles: {
-          implementer: { tool: 'claude' },
-          reviewer: { tool: 'codex', auth: 'api-key', base_url: `http://${model.host}/v1` },
+  itInSoak(
+    'gives the gate no login and no route to a model, even when allow_hosts covers it, and records refusals',
+    async () => {
+      const [model, registry, other] = await Promise.all([loopbackServer(), loopbackServer(), loopbackServer()]);
+      const ask = `node ask.cjs /v1/messages http://${model.host}/m http://${registry.host}/r http://${other.host}/o`;
+      const shop = project({
+        runtime: 'docker',
+        files: { 'ask.cjs': ASK },
+        config: {
+          sandbox: { allow_hosts: [model.host, registry.host] },
+          roles: {
+            implementer: { tool: 'claude' },
+            reviewer: { tool: 'codex', auth: 'api-key', base_url: `http://${model.host}/v1` },
+          },
+          gate: {
+            commands: [
+              ask,
+              'env; cat /proc/self/mounts; find / -xdev -name .credentials.json -o -name auth.json 2>/dev/null; true',
+            ],
+          },
         },
-        gate: {
-          commands: [
-            ask,
-            'env; cat /proc/self/mounts; find / -xdev -name .credentials.json -o -name auth.json 2>/dev/null; true',
-          ],
-        },
-      },
-    });
-    const { exitCode, all } = await shop.run();
+      });
+      const { exitCode, all } = await shop.run();
 
-    expect(exitCode, all).toBe(0);
-    const [asked, looked] = shop.events('gate_finished').at(-1).result.commands;
-    expect(asked.output).toMatch(/\/v1\/messages 4\d\d/);
-    expect([model.hits, other.hits, [...new Set(registry.hits)]]).toEqual([[], [], ['/r']]);
-    expect(looked.output).toContain('HTTP_PROXY=');
-    expect(looked.output).not.toMatch(/ANTHROPIC|CLAUDE|CODEX|OPENAI|PILOT_TOKEN|credentials|auth\.json/);
-    const { refused_hosts } = await shop.status();
-    expect(refused_hosts.map(({ role, host }) => `${role} ${host}`).sort()).toEqual(
-      [`gate ${model.host}`, `gate ${other.host}`].sort(),
-    );
-    expect((await shop.pilot('status')).stdout).toContain(other.host);
-  });
+      expect(exitCode, all).toBe(0);
+      const [asked, looked] = shop.events('gate_finished').at(-1).result.commands;
+      expect(asked.output).toMatch(/\/v1\/messages 4\d\d/);
+      expect([model.hits, other.hits, [...new Set(registry.hits)]]).toEqual([[], [], ['/r']]);
+      expect(looked.output).toContain('HTTP_PROXY=');
+      expect(looked.output).not.toMatch(/ANTHROPIC|CLAUDE|CODEX|OPENAI|PILOT_TOKEN|credentials|auth\.json/);
+      const { refused_hosts } = await shop.status();
+      expect(refused_hosts.map(({ role, host }) => `${role} ${host}`).sort()).toEqual(
+        [`gate ${model.host}`, `gate ${other.host}`].sort(),
+      );
+      expect((await shop.pilot('status')).stdout).toContain(other.host);
+    },
+  );
 });

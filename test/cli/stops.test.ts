@@ -40,7 +40,7 @@ async function finishes(running: ReturnType<Project['resume']>) {
 }
 
 describe('each stop is cleared by its printed command', () => {
-  it('plan_changed and config_changed, which a tick or new line ends do not cause', async () => {
+  itInSoak('plan_changed and config_changed, which a tick or new line ends do not cause', async () => {
     const shop = project({ plan: TWO_TASKS, turns: [{ step: 'implement', result: ESCALATE }, WRITE_NOTE] });
     await stopsAs('escalated', shop);
     const reworded = TWO_TASKS.replace('Write a note', 'Write a poem');

@@ -5,12 +5,13 @@ import { describe, expect, it } from 'vitest';
 import { ROLES } from '../../src/flow/state.js';
 import { PILOT } from '../support/project.js';
 import { writeFiles } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 import { check, FILES, FLOW, finding, flowScene, headerOf, PLAN, planOf, review } from './scene.js';
 
 const AGENT = fileURLToPath(new URL('agent.mjs', import.meta.url));
 const TWO_TASKS = planOf('**1-1**: 一', '**1-2**: 二');
 
-it('takes three agents through a request for changes to the end, and then to a second report', async () => {
+itInSoak('takes three agents through a request for changes to the end, and then to a second report', async () => {
   const shop = flowScene();
   writeFiles(shop.dir, { 'bin/pilot': `#!/bin/sh\nexec '${process.execPath}' '${PILOT}' "$@"\n` });
   chmodSync(join(shop.dir, 'bin/pilot'), 0o755);

@@ -6,6 +6,7 @@ import { Hub, PILOT_IDENTITY } from '../../src/git/hub.js';
 import { readInstructions } from '../../src/git/instructions.js';
 import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 
 async function scene(files: Record<string, string> = { 'a.txt': 'a\n', '.gitignore': 'ignored\n' }) {
   const hub = await Hub.open(join(scratchDir(), 'hub.git'), { PATH: process.env.PATH });
@@ -83,7 +84,7 @@ it('reads guidance once when one file links to the other, and only names nested 
   });
 });
 
-it("merges the hub's packs, twice at once, and keeps trees that no ref holds yet", async () => {
+itInSoak("merges the hub's packs, twice at once, and keeps trees that no ref holds yet", async () => {
   const { hub, sandbox, clone, commit } = await scene();
   const trees = [];
   for (let count = 0; count < 25; count++) {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect } from 'vitest';
 import { shippedPath } from '../../src/support/shipped.js';
 import { shellWord } from '../../src/support/text.js';
 import { exits, project, stepsOf } from '../support/project.js';
@@ -6,7 +6,7 @@ import { describeWithEngine } from '../support/sandboxes.js';
 import { itInSoak } from '../support/soak.js';
 
 function gatesNewLines(runtime: 'host' | 'docker') {
-  (runtime === 'host' ? it : itInSoak)('sends back a task’s violations, and not those of the base', async () => {
+  itInSoak('sends back a task’s violations, and not those of the base', async () => {
     const shop = project({
       runtime,
       files: { 'old.ts': '// Go 言語\n', 'old.md': '一。二。\n' },
@@ -32,7 +32,7 @@ function gatesNewLines(runtime: 'host' | 'docker') {
 describe('the linter in a gate on the host', () => gatesNewLines('host'));
 describeWithEngine('the linter in a gate in a container', () => gatesNewLines('docker'));
 
-it('names the base behind a gate runner too, whose owner provides the linter', async () => {
+itInSoak('names the base behind a gate runner too, whose owner provides the linter', async () => {
   const linter = [process.execPath, shippedPath('dist/cli/koryluslint.js')].map(shellWord).join(' ');
   const shop = project({
     files: { 'old.ts': '// Go 言語\n' },

@@ -1,21 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { Journal, readJournal, readState } from '../../src/store/journal.js';
 import { readReplies } from '../../src/store/page-answers.js';
 import { foldersOf } from '../../src/store/places.js';
 import { exits, PILOT, RECORD, RECORD_COPY, WRITE_NOTE } from '../support/project.js';
 import { scratchDir } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
 import { FIXTURES, THIS_BUILD, workspace } from './workspace.mjs';
 
-const IS_SOAK = Boolean(process.env.PILOT_TEST_SOAK);
 const NOT_KILLED = 7;
 
-// `make soak` kills at every change to a file, and finishes each of those runs.
-it('moves a run of format 1 into the record whole, wherever a kill falls', { timeout: 1_800_000 }, async () => {
+// It kills at every change to a file, and finishes each of those runs.
+itInSoak('moves a run of format 1 into the record whole, wherever a kill falls', { timeout: 1_800_000 }, async () => {
   let kills = 0;
-  for (let step = 1, isOver = false; !isOver; step += IS_SOAK || step < 9 ? 1 : 12) {
+  for (let step = 1, isOver = false; !isOver; step++) {
     const shop = workspace(THIS_BUILD, scratchDir());
     shop.restore(join(FIXTURES, '0.1.0/answered.tar.gz'));
     shop.setScript([{ task: '1-2', ...WRITE_NOTE, expect_prompt: 'Green, please' }]);
@@ -36,7 +36,6 @@ it('moves a run of format 1 into the record whole, wherever a kill falls', { tim
     shop.git('clean', '-xdfq', 'tmp');
     expect(await look()).toEqual(before);
     expect(existsSync(join(run.record, 'logs/1-1/001-implement.jsonl'))).toBe(true);
-    if (!IS_SOAK && !isOver) continue;
     await exits(0, shop.pilot('run'));
     expect((await shop.status()).tasks).toMatchObject([{ state: 'dropped' }, { state: 'done' }]);
   }

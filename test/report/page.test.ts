@@ -10,7 +10,7 @@ const markup = (field: string) =>
 const VERIFICATION = 'docs/private/plans/files/plan/verification';
 
 describeWithBrowser('the report in a browser', () => {
-  it('takes an NG through new work to version 2, and an OK to verified', async () => {
+  itInSoak('takes an NG through new work to version 2, and an OK to verified', async () => {
     const verification_items = ['Read the note', 'Print the note'].map((title) => ({ title, expected: 'It is kind.' }));
     const shop = project({
       turns: [

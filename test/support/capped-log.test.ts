@@ -12,7 +12,10 @@ async function logOf(megabytes: number) {
     Readable.from(['First.', ...Array(megabytes).fill(Buffer.alloc(2 ** 20, '-')), 'Last.']),
     await CappedLog.open(path),
   );
-  return readFileSync(path, 'utf8').replace(/-+/g, (run) => `<${run.length}>`);
+  // In two steps, since one match of so many characters can overflow the stack.
+  return readFileSync(path, 'utf8')
+    .replace(/-{1,65536}/g, (run) => `<${run.length}>`)
+    .replace(/(<\d+>)+/g, (runs) => `<${runs.match(/\d+/g).reduce((sum, length) => sum + Number(length), 0)}>`);
 }
 
 it('keeps all of 19 MB', async () => expect(await logOf(19)).toBe(`First.<${19 * 2 ** 20}>Last.`));

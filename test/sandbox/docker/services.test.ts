@@ -12,6 +12,7 @@ import {
   testImage,
 } from '../../support/sandboxes.js';
 import { scratchDir } from '../../support/scratch.js';
+import { itInSoak } from '../../support/soak.js';
 
 const COUNTER = `let n = 0;
 setTimeout(() => http.createServer((_, r) => r.end(process.env.WORD + ++n)).listen(7000), 500)`;
@@ -54,7 +55,7 @@ describeWithEngine('a service', () => {
     expect((await sh(await runtime.openFresh(sandboxSpec()), visit('db'))).stdout).toBe('visit 1\n');
   });
 
-  test('stops by itself when pilot is killed', async () => {
+  itInSoak('stops by itself when pilot is killed', async () => {
     const gate = { commands: ['echo begun; sleep 600'] };
     const shop = project({ runtime: 'docker', config: { gate, sandbox: { services: [counter] } } });
     const running = shop.run();
