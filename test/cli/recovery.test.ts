@@ -222,3 +222,32 @@ itInSoak('asks again for a review that used no tool or recommends nothing, then 
   expect(stepsOf(shop)).toEqual(['implement implementer', 'review reviewer', 'review reviewer']);
   expect((await reportOf(shop)).doubts.map(({ kind }) => kind)).toEqual(['unexamined', 'deferred']);
 });
+
+itInSoak.each(['claude', 'codex'])(
+  'takes %s through blips, a Retry-After, a 400 and a refusal, to an empty balance',
+  async (tool) => {
+    const blip = { step: 'implement', shell: 'echo more >> note.txt', fault: 'overloaded' };
+    const shop = project({
+      config: { roles: { implementer: { tool }, reviewer: { tool } }, recovery: { outage: '1m' } },
+      turns: [
+        ...[blip, blip, { ...blip, retry_after: '25s' }],
+        { step: 'implement', fault: 'bad_request' },
+        { step: 'implement', fault: 'refusal' },
+        { step: 'implement', shell: 'echo last >> note.txt' },
+        { step: 'review', fault: 'no_balance' },
+        { step: 'review' },
+      ],
+    });
+    expect(await exits(2, shop.run())).toContain('The account of reviewer has no balance left.');
+    const [started, ended] = ['attempt_started', 'attempt_finished'].map(shop.events);
+    expect(ended.map(({ outcome }) => outcome.failure?.cause ?? outcome.kind).join(' ')).toBe(
+      'transient transient transient lost_conversation refusal worked balance',
+    );
+    expect(Date.parse(started[3].at)).toBeGreaterThanOrEqual(ended[2].outcome.failure.resetsAt);
+    expect(ended.slice(0, 4).map(({ toolCalls }) => Math.sign(toolCalls))).toEqual([1, 1, 1, 0]);
+    const conversations = shop.events('conversation_known').map(({ conversation }) => conversation);
+    expect(conversations.slice(0, 6).map((id) => conversations.indexOf(id))).toEqual([0, 0, 0, 0, 4, 5]);
+    await exits(0, shop.resume());
+    expect(shop.git('show', 'plan-1-1:note.txt')).toBe('more\nmore\nmore\nlast');
+  },
+);

@@ -2,10 +2,9 @@ import { oneLine } from '../../support/text.js';
 import type { ReviewFinding } from '../format/results.js';
 import type { PlanTask } from '../format/tasks.js';
 import { finalReviewOf, mendOf } from '../state/final-review.js';
-import { lastOwnGate, type StartedTask, workResults } from '../state/queries.js';
+import { freeTaskId, lastOwnGate, type StartedTask, workResults } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import type { Action } from './actions.js';
-import { unusedId } from './ladder.js';
 import { automaticAnswer } from './review-findings.js';
 
 // What the final review finds is mended once, as one more task on top of the stack.
@@ -15,7 +14,7 @@ export function addMend(state: RunState): Action | null {
   const all = finalReviewOf(state)?.result.findings ?? [];
   const findings = all.filter((finding) => remedyFor(finding) !== undefined);
   if (findings.length === 0 || mendOf(state) !== undefined) return null;
-  const id = unusedId(`final-${state.tasks.filter(({ origin }) => origin?.kind === 'mend').length + 1}`, state);
+  const id = freeTaskId(`final-${state.tasks.filter(({ origin }) => origin?.kind === 'mend').length + 1}`, state);
   const positions = findings.map((finding) => all.indexOf(finding));
   return { kind: 'add_mend', task: id, event: { type: 'mend_added', plan: planOf(id, findings), findings: positions } };
 }

@@ -1,6 +1,6 @@
 import type { RungName } from '../format/records.js';
 import { blocking, trackedFindings, withStatus } from '../state/finding-status.js';
-import { isOpen, type StartedTask } from '../state/queries.js';
+import { freeTaskId, isOpen, type StartedTask } from '../state/queries.js';
 import { replanOf } from '../state/recovery.js';
 import type { Rung, RunState, TaskWork } from '../state/state.js';
 import type { Action } from './actions.js';
@@ -111,13 +111,8 @@ function replanning(task: StartedTask, rung: Rung, state: RunState): Action | nu
     return action.kind === 'stop' ? null : action;
   }
   if (result.split.length === 0 || !canSplit(task, state)) return null;
-  const parts = result.split.map((part, index) => ({ ...part, id: unusedId(`${id}-part${index + 1}`, state) }));
+  const parts = result.split.map((part, index) => ({ ...part, id: freeTaskId(`${id}-part${index + 1}`, state) }));
   return { kind: 'split', task: id, event: { type: 'task_split', task: id, parts } };
-}
-
-export function unusedId(wanted: string, state: RunState): string {
-  const isTaken = state.tasks.some(({ plan }) => plan.id.toLowerCase() === wanted.toLowerCase());
-  return isTaken ? unusedId(`${wanted}b`, state) : wanted;
 }
 
 /** The role whose tree is the newest. */

@@ -33,6 +33,12 @@ export function findTask({ tasks }: RunState, id: string | null): TaskState | un
   return tasks.find(({ plan }) => plan.id === id);
 }
 
+/** For a task that pilot makes. */
+export function freeTaskId(wanted: string, state: RunState): string {
+  const isTaken = state.tasks.some(({ plan }) => plan.id.toLowerCase() === wanted.toLowerCase());
+  return isTaken ? freeTaskId(`${wanted}b`, state) : wanted;
+}
+
 export function startedTask(state: RunState, id: string): StartedTask {
   const task = findTask(state, id);
   if (task === undefined || !isStarted(task)) throw new Error(`Task ${id} has not started.`);

@@ -1,26 +1,21 @@
 import type { Config, ProtectedArea } from '../../config/config.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
-import { remedyFor } from '../../core/policy/final-mend.js';
-import { type AnsweredFinding, answeredFindings } from '../../core/policy/review-findings.js';
 import { wasCutOff } from '../../core/state/attempts.js';
-import { placeOf } from '../../core/state/finding-status.js';
 import {
   describeHandEdit,
   gatedWith,
   historyOf,
   leftForPerson,
   listedTasks,
-  type StartedTask,
   stackOf,
   startedTask,
   summaryOf,
   taskStatus,
-  tipOf,
   topOfStack,
   workResults,
 } from '../../core/state/queries.js';
-import type { AttemptHistory, RunState, TaskWork } from '../../core/state/state.js';
+import type { AttemptHistory, RunState } from '../../core/state/state.js';
 import { openFeedback } from '../../core/state/versions.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import { readInstructions } from '../../git/instructions.js';
@@ -30,6 +25,7 @@ import type { Context } from '../context.js';
 import { diffView } from './diff-view.js';
 import { commandView, gateView } from './gate-view.js';
 import { replanView, triesView } from './recovery-view.js';
+import { changeView, reviewsView } from './review-view.js';
 import { stackCriteria } from './stack-criteria.js';
 
 /** Beyond these a prompt would grow with the plan, and the agent can read the rest in its sandbox. */
@@ -37,7 +33,6 @@ const NEIGHBOURS_SHOWN = 15;
 const TEXT_SHOWN = 60_000;
 const DOCUMENTS_SHOWN = 40_000;
 const CRITERION_SHOWN = 1500;
-const FIX_DIFF_BYTES_SHOWN = 50_000;
 
 /** The paths, inside, of the plan's copy and of the gate's logs. */
 interface Copies {
@@ -148,36 +143,6 @@ async function taskView(
   };
 }
 
-function reviewsView({ work: { reviews, commits, attempts, fallBackTo }, origin }: StartedTask, role: string): object {
-  const last = reviews.at(-1);
-  const ofMend = (origin?.kind === 'mend' ? origin.findings : []).map((finding) => ({
-    finding,
-    choices: [remedyFor(finding) ?? ''],
-    reply: '',
-    deferred: false,
-  }));
-  const isDue =
-    last?.commit === commits.at(-1) || attempts.slice(fallBackTo.attempts).some(({ step }) => step === 'fix');
-  const chosen = last === undefined ? ofMend : isDue ? answeredFindings(last) : [];
-  return {
-    earlierFindings: reviews.flatMap(answeredFindings).map(findingView),
-    fixes: chosen.filter(({ deferred }) => !deferred).map(findingView),
-    isOwnReview: last?.role === role,
-    declined: last?.unmade?.why === 'declined' ? oneLine(last.unmade.reason, 3000) : '',
-  };
-}
-
-/** The task's whole diff, and for a later review also what has changed since the one before. */
-async function changeView(work: TaskWork, context: Context): Promise<object> {
-  const seen = work.reviews.at(-1)?.commit ?? '';
-  const hasFix = work.commits.slice(0, -1).includes(seen);
-  const [whole, fix] = await Promise.all([
-    diffView(work.start.commit, tipOf(work), context),
-    hasFix ? diffView(seen, tipOf(work), context, FIX_DIFF_BYTES_SHOWN) : null,
-  ]);
-  return { ...whole, sinceReview: fix && { ...fix, commit: seen } };
-}
-
 function sandboxView({ sandbox, report }: Config): object {
   return {
     allowHosts: sandbox.allowHosts.join(', '),
@@ -232,10 +197,6 @@ function areaView(
   ].join(', ');
   const { name, label, reviewPoints: points } = area;
   return { name, label, extent, points, declared: declaration !== undefined, note: declaration?.note ?? '' };
-}
-
-function findingView({ finding: { title, detail, path, line, repeats }, ...answer }: AnsweredFinding): object {
-  return { title: oneLine(title), detail, repeats, place: placeOf({ path, line }), ...answer };
 }
 
 function shortened(text: string): string {
