@@ -11,6 +11,8 @@ export interface WatchedCall extends AgentSettings {
   sandbox: Sandbox;
   /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
   logFile: string;
+  /** Called just before the log's folder is made. */
+  beforeLogging?(): void;
   limits: TimeLimits;
   signal: AbortSignal;
   /** The last event is the outcome's `ending`. */
@@ -67,6 +69,7 @@ export async function watchCli(command: CliCommand, attempt: WatchedCall, diagno
 
   try {
     const signal = AbortSignal.any([attempt.signal, stop.signal, broken.signal]);
+    attempt.beforeLogging?.();
     const { code } = await withOutputLog(attempt.logFile, { unlogged: unlogged.stdout, onChunk, onError }, (stdout) =>
       withOutputLog(`${attempt.logFile}.stderr`, errors, (stderr) =>
         attempt.sandbox.run({ ...command, signal, stdout, stderr }),

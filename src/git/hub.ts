@@ -131,7 +131,6 @@ export class Hub {
     return listing.split('\0').filter(Boolean);
   }
 
-  /** The first `maxBytes` of the diff between two commits, without one path. */
   /** Gives `use` the path of a file that does not exist yet, and removes it afterwards. */
   withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
     return withScratchFile(use, join(this.git.dir, `scratch-${process.pid}-`));

@@ -18,6 +18,7 @@ import type { Attempt, RunState } from '../../core/state/state.js';
 import type { Clone } from '../../gate/clone.js';
 import { GATE_ENV } from '../../gate/commands.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
+import { makeRunsDir } from '../../store/copies.js';
 import type { Context } from '../context.js';
 import { nextLog } from '../deps.js';
 import { promptView } from '../prompts/prompt-view.js';
@@ -71,6 +72,8 @@ export async function attempt<Result extends WorkResult>(
     conversation: spec.conversation,
     env: { ...GATE_ENV, PILOT_TASK: subjectOf(spec, state), PILOT_STEP: step },
     logFile,
+    // After a `git clean`, the log would otherwise show among the person's untracked files.
+    beforeLogging: () => makeRunsDir(context.repository),
     limits: config.limits,
     // A script's turn that was cut short would count as played.
     budgetUsd: isScripted ? null : budgetToSpend(state, meter.stepsUnderWay - 1),
