@@ -1,5 +1,10 @@
+import { cpSync } from 'node:fs';
 import { defineConfig } from 'rolldown';
 import license from 'rollup-plugin-license';
+
+// Its package would bring 45 MB of native code to every install.
+for (const file of ['tree-sitter-kotlin.wasm', 'LICENSE'])
+  cpSync(`node_modules/@tree-sitter-grammars/tree-sitter-kotlin/${file}`, `dist/grammars/${file}`);
 
 // Replaces the compiled `pilot` command with a bundle, because Node 20 takes a second to load its modules one by one.
 export default defineConfig({

@@ -46,14 +46,9 @@ export class CommandRunner {
     this.#deps = deps;
   }
 
-  /** A failure is run once more, so that a flake costs no rework. */
-  async runWithRetry(sandbox: Sandbox, command: ProjectCommand, launch?: Launcher): Promise<CommandRun> {
-    const first = await this.run(sandbox, command, launch);
-    if (!hasFailed(first)) return first;
-    const second = await this.run(sandbox, command, launch);
-    return hasFailed(second)
-      ? second
-      : { ...second, flaky: true, output: first.output, failures: first.failures, log: first.log };
+  /** The path on this machine of a run's log. */
+  fileOf({ log }: CommandRun): string {
+    return join(this.#deps.repoRoot, log);
   }
 
   async run(sandbox: Sandbox, { run, dir, env }: ProjectCommand, launch: Launcher = inShell): Promise<CommandRun> {

@@ -9,9 +9,13 @@ export interface FileKinds {
   isGenerated(file: Pick<ChangedFile, 'path' | 'oldPath' | 'before'>): boolean;
 }
 
-const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__snapshots__|__mocks__|e2e|testdata|fixtures?)\//;
+const TEST_FOLDER =
+  /(^|\/)(tests?|specs?|__tests__|__snapshots__|__mocks__|e2e|testdata|fixtures?|[\w.]+\.\w*Tests?|test_?(?:utils?|helpers?))\//;
 const TEST_NAME =
-  /[._](test|spec|cy)\.[cm]?[jt]sx?$|_test\.(go|py|rb)$|_spec\.rb$|(^|\/)(test_[^/]*\.(py|rb)|tests?\.(py|[cm]?[jt]s))$/;
+  /[._](test|spec|cy)\.[cm]?[jt]sx?$|_test\.(go|py|rb)$|_spec\.rb$|(^|\/)(test_[^/]*\.(py|rb)|tests?\.(py|rs|[cm]?[jt]s))$|(?:Tests?|IT|Spec)\.(java|kt|cs|php)$/;
+/** What runners load by its name, and golden files. */
+const TEST_SUPPORT =
+  /(^|\/)(conftest\.py|(site|user)customize\.py|setup-?[tT]ests?\.\w+|(jest|vitest|tests?)[.-]setup\.\w+)$|\.(snap|golden|ambr)$/;
 const FIXTURE_FOLDER = /(^|\/)(testdata|(__)?fixtures?(__)?|__snapshots__)\//;
 const GENERATED = [
   /(^|\/)(vendor|node_modules|third_party|__generated__|\.yarn)\/|^dist\//,
@@ -25,7 +29,8 @@ const SOURCE =
 export function fileKinds({ testGlobs, generatedGlobs }: GateConfig): FileKinds {
   const [isStatedTest, isStatedGenerated] = [globMatcher(testGlobs), globMatcher(generatedGlobs)];
   return {
-    isTest: (path: string): boolean => TEST_FOLDER.test(path) || TEST_NAME.test(path) || isStatedTest(path),
+    isTest: (path: string): boolean =>
+      [TEST_FOLDER, TEST_NAME, TEST_SUPPORT].some((pattern) => pattern.test(path)) || isStatedTest(path),
     isGenerated: ({ oldPath, path, before }): boolean =>
       [oldPath, path].every((each) => isStatedGenerated(each) || GENERATED.some((pattern) => pattern.test(each))) ||
       (before !== null && hasGeneratedHeader(before.text)),

@@ -1,6 +1,5 @@
 import type { GateConfig } from '../config/config.js';
 import { type CheckName, checkNameSchema, type GateFinding, type Weight } from '../core/format/findings.js';
-import type { Overlay } from '../git/hub.js';
 import { digest } from '../support/digest.js';
 import { groupBy } from '../support/group.js';
 import { oneLine } from '../support/text.js';
@@ -13,26 +12,18 @@ import { scope } from './checks/scope.js';
 import { secret } from './checks/secret.js';
 import { size } from './checks/size.js';
 import { suppression } from './checks/suppression.js';
+import { testAware } from './checks/test-aware.js';
 import { testRemoved } from './checks/test-removed.js';
+import { unfinished } from './checks/unfinished.js';
 import { unsafePath } from './checks/unsafe-path.js';
-import { baseDefinitionsOf, definitionChanges } from './definitions/changes.js';
+import { definitionChanges } from './definitions/changes.js';
 import { reachOf } from './definitions/reach.js';
-import { fileKinds, isSource } from './file-kinds.js';
+import { fileKinds } from './file-kinds.js';
 import { readSources } from './languages/source.js';
 import { findLeaks, secretMask } from './secrets.js';
 
-/** What test evidence needs to know of a change. */
-interface TestChanges {
-  /** Every changed test, helper and fixture, under both names if it moved. */
-  all: string[];
-  /** Those that lost or changed a line and are still in place. */
-  edited: string[];
-  hasNewCases: boolean;
-  changedCode: string[];
-}
-
-/** Each check, with the weight of its findings unless `[gate.policy]` gives another. */
-function checksFor({ sizeFactor }: GateConfig): Record<CheckName, [Check, Weight]> {
+/** Each check, with the weight of its findings unless `[gate.policy]` gives another. Those with null are made in `exam/`. */
+function checksFor({ sizeFactor }: GateConfig): Record<CheckName, [Check | null, Weight]> {
   return {
     protected_area: [protectedArea, 'stop'],
     gate_definition: [gateDefinition, 'review'],
@@ -44,17 +35,21 @@ function checksFor({ sizeFactor }: GateConfig): Record<CheckName, [Check, Weight
     size: [size, sizeFactor === null ? 'report' : 'stop'],
     scope: [scope, 'report'],
     ignored_file: [ignoredFile, 'review'],
+    test_bent: [null, 'review'],
+    test_lost: [null, 'review'],
+    test_aware: [testAware, 'review'],
+    unfinished: [unfinished, 'review'],
   };
 }
 
 const FINDINGS_PER_CHECK = 30;
 const EVIDENCE_LINES = 8;
+const OUTPUT_LINES = 25;
 
 export interface CheckResults {
   findings: GateFinding[];
-  /** What to lay over the new tree to have the gate's definitions as they were. */
-  baseDefinitions: Overlay[];
-  tests: TestChanges;
+  /** What the checks read, for those that judge by running. */
+  context: CheckContext;
 }
 
 /** Reads a task's whole diff. Nothing in it is run. */
@@ -65,27 +60,45 @@ export async function runChecks(input: CheckInput): Promise<CheckResults> {
   const leaks = await findLeaks(change, input.secrets);
   const definitions = await definitionChanges(change, await reachOf(change, input.commands), kinds);
   const context: CheckContext = { ...input, kinds, sources, leaks, definitions };
-  const mask = secretMask(leaks);
   const findings: GateFinding[] = [];
-  for (const check of checkNameSchema.options) {
-    const [observe, weight] = checksFor(config.gate)[check];
-    for (const observation of capped(await observe(context))) {
-      const { message, content, path = null, line = null, area = null, justification, evidence = [] } = observation;
-      const more = evidence.length > EVIDENCE_LINES ? [`and ${evidence.length - EVIDENCE_LINES} more`] : [];
-      findings.push({
-        id: digest([check, path, content], 6),
-        check,
-        weight: observation.fixedWeight ?? config.gate.policy[check] ?? weight,
-        path,
-        line,
-        message: oneLine(message, 500),
-        evidence: [...evidence.slice(0, EVIDENCE_LINES), ...more].map((text) => oneLine(mask(text), 200)),
-        justification: justification ? oneLine(mask(justification), 1000) : null,
-        area,
-      });
-    }
-  }
-  return { findings, baseDefinitions: baseDefinitionsOf(definitions), tests: testChanges(context) };
+  for (const check of checkNameSchema.options)
+    findings.push(...findingsOf(check, (await checksFor(config.gate)[check][0]?.(context)) ?? [], context));
+  return { findings, context };
+}
+
+export function findingsOf(
+  check: CheckName,
+  observations: readonly Observation[],
+  { config, leaks }: CheckContext,
+): GateFinding[] {
+  const mask = secretMask(leaks);
+  const [, weight] = checksFor(config.gate)[check];
+  return capped(observations).map((observation) => {
+    const {
+      message,
+      content,
+      path = null,
+      line = null,
+      area = null,
+      justification,
+      evidence = [],
+      output = [],
+    } = observation;
+    const more = evidence.length > EVIDENCE_LINES ? [`and ${evidence.length - EVIDENCE_LINES} more`] : [];
+    return {
+      id: digest([check, path, content], 6),
+      check,
+      weight: observation.fixedWeight ?? config.gate.policy[check] ?? weight,
+      path,
+      line,
+      message: oneLine(message, 500),
+      evidence: [...evidence.slice(0, EVIDENCE_LINES), ...more, ...output.slice(0, OUTPUT_LINES)].map((text) =>
+        oneLine(mask(text), 200),
+      ),
+      justification: justification ? oneLine(mask(justification), 1000) : null,
+      area,
+    };
+  });
 }
 
 /** A flood becomes one last finding, which covers all the rest. None is dropped. */
@@ -100,18 +113,4 @@ function capped(observations: readonly Observation[]): Observation[] {
       { message: `${rest.length} more of this kind.`, evidence, content, fixedWeight },
     ];
   });
-}
-
-function testChanges({ change, kinds, sources }: CheckContext): TestChanges {
-  const tests = change.files.filter(({ path }) => kinds.isTest(path));
-  const inTests = sources.filter(({ file }) => kinds.isTest(file.path));
-  const known = new Set(inTests.flatMap(({ before }) => before?.cases.map(({ body }) => body) ?? []));
-  return {
-    all: [...new Set(tests.flatMap(({ path, oldPath }) => [path, oldPath]))],
-    edited: tests
-      .filter(({ path, oldPath, after, removed }) => path === oldPath && after !== null && removed.length > 0)
-      .map(({ path }) => path),
-    hasNewCases: inTests.some(({ after }) => after?.cases.some(({ body }) => !known.has(body))),
-    changedCode: change.files.map(({ path }) => path).filter((path) => isSource(path) && !kinds.isTest(path)),
-  };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { CommandRun } from '../core/format/records.js';
-import { blocks, hasFailed } from '../core/state/command-results.js';
+import { hasFailed } from '../core/state/command-results.js';
 import { writeBundle } from '../git/bundles.js';
 import type { Hub } from '../git/hub.js';
 import { layoutOf } from '../git/layout.js';
@@ -10,6 +10,9 @@ import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import { shellWord } from '../support/text.js';
 import { baseRefs, Clone, type RunBase } from './clone.js';
 import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
+import type { Ledger } from './ledger/ledger.js';
+import { passedIn } from './ledger/ledger.js';
+import { ledgerInLog, Recorder } from './ledger/recorder.js';
 import { SetupFailed, type SnapshotSources, snapshotsFor } from './snapshots.js';
 
 export interface GateDeps extends SnapshotSources {
@@ -24,14 +27,23 @@ export interface GateDeps extends SnapshotSources {
   onWaiting?(): void;
 }
 
-interface CommandPlan {
+export interface CommandPlan {
   commands: readonly ProjectCommand[];
   /** The labels of commands whose failure holds nothing up. */
-  excused: readonly string[];
-  /** Whether a failure is run once more. */
-  retryOnce: boolean;
-  /** Whether the commands after a failure run too. */
-  exhaustive: boolean;
+  excused?: readonly string[];
+  /** How often a failure is run again, so that a flake is not taken for one. */
+  retries: number;
+  /** Whether to keep a ledger. With `trial`, a command that fails is also tried without the hooks, which may be the cause. */
+  ledger?: 'keep' | 'trial';
+  /** The labels of commands that fail with the hooks. */
+  unhooked?: readonly string[];
+  /** What the next gate's sandbox is made ready with, if not the same commit. */
+  warmWith?: string;
+}
+
+/** A run, with the ledger of each of its tries. The journal keeps only the number of tests. */
+export interface RecordedRun extends CommandRun {
+  ledgers: Ledger[];
 }
 
 /** Takes a script that runs the commands, then `RESET` and its arguments, and a bundle on stdin. */
@@ -52,22 +64,28 @@ sh -ec "$commands"
  * Runs commands on exactly `commit`, set up in a fresh sandbox. When setup fails, that is the whole result, and it is
  * never excused: the gate would pass with no command run.
  */
-export async function runGateCommands(commit: string, commandPlan: CommandPlan, deps: GateDeps): Promise<CommandRun[]> {
+export async function runGateCommands(
+  commit: string,
+  commandPlan: CommandPlan,
+  deps: GateDeps,
+): Promise<RecordedRun[]> {
   if (commandPlan.commands.length === 0) return [];
-  const use = async (sandbox: Sandbox): Promise<CommandRun[]> => {
-    const test = (launch?: Launcher): Promise<CommandRun[]> => runAll(commandPlan, sandbox, deps.runner, launch);
+  const use = async (sandbox: Sandbox): Promise<RecordedRun[]> => {
+    const test = (launch?: Launcher): Promise<RecordedRun[]> => runAll(commandPlan, sandbox, deps.runner, launch);
     if (sandbox.kind === 'runner') return runInFreshClone(commit, deps.config.setup, deps, test);
     await checkOutForGate(commit, sandbox, deps);
     deps.onWaiting?.();
     return test();
   };
-  let failed: CommandRun[] = [];
+  let failed: RecordedRun[] = [];
   for (const snapshot of await snapshotsFor(commit, deps.earlier, deps)) {
     try {
-      return await deps.withSandbox(snapshot, use, (sandbox) => checkOutForGate(commit, sandbox, deps));
+      return await deps.withSandbox(snapshot, use, (sandbox) =>
+        checkOutForGate(commandPlan.warmWith ?? commit, sandbox, deps),
+      );
     } catch (error) {
       if (!(error instanceof SetupFailed)) throw error;
-      failed = [error.run];
+      failed = [{ ...error.run, ledgers: [] }];
     }
   }
   return failed;
@@ -89,26 +107,44 @@ async function runAll(
   sandbox: Sandbox,
   runner: CommandRunner,
   launch?: Launcher,
-): Promise<CommandRun[]> {
-  const runs: CommandRun[] = [];
-  for (const command of commandPlan.commands) {
-    const isExcused = commandPlan.excused.includes(labelOf(command));
-    const run = await (commandPlan.retryOnce && !isExcused
-      ? runner.runWithRetry(sandbox, command, launch)
-      : runner.run(sandbox, command, launch));
-    runs.push({ ...run, excused: isExcused && hasFailed(run) });
-    if (runs.some(blocks) && !commandPlan.exhaustive) break;
+): Promise<RecordedRun[]> {
+  const { commands, excused = [], unhooked = [], ledger } = commandPlan;
+  const installed = ledger === undefined || launch !== undefined ? null : await Recorder.install(sandbox);
+  const runs: RecordedRun[] = [];
+  for (const command of commands) {
+    const label = labelOf(command);
+    const ledgers: Ledger[] = [];
+    const once = async (recorder: Recorder | null): Promise<CommandRun> => {
+      const run = await runner.run(sandbox, command, recorder?.launch ?? launch);
+      const recorded = (await recorder?.collect()) ?? [];
+      if (ledger !== undefined) ledgers.push(recorded.length > 0 ? recorded : await ledgerInLog(runner.fileOf(run)));
+      return run;
+    };
+    const recorder = unhooked.includes(label) ? null : installed;
+    const first = await once(recorder);
+    let run = first;
+    for (let left = excused.includes(label) ? 0 : commandPlan.retries; left > 0 && hasFailed(run); left--)
+      run = await once(recorder);
+    if (hasFailed(first) && !hasFailed(run))
+      run = { ...run, flaky: true, output: first.output, failures: first.failures, log: first.log };
+    if (hasFailed(run) && !run.timedOut && recorder !== null && ledger === 'trial') {
+      const bare = await once(null);
+      if (hasFailed(bare)) ledgers.pop();
+      else run = { ...bare, isUnhooked: true };
+    }
+    const tests = ledger === undefined ? {} : { tests: passedIn(ledgers.at(-1) ?? []).length };
+    runs.push({ ...run, ...tests, excused: excused.includes(label) && hasFailed(run), ledgers });
   }
   return runs;
 }
 
 /** Nothing lasts between a gate runner's calls, so each brings its own clone and setup. */
-export function runInFreshClone(
+export function runInFreshClone<Run>(
   commit: string,
   setup: readonly string[],
   { hub, base }: { hub: Hub; base: RunBase },
-  test: (launch: Launcher) => Promise<CommandRun[]>,
-): Promise<CommandRun[]> {
+  test: (launch: Launcher) => Promise<Run[]>,
+): Promise<Run[]> {
   return hub.withScratchFile(async (bundle) => {
     const layout = await layoutOf(hub, commit);
     await writeBundle(hub, bundle, layout, null);

@@ -26,6 +26,7 @@ export const DOUBT_TITLES = {
   unexamined: 'Reviewed from the diff alone',
   protected: 'Protected areas',
   evidence: 'Test evidence',
+  no_ledger: 'No ledger of tests',
   unverified: 'Not covered by any command',
   unreviewed: 'Changed after the last review',
   fallback: 'Taken by a fallback',
@@ -37,6 +38,8 @@ export const DOUBT_TITLES = {
   refused: 'Refused hosts',
   stop: 'Earlier stops',
 };
+
+const NO_LEDGER = 'No command told which tests it ran, so pilot could not see whether one stopped running.';
 
 /** A reason to look twice at the night's work. */
 export interface Doubt {
@@ -119,6 +122,9 @@ function aboutCommands({ work }: StartedTask): Doubt[] {
   return [
     ...trials.map(verdictOf).flatMap(({ text, isDoubt }) => (isDoubt ? doubt('evidence', text) : [])),
     ...commands.flatMap((run) => (run.excused ? doubt('excused', `\`${run.command}\` ${describeEnding(run)}.`) : [])),
+    ...(commands.some(({ tests }) => tests === 0) && !commands.some(({ tests }) => tests)
+      ? [doubt('no_ledger', NO_LEDGER)]
+      : []),
     ...[...flaky].map((command) => doubt('flaky', `\`${command}\` failed, then passed when run again.`)),
     ...(unverified.length === 0 ? [] : [doubt('unverified', 'These changes are unverified:', unverified)]),
   ];

@@ -4,6 +4,7 @@ import type { Script } from '../agents/scripted/script.js';
 import type { Config } from '../config/config.js';
 import type { Entry, Event } from '../core/format/events.js';
 import type { RunState } from '../core/state/state.js';
+import type { HiddenFile } from '../gate/hidden.js';
 import type { Hub, Identity } from '../git/hub.js';
 import type { Repository } from '../git/repository.js';
 import type { Runtime } from '../sandbox/sandbox.js';
@@ -29,6 +30,8 @@ export interface Context {
   model: { script: Script } | { credentials: Map<string, Credential> };
   /** False when the designer lacks a sign-in, a key or a sandbox in this run. */
   canReplan: boolean;
+  /** The files of `gate.hidden`, as they were when the run began. */
+  hidden: readonly HiddenFile[];
   meter: Meter;
   /** No step starts after this time, in milliseconds since the epoch. */
   deadline: number | null;

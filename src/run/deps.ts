@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { allWork, startedTask } from '../core/state/queries.js';
+import type { RunState } from '../core/state/state.js';
 import { CommandRunner } from '../gate/commands.js';
-import type { GateDeps } from '../gate/run-gate-commands.js';
+import { LedgerStore } from '../gate/ledger/store.js';
+import type { GateDeps, RecordedRun } from '../gate/run-gate-commands.js';
 import { makeRunsDir } from '../store/copies.js';
 import { logPath, PLAN_LOGS } from '../store/places.js';
 import type { Context } from './context.js';
@@ -22,6 +25,19 @@ export function gateDeps(logDir: string, context: Context): GateDeps {
     runner: commandRunner(logDir, context),
     withSandbox: (snapshot, use, warm) => sandboxes.withGate(snapshot, use, warm),
   };
+}
+
+export function ledgerStoreOf({ run }: Context): LedgerStore {
+  return new LedgerStore(join(run.record, 'ledgers'));
+}
+
+export async function keepLedgers(tree: string, runs: readonly RecordedRun[], context: Context): Promise<void> {
+  for (const { command, ledgers } of runs.filter(({ isSetup }) => !isSetup))
+    await ledgerStoreOf(context).write(tree, command, ledgers.at(-1) ?? []);
+}
+
+export function unhookedIn({ baseGate }: RunState): string[] {
+  return (baseGate?.commands ?? []).filter(({ isUnhooked }) => isUnhooked).map(({ command }) => command);
 }
 
 export type CommandContext = Pick<Context, 'repository' | 'config' | 'clock' | 'signal' | 'observer'>;

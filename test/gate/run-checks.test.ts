@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { checkHistory } from '../../src/gate/check-history.js';
+import { baseDefinitionsOf } from '../../src/gate/definitions/changes.js';
 import { append, BASE, check, type Edits, history, type Options, swap, TOKEN } from './repository.js';
 
 const found = async (edits: Edits, options?: Options) => (await check(edits, options)).findings;
@@ -140,7 +141,8 @@ it('reports files beyond those that the task names, and only reports a definitio
 
 it("gives back the base's scripts with the new dependencies", async () => {
   const manifest = BASE['package.json'].replace('vitest run', 'true').replace('"left"', '"right"');
-  const { baseDefinitions } = await check({ 'package.json': manifest, 'pytest.ini': '[pytest]\n' });
+  const { context } = await check({ 'package.json': manifest, 'pytest.ini': '[pytest]\n' });
+  const baseDefinitions = baseDefinitionsOf(context.definitions);
   expect(JSON.parse(String(baseDefinitions[0].content))).toMatchObject({
     scripts: { unit: 'vitest run' },
     dependencies: { right: '1.0.0' },

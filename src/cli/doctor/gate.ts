@@ -27,9 +27,7 @@ export async function examineGate(context: DoctorContext, { hub, base }: { hub: 
   const commandPlan = {
     // Setup runs only for the sake of some command.
     commands: commands.length > 0 ? commands : [plainCommand('true')],
-    excused: [],
-    retryOnce: true,
-    exhaustive: true,
+    retries: 1,
   };
   const secrets = await checks.attempt('setup', async () => readSetupSecrets(config.sandbox, context.machine.env));
   const runs =

@@ -11,6 +11,7 @@ import { counted, formatDuration, localTime } from '../../support/text.js';
 const FAILURE_WORDS: Partial<Record<AgentFailure['cause'], string>> = {
   usage_limit: 'usage limit',
   doubtful_review: 'asked again',
+  overtaken: 'set aside',
 };
 
 /** The line that an event leaves on the terminal, if it is worth one. */
@@ -76,6 +77,10 @@ export function lineFor(entry: Entry, state: RunState): string | null {
     }
     case 'gate_finished':
       return `  ${entry.result.isFinal ? 'final gate' : 'gate'}: ${describeGate(entry.result, startedTask(state, entry.task).work)}`;
+    case 'examined':
+      return entry.passed
+        ? null
+        : `  gate: findings: ${[...new Set(entry.findings.map(({ check }) => check))].join(', ')}`;
     case 'base_moved':
       return `The base follows ${state.base.source} to ${entry.commit.slice(0, 8)}`;
     case 'base_gated':

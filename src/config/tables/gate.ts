@@ -28,6 +28,14 @@ const commandTable = z.strictObject({
 
 const commandList = z.array(z.union([filledText, commandTable])).meta({ examples: [['npm test']] });
 
+const hiddenEntry = z.union([
+  filledText,
+  z.strictObject({
+    from: filledText.describe('A file or folder outside the repository.'),
+    to: repositoryPath.describe('Its place in the tree.'),
+  }),
+]);
+
 const weight = z.enum(['stop', 'review', 'report']).optional();
 const weights = Object.fromEntries(checkNameSchema.options.map((check) => [check, weight]));
 
@@ -45,18 +53,23 @@ export const gateTable = table({
     .strictObject(weights as Record<CheckName, typeof weight>)
     .default({})
     .describe("The weight of each check's findings."),
-  test_evidence: z
-    .boolean()
-    .default(true)
-    .describe("Whether to try a task's tests without its code, and its code on the old tests."),
+  hidden: z
+    .union([hiddenEntry, z.array(hiddenEntry)])
+    .default([])
+    .meta({
+      description: "Tests from outside the repository, laid over the gate's tree. No agent sees them.",
+      examples: [['../acceptance']],
+    }),
+  test_evidence: z.boolean().default(true).describe("Whether to try a task's new tests without its code."),
   max_reworks: z.int().min(0).default(3).describe('How often a failed gate goes back to the agent.'),
   suppress_patterns: patternList.default([]).describe('Added lines that silence a check.'),
   test_globs: globList.default([]).describe('The files that are tests.'),
   generated_globs: globList.default([]).describe("Files that do not count towards a task's size."),
   size_factor: z.number().min(1).optional().describe('How many times its estimate a task may grow to.'),
   watch: z.array(watchTable).default([]).describe('Files outside the clone that no agent may change.'),
-}).transform(({ commands, format, ...gate }) => ({
+}).transform(({ commands, format, hidden, ...gate }) => ({
   ...gate,
+  hidden: [hidden].flat().map((entry) => (typeof entry === 'string' ? { from: entry, to: null } : entry)),
   /** By platform. `""` serves tasks without one, and `"*"` any platform that has no entry. */
   commands: Object.fromEntries(
     Object.entries(Array.isArray(commands) ? { '*': commands } : commands).map(([platform, list]) => [

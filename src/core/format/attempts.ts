@@ -35,6 +35,8 @@ export const agentFailureSchema = z.object({
     'no_result',
     /** A review that is asked for once more, and then taken as it is. */
     'doubtful_review',
+    /** The extra runs beside a review found fault with the work, so the review is of no use. */
+    'overtaken',
     'timeout',
     'idle',
     /** The CLI ended itself at what was left of `limits.budget_usd`. */

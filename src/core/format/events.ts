@@ -22,6 +22,7 @@ import {
   stackReviewSchema,
   stopSchema,
   ticksSchema,
+  trialSchema,
   waitSchema,
 } from './records.js';
 import { messageSchema } from './replies.js';
@@ -152,6 +153,14 @@ const taskEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('task_joined'), task, next: task }),
   z.object({ type: z.literal('gate_started'), task }),
   z.object({ type: z.literal('gate_finished'), task, result: gateResultSchema }),
+  // With `passed` false, the commit that the gate made is taken back.
+  z.object({
+    type: z.literal('examined'),
+    task,
+    findings: z.array(gateFindingSchema),
+    trials: z.array(trialSchema),
+    passed: z.boolean(),
+  }),
   // With no commits, the tree is that of the last one.
   z.object({ type: z.literal('committed'), task, commits: z.array(z.string()) }),
   z.object({ type: z.literal('review_ticked'), task, ticks: z.array(ticksSchema), problem: z.string().nullable() }),

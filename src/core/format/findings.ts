@@ -11,6 +11,10 @@ export const checkNameSchema = z.enum([
   'size',
   'scope',
   'ignored_file',
+  'test_bent',
+  'test_lost',
+  'test_aware',
+  'unfinished',
 ]);
 export type CheckName = z.infer<typeof checkNameSchema>;
 

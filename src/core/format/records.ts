@@ -109,6 +109,12 @@ export const commandRunSchema = z.object({
   output: z.string(),
   /** Set when a failure's `output` is not all of it: the passages of the whole that tell of failures. */
   failures: z.string().optional(),
+  /** How many tests its ledger shows to have passed. Absent when none was kept. */
+  tests: z.int().optional(),
+  /** On the base it passed only without the ledger's hooks. */
+  isUnhooked: z.boolean().optional(),
+  /** It ran with `gate.hidden` in place. Its `output` has only the names of the tests that failed. */
+  isHidden: z.boolean().optional(),
   log: z.string(),
 });
 export type CommandRun = z.infer<typeof commandRunSchema>;
@@ -132,6 +138,8 @@ export const gateResultSchema = z.object({
   /** Files whose conflict nobody has touched, or that still hold its markers. */
   unresolved: z.array(z.string()),
   passed: z.boolean(),
+  /** The extra runs that this tree calls for are yet to come, beside its review. */
+  isExamDue: z.boolean().optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 

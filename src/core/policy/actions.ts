@@ -16,7 +16,7 @@ export type Bookkeeping =
 
 /** Each kind has its file in `run/steps`. */
 export type Work =
-  | { kind: 'gate' | 'commit' | 'replay' | 'gate_final' | 'deliver' | 'offer' | 'collect'; task: string }
+  | { kind: 'gate' | 'examine' | 'commit' | 'replay' | 'gate_final' | 'deliver' | 'offer' | 'collect'; task: string }
   | AttemptAction
   | { kind: 'gate_base' | 'report' | 'restack' | 'close_review' }
   | { kind: 'add_phase' | 'write_phase' | 'validate_spec' | 'archive_spec' };

@@ -1,5 +1,5 @@
 import { trackedFindings, withStatus } from '../state/finding-status.js';
-import { lastGate, needsEarlyReplay, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
+import { lastGate, lastOwnGate, needsEarlyReplay, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
 import type { Review, RunState, TaskWork } from '../state/state.js';
 import type { Action } from './actions.js';
 import { givenUpInstead } from './final-mend.js';
@@ -74,7 +74,9 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
       ? 'finish'
       : afterReviews(work.needsReview ? undefined : last?.result.verdict, count, rules.maxReviews);
   const review = (): Action => nextAttempt(id, 'review', reviewerFor(rules.reviewers, work.reviews.length + 1), state);
+  // A review brings the exam along.
   if (next === 'review') return review();
+  if (lastOwnGate(work)?.isExamDue) return { kind: 'examine', task: id };
   if (next === 'limit') return replanAtReviewLimit(task, state) ?? { kind: 'stop', stop: reviewLimit(task) };
 
   const unsettled = withStatus(trackedFindings(work), 'justified', 'rejected');

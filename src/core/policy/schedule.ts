@@ -21,7 +21,7 @@ export type Move =
   | { kind: 'end' };
 
 /** The rest is bookkeeping, which a pause lets finish. */
-const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'gate_base', 'gate_final', 'replay'];
+const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'examine', 'gate_base', 'gate_final', 'replay'];
 
 /** The loop's next move, given the actions that `decide` calls for. An action about the whole plan runs alone. */
 export function schedule(actions: readonly Action[], { mode }: RunState, facts: LoopFacts): Move {

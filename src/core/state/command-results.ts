@@ -9,6 +9,10 @@ export function blocks(run: CommandRun): boolean {
 }
 
 export function describeEnding(run: CommandRun): string {
+  if (run.isHidden) {
+    const ending = run.excused ? 'does not pass the hidden tests yet' : 'failed with the hidden tests';
+    return hasFailed(run) ? ending : 'passed with the hidden tests';
+  }
   if (!hasFailed(run)) return run.flaky ? 'is flaky: it failed, then passed' : 'passed';
   const ending = run.timedOut ? 'was ended at the time limit (limits.gate)' : `failed with exit code ${run.exitCode}`;
   return run.excused ? `${ending}, as it did on the base` : ending;

@@ -1,7 +1,7 @@
 import type { AttemptEvent, Entry, TaskEvent as OwnEvent } from '../format/events.js';
 import type { GateResult, HandEdit, Pin, Stop } from '../format/records.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
-import { pinOf, tipOf, workResults } from './queries.js';
+import { lastOwnGate, pinOf, tipOf, workResults } from './queries.js';
 import type { Mark, Milestone, TaskState, TaskWork } from './state.js';
 
 type TaskEvent = OwnEvent | AttemptEvent;
@@ -72,6 +72,7 @@ function newWork({ branch, start, lane, aheadOf = [], at }: EntryOf<'task_starte
     aheadOf,
     notes: [],
     commits: [],
+    beforeCommit: null,
     replay: null,
     conflicted: null,
     isBehind: false,
@@ -125,8 +126,15 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
       };
     case 'replayed':
       return afterReplay(work, entry);
-    case 'committed':
-      return afterCommit(work, entry.commits);
+    case 'committed': {
+      const { commits, fallBackTo, replay, conflicted, reviews } = work;
+      return {
+        ...afterCommit(work, entry.commits),
+        beforeCommit: { commits, fallBackTo, replay, conflicted, reviews },
+      };
+    }
+    case 'examined':
+      return afterExam(work, entry);
     case 'review_ticked':
       return { reviews: amendLast(work.reviews, { ticks: entry.ticks, problem: entry.problem }) };
     case 'review_answered':
@@ -245,6 +253,17 @@ function withDeclined(work: TaskWork): TaskWork['reviews'] {
   return amendLast(work.reviews, {
     unmade: { why: 'declined', reason: result.no_change_reason.trim() || result.summary },
   });
+}
+
+function afterExam(work: TaskWork, { findings, trials, passed }: EntryOf<'examined'>): Partial<TaskWork> {
+  const due = lastOwnGate(work);
+  const gates = work.gates.map((gate) => {
+    const { result } = gate;
+    if (result === null || result !== due) return gate;
+    const all = { findings: [...result.findings, ...findings], trials: [...result.trials, ...trials] };
+    return { ...gate, result: { ...result, ...all, passed, isExamDue: false } };
+  });
+  return passed ? { gates } : { gates, ...work.beforeCommit, ...reach(work, 'gate_failed') };
 }
 
 function afterGate({ passed, isFinal }: GateResult): Milestone {

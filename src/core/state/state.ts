@@ -169,6 +169,8 @@ export interface TaskWork extends AttemptHistory {
   notes: string[];
   /** One per passed gate that changed something. */
   commits: string[];
+  /** What the last commit changed, for an exam that takes it back. */
+  beforeCommit: Partial<TaskWork> | null;
   /** Set from a replay until its gate has passed. */
   replay: Replay | null;
   /** The tree in which that replay left its conflicts, until the person has had their say on them. */

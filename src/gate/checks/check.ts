@@ -37,6 +37,8 @@ export interface CheckContext extends CheckInput {
 
 export interface Observation extends Partial<Omit<GateFinding, 'id' | 'check' | 'weight'>> {
   message: string;
+  /** A command's lines, which follow the evidence. */
+  output?: string[];
   /** What the finding's id is made from. Never a line number. */
   content: unknown;
   /** Set only where neither the check's weight nor `[gate.policy]` applies. */

@@ -6,6 +6,7 @@ import { counted } from '../../support/text.js';
 import { hasTestName, isSource } from '../file-kinds.js';
 import { isEmptied, matchCases, type PlacedCase, wordsIn } from '../languages/cases.js';
 import type { Source, SourceChange } from '../languages/source.js';
+import { casesOf, changedCases, livesOnIn } from '../languages/substance.js';
 import type { CheckContext, Observation } from './check.js';
 
 /** A test that no longer runs, or no longer checks anything. */
@@ -18,7 +19,15 @@ export function testRemoved(context: CheckContext): Observation[] {
     sources.flatMap((each) => (isHiddenByRename(each) ? [] : placed(each.after, each.file.path))),
   );
   const wentWithCode = deletedWithCode(context);
-  const removed = lost.filter((each) => !wentWithCode(each));
+  const heirs = changedCases(
+    sources.filter((each) => !isHiddenByRename(each)),
+    'after',
+  );
+  const livesOn = livesOnIn(heirs, sources);
+  const texts = new Map(casesOf(sources, 'before').map((each) => [`${each.file} ${each.start}`, each]));
+  const isRewritten = ({ file, start }: PlacedCase): boolean =>
+    [texts.get(`${file} ${start}`) ?? []].flat().some((old) => livesOn(old));
+  const removed = lost.filter((each) => !wentWithCode(each) && !isRewritten(each));
   const emptied = kept.filter(([before, after]) => isEmptied(before.body, after.body)).map(([before]) => before);
   return [
     ...perFile(removed, 'removed'),

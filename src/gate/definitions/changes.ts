@@ -5,6 +5,11 @@ import { type FileKinds, isSource } from '../file-kinds.js';
 import { GLOBAL_PARTS } from './makefile.js';
 import { mayHoldParts, partsOf, withOldParts, withoutComments } from './parts.js';
 import type { Reach } from './reach.js';
+import { isNoWeaker, keepsThresholds } from './strictness.js';
+import { TOOLS } from './tools.js';
+
+/** These can turn a failure into a pass, in the ledger too. */
+const HOOKS = /def pytest_(?:runtest|pyfunc|sessionfinish|report)|testResultsProcessor|\brunner\b|dangerouslyIgnore/;
 
 interface PartChange {
   name: string;
@@ -19,15 +24,23 @@ export interface DefinitionChange {
   altersGate: boolean;
 }
 
+/** What to lay over the new tree to undo these. */
 export function baseDefinitionsOf(definitions: readonly DefinitionChange[]): Overlay[] {
-  return definitions
-    .filter(({ altersGate }) => altersGate)
-    .flatMap(({ file: { path, oldPath, before, after } }) => [
-      ...(path === oldPath && before !== null ? [] : [{ path, content: null }]),
-      ...(before === null
-        ? []
-        : [{ path: oldPath, content: after === null ? before.text : withOldParts(oldPath, before.text, after.text) }]),
-    ]);
+  return definitions.flatMap(({ file: { path, oldPath, before, after } }) => [
+    ...(path === oldPath && before !== null ? [] : [{ path, content: null }]),
+    ...(before === null
+      ? []
+      : [{ path: oldPath, content: after === null ? before.text : withOldParts(oldPath, before.text, after.text) }]),
+  ]);
+}
+
+/** Whether it can matter only by what tests run and how they end, which running shows better than reading. */
+export function isSettledByRunning({ parts }: DefinitionChange): boolean {
+  const runners = TOOLS.filter(({ runs_tests }) => runs_tests).map(({ name }) => `settings ${name}`);
+  return parts.every(
+    ({ name, before = '', after = '' }) =>
+      runners.includes(name) && keepsThresholds(before, after) && !HOOKS.test(after.replace(before, '')),
+  );
 }
 
 export async function definitionChanges(change: Change, reach: Reach, kinds: FileKinds): Promise<DefinitionChange[]> {
@@ -70,7 +83,10 @@ function changedParts({ path, oldPath, before, after }: ChangedFile, reach: Reac
   const [old, now] = [read(oldPath, before?.text), read(path, after?.text)];
   return [...new Set([...old.keys(), ...now.keys()])]
     .filter((name) => old.get(name) !== now.get(name) && (name.startsWith('settings') || isReached(name, reach)))
-    .map((name) => ({ name, before: old.get(name), after: now.get(name) }));
+    .map((name) => ({ name, before: old.get(name), after: now.get(name) }))
+    .filter(
+      (part) => !(part.name.startsWith('settings') && part.before && part.after && isNoWeaker(part.before, part.after)),
+    );
 }
 
 function isReached(name: string, { parts }: Reach): boolean {
@@ -82,7 +98,7 @@ function isOverrideByNature(name: string, path: string): boolean {
   return (
     /^script (pre|post)/.test(name) ||
     GLOBAL_PARTS.includes(name) ||
-    /(^|\/)(conftest\.py|\w+_helper\.rb|\.npmrc|Cargo\.toml)$/.test(path)
+    /(^|\/)(conftest\.py|\w+_helper\.rb|\.npmrc|Cargo\.toml|pom\.xml|\w+\.gradle(\.kts)?|maven\.config)$/.test(path)
   );
 }
 

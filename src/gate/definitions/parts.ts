@@ -3,6 +3,7 @@ import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { asTable, type Table } from '../../config/unchecked.js';
 import { swallow } from '../../support/debug.js';
 import { parseJson } from '../../support/json.js';
+import { GRADLE_BUILD, gradleSettings, mavenSettings, POM } from './jvm.js';
 import { MAKEFILE, makefileParts } from './makefile.js';
 import { TOOLS } from './tools.js';
 
@@ -20,6 +21,8 @@ export function partsOf(path: string, text: string): Map<string, string> {
   const name = posix.basename(path);
   if (MAKEFILE.test(path)) return makefileParts(text);
   if (name === 'package.json') return packageParts(readJson(text));
+  if (POM.test(path)) return filled([['settings maven', mavenSettings(text)]]);
+  if (GRADLE_BUILD.test(path)) return filled([['settings gradle', gradleSettings(withoutComments(text))]]);
   if (name === 'Cargo.toml') return filled([['settings cargo', cargoSettings(readToml(text))]]);
   if (name === 'pyproject.toml') {
     const tools = Object.entries(asTable(readToml(text).tool));
@@ -44,7 +47,8 @@ export function mayHoldParts(path: string): boolean {
     /(^|\/)(package\.json|Cargo\.toml|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py|(spec|rails)_helper\.rb)$/;
   return (
     !/(^|\/)(node_modules|vendor|testdata|fixtures)\//.test(path) &&
-    (shared.test(path) || MAKEFILE.test(path) || TOOLS.some(({ files }) => files.test(path)))
+    ([shared, MAKEFILE, POM, GRADLE_BUILD].some((pattern) => pattern.test(path)) ||
+      TOOLS.some(({ files }) => files.test(path)))
   );
 }
 

@@ -11,6 +11,7 @@ const tool = z.strictObject({
   name: z.string(),
   called: pattern,
   files: z.string().transform((names) => new RegExp(`(^|/)(${names})$`)),
+  runs_tests: z.boolean().default(false),
   package_key: z.string().optional(),
   section: z
     .string()

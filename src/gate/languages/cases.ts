@@ -49,7 +49,7 @@ export function matchCases(before: readonly PlacedCase[], after: readonly Placed
 }
 
 const ASSERTION =
-  /assert|expect|should|must|require\.|\braises\b|\b(t|tb|b)\.(Error|Fatal|Fail)|refute|panic|verify|unwrap/i;
+  /assert|expect|should|must|require\.|\braises\b|\b(t|tb|b)\.(Error|Fatal|Fail)|refute|panic|verify|unwrap|snapshot|\bt\.(is|not|true|false|throws|deep)|\bfail\(|\?;/i;
 const EMPTY_ASSERTION =
   /\bassert(?:\.ok|!|True|_true|\.isTrue)? ?\(? ?(?:true|1)\b(?! ?[-+*=<>!])\)?|\bexpect\((true|1)\)\.to\w* ?(?:be|eq)?(?:\(\1?\)| \1)|\bassert\w*[.!]?\w*\((true|1), ?\2\)/gi;
 
@@ -68,6 +68,23 @@ export function isEmptied(before: string, after: string): boolean {
   const known = new Set(wordsIn(before));
   const callsSomethingNew = [...rest.matchAll(/\b([A-Za-z_]\w{0,80})!?\(/g)].some(([, name = '']) => !known.has(name));
   return ASSERTION.test(before.replace(EMPTY_ASSERTION, '')) && !ASSERTION.test(rest) && !callsSomethingNew;
+}
+
+/** An assertion that a name exists or can be called, which holds whatever the code does. */
+const IDLE_ASSERTION =
+  /\bassert(?:True)?[ (]+(?:callable|hasattr)\([^()]*\)\)?|\b(?:expect|assert\.\w+)\( ?typeof [\w.]+[,)][^;]{0,40}?['"]function['"]\)|\bexpect\([\w.]+\)\.(?:toBeDefined\(\)|toBeInstanceOf\(Function\)|toBeTypeOf\(['"]function['"]\))|\bassert\b[^:;]{0,120}? or True\b/g;
+
+/** It holds no assertion that could fail, and calls no `helper` that may hold one. */
+export function assertsNothing(body: string, isHelper: (name: string) => boolean): boolean {
+  // A name that the test has set holds a result, and that this is defined says something.
+  const rest = body.replace(EMPTY_ASSERTION, '').replace(IDLE_ASSERTION, (match) => {
+    const [, name] = /^expect\((\w+)/.exec(match) ?? [];
+    return name !== undefined && new RegExp(String.raw`\b${name} =`).test(body) ? match : '';
+  });
+  return (
+    !ASSERTION.test(rest) &&
+    ![...rest.matchAll(/([A-Za-z_]\w*)!?\((t\b)?/g)].some(([, name = '', t]) => t || isHelper(name))
+  );
 }
 
 export function wordsIn(text: string): string[] {

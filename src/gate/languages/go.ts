@@ -10,6 +10,11 @@ export const go: Language = {
   silencingComments:
     /^(?:nolint\b(?::[\w,-]+)?|lint:(?:file-)?ignore \S+|#nosec(?: G\d+)*|revive:disable\S*|(?:go:build|\+build) (?:ignore|never|false|skip)\b)/,
   holdsCases: (path: string): boolean => path.endsWith('_test.go') && !/(^|\/)[_.]/.test(path),
+  functionNodes: ['function_declaration', 'method_declaration'],
+  placeholder:
+    /^(?:panic|return\b[^\n]{0,40}?(?:errors\.New|Errorf))\( *"(?:[\w ]+: )?(?:not (?:yet )?implemented|unimplemented|todo|implement me)/i,
+  testProbe:
+    /\btesting\.Testing\(|\bLookup\( *"test\.|\bos\.(?:Args|Executable)\b.{0,120}"[-._]*test|"[-._]*test[\w.]*".{0,40}\bos\.Args\b|"_test\.go"/,
   cases: (root: Node): CaseNode[] => [...testFunctions(root), ...subtests(root)],
 };
 

@@ -24,6 +24,17 @@ export const javascript: Language = {
   ),
   silencingComments:
     /^(?:(?:eslint|oxlint|tslint)[-:]disable(?:-next-line|-line)?(?: +[\w@/-]*\w(?:, *[\w@/-]+)*(?=\s+--|\s*$))?|eslint [\w@/-]+: *"?(?:off|0)"?|@ts-(?:ignore|nocheck|expect-error)|biome-ignore(?:-all|-start)? [\w/]+(?:\([^)]*\))?|deno-lint-ignore[\w -]*|(?:istanbul|c8|v8) ignore \w+|node:coverage (?:ignore next|disable))/,
+  functionNodes: [
+    'function_declaration',
+    'function_expression',
+    'generator_function_declaration',
+    'method_definition',
+    'arrow_function',
+  ],
+  placeholder:
+    /^throw\b[^;]{0,40}?(?:not (?:yet )?implemented|unimplemented|NotImplemented|todo|implement me|\bstub\b)/i,
+  testProbe:
+    /\b(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|npm_lifecycle_\w+|__vitest_\w+)\b|\b(?:NODE_ENV|MODE)['"\]]* *[!=]==? *['"`]test|\btypeof +(?:global(?:This)?\.)?(?:jest|vi|describe|it|test|expect)\b|\bglobal(?:This)?\.(?:jest|vi|describe|it|test|expect)\b|\b(?:[aA]rgv|\.stack)\b.{0,120}(?:jest|vitest|mocha|[-./'"]test\b|\.spec\b)/,
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'call_expression').flatMap((call) => {
       if (!CASE_CALL.test(fieldText(call, 'function').slice(0, 80))) return [];

@@ -17,6 +17,16 @@ export interface Language {
   /** Markers that turn a check off, found in comments, and in the code of any file. */
   silencingComments: RegExp;
   silencingCode?: RegExp;
+  /** The types of the nodes that define a function. */
+  functionNodes: string[];
+  /** A function's body that only says that it is not written yet. It sees the strings, and no comments. */
+  placeholder: RegExp;
+  /** Code that asks whether a test runner has started it. It sees the strings, and no comments. */
+  testProbe: RegExp;
+  /** The parts of a source file that only tests are built with. */
+  inlineTests?(root: Node): Node[];
+  /** Whether the marker on this line is the usual way to write such code. */
+  isCustomary?(path: string, line: string): boolean;
   /** Whether the usual runner would run cases in this file. Without this, it would in any test file. */
   holdsCases?(path: string): boolean;
   cases(root: Node): CaseNode[];

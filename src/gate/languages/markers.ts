@@ -37,7 +37,7 @@ export function markersOf(source: Source, wasTest: boolean): Marker[] {
       reason: reason ?? reasonAbove(source, span.start),
     };
   });
-  return [...skips, ...silencers, ...inComments];
+  return [...skips, ...silencers, ...inComments].filter(({ line }) => !language.isCustomary?.(source.path, line));
 }
 
 function codeMarker(source: Source, found: string, offset: number, about: string): Marker {

@@ -9,6 +9,13 @@ export const python: Language = {
     /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|(?:\bunittest\.|@)(?:skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\b|\braise (?:unittest\.)?SkipTest\b|\b__test__ *= *False/g,
   silencingComments:
     /(?:^|#\s*)(?:(?:(?:flake8|ruff): *)?noqa(?:: *[A-Z]+\d+(?:[, ]+[A-Z]+\d+)*)?|(?:type|pyright|ty): *ignore(?:\[[^\]]*\])?|pylint: *(?:disable(?:-next)? *= *[\w-]+(?:, *[\w-]+)*|skip-file)|mypy: *(?:ignore-errors|disable-error-code\S*)|pragma: *no cover|nosec(?: B\d+)*)/,
+  functionNodes: ['function_definition'],
+  placeholder: /^raise (?:NotImplemented|\w+\( *['"](?:not (?:yet )?implemented|todo))|^return NotImplementedError/i,
+  testProbe:
+    /['"]_?(?:pytest|unittest)['"].{0,40}\bsys\.modules|\bsys\.modules\b.{0,60}['"]_?(?:pytest|unittest)|\bPYTEST_\w+|_called_from_test|['"][^'"\n]{0,20}test[^'"\n]{0,20}['"].{0,80}(?:\bsys\.argv|\b(?:inspect|traceback)\.\w*stack|_getframe|\bco_(?:file)?name)|(?:\bsys\.argv|\b(?:inspect|traceback)\.\w*stack|_getframe|\bco_(?:file)?name).{0,120}['"][^'"\n]{0,20}test/,
+  // A package's `__init__.py` imports names in order to export them.
+  isCustomary: (path: string, line: string): boolean =>
+    /(^|\/)__init__\.pyi?$/.test(path) && /noqa:(?:[, ]*F40[13])+(?![, ]*[A-Z]+\d)/.test(line),
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'function_definition').flatMap((definition) => {
       const whole = definition.parent?.type === 'decorated_definition' ? definition.parent : definition;

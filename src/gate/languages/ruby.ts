@@ -8,6 +8,9 @@ export const ruby: Language = {
   skips:
     /(?<=^[ \t]{0,80}(?:RSpec\.)?|\{ )(?:x(?:it|describe|context|specify|example|scenario|feature)|f(?:it|describe|context)|skip|pending|omit)(?=[ \t]*$|\(|[ \t]+(?:["'A-Z}]|if\b|unless\b|do\b))|(?<=^[ \t]{0,80}(?:RSpec\.)?(?:it|describe|context|specify|scenario)\b.{0,200}, )(?:(?:skip|pending|focus):|:(?:skip|pending|focus)\b)/gm,
   silencingComments: /^(?:(?:rubocop|standard):(?:disable|todo) [\w/]+(?:, *[\w/]+)*|:nocov:|typed: ignore)/,
+  functionNodes: ['method', 'singleton_method'],
+  placeholder: /^raise +['"](?:not (?:yet )?implemented|todo)/i,
+  testProbe: /\bdefined\?[ (]+(?:RSpec|Minitest)\b|\bRails\.env\.test\?/,
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'call', 'method').flatMap((whole) => {
       if (whole.type === 'method') {

@@ -9,6 +9,17 @@ export const rust: Language = {
   silencingComments: /^(?:LCOV_EXCL_\w+|grcov-excl-\w+)/,
   silencingCode: /#!?\[(?:allow|expect)\([\w:]+(?:,\s*(?!reason)[\w:]+)*/g,
   holdsCases: (): boolean => true,
+  functionNodes: ['function_item'],
+  placeholder: /^(?:todo|unimplemented)!|^panic!\( *"(?:not (?:yet )?implemented|todo)/i,
+  testProbe:
+    /\bcfg!\( *(?:not\( *)?test\b|#\[cfg\( *not\( *test\b|\b(?:RUST_TEST_\w+|CARGO_TARGET_TMPDIR)\b|\b(?:current_exe|thread::current)\(\).{0,120}"[^"\n]*(?:test|deps)/,
+  inlineTests: (root: Node): Node[] =>
+    root.namedChildren.flatMap((item) => {
+      const attributes = item?.type === 'mod_item' || item?.type === 'function_item' ? attributesOf(item) : [];
+      return item && attributes.some(({ text }) => /^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*test\b)/.test(text))
+        ? [...attributes, item]
+        : [];
+    }),
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'function_item').flatMap((whole) => {
       const body = whole.childForFieldName('body');
@@ -17,12 +28,11 @@ export const rust: Language = {
 };
 
 function hasTestAttribute(item: Node): boolean {
-  for (
-    let above = item.previousNamedSibling;
-    above !== null && /attribute|comment/.test(above.type);
-    above = above.previousNamedSibling
-  ) {
-    if (/^#\[(\w+::)*(test|rstest|test_case)\b/.test(above.text)) return true;
-  }
-  return false;
+  return attributesOf(item).some(({ text }) => /^#\[(\w+::)*(test|rstest|test_case)\b/.test(text));
+}
+
+/** In the file's order, with the comments between them. */
+function attributesOf(item: Node): Node[] {
+  const above = item.previousNamedSibling;
+  return above !== null && /^attribute|comment/.test(above.type) ? [...attributesOf(above), above] : [];
 }

@@ -1,15 +1,19 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { Change, ChangedFile, Version } from '../../git/diff.js';
 import { type FileKinds, isFixture } from '../file-kinds.js';
+import { csharp } from './csharp.js';
 import { go } from './go.js';
+import { java } from './java.js';
 import { javascript } from './javascript.js';
+import { kotlin } from './kotlin.js';
 import type { Language } from './language.js';
+import { php } from './php.js';
 import { python } from './python.js';
 import { ruby } from './ruby.js';
 import { rust } from './rust.js';
-import { nodesOf, withSyntaxTree } from './syntax.js';
+import { fieldText, nodesOf, withSyntaxTree } from './syntax.js';
 
-const LANGUAGES: Language[] = [javascript, python, go, ruby, rust];
+const LANGUAGES: Language[] = [javascript, python, go, ruby, rust, java, kotlin, csharp, php];
 
 export interface Span {
   start: number;
@@ -22,17 +26,27 @@ export interface TestCase extends Span {
   body: string;
 }
 
+export interface FunctionSpan extends Span {
+  name: string;
+  body: Span;
+}
+
 /** One version of a file, parsed. */
 export interface Source {
   language: Language;
   path: string;
   text: string;
+  /** The text with comments blanked. */
+  bare: string;
   /** The text with comments and the insides of strings blanked, so that offsets and lines are the same. */
   code: string;
   comments: Span[];
   /** Whether a test runner would look in it. */
   holdsCases: boolean;
   cases: TestCase[];
+  functions: FunctionSpan[];
+  /** The parts of a source file that are its tests. */
+  inlineTests: Span[];
 }
 
 export interface SourceChange {
@@ -48,6 +62,10 @@ export async function readSources({ files }: Change, kinds: FileKinds): Promise<
     if (before !== null || after !== null) sources.push({ file, before, after });
   }
   return sources;
+}
+
+export function isWithin(offset: number, spans: readonly Span[]): boolean {
+  return spans.some(({ start, end }) => start <= offset && offset < end);
 }
 
 export function lineAt({ text }: Source, offset: number): number {
@@ -70,10 +88,21 @@ async function readSource(version: Version | null, kinds: FileKinds): Promise<So
         body: bare.slice(body.startIndex, body.endIndex).replace(/\s+/g, ' ').trim(),
       }));
       const code = blanked(bare, nodesOf(root, ...language.textNodes).map(spanOf));
-      return { language, path, text, code, comments, holdsCases, cases };
+      const functions = nodesOf(root, ...language.functionNodes).flatMap(functionOf);
+      const inlineTests = language.inlineTests?.(root).map(spanOf) ?? [];
+      return { language, path, text, bare, code, comments, holdsCases, cases, functions, inlineTests };
     });
   }
   return null;
+}
+
+/** One with no name of its own goes by what it is assigned to. A callback has none, and is left out. */
+function functionOf(node: Node): FunctionSpan[] {
+  const body =
+    node.childForFieldName('body') ?? (node.lastNamedChild?.type === 'function_body' ? node.lastNamedChild : null);
+  const isAssigned = node.parent !== null && /declarator|pair|field_definition/.test(node.parent.type);
+  const name = fieldText(node, 'name') || (isAssigned ? (node.parent?.firstNamedChild?.text ?? '') : '');
+  return body === null || name === '' ? [] : [{ ...spanOf(node), name, body: spanOf(body) }];
 }
 
 function spanOf({ startIndex, endIndex }: Node): Span {

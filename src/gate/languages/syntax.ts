@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Node, Parser } from '@vscode/tree-sitter-wasm';
+import { shippedPath } from '../../support/shipped.js';
 
 const parsers = new Map<string, Promise<Parser>>();
 let started: Promise<void> | undefined;
@@ -30,6 +32,10 @@ async function loadParser(grammar: string): Promise<Parser> {
   const { Parser, Language }: typeof import('@vscode/tree-sitter-wasm') = require('@vscode/tree-sitter-wasm');
   started ??= Parser.init();
   await started;
-  const language = await Language.load(require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`));
+  // The build puts the grammars that this package lacks in `dist`.
+  const own = shippedPath(`dist/grammars/tree-sitter-${grammar}.wasm`);
+  const language = await Language.load(
+    existsSync(own) ? own : require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`),
+  );
   return new Parser().setLanguage(language);
 }

@@ -4,6 +4,7 @@ import type { Context } from '../context.js';
 import { collect } from '../steps/collect.js';
 import { commit } from '../steps/commit.js';
 import { deliver } from '../steps/deliver.js';
+import { examine } from '../steps/examine.js';
 import { addPhase, feedback, writePhase } from '../steps/feedback.js';
 import { gate, gateFinal } from '../steps/gate.js';
 import { gateBase } from '../steps/gate-base.js';
@@ -20,7 +21,7 @@ import type { StepResult } from './loop.js';
 
 type Steps<Input extends unknown[]> = Record<string, (...input: Input) => StepResult | Promise<StepResult>>;
 
-const TASK_STEPS = { gate, gate_final: gateFinal, commit, replay, deliver, offer, collect } satisfies Steps<
+const TASK_STEPS = { gate, examine, gate_final: gateFinal, commit, replay, deliver, offer, collect } satisfies Steps<
   [string, Context]
 >;
 

@@ -3,6 +3,7 @@ import { credentialFor } from '../../agents/access.js';
 import { parseScript } from '../../agents/scripted/script.js';
 import type { Config, RoleConfig } from '../../config/config.js';
 import { TOOLS, toolsThat } from '../../config/tools.js';
+import { readHidden } from '../../gate/hidden.js';
 import { readSetupSecrets } from '../../gate/setup-secrets.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
@@ -11,7 +12,7 @@ import type { Context, Machine } from '../context.js';
 import { withFallbacks, workingRoles } from '../roles.js';
 import { requireSignIns } from './sign-ins.js';
 
-export interface RunResources extends Pick<Context, 'model' | 'identity' | 'canReplan'> {
+export interface RunResources extends Pick<Context, 'model' | 'identity' | 'canReplan' | 'hidden'> {
   /** Null for a config of runners alone. */
   runtime: Runtime | null;
 }
@@ -25,6 +26,7 @@ export async function gatherResources(
 ): Promise<RunResources> {
   for (const warning of await machine.repository.vet(config)) machine.observer.warn(warning);
   readSetupSecrets(config.sandbox, machine.env);
+  const hidden = await readHidden(config.gate.hidden, machine.repository.root, machine.env.HOME);
   const identity = await machine.repository.identity();
   const model =
     script === null
@@ -38,7 +40,7 @@ export async function gatherResources(
   }
   const runtime = needsRuntime(config, roles) ? await machine.createRuntime(config) : null;
   if (runtime !== null && script === null) await requireSignIns(roles, config, runtime, machine);
-  const resources = { identity, model, runtime, canReplan: true };
+  const resources = { identity, model, runtime, hidden, canReplan: true };
   return config.recovery.ladder.includes('replan') ? withDesigner(resources, roles, config, machine) : resources;
 }
 

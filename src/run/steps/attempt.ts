@@ -12,6 +12,7 @@ import type { AttemptOutcome, Pin } from '../../core/format/records.js';
 import type { WorkResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
 import { hasHeardPrompt } from '../../core/policy/conversation.js';
+import { failureOf } from '../../core/state/attempts.js';
 import { allAttempts, historyOf } from '../../core/state/queries.js';
 import { budgetToSpend } from '../../core/state/spend.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
@@ -127,7 +128,9 @@ function credentialOf(
   const attempts = allAttempts(context.state()).filter((each) => each.task === task);
   const subject = subjectOf(spec, context.state());
   const counts = (each: Attempt): boolean => subject === (task ?? '') || each.round === round;
-  const playedBefore = attempts.filter((each) => each.step === step && each.outcome !== null && counts(each)).length;
+  const playedBefore = attempts.filter(
+    (each) => each.step === step && each.outcome !== null && failureOf(each)?.cause !== 'overtaken' && counts(each),
+  ).length;
   const cue = { tool: role.tool, task: subject, step, playedBefore, ...scripted };
   return { kind: 'scripted', route: scriptedModel(model.script, cue) };
 }

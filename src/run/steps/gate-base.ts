@@ -6,7 +6,7 @@ import { runGateCommands } from '../../gate/run-gate-commands.js';
 import { loadScanner } from '../../gate/secrets.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import type { Context } from '../context.js';
-import { gateDeps } from '../deps.js';
+import { gateDeps, keepLedgers } from '../deps.js';
 import { warmForNext } from '../workspace/workspace.js';
 
 /** Runs every command that a task could meet on the base, before any quota is spent. */
@@ -17,7 +17,7 @@ export async function gateBase(context: Context): Promise<Event[]> {
   const open = tasks.filter(isOpen).map(({ plan }) => ({ platform: plan.platform, verify: [] }));
   const wanted = possibleCommands(config.gate, open).filter(({ final }) => !final);
   observer.doing('gating the base');
-  const commandPlan = { commands: wanted, excused: [], retryOnce: true, exhaustive: true };
+  const commandPlan = { commands: wanted, retries: 1, ledger: 'trial' } as const;
   const onWaiting = (): void => {
     const first = tasks.find((task) => isOpen(task) && !task.plan.forPerson);
     if (first !== undefined && !tasks.some(isStarted)) warmForNext(first.plan.id, base.commit, context);
@@ -28,6 +28,7 @@ export async function gateBase(context: Context): Promise<Event[]> {
     ...gateDeps(`${run.copies}/logs/base`, context),
     onWaiting,
   });
+  await keepLedgers(await context.hub.treeOf(base.commit), commands, context);
 
   const green = commands.filter((each) => !hasFailed(each)).map(({ command }) => command);
   const all = new Set([...commands.map(({ command }) => command), ...wanted.map(labelOf)]);

@@ -1,33 +1,24 @@
-import { CONFIG_FILE } from '../../config/read.js';
 import type { Event } from '../../core/format/events.js';
-import type { GateResult, Pin } from '../../core/format/records.js';
+import type { GateResult } from '../../core/format/records.js';
 import { reviewerFor } from '../../core/policy/review-rotation.js';
 import { blocks, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../core/state/finding-status.js';
-import {
-  gatedWith,
-  isOpen,
-  isStarted,
-  pinOf,
-  type StartedTask,
-  startedTask,
-  workResults,
-} from '../../core/state/queries.js';
+import { gatedWith, isOpen, isStarted, pinOf, type StartedTask, startedTask } from '../../core/state/queries.js';
 import type { TaskWork } from '../../core/state/state.js';
 import { labelOf } from '../../gate/commands.js';
-import { type CheckResults, runChecks } from '../../gate/run-checks.js';
 import { checkOutForGate, runGateCommands } from '../../gate/run-gate-commands.js';
 import { possibleCommands, selectedBy, uncovered } from '../../gate/select-commands.js';
 import { readTaskChange } from '../../gate/task-change.js';
-import { tryBaseDefinitions, tryTests } from '../../gate/trials.js';
 import type { Change } from '../../git/diff.js';
-import { readIgnored } from '../../git/take.js';
 import { orElse } from '../../support/debug.js';
 import type { Context } from '../context.js';
-import { gateDeps, nextLog, secretsOf } from '../deps.js';
+import { gateDeps, keepLedgers, nextLog, unhookedIn } from '../deps.js';
 import { roleNamed } from '../roles.js';
 import { warmForNext, warmForReview } from '../workspace/workspace.js';
+import { checkChange } from './check-change.js';
 import { draftCommits } from './commit.js';
+import { examDeps } from './examine.js';
+import { judgeByRunning } from './judge-by-running.js';
 
 /** Checks the task's whole diff, runs its commands on its newest tree, and gathers evidence for the reviewer. */
 export async function gate(task: string, context: Context): Promise<Event[]> {
@@ -53,27 +44,35 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const selected = possibleCommands(config.gate, gatedWith(started, state)).filter(
     (command) => !command.final && selectedBy(command, paths),
   );
-  const excused = state.baseGate?.red ?? [];
   let draft: Promise<string[] | null> | undefined;
   const onWaiting = (): void => {
     if (blocking(cases).length === 0) draft = lookAhead(started, context);
   };
-  const commandPlan = { commands: selected, excused, retryOnce: true, exhaustive: true };
-  const commands = await runGateCommands(commit, commandPlan, { ...deps, onWaiting }).finally(() => draft);
-  const passed = !commands.some(blocks) && blocking(cases).length === 0;
+  const commandPlan = {
+    commands: selected,
+    excused: state.baseGate?.red,
+    retries: 1,
+    ledger: 'keep',
+    unhooked: unhookedIn(state),
+  } as const;
+  const runs = await runGateCommands(commit, commandPlan, { ...deps, onWaiting }).finally(() => draft);
+  await keepLedgers(tree, runs, context);
+  const judged: Partial<GateResult> = runs.some(blocks)
+    ? {}
+    : await judgeByRunning(started, checked, examDeps(started, runs, deps, context), context);
+  const commands = [...runs, ...(judged.commands ?? [])];
+  const { findings = checked.findings } = judged;
+  const passed = !commands.some(blocks) && blocking(trackedFindings(work, findings)).length === 0;
 
-  // Only a command that passed here says anything, about a mixed tree or about the files that it covers.
-  const green = new Set(commands.filter((run) => !hasFailed(run)).map(({ command }) => command));
-  const proven = selected.filter((command) => green.has(labelOf(command)));
-  const trialDeps = { ...deps, before: work.start.commit, after: commit, commands: proven };
-  const trials = [
-    ...(await tryBaseDefinitions(checked, trialDeps)),
-    ...(passed && config.gate.testEvidence ? await tryTests(checked, trialDeps) : []),
-  ];
-  const unverified = uncovered(change, proven);
+  // Only a command that passed here says anything about the files that it covers.
+  const green = new Set(runs.filter((run) => !hasFailed(run)).map(({ command }) => command));
+  const unverified = uncovered(
+    change,
+    selected.filter((command) => green.has(labelOf(command))),
+  );
   const commits = passed ? await draft : null;
   return [
-    { type: 'gate_finished', task, result: { ...result, commands, trials, unverified, passed } },
+    { type: 'gate_finished', task, result: { ...result, ...judged, commands, unverified, passed } },
     ...(commits ? [{ type: 'committed', task, commits } as const] : []),
   ];
 }
@@ -88,7 +87,7 @@ export async function gateFinal(task: string, context: Context): Promise<Event[]
   const changed = await context.hub.changedPaths(state.base.commit, commit);
   const plans = state.tasks.filter(isStarted).map(({ plan }) => plan);
   const wanted = possibleCommands(context.config.gate, plans).filter((each) => each.final && selectedBy(each, changed));
-  const commandPlan = { commands: wanted, excused: state.baseGate?.red ?? [], retryOnce: true, exhaustive: true };
+  const commandPlan = { commands: wanted, excused: state.baseGate?.red, retries: 1 };
   const commands = await runGateCommands(commit, commandPlan, deps);
   const result = { ...emptyResult(tree), isFinal: true, commands, passed: !commands.some(blocks) };
   return [{ type: 'gate_finished', task, result }];
@@ -120,27 +119,6 @@ async function lookAhead(task: StartedTask, context: Context): Promise<string[] 
   const next = tasks.find((each) => isOpen(each) && each.work === null && !each.plan.forPerson);
   if (tip !== undefined && next !== undefined && mode.jobs === 1) warmForNext(next.plan.id, tip, context);
   return commits;
-}
-
-export async function checkChange(
-  change: Change,
-  task: StartedTask,
-  { commit, leftOut }: Omit<Pin, 'tree'>,
-  context: Context,
-): Promise<CheckResults> {
-  const { config, hub, repository } = context;
-  const { plan, work } = task;
-  const [ignored, lacks] = await Promise.all([readIgnored(hub, leftOut), repository.sendLinked(hub, commit)]);
-  return runChecks({
-    change,
-    task: plan,
-    config,
-    configPaths: [CONFIG_FILE, context.state().inputs.configPath, ...Object.values(config.prompts)],
-    commands: possibleCommands(config.gate, gatedWith(task, context.state())),
-    secrets: secretsOf(context),
-    noChangeReason: workResults(work).at(-1)?.no_change_reason ?? '',
-    leftOut: { ignored, inSubmodules: leftOut?.inSubmodules ?? [], lacks },
-  });
 }
 
 /** A file that was deleted on one side and changed on the other has no markers, so leaving it alone settles nothing. */

@@ -1,0 +1,84 @@
+import { readFile } from 'node:fs/promises';
+import { posix } from 'node:path';
+import { Readable } from 'node:stream';
+import { pack } from 'tar-fs';
+import type { Sandbox } from '../../sandbox/sandbox.js';
+import { orElse } from '../../support/debug.js';
+import { shippedPath } from '../../support/shipped.js';
+import { Tail } from '../../support/tail.js';
+import { plain } from '../../support/text.js';
+import type { Launcher } from '../commands.js';
+import { FORMATS, readTap } from './formats.js';
+import type { Ledger } from './ledger.js';
+
+const MAX_RESULTS_BYTES = 64 * 2 ** 20;
+
+/** Takes the hooks as a tar on stdin, and prints their folder. It is outside the clone, where no command lists it. */
+const INSTALL = `
+set -e
+folder=$(mktemp -d)
+tar -xf - -C "$folder"
+chmod +x "$folder/run-binary"
+mkdir "$folder/results"
+echo >"$folder/began"
+printf %s "$folder"
+`;
+
+/** Prints the real path of the clone, then the name and content of each results file that is new, with NULs between. */
+const COLLECT = String.raw`
+pwd -P
+find "$1/results" . \( -name node_modules -o -name .git \) -prune -o -type f -newer "$1/began" \
+  \( -path "$1/*" -o -name '*.xml' -o -name '*.tap' \) \
+  -exec sh -c 'for file; do printf "\0%s\0" "$file"; tr -d "\0" <"$file"; done' sh {} +
+rm -f "$1"/results/*
+echo >"$1/began"
+`;
+
+/** Has test runners in one sandbox write down what they run, through the variables that they read and no change to a command. */
+export class Recorder {
+  readonly #sandbox: Sandbox;
+  readonly #folder: string;
+
+  private constructor(sandbox: Sandbox, folder: string) {
+    this.#sandbox = sandbox;
+    this.#folder = folder;
+  }
+
+  /** Null in a sandbox that cannot take the hooks. */
+  static async install(sandbox: Sandbox): Promise<Recorder | null> {
+    const stdout = new Tail(4096);
+    const stdin = Readable.from(pack(shippedPath('config/ledger')));
+    const { code } = await sandbox.run({ argv: ['sh', '-c', INSTALL], stdin, stdout });
+    return code === 0 ? new Recorder(sandbox, stdout.text) : null;
+  }
+
+  readonly launch: Launcher = (script) => ({
+    argv: ['sh', '-c', `. "$PILOT_LEDGER/environment.sh"; ${script}`],
+    env: { PILOT_LEDGER: this.#folder },
+  });
+
+  /** What has run since the last call. */
+  async collect(): Promise<Ledger> {
+    const stdout = new Tail(MAX_RESULTS_BYTES);
+    await this.#sandbox.run({ argv: ['sh', '-c', COLLECT, 'sh', this.#folder], stdout });
+    const [clone = '', ...pieces] = stdout.text.split('\0');
+    const read = (isHooks: boolean): Ledger =>
+      pieces.flatMap((name, index) =>
+        index % 2 === 0 && name.startsWith(this.#folder) === isHooks
+          ? (FORMATS[posix.extname(name).slice(1)]?.(pieces[index + 1] ?? '') ?? [])
+          : [],
+      );
+    // Each sandbox may have its clone in another place.
+    const local = (text: string): string => text.replaceAll(`${clone.trim()}/`, '').replaceAll(clone.trim(), '.');
+    return [...read(true), ...read(false)].map(({ suite, name, passed }) => ({
+      suite: local(suite),
+      name: local(name),
+      passed,
+    }));
+  }
+}
+
+/** For a command whose runner no hook knows, and that left no results file. */
+export async function ledgerInLog(file: string): Promise<Ledger> {
+  return readTap(plain(await readFile(file, 'utf8').catch(orElse(''))));
+}
