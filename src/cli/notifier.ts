@@ -39,7 +39,7 @@ export class Notifier {
     const { longWait } = approvedConfig(state).usage;
     const { task, kind, until } = entry.wait;
     const same = state.waits.filter(
-      (each) => each.task === task && each.kind === kind && each.round === state.waits.at(-1)?.round,
+      (each) => each.task === task && each.kind === kind && each.step === state.waits.at(-1)?.step,
     );
     const since = Date.parse((kind === 'retry' ? same[0]?.at : undefined) ?? entry.at);
     const wasTold = kind === 'retry' && same.slice(0, -1).some((each) => Date.parse(each.until) - since >= longWait);

@@ -5,6 +5,7 @@ import { placeOf, type TrackedFinding, trackedFindings, withStatus } from '../co
 import {
   describeHandEdit,
   finishedTasks,
+  isSkipped,
   labelsOf,
   lastOwnGate,
   openCarried,
@@ -20,6 +21,7 @@ export const DOUBT_TITLES = {
   justified: 'Justified, and accepted by a reviewer',
   waived: 'Waived by you',
   by_hand: 'Changed by you',
+  skipped: 'Skipped by you',
   unapproved: 'Finished without approval',
   unmade: 'Fixes that were declined or given up',
   designer: "On the designer's judgement",
@@ -72,6 +74,10 @@ export function doubtsOf(state: RunState, config: ReportConfig): Doubt[] {
     ),
     ...objections.map((problem) => doubt('openspec', archive === null ? problem : `Not archived: ${problem}`)),
     ...finishedTasks(state).flatMap((task) => aboutTask(task).map((each) => ({ ...each, task: task.plan.id }))),
+    ...state.tasks.filter(isSkipped).map(({ plan }) => ({
+      ...doubt('skipped', 'You ticked it while it was unfinished, so its work is not in the stack.'),
+      task: plan.id,
+    })),
     ...state.refusedHosts.map(({ host, role }) => doubt('refused', `${role} tried to reach ${host}.`)),
     ...state.stops
       .filter(({ clearedAt }) => clearedAt !== null)

@@ -12,7 +12,7 @@ import { type ChecklistItem, checklistOf } from './checklist.js';
 import type { FileDiff } from './diff.js';
 import { type Doubt, doubtsOf } from './doubts.js';
 import type { Question } from './questions.js';
-import { type ReportReview, type ReportTask, reviewOf, taskOf } from './task-model.js';
+import { finalReviewView, type ReportReview, type ReportTask, taskOf } from './task-model.js';
 import { type QuotaSeries, quotaOf, type Span, spansOf } from './timeline.js';
 import type { RunView } from './view.js';
 
@@ -87,7 +87,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
   const tasks = listedTasks(state).map((task) =>
     taskOf(task, state, diffs.get(task.plan.id) ?? [], task.work !== null && !reported.has(task.plan.id)),
   );
-  const counted = tasks.filter((task) => task.state !== 'dropped');
+  const counted = tasks.filter((task) => task.state !== 'dropped' && task.split_into.length === 0);
   const verdict = state.verdicts.findLast((each) => each.version < version);
   const branches = stackOf(state).map(({ plan, work }) => ({
     task: plan.id,
@@ -134,12 +134,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
       return { task, step, reason, role, summary, details: evidence, ...ways, at, resumed_at: clearedAt };
     }),
     doubts: doubtsOf(state, config),
-    final_review:
-      review &&
-      reviewOf(
-        { ...review, number: 1, commit: '', document: '', ticks: [], problem: null, answers: null, unmade: null },
-        review.criteria,
-      ),
+    final_review: review && finalReviewView(review, state),
     constraints: state.inputs.constraints,
     tasks,
     items: checklistOf(state, config, version),

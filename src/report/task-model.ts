@@ -1,8 +1,10 @@
-import type { GateResult } from '../core/format/records.js';
+import type { GateResult, StackReview } from '../core/format/records.js';
 import type { ReviewResult } from '../core/format/results.js';
 import { answeredFindings } from '../core/policy/review-findings.js';
 import { describeEnding, hasFailed, verdictOf } from '../core/state/command-results.js';
+import { finalFindings, mendOf } from '../core/state/final-review.js';
 import {
+  isSkipped,
   type Label,
   labelsOf,
   summaryOf,
@@ -67,7 +69,8 @@ export interface ReportReview extends Pick<ReviewResult, 'verdict' | 'summary'> 
 }
 
 export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNew: boolean): ReportTask {
-  const { plan, work } = task;
+  const { plan } = task;
+  const work = isSkipped(task) ? null : task.work;
   return {
     id: plan.id,
     platform: plan.platform,
@@ -84,7 +87,7 @@ export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNe
     labels: work ? labelsOf(work) : [],
     summary: work ? summaryOf(work) : '',
     decisions: work ? [...new Set(workResults(work).flatMap(({ decisions }) => decisions))] : [],
-    files,
+    files: work === null ? [] : files,
     impl_lines: files.reduce((sum, { kind, added, removed }) => sum + (kind === 'impl' ? added + removed : 0), 0),
     expected_impl_lines: plan.expectedLines,
     gates: work?.gates.flatMap(({ result }) => (result === null ? [] : gateOf(result))) ?? [],
@@ -107,7 +110,26 @@ function gateOf({ passed, isFinal, findings, commands, trials }: GateResult): Re
   };
 }
 
-export function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
+export function finalReviewView(review: StackReview, state: RunState): ReportReview {
+  const left = finalFindings(state).map(({ title }) => title);
+  const asked = {
+    ...review,
+    number: 1,
+    commit: '',
+    document: '',
+    ticks: [],
+    problem: null,
+    answers: null,
+    unmade: null,
+  };
+  const findings = review.result.findings.map(({ title, path, line, detail }) => {
+    const choices = left.includes(title) ? [] : [`mended by ${mendOf(state)?.plan.id}`];
+    return { title, path, line, detail, choices, deferred: false };
+  });
+  return { ...reviewOf(asked, review.criteria), findings };
+}
+
+function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
   const { number, role, document, result } = review;
   return {
     number,

@@ -63,8 +63,17 @@ export function spansOf(state: RunState, end: number, isLive: boolean): Span[] {
   return spans.filter(({ from, to }) => to > from);
 }
 
+/** Work adds up over the lanes. Waits that overlap take the time only once. */
 export function lengthOf(spans: readonly Span[]): number {
-  return spans.reduce((sum, { from, to }) => sum + to - from, 0);
+  let waitedUntil = 0;
+  return spans
+    .toSorted((a, b) => a.from - b.from)
+    .reduce((sum, { kind, from, to }) => {
+      if (!kind.endsWith('_wait')) return sum + to - from;
+      const start = Math.max(from, waitedUntil);
+      waitedUntil = Math.max(waitedUntil, to);
+      return sum + waitedUntil - start;
+    }, 0);
 }
 
 export function quotaOf({ quota, inputs }: RunState): QuotaSeries[] {

@@ -251,3 +251,22 @@ itInSoak.each(['claude', 'codex'])(
     expect(shop.git('show', 'plan-1-1:note.txt')).toBe('more\nmore\nmore\nlast');
   },
 );
+
+itInSoak('does a split task again when its box is unticked, and unticks it when a part is dropped', async () => {
+  const split = { step: 'replan', result: { split: [{ title: 'List' }, { title: 'Pay' }] } };
+  const shop = project({
+    trackPlan: false,
+    config: { gate: { commands: ['test ! -e broken'], max_reworks: 0 }, recovery: { ladder: ['replan'] } },
+    turns: [{ task: '1-1', step: 'implement', ...breaks('first') }, split],
+  });
+  await exits(0, shop.run());
+  shop.write({ 'plan.md': shop.read('plan.md').replace('[x]', '[ ]') });
+  expect(await exits(2, shop.run())).toContain('1-1 is unticked');
+  await exits(0, shop.run('-approve'));
+  expect([shop.filesOn('plan-1-1-part2b').filter((path) => path.endsWith('.txt')), shop.read('plan.md')]).toEqual([
+    ['1-1-part1b.txt', '1-1-part2b.txt'],
+    expect.stringContaining('[x]'),
+  ]);
+  await exits(0, shop.pilot('drop', '1-1-part1b'));
+  expect([shop.read('plan.md').includes('[x]'), (await shop.status()).tasks[0].state]).toEqual([false, 'dropped']);
+});

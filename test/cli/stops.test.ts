@@ -137,7 +137,10 @@ describe('each stop is cleared by its printed command', () => {
   });
 
   itInSoak('gate_failed, with a note that survives a crash', async () => {
-    const shop = project({ turns: [BREAK, { step: 'rework' }, { step: 'rework', fault: 'hang' }] });
+    const shop = project({
+      config: { gate: { commands: ['test ! -e broken'], max_reworks: 1 } },
+      turns: [BREAK, { step: 'rework' }, { step: 'rework', fault: 'hang' }],
+    });
     expect((await stopsAs('gate_failed', shop)).account).toContain('`test ! -e broken` failed with exit code 1');
     const killed = shop.run('-note=Remove the file');
     await expect.poll(() => stepsOf(shop).length, { timeout: 60_000 }).toBe(3);

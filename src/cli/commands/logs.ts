@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readerFor } from '../../agents/adapters.js';
 import { lineSplitter } from '../../agents/lines.js';
-import { allAttempts } from '../../core/state/queries.js';
+import { allAttempts, findTask } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import { taskNamed } from '../../run/open/restack.js';
 import { readState } from '../../store/journal.js';
@@ -50,7 +50,8 @@ export async function logs(plan: string | undefined, { follow = false, task: typ
 }
 
 function attemptsOf(state: RunState, only: string | undefined): TaskAttempt[] {
-  return allAttempts(state).filter(({ task }) => only === undefined || task === only);
+  const ids = [only, ...(findTask(state, only ?? null)?.parts.map(({ id }) => id) ?? [])];
+  return allAttempts(state).filter(({ task }) => only === undefined || ids.includes(task ?? ''));
 }
 
 /** Prints the attempt's heading, and returns a function that prints what its log has gained. */

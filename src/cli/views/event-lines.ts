@@ -3,7 +3,7 @@ import type { Entry } from '../../core/format/events.js';
 import type { AttemptOutcome, CommandRun, GateResult, Restack } from '../../core/format/records.js';
 import { describeEnding, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings } from '../../core/state/finding-status.js';
-import { historyOf, startedTask } from '../../core/state/queries.js';
+import { countedTasks, historyOf, startedTask } from '../../core/state/queries.js';
 import { RUNG_WORDS } from '../../core/state/recovery.js';
 import type { RunState, TaskWork } from '../../core/state/state.js';
 import { counted, formatDuration, localTime } from '../../support/text.js';
@@ -20,7 +20,7 @@ export function lineFor(entry: Entry, state: RunState): string | null {
     case 'run_resumed': {
       const verb = entry.type === 'run_started' ? 'Running' : 'Resuming';
       const model = state.script === null ? '' : ', with the scripted model';
-      return `${verb} ${state.planPath}: ${counted(state.tasks.length, 'task')} on ${state.base.source}${model}`;
+      return `${verb} ${state.planPath}: ${counted(countedTasks(state).length, 'task')} on ${state.base.source}${model}`;
     }
     case 'host_refused':
       return `  refused: ${entry.role} tried to reach ${entry.host}`;
@@ -95,8 +95,9 @@ export function lineFor(entry: Entry, state: RunState): string | null {
   }
 }
 
-export function positionOf(task: string | null, { tasks }: RunState): string {
+export function positionOf(task: string | null, state: RunState): string {
   if (task === null) return 'The whole plan';
+  const tasks = state.tasks.filter((each) => each.plan.id === task || (each.parts.length === 0 && !each.dropped));
   return `Task ${tasks.findIndex(({ plan }) => plan.id === task) + 1} of ${tasks.length}: ${task}`;
 }
 

@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import { nextStep } from '../../core/policy/decide-task.js';
+import { waitOf } from '../../core/policy/lanes.js';
 import { phaseOf } from '../../core/policy/phase.js';
 import {
+  countedTasks,
   currentWait,
   findTask,
+  isSkipped,
   isStarted,
   labelsOf,
   listedTasks,
@@ -42,7 +45,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
       written_id: task.plan.writtenId ?? task.plan.id,
       title: task.plan.title,
       state: taskStatus(state, task),
-      branch: (findTask(state, task.joinedTo) ?? task).work?.branch ?? null,
+      branch: branchOf(findTask(state, task.joinedTo) ?? task),
       step: stepOf(state, task),
       lane: task.work?.lane ?? null,
       merged: state.merged.includes(task.plan.id),
@@ -75,19 +78,20 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
 
 export function describeStatus(state: RunState, { root, isRunning, deleted }: Facts): string {
   const phase = phaseOf(state, isRunning, Date.now());
-  const tasks = listedTasks(state);
+  const tasks = countedTasks(state);
   const done = tasks.filter((task) => taskStatus(state, task) === 'done').length;
   const plan = fromHere(root, state.planPath);
   const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${state.script === null ? '' : ' (scripted model)'}`;
   const progress = `${done} of ${counted(tasks.length, 'task')} done. Last change: ${localTime(state.updatedAt)}`;
-  const rows = tasks.map((task) => {
+  const rows = listedTasks(state).map((task) => {
     const step = stepOf(state, task);
     const labels = task.work === null ? [] : labelsOf(task.work);
     const word = state.merged.includes(task.plan.id) ? 'merged' : taskStatus(state, task);
     const lane = word === 'running' && isRunning && state.mode.jobs > 1 ? [`lane ${(task.work?.lane ?? 0) + 1}`] : [];
+    if (isSkipped(task)) return [nameOf(task.plan), 'skipped by you', '', oneLine(task.plan.title, 70)];
     if (task.parts.length > 0) return [nameOf(task.plan), `${word}, split`, '', oneLine(task.plan.title, 70)];
     const status = [
-      word === 'running' && !isRunning ? 'under way' : word,
+      word !== 'running' ? word : !isRunning ? 'under way' : waitOf(task, state) ? 'waiting' : word,
       ...(step === null ? labels : [step]),
       ...lane,
       ...(task.work?.aheadOf.map((id) => `ahead of ${id}`) ?? []),
@@ -124,6 +128,10 @@ const PHASE_WORDS: Record<Phase, string> = {
   awaiting_check: 'finished, for you to check in `pilot report`',
   verified: 'verified',
 };
+
+function branchOf(task: TaskState): string | null {
+  return isSkipped(task) ? null : (task.work?.branch ?? null);
+}
 
 function recoveriesIn(state: RunState, isRunning: boolean): Recoveries {
   return recoveriesOf(state, isRunning ? Date.now() : Date.parse(state.updatedAt));

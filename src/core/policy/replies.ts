@@ -97,7 +97,8 @@ function answerReview(message: MessageOf<'answer_review'>, state: RunState): Eff
 }
 
 function requestRestack({ kind, task, redos, note }: MessageOf<'redo' | 'drop'>, state: RunState): Effect {
-  const isAsSeen = state.stack.includes(task) && findTask(state, task)?.earlier.length === redos;
+  const { earlier, parts = [] } = findTask(state, task) ?? {};
+  const isAsSeen = state.stack.includes(parts.at(-1)?.id ?? task) && earlier?.length === redos;
   if (!isAsSeen) return `The work on task ${task} that you saw is no longer on the stack.`;
   if (state.restackRequests.some((request) => request.task === task))
     return `Task ${task} is already leaving the stack.`;

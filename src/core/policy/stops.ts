@@ -84,8 +84,11 @@ export function outageTooLong(
   length: number,
   log: string,
 ): Stop {
-  const asked = resetsAt === undefined ? '' : `, and its vendor asks for a pause until ${localTime(resetsAt)}`;
-  const summary = `The model of ${place.role} has been failing for ${formatDuration(length)}${asked}. pilot waits no longer (recovery.outage).`;
+  const what =
+    resetsAt === undefined
+      ? `The model of ${place.role} has been failing for ${formatDuration(length)}.`
+      : `The vendor of ${place.role} asks for a pause until ${localTime(resetsAt)}.`;
+  const summary = `${what} pilot waits no longer (recovery.outage).`;
   return stop(place, 'agent_failed', summary, [message, `Log: ${log}`]);
 }
 

@@ -19,7 +19,7 @@ export function newTask(plan: PlanTask, origin: Origin | null = null): TaskState
   };
 }
 
-/** The plan's tasks, each followed by its parts as it now reads, and then the mends. `before` holds their histories. */
+/** The plan's tasks, each followed by its parts as it now reads, and then pilot's other tasks. `before` holds their histories. */
 export function withOwnTasks(planned: readonly TaskState[], before: readonly TaskState[]): TaskState[] {
   const own = before.filter(({ origin }) => origin !== null);
   const partsOf = (whole: TaskState): TaskState[] =>
@@ -29,10 +29,8 @@ export function withOwnTasks(planned: readonly TaskState[], before: readonly Tas
       const isUnplanned = whole.dropped === 'unplanned' && !isFinished(task) && !task.isReopened;
       return { ...task, plan, dropped: task.dropped === 'by_command' ? 'by_command' : isUnplanned && 'unplanned' };
     });
-  return [
-    ...planned.flatMap((task) => [task, ...partsOf(task)]),
-    ...own.filter(({ origin }) => origin?.kind === 'mend'),
-  ];
+  const placed = planned.flatMap((task) => [task, ...partsOf(task)]);
+  return [...placed, ...own.filter(({ plan }) => !placed.some((task) => task.plan.id === plan.id))];
 }
 
 export function withSplit(tasks: readonly TaskState[], id: string, parts: Part[]): TaskState[] {

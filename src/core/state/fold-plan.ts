@@ -11,7 +11,13 @@ export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTas
   const matched = tasks.map((plan): TaskState => {
     const task = known.get(plan.id) ?? newTask(plan);
     const joinedTo = task.parts.length > 0 || (task.joinedTo !== null && ids.has(task.joinedTo)) ? task.joinedTo : null;
-    return { ...task, plan, joinedTo, dropped: task.dropped === 'by_command' && 'by_command' };
+    return {
+      ...task,
+      isReopened: task.isReopened && !isTickedOff(task, plan),
+      plan,
+      joinedTo,
+      dropped: task.dropped === 'by_command' && 'by_command',
+    };
   });
   const left = gone.map(
     (task): TaskState =>
@@ -22,6 +28,11 @@ export function matchTasks(before: readonly TaskState[], tasks: readonly PlanTas
   return withOwnTasks([...left, ...withJoinedPlans(matched)], before).map((task) =>
     afterRewording(task, known.get(task.plan.id)?.plan),
   );
+}
+
+/** A task that is being redone is open whatever its box says, unless the person ticks that after the new work has begun. */
+function isTickedOff({ plan: before, work }: TaskState, plan: PlanTask): boolean {
+  return plan.done && !before.done && work !== null && work.commits.length === 0 && work.replay === null;
 }
 
 /** A review of what a task used to ask says nothing of what it asks now, and an item that it has gained is yet to be done. */

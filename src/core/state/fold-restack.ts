@@ -7,7 +7,9 @@ import type { RunState, TaskState } from './state.js';
 export function foldRestack(state: RunState, restack: Restack, at: string): Partial<RunState> {
   const { merged, dropped } = restack;
   const redone = restack.redone.map(({ task }) => task);
-  const returning = state.tasks.flatMap(({ plan, dropped }) => (dropped && redone.includes(plan.id) ? plan.id : []));
+  const returning = state.tasks.flatMap(({ plan, dropped, parts }) =>
+    (dropped || parts.length > 0) && redone.includes(plan.id) ? plan.id : [],
+  );
   const needing = (id: string): string[] => dependentsOf(state, id).map(({ plan }) => plan.id);
   const affected = new Set([
     ...merged,
@@ -40,6 +42,7 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
         tips,
         dropped: false,
         isReopened: true,
+        ...(task.parts.length > 0 && { parts: [], joinedTo: null }),
         work: null,
         earlier: [...task.earlier, ...(work ? [work] : [])],
       };

@@ -1,12 +1,13 @@
 import type { AttemptEvent, Entry, RunEvent, RunStarted, TaskEvent } from '../format/events.js';
 import type { Stop } from '../format/records.js';
+import type { PlanTask } from '../format/tasks.js';
 import { hasFailed } from './command-results.js';
 import { amendLast, foldAttempts, foldOutages } from './fold-attempts.js';
 import { withMend, withMendGivenUp, withSplit } from './fold-own-tasks.js';
 import { matchTasks, withJoined } from './fold-plan.js';
 import { foldRestack } from './fold-restack.js';
 import { foldTask, withCarried, withFreshCounters } from './fold-task.js';
-import { findTask, isStarted, openStop } from './queries.js';
+import { findTask, isSkipped, isStarted, openStop } from './queries.js';
 import type { RunState, TaskState } from './state.js';
 import { stackSubject } from './versions.js';
 
@@ -70,7 +71,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
         inputs: entry.inputs,
         spec: { ...state.spec, problems: null, archive: state.spec.archive?.branch ? state.spec.archive : null },
         budgetFromUsd: entry.inputs.rules.budgetUsd === state.inputs.rules.budgetUsd ? state.budgetFromUsd : 0,
-        tasks: matchTasks(state.tasks, entry.inputs.tasks),
+        ...withPlanned(state, entry.inputs.tasks),
         baseGate: state.tasks.some(isStarted) ? state.baseGate : null,
       };
     case 'base_moved':
@@ -80,7 +81,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'ticks_seen': {
       const seen = new Map(entry.tasks.map((task) => [task.id, task]));
       const tasks = state.inputs.tasks.map((task) => seen.get(task.id) ?? task);
-      return { inputs: { ...state.inputs, tasks }, tasks: matchTasks(state.tasks, tasks) };
+      return { inputs: { ...state.inputs, tasks }, ...withPlanned(state, tasks) };
     }
     case 'stack_reviewed':
       return { stackReview: entry.review, own: { ...state.own, round: state.own.round + 1 } };
@@ -138,7 +139,7 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
       };
     case 'wait_started': {
       const { round } = findTask(state, entry.wait.task)?.work ?? state.own;
-      return { waits: [...state.waits, { ...entry.wait, round, at: entry.at }] };
+      return { waits: [...state.waits, { ...entry.wait, step: `${state.resumedAt} ${round}`, at: entry.at }] };
     }
     case 'budget_renewed':
       return { budgetFromUsd: entry.spentUsd };
@@ -207,6 +208,12 @@ function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Pa
     default:
       return {};
   }
+}
+
+function withPlanned(state: RunState, planned: readonly PlanTask[]): Pick<RunState, 'tasks' | 'queue'> {
+  const tasks = matchTasks(state.tasks, planned);
+  const skipped = tasks.filter(isSkipped).map(({ plan }) => plan.id);
+  return { tasks, queue: state.queue.filter((id) => !skipped.includes(id)) };
 }
 
 function ownAttempts({ own }: RunState, entry: Entry<AttemptEvent>): Partial<RunState> {

@@ -78,6 +78,16 @@ export function listedTasks({ tasks }: RunState): TaskState[] {
   return tasks.filter(({ dropped }) => dropped !== 'given_up');
 }
 
+/** The steps of the work: a split task counts as its parts, and one that is dropped not at all. */
+export function countedTasks(state: RunState): TaskState[] {
+  return state.tasks.filter((task) => task.parts.length === 0 && taskStatus(state, task) !== 'dropped');
+}
+
+/** The person has ticked it while it was unfinished, so its work is on no branch. */
+export function isSkipped(task: TaskState): boolean {
+  return isStarted(task) && !isOpen(task) && !isFinished(task) && !task.dropped && task.joinedTo === null;
+}
+
 /** The tasks whose commands its gate runs. A mend may touch the work of any. */
 export function gatedWith({ plan, origin }: TaskState, state: RunState): PlanTask[] {
   return origin?.kind === 'mend' ? [plan, ...finishedTasks(state).map((task) => task.plan)] : [plan];
@@ -139,9 +149,17 @@ export function pinOf({ pin, branch }: TaskWork): Pin {
  * Whether work that has not passed must first move to where the stack now stands, since the person may have mended there what
  * stopped it. It waits for those that are on their way back below it.
  */
-export function needsEarlyReplay({ plan, work }: StartedTask, { queue }: RunState): boolean {
+export function needsEarlyReplay(task: StartedTask, state: RunState): boolean {
+  const { plan, work } = task;
   const hasNotPassed = ['started', 'tree_taken', 'gate_failed'].includes(work.milestone);
-  return work.isBehind && hasNotPassed && (queue.length === 0 || queue.includes(plan.id));
+  const isItsTurn = state.queue.length === 0 || state.queue.includes(plan.id);
+  return hasNotPassed && isItsTurn && (work.isBehind || lacksDependency(task, state));
+}
+
+/** Something that it depends on has joined the stack above its start, as when the plan has gained a task before it. */
+function lacksDependency({ plan, work }: StartedTask, state: RunState): boolean {
+  const above = state.stack.slice(state.stack.findLastIndex((id) => `${state.name}-${id}` === work.start.branch) + 1);
+  return above.length > 0 && plan.dependsOn.some((id) => above.includes(findTask(state, id)?.joinedTo ?? id));
 }
 
 /** What the next agent starts from. */

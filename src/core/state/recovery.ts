@@ -60,7 +60,7 @@ export function recoveriesOf(state: RunState, now: number): Recoveries {
 }
 
 function waitsOf({ waits }: RunState, now: number): WaitSummary[] {
-  return [...groupBy(waits, ({ task, round, kind }) => [task, round, kind].join()).values()].map((own) => {
+  return [...groupBy(waits, ({ task, step, kind }) => [task, step, kind].join()).values()].map((own) => {
     const { task, role, kind, until, reason } = own.at(-1) ?? own[0];
     const { at } = own[0];
     // The failed tries between the waits are lost time too.

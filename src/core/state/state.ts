@@ -264,8 +264,8 @@ export interface StopRecord extends Stop {
 
 /** `until` is brought forward when the wait was cut short. */
 export interface WaitRecord extends Wait {
-  /** Waits for the same step share it. */
-  round: number;
+  /** A task's waits for the same step, in the same run, share it. */
+  step: string;
   at: string;
 }
 

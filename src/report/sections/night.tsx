@@ -15,7 +15,7 @@ interface Period {
 const ROW_NAMES = {
   gate: 'gate',
   usage_wait: 'quota waits',
-  retry_wait: 'waits after failures',
+  retry_wait: 'pauses between tries',
   human_wait: 'waiting for you',
 };
 const WIDTH = 1000;

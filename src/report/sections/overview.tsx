@@ -150,7 +150,7 @@ function timeOf({ started, created_at, timeline }: Report): FigureText {
     agent: 'agents',
     gate: 'gate',
     usage_wait: 'quota waits',
-    retry_wait: 'waits after failures',
+    retry_wait: 'pauses between tries',
     human_wait: 'waiting for you',
   };
   const notes = Object.entries(parts).flatMap(([kind, name]) => {

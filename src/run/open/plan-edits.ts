@@ -23,7 +23,13 @@ export function untickedIn(state: RunState, { planText, tasks, dialect }: Live):
   // Its box may be open because it was left for the person, or because it has none.
   const lacksTick = ({ plan, work }: StartedTask): boolean =>
     setTicks(planText, open.get(plan.id)?.items ?? [], true, { dialect, except: leftForPerson(work) }) !== planText;
+  // The box of a split task is ticked by its last part.
+  const asPlanned = (task: StartedTask): StartedTask => ({
+    ...task,
+    plan: state.tasks.find(({ parts }) => parts.at(-1)?.id === task.plan.id)?.plan ?? task.plan,
+  });
   return stackOf(state)
+    .map(asPlanned)
     .filter(({ plan, work }) => open.has(plan.id) && work.isTickedInPlace && work.milestone === 'delivered')
     .filter(lacksTick)
     .map(({ plan }) => plan.id);

@@ -1,5 +1,6 @@
 import type { Config } from '../../config/config.js';
 import type { Restack } from '../../core/format/records.js';
+import { droppedWith } from '../../core/policy/removals.js';
 import { isStarted, type StartedTask, stackOf, tipOf } from '../../core/state/queries.js';
 import type { RunState, TaskState } from '../../core/state/state.js';
 import { type Hub, PILOT_IDENTITY } from '../../git/hub.js';
@@ -21,7 +22,12 @@ interface Deps extends Pick<Machine, 'repository' | 'observer'> {
 /** Null when it would change nothing. */
 export async function restackFor(request: RestackRequest, deps: Deps): Promise<Restack | null> {
   const { state } = deps;
-  const { dropped = [], redone = [] } = request;
+  const { redone = [] } = request;
+  const dropped = droppedWith(
+    request.dropped ?? [],
+    redone.map(({ task }) => task),
+    state,
+  );
   for (const id of [...dropped, ...redone.map(({ task }) => task)]) checkChangeable(id, state);
   const newest = request.followBase ? await currentBase(deps) : state.base.commit;
   const base = newest === state.base.commit ? null : newest;
@@ -47,9 +53,7 @@ export function taskNamed(id: string, { tasks }: RunState): TaskState {
 
 function checkChangeable(id: string, state: RunState): void {
   const { joinedTo, parts } = taskNamed(id, state);
-  if (parts.length > 0)
-    throw new PilotError(`Task ${id} was split.`, `Name its parts: ${parts.map((part) => part.id).join(', ')}.`);
-  if (joinedTo !== null)
+  if (joinedTo !== null && parts.length === 0)
     throw new PilotError(`Task ${id} was done as part of ${joinedTo}.`, `Name ${joinedTo}, which stands for both.`);
   if (state.merged.includes(id))
     throw new PilotError(

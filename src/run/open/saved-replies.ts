@@ -67,7 +67,8 @@ function notesIn(fields: Record<string, string>, { stops }: RunState): Message[]
 }
 
 function redosAndDrops(fields: Record<string, string>, unticked: readonly string[], state: RunState): Message[] {
-  return stackOf(state).flatMap(({ plan: { id: task }, earlier: { length: redos } }): Message[] => {
+  const split = state.tasks.filter(({ parts }) => parts.length > 0);
+  return [...stackOf(state), ...split].flatMap(({ plan: { id: task }, earlier: { length: redos } }): Message[] => {
     const chosen = fields[`fate:${task}:${redos}`];
     if (chosen === 'redo' || chosen === 'drop') {
       return [{ kind: chosen, task, redos, note: fields[`why:${task}:${redos}`]?.trim() ?? '' }];

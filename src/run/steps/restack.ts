@@ -32,7 +32,7 @@ export async function restack(request: RestackRequest, deps: RestackDeps): Promi
   deps.record({ type: 'restacked', restack: change });
   for (const way of ways) observer.tell(way);
   for (const id of change.dropped) {
-    const left = dependentsOf(deps.state(), id).map(({ plan }) => plan.id);
+    const left = dependentsOf(deps.state(), id).flatMap(({ plan }) => (givenUp.includes(plan.id) ? [] : plan.id));
     if (left.length > 0) observer.warn(`The plan puts ${left.join(', ')} after ${id}. That work goes on without it.`);
   }
   if (ticksInPlace(before)) await tickInPlace(repository, before, givenUp, false);

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { droppedWith } from '../../../src/core/policy/removals.js';
 import { trackedFindings } from '../../../src/core/state/finding-status.js';
-import { summaryOf } from '../../../src/core/state/queries.js';
+import { countedTasks, summaryOf } from '../../../src/core/state/queries.js';
 import { describeRecoveries, recoveriesOf } from '../../../src/core/state/recovery.js';
 import { Night, played, recovering } from '../night.js';
 import { ASKS, failing, finding, finds, objects, planTask, question, RED } from '../values.js';
@@ -241,6 +242,34 @@ describe('a split', () => {
   ])('is refused for a task that %s', (_, turns, goOn) => {
     const night = goOn(split(turns));
     expect([night.stops, night.state.tasks.length]).toEqual([['1-1 gate_failed'], 2]);
+  });
+
+  it('is undone by a redo of its task, which comes back below what needs it, and keeps what the parts cost', () => {
+    const night = split({ '1-1 gate': [RED] });
+    const dropped = droppedWith([], ['1-1'], night.state);
+    night
+      .restack({ dropped, redone: ['1-1'] })
+      .edit({ tasks: night.state.inputs.tasks })
+      .run();
+    expect([dropped, night.state.stack, night.statuses]).toEqual([
+      ['1-1-part1', '1-1-part2'],
+      ['1-1', '1-2'],
+      ['done', 'done', 'dropped', 'dropped'],
+    ]);
+  });
+
+  it('leaves the stack whole with its task, and from a dropped part on', () => {
+    const night = split();
+    const gone = (id: string) => droppedWith([id], [], night.state).join(' ');
+    expect(['1-1', '1-1-part1', '1-1-part2', '1-2'].map(gone)).toEqual([
+      '1-1 1-1-part1 1-1-part2',
+      '1-1-part1 1-1-part2',
+      '1-1-part2',
+      '1-2',
+    ]);
+    expect(countedTasks(night.state).map(({ plan }) => plan.id)).toEqual(night.state.stack);
+    expect(night.say({ kind: 'redo', task: '1-1', redos: 0, note: '' }).state.restackRequests).toHaveLength(1);
+    expect(countedTasks(night.restack({ dropped: ['1-1-part2'] }).state)).toHaveLength(2);
   });
 
   it('joins no task to a part, and no part to another task', () => {
