@@ -5,14 +5,15 @@ import { checkMarkdownLimits } from './limits.js';
 const PIECE_LENGTH = 8000;
 const PROBE = '# probe';
 const PLAIN_BULLETS = /(?:^[ \t]{1,40}[-*+] [^\n[［:：<]*\n){300,5000}/gm;
-const BULLETS_READ = 200;
+const PLAIN_PROSE = /(?:^[ \t]{0,40}\p{L}[^\n[［:：<]*\n){300,5000}/gmu;
+const LINES_READ = 200;
 
 /**
  * The parser's time and memory grow faster than its input, so a long text is read in pieces. A piece ends before an
  * unindented heading, bullet or paragraph, provided that a heading put there is read as one: it is then in no fence or comment.
  */
 export function parseInPieces(whole: string, file = ''): Root {
-  const source = whole.replace(PLAIN_BULLETS, blankExcessBullets);
+  const source = whole.replace(PLAIN_BULLETS, blankExcess).replace(PLAIN_PROSE, blankExcess);
   checkMarkdownLimits(source, file);
   const children: Root['children'] = [];
   const cut = /^(?:#{1,6}|[-*+]|\d{1,9}[.)]) |(?<=\n[ \t]{0,200}\n)\S/gm;
@@ -41,14 +42,14 @@ function lengthToClose(source: string, start: number, end: number): number {
   return (closing.exec(source)?.index ?? source.length) + 1 - start;
 }
 
-/** Hundreds of bullets in a row with no box or field are only text, which reaches the agents from the file's lines. */
-function blankExcessBullets(bullets: string): string {
-  const lines = bullets.split(/(?<=\n)/);
+/** Hundreds of lines in a row with no box or field are only text, which reaches the agents from the file's lines. */
+function blankExcess(run: string): string {
+  const lines = run.split(/(?<=\n)/);
   const blanked = lines
-    .slice(BULLETS_READ, -1)
+    .slice(LINES_READ, -1)
     .map((line) => '\n'.padStart(line.length))
     .join('');
-  return [...lines.slice(0, BULLETS_READ), blanked, lines.at(-1)].join('');
+  return [...lines.slice(0, LINES_READ), blanked, lines.at(-1)].join('');
 }
 
 function shifted<Node extends Nodes>(node: Node, offset: number, lines: number): Node {

@@ -56,6 +56,12 @@ it.each([
   expect(parsePlan(`- [ ] a\n\n${text}`, 'plan.md').items).toHaveLength(1);
 });
 
+it('reads a task with a megabyte of prose whole, and the task after it', () => {
+  const prose = '  The note must be kind, short and true, and must say what the shop sells.\n'.repeat(14_000);
+  const { tasks } = parsePlan(`## Tasks\n\n- [ ] **1-1**: a\n\n${prose}- [ ] **1-2**: b\n`, 'plan.md');
+  expect([tasks.map(({ id }) => id), tasks[0].text.match(/shop sells/g).length]).toEqual([['1-1', '1-2'], 14_000]);
+});
+
 it('passes over brackets in the strings of JSON', () => {
   const text = JSON.stringify({ userStories: [{ title: `"${'['.repeat(99)}`, passes: false }] });
   expect(parsePlan(text, 'prd.json').items).toHaveLength(1);
