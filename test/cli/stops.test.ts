@@ -46,14 +46,13 @@ describe('each stop is cleared by its printed command', () => {
     const reworded = TWO_TASKS.replace('Write a note', 'Write a poem');
     shop.write({ 'plan.md': reworded });
     expect((await stopsAs('plan_changed', shop)).account).toContain('+- [ ] **1-1**: Write a poem');
-    shop.setScript([{ step: 'implement', expect_prompt: 'Write a poem', result: ESCALATE }]);
     expect((await shop.resume()).stdout).toMatch(/Approved in plan.md.+-- \[ \] \*\*1-1\*\*: Write a note.+escalated/s);
 
     shop.setConfig({ max_reviews: 2 });
     expect((await stopsAs('config_changed', shop)).account).toContain('+max_reviews = 2');
     expect((await shop.resume()).stdout).toContain('escalated');
 
-    shop.setScript([]);
+    shop.setScript([{ ...WRITE_NOTE, expect_prompt: 'Write a poem' }]);
     shop.write({
       'plan.md': reworded.replace('[ ] **1-2', '[x] **1-2').replaceAll('\n', '\r\n'),
       'koryluspilot.toml': shop.read('koryluspilot.toml').replaceAll('\n', '\r\n'),
