@@ -54,7 +54,9 @@ async function firstFailure(
   launch?: Launcher,
 ): Promise<CommandRun | null> {
   for (const command of setup.commands) {
-    const run = await runner.runWithRetry(sandbox, plainCommand(command), launch);
+    const once = (): Promise<CommandRun> => runner.run(sandbox, plainCommand(command), launch);
+    // Downloads fail now and then.
+    const run = await once().then((first) => (hasFailed(first) ? once() : first));
     if (hasFailed(run)) return run;
   }
   return null;
