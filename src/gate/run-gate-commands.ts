@@ -135,6 +135,7 @@ async function runAll(
     const tests = ledger === undefined ? {} : { tests: passedIn(ledgers.at(-1) ?? []).length };
     runs.push({ ...run, ...tests, excused: excused.includes(label) && hasFailed(run), ledgers });
   }
+  await installed?.remove();
   return runs;
 }
 

@@ -57,6 +57,11 @@ export class Recorder {
     env: { PILOT_LEDGER: this.#folder },
   });
 
+  /** The host runtime shares its temporary folder with the person. */
+  async remove(): Promise<void> {
+    if (this.#sandbox.kind === 'host') await this.#sandbox.run({ argv: ['rm', '-rf', this.#folder] });
+  }
+
   /** What has run since the last call. */
   async collect(): Promise<Ledger> {
     const stdout = new Tail(MAX_RESULTS_BYTES);
