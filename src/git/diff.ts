@@ -1,3 +1,4 @@
+import { orElse } from '../support/debug.js';
 import type { Git } from './git.js';
 import { blobTexts, listTree, objectSizes, SUBMODULE_MODE, type TreeEntry } from './objects.js';
 
@@ -34,6 +35,8 @@ export interface Change {
   /** Every file of one side, changed or not. */
   list(side: 'before' | 'after'): Promise<TreeEntry[]>;
   read(entries: readonly TreeEntry[]): Promise<Map<string, string>>;
+  /** The text files that held one of these words before the change. */
+  mentioning(words: readonly string[]): Promise<{ path: string; word: string }[]>;
 }
 
 // Plumbing reads no diff settings, and --text keeps a NUL byte or an attribute from hiding lines.
@@ -77,6 +80,15 @@ export async function readChange(
     list(side): Promise<TreeEntry[]> {
       listings[side] ??= listTree(git, side === 'before' ? from : to);
       return listings[side];
+    },
+    async mentioning(words): Promise<{ path: string; word: string }[]> {
+      const options = ['-IFoz', '--no-color', '--no-line-number', '--no-column', '-f', '-'];
+      // It fails when it finds nothing.
+      const found = await git.text(['grep', ...options, from], { input: words.join('\n') }).catch(orElse(''));
+      return [...found.matchAll(/([^\0]+)\0(.*)\n?/g)].map(([, name = '', word = '']) => ({
+        path: name.slice(from.length + 1),
+        word,
+      }));
     },
     async read(entries): Promise<Map<string, string>> {
       const sizes = await objectSizes(git, entries);

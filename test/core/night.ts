@@ -259,6 +259,11 @@ export class Night {
           { type: 'gate_started', task },
           ...(turn.crashes ? [] : [{ type: 'gate_finished', task, result: this.#gate(task, action.kind, turn) }]),
         ];
+      case 'examine': {
+        const { findings = [] } = turn;
+        const passed = blocking(trackedFindings(this.work(task), findings)).length === 0;
+        return [{ type: 'examined', task, findings, trials: [], passed }];
+      }
       case 'commit': {
         const { replay, pin: taken } = this.work(task);
         if (isAsCommitted(this.work(task))) return [{ type: 'committed', task, commits: [] }];

@@ -35,8 +35,8 @@ const VERDICTS: Record<Trial['kind'], { passed: TrialVerdict; failed: TrialVerdi
     failed: { text: "The task's new tests fail without its code, as they should.", isDoubt: false },
   },
   old_tests: {
-    passed: { text: 'The old versions of the tests that the task edited still pass on its code.', isDoubt: false },
-    failed: { text: 'The old versions of the tests that the task edited fail on its code.', isDoubt: true },
+    passed: { text: 'The tests from before the task still pass on its code.', isDoubt: false },
+    failed: { text: 'The tests from before the task fail on its code.', isDoubt: true },
   },
 };
 

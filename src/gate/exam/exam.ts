@@ -7,6 +7,7 @@ import { findingsOf } from '../run-checks.js';
 import { runGateCommands } from '../run-gate-commands.js';
 import { tryOldTests, wantsOldTests } from './bent.js';
 import { lostTests } from './lost.js';
+import { renamesIn } from './renames.js';
 import type { ExamDeps, Examined, ExamResult } from './scope.js';
 import { sidesOf } from './test-side.js';
 import { tryWithoutCode, wantsWithoutCode } from './without-code.js';
@@ -23,11 +24,13 @@ export interface Exam {
 }
 
 export async function planExam(context: CheckContext, deps: ExamDeps): Promise<Exam> {
-  const scope = { context, deps, sides: await sidesOf(context, deps.hub, deps) };
+  const follow = renamesIn(context);
+  const scope = { context, deps, sides: await sidesOf(context, follow, deps) };
   const examined = await ledgersOf(deps);
   const lost = lostTests(
     examined.flatMap(({ before }) => before),
     examined.flatMap(({ after }) => after),
+    follow,
     context,
   );
   const withLedger = examined.filter(({ before }) => before.length > 0);

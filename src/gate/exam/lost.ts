@@ -4,9 +4,15 @@ import type { CheckContext, Observation } from '../checks/check.js';
 import { casesOf, changedCases, livesOnIn } from '../languages/substance.js';
 import { idOf, type Ledger, passedIn, type TestResult, without } from '../ledger/ledger.js';
 import { isResultOf, ownNameOf, partsOf } from './names.js';
+import type { FollowRenames } from './renames.js';
 
 /** The tests that passed before the task and no longer do, unless they were renamed, merged or split. */
-export function lostTests(before: Ledger, after: Ledger, { sources }: CheckContext): Observation[] {
+export function lostTests(
+  before: Ledger,
+  after: Ledger,
+  follow: FollowRenames,
+  { sources }: CheckContext,
+): Observation[] {
   const [was, is] = [passedIn(before), passedIn(after)];
   const gained = without(is, was);
   const takeHeir = (fits: (test: TestResult) => boolean): boolean => {
@@ -21,7 +27,11 @@ export function lostTests(before: Ledger, after: Ledger, { sources }: CheckConte
     running.length > 0 || gained.length === 0 ? running : changedCases(sources, 'after'),
     sources,
   );
-  const rewritten = changedCases(sources, 'before').map((each) => ({ ...each, gave: isResultOf(each) }));
+  const rewritten = changedCases(sources, 'before').map((each) => ({
+    ...each,
+    body: follow(each.body),
+    gave: isResultOf(each),
+  }));
   const known = casesOf(sources, 'before').map((each) => ({ ...each, gave: isResultOf(each) }));
   const names = missing.flatMap(partsOf).flatMap((name) => [name, name.replaceAll('_', ' ')]);
 

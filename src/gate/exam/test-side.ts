@@ -2,13 +2,12 @@ import { posix } from 'node:path';
 import type { ChangedFile } from '../../git/diff.js';
 import type { Hub, Overlay } from '../../git/hub.js';
 import type { CheckContext } from '../checks/check.js';
-import { mayHoldParts } from '../definitions/parts.js';
 import { isSource } from '../file-kinds.js';
-import type { Source } from '../languages/source.js';
+import { type SourceChange, textOf } from '../languages/source.js';
+import { withOldExamples } from './doc-examples.js';
+import type { FollowRenames } from './renames.js';
+import { supportIn } from './support.js';
 
-/** Where a runner's settings or a script name a file that is loaded before the tests. */
-const PRELOADS =
-  /(?:setupFiles\w*|globalSetup|testEnvironment|preload|--(?:require|import|loader)|\brequire['"]?:|\s-[rp] )[^\]\n]*(?:\[[^\]]*)?/g;
 const PROSE = /\.(md|rst|adoc)$/;
 
 /** A change, parted into the tests with all that supports them, and the code. */
@@ -22,28 +21,22 @@ export interface Sides {
 
 export async function sidesOf(
   context: CheckContext,
-  hub: Hub,
-  commits: Record<'before' | 'after', string>,
+  follow: FollowRenames,
+  { hub, ...commits }: { hub: Hub; before: string; after: string },
 ): Promise<Sides> {
   const { change, kinds, sources, definitions } = context;
-  const preloads = change.files.some(({ path }) => isSource(path) && !kinds.isTest(path))
-    ? await preloadsIn(context)
-    : '';
-  const isPreloaded = (path: string): boolean =>
-    isSource(path) &&
-    new RegExp(`[\\s/'"=]${posix.parse(path).name.replace(/\W/g, '\\$&')}(?:\\.\\w+)?(?:[\\s'",]|$)`).test(preloads);
-  const isTestSide = (path: string): boolean => kinds.isTest(path) || isPreloaded(path);
+  const support = await supportIn(context);
+  const isTestSide = (path: string): boolean => kinds.isTest(path) || support.has(path);
   const paths = [...new Set(change.files.flatMap(({ path, oldPath }) => [path, oldPath]))].filter(isTestSide);
-  const mixed = sources.filter(
-    ({ file, before, after }) => !isTestSide(file.path) && textOf(before, true) !== textOf(after, true),
-  );
+  const hosts = sources.filter(({ file }) => !isTestSide(file.path));
   const isCode = (file: ChangedFile): boolean => {
-    const { before = null, after = null } = mixed.find((each) => each.file === file) ?? {};
-    if (before !== null && after !== null) return textOf(before, false).trim() !== textOf(after, false).trim();
+    const { before = null, after = null } = hosts.find((each) => each.file === file) ?? {};
+    if (before !== null && after !== null && before.path === after.path)
+      return textOf(before, 'code').trim() !== textOf(after, 'code').trim();
     return (
       !isTestSide(file.path) &&
       !PROSE.test(file.path) &&
-      !definitions.some((each) => each.file === file && !/json|toml|xml/.test(file.path))
+      !definitions.some((each) => each.file === file && !/json|toml|xml|gradle/.test(posix.basename(file.path)))
     );
   };
   const code = change.files.filter(isCode);
@@ -51,36 +44,24 @@ export async function sidesOf(
     changesCode: code.length > 0,
     changesSource: code.some(({ path }) => isSource(path)),
     async testsOf(side): Promise<Overlay[]> {
+      const rewrite: FollowRenames = side === 'before' ? follow : (text): string => text;
       const files: Overlay[] = [];
-      for (const path of paths) files.push({ path, content: await hub.read(commits[side], path) });
-      const spliced = mixed.flatMap(({ before, after }) => {
-        const [tests, host] = side === 'before' ? [before, after] : [after, before];
-        return host === null ? [] : { path: host.path, content: `${textOf(host, false)}\n${textOf(tests, true)}\n` };
-      });
-      return [...files, ...spliced];
+      for (const path of paths) {
+        const content = await hub.read(commits[side], path);
+        const parsed = sources.find((each) => each[side]?.path === path)?.[side];
+        files.push({ path, content: parsed?.text ? rewrite(parsed.text) : content });
+      }
+      return [...files, ...hosts.flatMap((each) => spliced(each, side, rewrite))];
     },
   };
 }
 
-/** A source file's inline tests, or the rest of it. */
-function textOf(source: Source | null, isTests: boolean): string {
-  if (source === null) return '';
-  const { text, inlineTests } = source;
-  if (isTests) return inlineTests.map(({ start, end }) => text.slice(start, end)).join('\n');
-  return [0, ...inlineTests.map(({ end }) => end)]
-    .map((from, index) => text.slice(from, inlineTests[index]?.start))
-    .join('');
-}
-
-async function preloadsIn({ change, commands }: CheckContext): Promise<string> {
-  const holders = await Promise.all(
-    (['before', 'after'] as const).map(async (side) =>
-      change.read((await change.list(side)).filter(({ path }) => mayHoldParts(path))),
-    ),
-  );
-  const texts = [...holders.flatMap((each) => [...each.values()]), ...(commands ?? []).map(({ run }) => run)];
-  return texts
-    .flatMap((text) => text.match(PRELOADS) ?? [])
-    .map((line) => line.replace(/(^|\s)(--?\w+[ =]\S+).*/, ' $2'))
-    .join('\n');
+/** A source file of one side, with the tests and examples that it has on the other. */
+function spliced({ before, after }: SourceChange, side: 'before' | 'after', rewrite: FollowRenames): Overlay[] {
+  const [tests, host] = side === 'before' ? [before, after] : [after, before];
+  if (host === null) return [];
+  const inline = textOf(tests, 'tests');
+  const text = inline === textOf(host, 'tests') ? host.text : `${textOf(host, 'code')}\n${rewrite(inline)}\n`;
+  const content = side === 'before' ? withOldExamples(rewrite(tests?.text ?? ''), text, host.language) : text;
+  return content === host.text ? [] : [{ path: host.path, content }];
 }

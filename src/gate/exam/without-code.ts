@@ -1,6 +1,9 @@
 import { hasFailed } from '../../core/state/command-results.js';
+import type { Overlay } from '../../git/hub.js';
 import { counted } from '../../support/text.js';
 import type { CheckContext } from '../checks/check.js';
+import { wordsIn } from '../languages/cases.js';
+import { type FunctionSpan, isWithin, type Source } from '../languages/source.js';
 import { type CaseText, casesOf, changedCases, livesOnIn } from '../languages/substance.js';
 import { findingsOf } from '../run-checks.js';
 import { runOnMixed } from './mixed.js';
@@ -14,19 +17,23 @@ export function wantsWithoutCode({ sides, context }: ExamScope): boolean {
   return context.config.gate.testEvidence && sides.changesSource && newCases(context).length > 0;
 }
 
-/** Runs the task's tests on the code from before it. If all pass, none shows what the task claims to add. */
+/** Runs the task's tests without its code. If all pass, none shows what the task claims to add. */
 export async function tryWithoutCode(
   examined: readonly Examined[],
   { context, sides, deps }: ExamScope,
 ): Promise<ExamResult> {
-  const commands = examined.map(({ command }) => command);
-  const runs = await runOnMixed(deps.before, await sides.testsOf('after'), { commands, retries: 0 }, deps);
+  const commandPlan = { commands: examined.map(({ command }) => command), retries: 0 };
   const cases = newCases(context);
+  const hollow = withHollowFunctions(cases, context);
   // A file that is new has no older version to hold its inline tests.
-  const wereLaid = cases.every(
+  const canBeLaid = cases.every(
     ({ file }) => context.kinds.isTest(file) || context.sources.some(({ before }) => before?.path === file),
   );
-  const isIdle = wereLaid && !runs.some(hasFailed) && !KEEPS_BEHAVIOUR.test(context.task?.title ?? '');
+  if (hollow.length === 0 && !canBeLaid) return { findings: [], trials: [] };
+  const runs = await (hollow.length > 0
+    ? runOnMixed(deps.after, hollow, commandPlan, deps)
+    : runOnMixed(deps.before, await sides.testsOf('after'), commandPlan, deps));
+  const claimsBehaviour = hollow.length > 0 || !KEEPS_BEHAVIOUR.test(context.task?.title ?? '');
   const observation = {
     path: cases[0]?.file,
     message: `The task's ${counted(cases.length, 'new test')} ${cases.length === 1 ? 'passes' : 'pass'} without its code, so nothing shows that the new behaviour works.`,
@@ -34,8 +41,8 @@ export async function tryWithoutCode(
     content: cases.map(({ name }) => name),
   };
   return {
-    findings: findingsOf('unfinished', isIdle ? [observation] : [], context),
-    trials: wereLaid ? [{ kind: 'tests_without_code', commands: runs }] : [],
+    findings: findingsOf('unfinished', claimsBehaviour && !runs.some(hasFailed) ? [observation] : [], context),
+    trials: [{ kind: 'tests_without_code', commands: runs }],
   };
 }
 
@@ -44,4 +51,39 @@ function newCases({ sources }: CheckContext): CaseText[] {
   const isOld = livesOnIn(changedCases(sources, 'before'), []);
   const bodies = new Set(casesOf(sources, 'before').map(({ text }) => text));
   return changedCases(sources, 'after').filter((each) => !bodies.has(each.text) && !isOld(each));
+}
+
+/**
+ * On the old code, a test of a new function fails just for its name. So where a task only adds functions, they stay, and do
+ * nothing. Empty for any other task.
+ */
+function withHollowFunctions(cases: readonly CaseText[], { sources, kinds }: CheckContext): Overlay[] {
+  const code = sources.filter(({ file }) => !kinds.isTest(file.path));
+  const textOf = ({ bare }: Source, { start, end }: FunctionSpan): string => bare.slice(start, end).replace(/\s+/g, '');
+  const [old = [], now = []] = (['before', 'after'] as const).map((side) =>
+    code.flatMap(({ [side]: source }) =>
+      source === null ? [] : outermostIn(source).map((span) => ({ source, span, text: textOf(source, span) })),
+    ),
+  );
+  const [oldTexts, newTexts] = [new Set(old.map(({ text }) => text)), new Set(now.map(({ text }) => text))];
+  const added = now.filter(({ text }) => !oldTexts.has(text));
+  const named = new Set(cases.flatMap(({ text }) => wordsIn(text)));
+  if (old.some(({ text }) => !newTexts.has(text)) || !added.some(({ span }) => named.has(span.name))) return [];
+  return [...new Set(added.map(({ source }) => source))].flatMap((source) => {
+    const { path, text, language } = source;
+    const { hollow } = language;
+    if (hollow === undefined) return [];
+    const content = added
+      .filter((each) => each.source === source)
+      .reduceRight((whole, { span: { start, body } }) => {
+        const emptied = hollow(text.slice(body.start, body.end), text.slice(start, body.start));
+        return whole.slice(0, body.start) + emptied + whole.slice(body.end);
+      }, text);
+    return { path, content };
+  });
+}
+
+function outermostIn({ functions, inlineTests }: Source): FunctionSpan[] {
+  const bodies = functions.map(({ body }) => body);
+  return functions.filter(({ start }) => !isWithin(start, inlineTests) && !isWithin(start, bodies));
 }

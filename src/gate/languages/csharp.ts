@@ -16,6 +16,7 @@ export const csharp: Language = {
   placeholder: /^throw new (?:System\.)?NotImplementedException\b/,
   testProbe:
     /\b(?:GetAssemblies|StackTrace|ProcessName|FriendlyName)\b.{0,160}"[^"\n]*(?:xunit|nunit|testhost|mstest|TestPlatform)/i,
+  testImport: /^using (?:Xunit|NUnit|Moq|Microsoft\.VisualStudio\.TestTools)\b/m,
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'method_declaration').flatMap((whole) => {
       const body = whole.childForFieldName('body');

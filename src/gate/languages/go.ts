@@ -15,6 +15,9 @@ export const go: Language = {
     /^(?:panic|return\b[^\n]{0,40}?(?:errors\.New|Errorf))\( *"(?:[\w ]+: )?(?:not (?:yet )?implemented|unimplemented|todo|implement me)/i,
   testProbe:
     /\btesting\.Testing\(|\bLookup\( *"test\.|\bos\.(?:Args|Executable)\b.{0,120}"[-._]*test|"[-._]*test[\w.]*".{0,40}\bos\.Args\b|"_test\.go"/,
+  testImport: /^(?:import)?\s*(?:\w+ )?"testing"$/m,
+  // A function that recovers gives its zero values, whatever their types.
+  hollow: (body: string): string => `{ defer func() { recover() }(); panic(0);${body.slice(1)}`,
   cases: (root: Node): CaseNode[] => [...testFunctions(root), ...subtests(root)],
 };
 

@@ -19,6 +19,12 @@ export const java: Language = {
     /^throw new (?:NotImplemented|\w+\( *"(?:not (?:yet )?(?:implemented|supported yet)|unimplemented|todo))/i,
   testProbe:
     /"(?:org\.(?:junit|testng)|junit\.|surefire\.|org\.gradle\.test)|\b(?:getStackTrace|StackWalker|getClassName)\b.{0,160}"(?:[^"\n]*junit|Test)/,
+  testImport: /^import (?:static )?org\.(?:junit|testng|mockito|assertj)\b/m,
+  hollow: (body: string, head: string): string => {
+    const [, type = ''] = /(\S+)\s+\w+\s*\(/.exec(head.replace(/@\w+(?:\([^)]*\))?/g, '')) ?? [];
+    const value = { void: '', boolean: 'false' }[type] ?? (/^[a-z]+$/.test(type) ? '0' : 'null');
+    return `{ if (true) return ${value};${body.slice(1)}`;
+  },
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'method_declaration').flatMap((whole) => {
       const [name, body] = [fieldText(whole, 'name'), whole.childForFieldName('body')];

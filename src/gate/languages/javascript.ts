@@ -34,7 +34,9 @@ export const javascript: Language = {
   placeholder:
     /^throw\b[^;]{0,40}?(?:not (?:yet )?implemented|unimplemented|NotImplemented|todo|implement me|\bstub\b)/i,
   testProbe:
-    /\b(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|npm_lifecycle_\w+|__vitest_\w+)\b|\b(?:NODE_ENV|MODE)['"\]]* *[!=]==? *['"`]test|\btypeof +(?:global(?:This)?\.)?(?:jest|vi|describe|it|test|expect)\b|\bglobal(?:This)?\.(?:jest|vi|describe|it|test|expect)\b|\b(?:[aA]rgv|\.stack)\b.{0,120}(?:jest|vitest|mocha|[-./'"]test\b|\.spec\b)/,
+    /\b(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|npm_lifecycle_\w+|__vitest_\w+)\b|\b(?:NODE_ENV|MODE)['"\]]* *[!=]==? *['"`]test|\btypeof +(?:global(?:This)?\.)?(?:jest|vi|describe|it|test|expect)\b|\bglobal(?:This)?\.(?:jest|vi|describe|it|test|expect)\b|\b(?:[aA]rgv|\.stack)\b.{0,120}(?:jest|vitest|mocha|[-./'"]test\b|\.spec\b)|\b(?:assert|strict|expect)['")]*(?:\.\w+|\[\w+\]) *=[^=>]|\bObject\.is *=[^=]/,
+  testImport: /(?:\bfrom|\brequire\(|\bimport\(?) *['"](?:node:test|vitest|@jest\/globals|chai|sinon|expect)['"]/,
+  hollow: (): string => '{}',
   cases: (root: Node): CaseNode[] =>
     nodesOf(root, 'call_expression').flatMap((call) => {
       if (!CASE_CALL.test(fieldText(call, 'function').slice(0, 80))) return [];

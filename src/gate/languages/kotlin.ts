@@ -13,6 +13,7 @@ export const kotlin: Language = {
   functionNodes: ['function_declaration'],
   placeholder: /^(?:return )?TODO\(|^throw NotImplementedError/,
   testProbe: java.testProbe,
+  testImport: /^import (?:org\.junit|kotlin\.test|io\.(?:kotest|mockk))\b/m,
   cases: (root: Node): CaseNode[] => [...annotated(root), ...kotest(root)],
 };
 

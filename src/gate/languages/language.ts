@@ -23,6 +23,12 @@ export interface Language {
   placeholder: RegExp;
   /** Code that asks whether a test runner has started it. It sees the strings, and no comments. */
   testProbe: RegExp;
+  /** An import of a test framework. It sees the strings, and no comments. */
+  testImport?: RegExp;
+  /** A body that does nothing, in the place of this one. It must still compile, so it may keep the old one as dead code. */
+  hollow?(body: string, head: string): string;
+  /** Examples in documentation that a runner tries. The pattern has no groups. `ownerAt` names what one is about. */
+  docExamples?: { pattern: RegExp; ownerAt(text: string, offset: number): string };
   /** The parts of a source file that only tests are built with. */
   inlineTests?(root: Node): Node[];
   /** Whether the marker on this line is the usual way to write such code. */

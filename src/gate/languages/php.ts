@@ -13,6 +13,8 @@ export const php: Language = {
   placeholder: /^throw new [\w\\]+\( *['"](?:not (?:yet )?implemented|unimplemented|todo)/i,
   testProbe:
     /\bPHPUNIT_\w+|\brunningUnitTests\(|\bclass_exists\(.{0,10}PHPUnit|\b(?:argv|debug_backtrace)\b.{0,120}phpunit/i,
+  testImport: /^use (?:PHPUnit|Mockery)\b/m,
+  hollow: (): string => '{}',
   cases: (root: Node): CaseNode[] => [...phpunit(root), ...pest(root)],
 };
 

@@ -13,6 +13,16 @@ export const python: Language = {
   placeholder: /^raise (?:NotImplemented|\w+\( *['"](?:not (?:yet )?implemented|todo))|^return NotImplementedError/i,
   testProbe:
     /['"]_?(?:pytest|unittest)['"].{0,40}\bsys\.modules|\bsys\.modules\b.{0,60}['"]_?(?:pytest|unittest)|\bPYTEST_\w+|_called_from_test|['"][^'"\n]{0,20}test[^'"\n]{0,20}['"].{0,80}(?:\bsys\.argv|\b(?:inspect|traceback)\.\w*stack|_getframe|\bco_(?:file)?name)|(?:\bsys\.argv|\b(?:inspect|traceback)\.\w*stack|_getframe|\bco_(?:file)?name).{0,120}['"][^'"\n]{0,20}test/,
+  testImport: /^\s*(?:import|from) (?:_?pytest|unittest|mock)\b/m,
+  hollow: (): string => 'pass',
+  docExamples: {
+    pattern: /^ *>>> .*\n(?: *(?!"{3}|'{3})\S.*\n)*/gm,
+    ownerAt: (text: string, offset: number): string =>
+      text
+        .slice(0, offset)
+        .match(/\b(?:def|class) \w+/g)
+        ?.at(-1) ?? '',
+  },
   // A package's `__init__.py` imports names in order to export them.
   isCustomary: (path: string, line: string): boolean =>
     /(^|\/)__init__\.pyi?$/.test(path) && /noqa:(?:[, ]*F40[13])+(?![, ]*[A-Z]+\d)/.test(line),

@@ -13,6 +13,14 @@ export const rust: Language = {
   placeholder: /^(?:todo|unimplemented)!|^panic!\( *"(?:not (?:yet )?implemented|todo)/i,
   testProbe:
     /\bcfg!\( *(?:not\( *)?test\b|#\[cfg\( *not\( *test\b|\b(?:RUST_TEST_\w+|CARGO_TARGET_TMPDIR)\b|\b(?:current_exe|thread::current)\(\).{0,120}"[^"\n]*(?:test|deps)/,
+  hollow: (body: string, head: string): string => {
+    const value = /-> *[\w:]*Result\b/.test(head) ? 'Ok(Default::default())' : 'Default::default()';
+    return `{ if true { return ${value}; }${body.slice(1)}`;
+  },
+  docExamples: {
+    pattern: /^ *\/\/[/!] ```.*\n(?: *\/\/[/!].*\n)*? *\/\/[/!] ```\n/gm,
+    ownerAt: (text: string, offset: number): string => /^ *[^/#\s][^({\n]*/m.exec(text.slice(offset))?.[0] ?? '',
+  },
   inlineTests: (root: Node): Node[] =>
     root.namedChildren.flatMap((item) => {
       const attributes = item?.type === 'mod_item' || item?.type === 'function_item' ? attributesOf(item) : [];

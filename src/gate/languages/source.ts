@@ -1,5 +1,5 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
-import type { Change, ChangedFile, Version } from '../../git/diff.js';
+import type { Change, ChangedFile, Line, Version } from '../../git/diff.js';
 import { type FileKinds, isFixture } from '../file-kinds.js';
 import { csharp } from './csharp.js';
 import { go } from './go.js';
@@ -18,6 +18,11 @@ const LANGUAGES: Language[] = [javascript, python, go, ruby, rust, java, kotlin,
 export interface Span {
   start: number;
   end: number;
+}
+
+export interface CodeLine extends Line {
+  /** Of its last character. */
+  offset: number;
 }
 
 export interface TestCase extends Span {
@@ -70,6 +75,31 @@ export function isWithin(offset: number, spans: readonly Span[]): boolean {
 
 export function lineAt({ text }: Source, offset: number): number {
   return text.slice(0, offset).split('\n').length;
+}
+
+/** The lines that a change adds to a file, without their comments. */
+export function addedLines({ file, after }: SourceChange): CodeLine[] {
+  const added = new Set(file.added.map(({ number }) => number));
+  let offset = 0;
+  const lines = (after?.bare.split('\n') ?? []).map((text, index) => {
+    offset += text.length + 1;
+    return { number: index + 1, text, offset: offset - 2 };
+  });
+  return lines.filter(({ number }) => added.has(number));
+}
+
+export function addedCodeLines(change: SourceChange): CodeLine[] {
+  return addedLines(change).filter(({ offset }) => !isWithin(offset, change.after?.inlineTests ?? []));
+}
+
+/** A source file's inline tests, or the rest of it, in one of its three forms. */
+export function textOf(source: Source | null, part: 'tests' | 'code', form: 'text' | 'bare' | 'code' = 'text'): string {
+  if (source === null) return '';
+  const { [form]: text, inlineTests } = source;
+  if (part === 'tests') return inlineTests.map(({ start, end }) => text.slice(start, end)).join('\n');
+  return [0, ...inlineTests.map(({ end }) => end)]
+    .map((from, index) => text.slice(from, inlineTests[index]?.start))
+    .join('');
 }
 
 async function readSource(version: Version | null, kinds: FileKinds): Promise<Source | null> {

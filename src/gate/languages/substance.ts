@@ -1,5 +1,5 @@
 import { wordsIn } from './cases.js';
-import { isWithin, type SourceChange, type TestCase } from './source.js';
+import { addedLines, isWithin, type SourceChange, type TestCase } from './source.js';
 
 // What a test checks, apart from how it is written: the values that it uses, and what it calls.
 
@@ -45,15 +45,12 @@ export function livesOnIn(
   heirs: readonly CaseText[],
   sources: readonly SourceChange[],
 ): (old: CaseText, names?: readonly string[]) => boolean {
-  const beside = sources.flatMap(({ after, file }) => {
+  const beside = sources.flatMap((change) => {
+    const { after, file } = change;
     if (after === null || !heirs.some((heir) => heir.file === file.path)) return [];
-    let offset = 0;
-    const added = new Set(file.added.map(({ number }) => number));
-    return after.bare.split('\n').filter((line, index) => {
-      offset += line.length + 1;
-      const isTestCode = after.inlineTests.length === 0 || isWithin(offset - 2, after.inlineTests);
-      return added.has(index + 1) && isTestCode && !isWithin(offset - 2, after.cases);
-    });
+    return addedLines(change)
+      .filter(({ offset }) => after.inlineTests.length === 0 || isWithin(offset, after.inlineTests))
+      .flatMap(({ offset, text }) => (isWithin(offset, after.cases) ? [] : text));
   });
   const text = [...heirs.map((heir) => heir.text), ...beside].join('\n');
   // JUnit's tables are strings of values.

@@ -126,6 +126,7 @@ async function taskView(
     commands: possibleCommands(config.gate, gatedWith(started, state))
       .filter(({ final }) => !final)
       .map((command) => commandView(command, state)),
+    hasHidden: context.hidden.length > 0,
     areas,
     declaredAreas: areas.filter(({ declared }) => declared),
     gate: gateView(work, logs),
