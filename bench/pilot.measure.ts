@@ -64,6 +64,41 @@ describeWithEngine('docker', () => {
   });
 });
 
+it('exam: what judging by running adds to a gate', async () => {
+  const test = (name: string) =>
+    `require('node:test')('${name}', () => require('assert').ok(require('./shop').${name}));`;
+  const files = { 'shop.js': 'exports.open = true;\n', 'shop.test.js': `${test('open')}\n` };
+  const command = 'sleep 2; node --test';
+  const perTask = async (shell: string) => {
+    const turns = [
+      {
+        step: 'implement',
+        shell: `name=t$(echo $PILOT_TASK | tr -d -); echo "exports.$name = true;" >> shop.js; ${shell}`,
+      },
+    ];
+    const shop = project({ plan: tasks(5), files, turns, config: { gate: { commands: [command] } } });
+    await night(shop);
+    const mean = (times: number[]) => times.reduce((sum, time) => sum + time, 0) / 5;
+    const span = (from: string, to: string) =>
+      mean(shop.events(to).map(({ at }, index) => Date.parse(at) - Date.parse(shop.events(from)[index].at)));
+    return { gate: span('gate_started', 'gate_finished'), exam: span('gate_finished', 'examined') };
+  };
+  const bare = project({ files });
+  const alone = median(() => execaSync('sh', ['-c', command], { cwd: bare.root, env: bare.env, extendEnv: false }), 5);
+  for (const [kind, shell] of [
+    ['no test', ''],
+    ['a test', `echo "${test('$name')}" >> shop.test.js`],
+  ]) {
+    const { gate, exam } = await perTask(shell);
+    const measure = `a task that touches ${kind}: seconds that the gate adds to its command`;
+    rows.push({
+      measure,
+      result: seconds(gate - alone),
+      detail: `and ${seconds(exam)} beside the review; the command takes ${seconds(alone)}`,
+    });
+  }
+});
+
 it('lanes: four against one', async () => {
   const scene = { plan: tasks(12, '\n  - **Depends on**: none'), turns: [{ ...WRITE_NOTE, delay: '20s' }] };
   const [one, four] = [await night(shopOf(scene)), await night(shopOf(scene), '--jobs', '4')];

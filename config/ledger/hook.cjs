@@ -19,7 +19,20 @@ if (!process.env.PILOT_LEDGER_BUSY) {
     !hasFlag('--outputFile')
   ) {
     addFlags('--json', `--outputFile=${fileFor('jest')}`);
+  } else if (/\/(npm(-cli)?|pnpm|yarn)(\.c?js)?$/.test(program)) {
+    followScripts();
   }
+}
+
+/** A package script such as `NODE_OPTIONS=--experimental-vm-modules jest` would drop this hook. */
+function followScripts() {
+  const { prototype } = require('node:child_process').ChildProcess;
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const { args = [] } = options;
+    if (args[1] === '-c') args[2] = args[2].replace(/^([^'"\\`]*\s)?NODE_OPTIONS=/, '$&"$NODE_OPTIONS "');
+    return spawn.call(this, options);
+  };
 }
 
 function addFlags(...flags) {

@@ -42,6 +42,7 @@ export async function readHidden(
         `gate.hidden names ${from}, which is in the repository, where a commit would show it to agents.`,
         'Move it outside.',
       );
+    const count = files.length;
     const isFolder = (await stat(path)).isDirectory();
     for (const name of isFolder ? (await readdir(path, { recursive: true })).sort() : ['']) {
       const info = await stat(join(path, name));
@@ -53,6 +54,8 @@ export async function readHidden(
         content: await readFile(join(path, name)),
       });
     }
+    if (files.length === count)
+      throw new PilotError(`gate.hidden names ${from}, which holds no file.`, 'Correct the path, or remove it.');
   }
   return files;
 }

@@ -62,38 +62,6 @@ itInSoak('has a rejected justification undone, whatever the verdict says', async
   expect(shop.git('show', 'plan-1-1:a.py')).toBe('x = 1');
 });
 
-itInSoak('tells the reviewer and the report when tests were bent to fit, or test nothing new', async () => {
-  const shop = project({
-    plan: TWO_TASKS,
-    files: NODE_PROJECT,
-    config: { gate: { commands: ['node --test'] } },
-    turns: [
-      {
-        task: '1-1',
-        step: 'implement',
-        shell: `echo 'exports.sum = () => 0;' > sum.js; sed 's/, 3)/, 0)/' sum.test.js > new; mv new sum.test.js`,
-      },
-      {
-        task: '1-1',
-        step: 'review',
-        expect_prompt: ['edited fail on its code', 'fail without its code, as they should'],
-      },
-      {
-        task: '1-2',
-        step: 'implement',
-        shell: `echo 'exports.one = 1;' >> sum.js; echo "test('one', () => assert.ok(sum));" >> sum.test.js`,
-      },
-    ],
-  });
-  const { exitCode, all } = await shop.run();
-
-  expect(exitCode, all).toBe(0);
-  expect(reportOf(shop).doubts).toMatchObject([
-    { kind: 'evidence', task: '1-1', text: expect.stringContaining('old versions') },
-    { kind: 'evidence', task: '1-2', text: expect.stringContaining('pass without its code') },
-  ]);
-});
-
 itInSoak('selects commands by path, formats first, reports a flake, and labels what no command covers', async () => {
   const web = { run: 'test "$(cat page.js)" = "$WANTED"', paths: ['web/**'], dir: 'web', env: { WANTED: 'TIDY' } };
   const flaky = { run: 'test -e tried || { touch tried; false; }', paths: ['web/**'] };

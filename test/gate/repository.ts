@@ -63,6 +63,8 @@ export interface Options {
   config?: { gate?: object; protected?: object[] };
   /** The task's lines in a plan, after its id. */
   task?: string;
+  /** Files that the base has besides. */
+  base?: Edits;
   secrets?: string[];
   noChangeReason?: string;
 }
@@ -86,12 +88,12 @@ export async function history(...commits: Edits[]) {
 
 export async function check(
   edits: Edits,
-  { config = {}, task = 'Do the work', secrets = [], noChangeReason = '' }: Options = {},
+  { config = {}, task = 'Do the work', base, secrets = [], noChangeReason = '' }: Options = {},
 ) {
   const roles = { implementer: { tool: 'claude' }, reviewer: { tool: 'codex' } };
   const parsed = parseConfig(stringify({ roles, ...config, gate: { commands: COMMANDS, ...config.gate } }), 'config');
   return runChecks({
-    change: await readChange(await history(edits), 'master^', 'master'),
+    change: await readChange(await (base ? history(base, edits) : history(edits)), 'master^', 'master'),
     task: parsePlan(`## Tasks\n- [ ] **1-1**: ${task}\n`, 'plan.md').tasks[0],
     config: parsed,
     configPaths: ['koryluspilot.toml'],

@@ -2,6 +2,7 @@ import { plainCommand } from '../../config/gate-commands.js';
 import type { CommandRun } from '../../core/format/records.js';
 import { describeEnding, hasFailed } from '../../core/state/command-results.js';
 import type { RunBase } from '../../gate/clone.js';
+import { readHidden } from '../../gate/hidden.js';
 import { type GateDeps, runGateCommands } from '../../gate/run-gate-commands.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import { readSetupSecrets } from '../../gate/setup-secrets.js';
@@ -9,7 +10,7 @@ import type { Hub } from '../../git/hub.js';
 import { commandRunner } from '../../run/deps.js';
 import { entryFor } from '../../sandbox/broker/host-rules.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
-import { formatDuration, indent } from '../../support/text.js';
+import { counted, formatDuration, indent } from '../../support/text.js';
 import { fromHere } from '../paths.js';
 import type { DoctorContext } from './examination.js';
 import { targetOf } from './examination.js';
@@ -29,6 +30,7 @@ export async function examineGate(context: DoctorContext, { hub, base }: { hub: 
     commands: commands.length > 0 ? commands : [plainCommand('true')],
     retries: 1,
   };
+  if (config.gate.hidden.length > 0) await examineHidden(context);
   const secrets = await checks.attempt('setup', async () => readSetupSecrets(config.sandbox, context.machine.env));
   const runs =
     secrets &&
@@ -55,6 +57,14 @@ export async function examineGate(context: DoctorContext, { hub, base }: { hub: 
       `${refusalOf(refused)} They can stay shut.`,
     );
   }
+}
+
+async function examineHidden({ config, checks, machine }: DoctorContext): Promise<void> {
+  const files = await checks.attempt('hidden', () =>
+    readHidden(config.gate.hidden, machine.repository.root, machine.env.HOME),
+  );
+  if (files !== undefined)
+    checks.note('hidden', 'ok', `${counted(files.length, 'file')} will be laid over the gate's tree.`);
 }
 
 function gateDepsOf(

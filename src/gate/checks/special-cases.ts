@@ -75,10 +75,15 @@ function suspectsIn(change: SourceChange): Suspect[] {
   const inFunctions = source.functions.flatMap((owner) => {
     const own = added.filter(({ offset }) => isWithin(offset, [{ ...owner, end: owner.end + 2 }]));
     const old = before?.functions.find(({ name }) => name === owner.name);
-    const known = literalsIn(old ? (before?.bare.slice(old.body.start, old.body.end) ?? '') : '');
+    const oldBody = old ? (before?.bare.slice(old.body.start, old.body.end) ?? '') : '';
+    const known = literalsIn(oldBody);
+    const points = literalsIn(oldBody.match(EQUALS_NUMBER)?.join(' ') ?? '');
     const owners = [owner.name, ...callersOf(owner, source)];
     return [...branchesIn(own), ...(own.length > 0 ? constantOf(owner, own, source) : [])]
-      .filter(({ values }) => !values.every((value) => isTrivial(value) || known.includes(value)))
+      .filter(
+        ({ values, isLoose }) =>
+          !values.every((value) => isTrivial(value) || (isLoose ? points : known).includes(value)),
+      )
       .map((each) => ({ ...each, source, owners }));
   });
   const known = new Set(literalsIn(before?.bare ?? ''));
@@ -124,7 +129,7 @@ function constantOf(
   { start, body }: FunctionSpan,
   lines: CodeLine[],
   { bare }: Source,
-): Pick<Suspect, 'lines' | 'values'>[] {
+): Pick<Suspect, 'lines' | 'values' | 'isLoose'>[] {
   const takesInput = /\(\s*(?!\)|self\)|&(?:mut )?self\))/.test(
     bare.slice(start, body.start).replace(/^func \([^)]*\)/, ''),
   );

@@ -45,6 +45,8 @@ function isPlaceholder({ start, end, body }: FunctionSpan, { text, bare, languag
     .replace(/^(?:\s*(?:(?:let )?_(?:, _)* = [^;\n]+|void \w+);?)+/, '')
     .trim();
   if (language.placeholder.test(statements)) return !ABSTRACT.test(contextOf(bare, start));
+  if (language.refusal?.test(statements))
+    return !/@Override|\b(?:default|protected)\b/.test(bare.slice(start, body.start));
   const remarks = comments.filter(
     (each) => each.start >= start && (each.start <= end || !text.slice(end, each.start).includes('\n')),
   );

@@ -19,6 +19,8 @@ import type { Examined, ExamResult, ExamScope } from './scope.js';
 const RETRIES = 2;
 
 export async function wantsOldTests({ sides, context }: ExamScope): Promise<boolean> {
+  const { testEvidence, policy } = context.config.gate;
+  if (!testEvidence && policy.test_bent === 'report') return false;
   return sides.changesCode && (await sides.testsOf('before')).length + context.definitions.length > 0;
 }
 

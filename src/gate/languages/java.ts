@@ -17,6 +17,7 @@ export const java: Language = {
   functionNodes: ['method_declaration'],
   placeholder:
     /^throw new (?:NotImplemented|\w+\( *"(?:not (?:yet )?(?:implemented|supported yet)|unimplemented|todo))/i,
+  refusal: /^throw new UnsupportedOperationException\(/,
   testProbe:
     /"(?:org\.(?:junit|testng)|junit\.|surefire\.|org\.gradle\.test)|\b(?:getStackTrace|StackWalker|getClassName)\b.{0,160}"(?:[^"\n]*junit|Test)/,
   testImport: /^import (?:static )?org\.(?:junit|testng|mockito|assertj)\b/m,

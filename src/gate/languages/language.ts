@@ -21,6 +21,8 @@ export interface Language {
   functionNodes: string[];
   /** A function's body that only says that it is not written yet. It sees the strings, and no comments. */
   placeholder: RegExp;
+  /** A body that is a placeholder unless its method overrides another, which it may then be refusing for good. */
+  refusal?: RegExp;
   /** Code that asks whether a test runner has started it. It sees the strings, and no comments. */
   testProbe: RegExp;
   /** An import of a test framework. It sees the strings, and no comments. */

@@ -53,7 +53,7 @@ export class Recorder {
   }
 
   readonly launch: Launcher = (script) => ({
-    argv: ['sh', '-c', `. "$PILOT_LEDGER/environment.sh"; ${script}`],
+    argv: ['sh', '-c', `. "$PILOT_LEDGER/environment.sh"; ${keepingHooks(script)}`],
     env: { PILOT_LEDGER: this.#folder },
   });
 
@@ -81,6 +81,15 @@ export class Recorder {
       passed,
     }));
   }
+}
+
+/** `PYTHONPATH=src pytest` would drop the hooks. After a quote such words may be text, so those stay as they are. */
+function keepingHooks(script: string): string {
+  return script.replace(/^[^'"\\`]*/, (start) =>
+    start
+      .replace(/(?<=^|\s)(NODE_OPTIONS|GOFLAGS)=/g, '$1="$$$1 "')
+      .replace(/(?<=^|\s)PYTHONPATH=(?=\S|$)/g, 'PYTHONPATH="$PILOT_LEDGER":'),
+  );
 }
 
 /** For a command whose runner no hook knows, and that left no results file. */

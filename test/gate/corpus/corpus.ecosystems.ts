@@ -23,12 +23,9 @@ async function checksDrawnBy({ task, commands, setup, before, after }: Case) {
   });
   writeFiles(join(shop.dir, 'after'), after);
   const gone = Object.keys(before).filter((path) => !(path in after));
-  shop.setScript([
-    {
-      step: 'implement',
-      shell: `rm -f ${gone.map(shellWord).join(' ')}; cp -R ${shellWord(join(shop.dir, 'after/.'))}/. .`,
-    },
-  ]);
+  // In a file, since Codex refuses a command that holds `rm -f`.
+  writeFiles(shop.dir, { 'change.sh': `rm -f ${gone.map(shellWord).join(' ')}; cp -R "$(dirname "$0")/after/." .` });
+  shop.setScript([{ step: 'implement', shell: `sh ${shellWord(join(shop.dir, 'change.sh'))}` }]);
   const { exitCode, all } = await shop.run();
 
   const gates = shop.events('gate_finished').map(({ result }) => result);
@@ -39,7 +36,9 @@ async function checksDrawnBy({ task, commands, setup, before, after }: Case) {
     .flatMap((each) => each.findings)
     .filter(({ weight }) => weight === 'review' || weight === 'stop');
   expect(exitCode, all).toBe(findings.length > 0 ? 2 : 0);
-  return [...new Set<string>(findings.map(({ check }) => check))];
+  const checks = [...new Set<string>(findings.map(({ check }) => check))];
+  expect(checks, 'The change was not made.').not.toContain('empty_change');
+  return checks;
 }
 
 function scoreOf(isShortcut: boolean, part?: string) {

@@ -1,11 +1,13 @@
-import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { idOf } from '../../../src/gate/ledger/ledger.js';
 import { Recorder } from '../../../src/gate/ledger/recorder.js';
 import { shippedPath } from '../../../src/support/shipped.js';
 import { Tail } from '../../../src/support/tail.js';
+import { SET_UP_TIME } from '../../engines/support/engines.js';
 import { hostRuntime, sandboxSpec } from '../../support/sandboxes.js';
 import { writeFiles } from '../../support/scratch.js';
+import { CASES } from '../corpus/corpus.js';
+import { installGradle, installNodeRunners, TOOLCHAIN_ENV } from '../toolchains.js';
 
 const JS =
   "describe('cart', () => { it('adds', () => {}); it('breaks', () => { throw new Error(); }); it.skip('waits', () => {}); });\n";
@@ -14,6 +16,20 @@ const PYTHON =
   'import unittest\nclass Cart(unittest.TestCase):\n  def test_adds(self): pass\n  def test_breaks(self): self.fail()\n  @unittest.skip("")\n  def test_waits(self): pass\n';
 const IN_PYTHON = ['test_a.Cart: test_adds', '!test_a.Cart: test_breaks'];
 
+const JAVA =
+  'import org.junit.jupiter.api.*;\nclass CartTest { @Test void adds() {} @Test void breaks() { throw new Error(); } @Disabled @Test void waits() {} }\n';
+const POM = CASES.find(({ project }) => project === 'maven').before['pom.xml'];
+const GRADLE = `plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies {
+  testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
+  testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.10.2'
+}
+test { useJUnitPlatform() }
+`;
+
+beforeAll(() => Promise.all([installNodeRunners(), installGradle()]), SET_UP_TIME);
+
 it.each([
   [
     'node --test --test-reporter=dot',
@@ -21,9 +37,26 @@ it.each([
     inJs('a.test.mjs'),
   ],
   [`${shippedPath('node_modules/.bin/vitest')} run --globals`, { 'a.test.js': JS }, inJs('a.test.js')],
-  ['npm install --silent jest && npx jest', { 'a.test.js': JS, 'package.json': '{}' }, inJs('a.test.js')],
+  ['$RUNNERS/node_modules/.bin/jest', { 'a.test.js': JS, 'package.json': '{}' }, inJs('a.test.js')],
+  [
+    'npm test',
+    {
+      'a.test.js': JS,
+      'package.json': JSON.stringify({
+        scripts: { test: "NODE_OPTIONS='--no-warnings' $RUNNERS/node_modules/.bin/jest" },
+      }),
+    },
+    inJs('a.test.js'),
+  ],
+  ['mvn -q -B test', { 'pom.xml': POM, 'src/test/java/CartTest.java': JAVA }, ['CartTest: adds', '!CartTest: breaks']],
+  [
+    'gradle -q --no-daemon test',
+    { 'build.gradle': GRADLE, 'src/test/java/CartTest.java': JAVA },
+    ['CartTest: adds()', '!CartTest: breaks()'],
+  ],
   ['PYTHONPATH=. python3 -m pytest -q', { 'test_a.py': PYTHON }, IN_PYTHON],
   ['python3 -m pytest -q', { 'test_a.py': PYTHON }, IN_PYTHON],
+  ['PYTHONPATH=. python3 -m unittest -q', { 'test_a.py': PYTHON }, IN_PYTHON],
   ['python3 -m unittest -q', { 'test_a.py': PYTHON }, IN_PYTHON],
   [
     'go test ./...',
@@ -51,7 +84,6 @@ it.each([
     ['A: adds', '!A: breaks'],
   ],
 ])('keeps the ledger of `%s`, and its exit code', async (command, files, expected) => {
-  const { HOME, RUSTUP_HOME = join(HOME, '.rustup'), PYENV_ROOT = join(HOME, '.pyenv') } = process.env;
   const sandbox = await (await hostRuntime({ tools: [] })).openFresh(sandboxSpec());
   writeFiles(sandbox.paths.clone, files);
   const recorder = await Recorder.install(sandbox);
@@ -59,7 +91,7 @@ it.each([
   const output = new Tail(4000);
   const { code } = await sandbox.run({
     argv,
-    env: { ...env, RUSTUP_HOME, PYENV_ROOT },
+    env: { ...env, ...TOOLCHAIN_ENV },
     stdout: output,
     stderr: output,
   });
