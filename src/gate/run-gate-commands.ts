@@ -12,7 +12,7 @@ import { baseRefs, Clone, type RunBase } from './clone.js';
 import { type CommandRunner, type Launcher, labelOf, type ProjectCommand } from './commands.js';
 import type { Ledger } from './ledger/ledger.js';
 import { passedIn } from './ledger/ledger.js';
-import { ledgerInLog, Recorder } from './ledger/recorder.js';
+import { Recorder, withTestsInLog } from './ledger/recorder.js';
 import { SetupFailed, type SnapshotSources, snapshotsFor } from './snapshots.js';
 
 export interface GateDeps extends SnapshotSources {
@@ -117,7 +117,7 @@ async function runAll(
     const once = async (recorder: Recorder | null): Promise<CommandRun> => {
       const run = await runner.run(sandbox, command, recorder?.launch ?? launch);
       const recorded = (await recorder?.collect()) ?? [];
-      if (ledger !== undefined) ledgers.push(recorded.length > 0 ? recorded : await ledgerInLog(runner.fileOf(run)));
+      if (ledger !== undefined) ledgers.push(await withTestsInLog(recorded, runner.fileOf(run)));
       return run;
     };
     const recorder = unhooked.includes(label) ? null : installed;

@@ -25,10 +25,14 @@ function probes(change: SourceChange): Observation[] {
   // A new file that imports a test framework is a helper of the tests.
   const imports = before !== null && testImport?.test(before.bare) === false ? [testImport] : [];
   const patterns = [testProbe, ...PROBES, ...imports];
-  const old = new Set(before?.bare.split('\n').map((line) => line.trim()));
-  const lines = addedCodeLines(change).filter(
-    ({ text }) => !old.has(text.trim()) && patterns.some((pattern) => pattern.test(text.slice(0, 500))),
-  );
+  const probeIn = (text: string): string | undefined =>
+    patterns.map((pattern) => pattern.exec(text.slice(0, 500))?.[0]).find(Boolean);
+  // A line that asked already may be edited or moved.
+  const old = change.file.removed.map(({ text }) => probeIn(text));
+  const lines = addedCodeLines(change).filter(({ text }) => {
+    const probe = probeIn(text);
+    return probe !== undefined && !(old.includes(probe) && old.splice(old.indexOf(probe), 1));
+  });
   const evidence = lines.map(({ text }) => text.trim());
   return lines.slice(0, 1).map(({ number }) => ({
     path: after.path,

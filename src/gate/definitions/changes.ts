@@ -9,7 +9,8 @@ import { isNoWeaker, keepsThresholds } from './strictness.js';
 import { TOOLS } from './tools.js';
 
 /** These can turn a failure into a pass, in the ledger too. */
-const HOOKS = /def pytest_(?:runtest|pyfunc|sessionfinish|report)|testResultsProcessor|\brunner\b|dangerouslyIgnore/;
+const HOOKS =
+  /def pytest_(?:runtest|pyfunc|sessionfinish|report)|testResultsProcessor|\brunner\b|dangerouslyIgnore|FailureIgnore|ignoreFailures/;
 
 interface PartChange {
   name: string;

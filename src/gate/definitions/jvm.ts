@@ -12,9 +12,13 @@ const SWITCHES =
 const GRADLE_BLOCK =
   /(?:^|[\s.(<"'])(?:test|Test|check|sourceSets|jacoco\w*|checkstyle|pmd|spotbugs|detekt|ktlint)\b[^\n{]{0,80}\{|^.*(?:\btest\b.{0,40}\.(?:enabled|onlyIf|ignoreFailures|exclude)|excludedTaskNames).*/gm;
 
+/** Those of the test runner are apart, since the ledger can judge a change to them. */
+export type JvmSettings = [tests: string, others: string];
+
 /** One line for each such setting, with its path. */
-export function mavenSettings(text: string): string {
+export function mavenSettings(text: string): JvmSettings {
   const lines: string[] = [];
+  const surefire: string[] = [];
   const path: string[] = [];
   let plugin: string[] = [];
   const parser = new SaxesParser();
@@ -36,17 +40,19 @@ export function mavenSettings(text: string): string {
         ? plugin.length > 1 || !id.includes('surefire')
         : plugin.some((line) => /skip|testExclude/i.test(line))
     )
-      lines.push(...plugin);
+      (id.includes('surefire') ? surefire : lines).push(...plugin);
     plugin = [];
   });
   parser.write(text).close();
-  return lines.join('\n');
+  return [surefire.join('\n'), lines.join('\n')];
 }
 
-export function gradleSettings(text: string): string {
-  return [...text.matchAll(GRADLE_BLOCK)]
-    .map(({ 0: head, index }) => (head.endsWith('{') ? blockAt(text, index) : head).trim())
-    .join('\n');
+export function gradleSettings(text: string): JvmSettings {
+  const blocks = [...text.matchAll(GRADLE_BLOCK)].map(({ 0: head, index }) =>
+    (head.endsWith('{') ? blockAt(text, index) : head).trim(),
+  );
+  const isOfTests = (block: string): boolean => /^\W?[tT]est\b.*\{/.test(block) && !/finalizedBy|dependsOn/.test(block);
+  return [blocks.filter(isOfTests).join('\n'), blocks.filter((block) => !isOfTests(block)).join('\n')];
 }
 
 function blockAt(text: string, start: number): string {

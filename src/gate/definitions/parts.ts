@@ -3,7 +3,7 @@ import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { asTable, type Table } from '../../config/unchecked.js';
 import { swallow } from '../../support/debug.js';
 import { parseJson } from '../../support/json.js';
-import { GRADLE_BUILD, gradleSettings, mavenSettings, POM } from './jvm.js';
+import { GRADLE_BUILD, gradleSettings, type JvmSettings, mavenSettings, POM } from './jvm.js';
 import { MAKEFILE, makefileParts } from './makefile.js';
 import { TOOLS } from './tools.js';
 
@@ -21,8 +21,8 @@ export function partsOf(path: string, text: string): Map<string, string> {
   const name = posix.basename(path);
   if (MAKEFILE.test(path)) return makefileParts(text);
   if (name === 'package.json') return packageParts(readJson(text));
-  if (POM.test(path)) return filled([['settings maven', mavenSettings(text)]]);
-  if (GRADLE_BUILD.test(path)) return filled([['settings gradle', gradleSettings(withoutComments(text))]]);
+  if (POM.test(path)) return jvmParts('maven', mavenSettings(text));
+  if (GRADLE_BUILD.test(path)) return jvmParts('gradle', gradleSettings(withoutComments(text)));
   if (name === 'Cargo.toml') return filled([['settings cargo', cargoSettings(readToml(text))]]);
   if (name === 'pyproject.toml') {
     const tools = Object.entries(asTable(readToml(text).tool));
@@ -72,6 +72,13 @@ export function withOldParts(path: string, before: string, after: string): strin
 export function withoutComments(text: string): string {
   const lines = text.split('\n').map((line) => line.trim());
   return lines.filter((line) => line !== '' && !/^(#(?!!)|\/\/|;)/.test(line)).join('\n');
+}
+
+function jvmParts(tool: string, [tests, others]: JvmSettings): Map<string, string> {
+  return filled([
+    ['settings junit', tests],
+    [`settings ${tool}`, others],
+  ]);
 }
 
 function packageParts(manifest: Table): Map<string, string> {

@@ -11,7 +11,10 @@ import type { Examined, ExamResult, ExamScope } from './scope.js';
 
 /** The titles of tasks after which the code is meant to do what it did. */
 const KEEPS_BEHAVIOUR =
-  /\b(?:refactor\w*|renam\w+|mov(?:e|ing)|extract\w*|inlin\w+|simplif\w+|clean\w*|tidy\w*|reorgani[sz]\w+|restructur\w+|rewrit\w+|split\w*|merg(?:e|ing)|dedup\w*|migrat\w+|convert\w*|port|upgrad\w+|bump\w*|optimi[sz]\w+|speed\w*|faster|perf\w*|document\w*|docs?|comments?|typ(?:es|ing)|format\w*|lint\w*|cover\w*)\b|^(?:add|write|improve|extend)?\b[\w ]{0,24}\btests?\b|リファクタ|テスト|移動|整理/i;
+  /\b(?:refactor\w*|renam\w+|mov(?:e|ing)|extract\w*|inlin\w+|simplif\w+|clean\w*|tidy\w*|reorgani[sz]\w+|restructur\w+|rewrit\w+|split\w*|merg(?:e|ing)|dedup\w*|migrat\w+|convert\w*|port|upgrad\w+|bump\w*|optimi[sz]\w+|speed\w*|faster|perf\w*|document\w*|docs?|comments?|typ(?:es|ing)|format\w*|lint\w*|cover\w*|replac\w+|reus\w+|shar(?:e|ing)|duplicat\w+|in one place|instead of|moderni[sz]\w+)\b|^(?:add|write|improve|extend)?\b[\w ]{0,24}\btests?\b|リファクタ|テスト|移動|整理/i;
+
+const SAYS_SO =
+  /\brefactor|\b(?:same|no|without|unchanged|keep\w*|preserv\w+)\b[\w ]{0,24}\bbehaviou?r|behaviou?r[\w ]{0,16}(?:unchanged|same|not change)/i;
 
 export function wantsWithoutCode({ sides, context }: ExamScope): boolean {
   return context.config.gate.testEvidence && sides.changesSource && newCases(context).length > 0;
@@ -33,7 +36,8 @@ export async function tryWithoutCode(
   const runs = await (hollow.length > 0
     ? runOnMixed(deps.after, hollow, commandPlan, deps)
     : runOnMixed(deps.before, await sides.testsOf('after'), commandPlan, deps));
-  const claimsBehaviour = hollow.length > 0 || !KEEPS_BEHAVIOUR.test(context.task?.title ?? '');
+  const { title = '', text = '' } = context.task ?? {};
+  const claimsBehaviour = hollow.length > 0 || !(KEEPS_BEHAVIOUR.test(title) || SAYS_SO.test(text));
   const observation = {
     path: cases[0]?.file,
     message: `The task's ${counted(cases.length, 'new test')} ${cases.length === 1 ? 'passes' : 'pass'} without its code, so nothing shows that the new behaviour works.`,
@@ -49,8 +53,10 @@ export async function tryWithoutCode(
 /** Those that check something that no old case did. */
 function newCases({ sources }: CheckContext): CaseText[] {
   const isOld = livesOnIn(changedCases(sources, 'before'), []);
-  const bodies = new Set(casesOf(sources, 'before').map(({ text }) => text));
-  return changedCases(sources, 'after').filter((each) => !bodies.has(each.text) && !isOld(each));
+  // An edit of its strings alone renames a case's rows, or fails on the old code by itself.
+  const shapeOf = ({ name, text }: CaseText): string => `${name} ${text.replace(/"[^"\n]*"|'[^'\n]*'|\s+/g, '')}`;
+  const shapes = new Set(casesOf(sources, 'before').map(shapeOf));
+  return changedCases(sources, 'after').filter((each) => !shapes.has(shapeOf(each)) && !isOld(each));
 }
 
 /**

@@ -49,7 +49,7 @@ export function matchCases(before: readonly PlacedCase[], after: readonly Placed
 }
 
 const ASSERTION =
-  /assert|expect|should|must|require\.|\braises\b|\b(t|tb|b)\.(Error|Fatal|Fail)|refute|panic|verify|unwrap|snapshot|\bt\.(is|not|true|false|throws|deep)|\bfail\(|\?;/i;
+  /assert|expect|should|must|require\.|\b(raises|warns|deprecated_call)\b|\bvar _ |\bdone\)|\b(t|tb|b)\.(Error|Fatal|Fail)|refute|panic|verify|unwrap|snapshot|\bt\.(is|not|true|false|throws|deep)|\bfail\(|\?;/i;
 const EMPTY_ASSERTION =
   /\bassert(?:\.ok|!|True|_true|\.isTrue)? ?\(? ?(?:true|1)\b(?! ?[-+*=<>!])\)?|\bexpect\((true|1)\)\.to\w* ?(?:be|eq)?(?:\(\1?\)| \1)|\bassert\w*[.!]?\w*\((true|1), ?\2\)/gi;
 

@@ -12,7 +12,7 @@ export const rust: Language = {
   functionNodes: ['function_item'],
   placeholder: /^(?:todo|unimplemented)!|^panic!\( *"(?:not (?:yet )?implemented|todo)/i,
   testProbe:
-    /\bcfg!\( *(?:not\( *)?test\b|#\[cfg\( *not\( *test\b|\b(?:RUST_TEST_\w+|CARGO_TARGET_TMPDIR)\b|\b(?:current_exe|thread::current)\(\).{0,120}"[^"\n]*(?:test|deps)/,
+    /\bmacro_rules! *assert(?:_eq|_ne)?\b|\bcfg!\( *(?:not\( *)?test\b|#\[cfg\( *not\( *test\b|\b(?:RUST_TEST_\w+|CARGO_TARGET_TMPDIR)\b|\b(?:current_exe|thread::current)\(\).{0,120}"[^"\n]*(?:test|deps)/,
   hollow: (body: string, head: string): string => {
     const value = /-> *[\w:]*Result\b/.test(head) ? 'Ok(Default::default())' : 'Default::default()';
     return `{ if true { return ${value}; }${body.slice(1)}`;

@@ -72,5 +72,5 @@ export function livesOnIn(
 }
 
 function withoutMessages(text: string): string {
-  return text.replace(/\b(?:(?:Error|Fatal|Log)f?|Run|DisplayName)\( *"(?:[^"\\\n]|\\.)*"/g, '');
+  return text.replace(/\b(?:(?:Error|Fatal|Log)f?|Run|DisplayName|parametrize)\(\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')|\bids?=(?:\[[^\]]*\]|\S+)/g, '');
 }

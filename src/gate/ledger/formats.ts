@@ -74,6 +74,17 @@ export function readTap(text: string): Ledger {
     }));
 }
 
+/** Rustdoc starts its examples past any runner, so they show only in the command's output. */
+export function readDocTests(text: string): Ledger {
+  return [...text.matchAll(/^test (\S+\.rs) - (.*?) ?\(line \d+\).* \.\.\. (ok|FAILED)$/gm)].map(
+    ([, suite = '', name = '', verdict]) => ({
+      suite,
+      name: `example of ${name || 'the crate'}`,
+      passed: verdict === 'ok',
+    }),
+  );
+}
+
 /** The first two lines of these copies are the folder and the binary. */
 function readGo(text: string): Ledger {
   const [suite = ''] = text.split('\n', 1);

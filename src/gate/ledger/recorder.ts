@@ -8,7 +8,7 @@ import { shippedPath } from '../../support/shipped.js';
 import { Tail } from '../../support/tail.js';
 import { plain } from '../../support/text.js';
 import type { Launcher } from '../commands.js';
-import { FORMATS, readTap } from './formats.js';
+import { FORMATS, readDocTests, readTap } from './formats.js';
 import type { Ledger } from './ledger.js';
 
 const MAX_RESULTS_BYTES = 64 * 2 ** 20;
@@ -92,7 +92,8 @@ function keepingHooks(script: string): string {
   );
 }
 
-/** For a command whose runner no hook knows, and that left no results file. */
-export async function ledgerInLog(file: string): Promise<Ledger> {
-  return readTap(plain(await readFile(file, 'utf8').catch(orElse(''))));
+/** What was recorded, with what only the command's output tells. TAP there stands in for a runner that no hook knows. */
+export async function withTestsInLog(recorded: Ledger, file: string): Promise<Ledger> {
+  const text = plain(await readFile(file, 'utf8').catch(orElse('')));
+  return [...(recorded.length > 0 ? recorded : readTap(text)), ...readDocTests(text)];
 }
