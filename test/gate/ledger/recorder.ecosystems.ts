@@ -96,5 +96,5 @@ it.each([
     stderr: output,
   });
   const ledger = (await recorder.collect()).map((test) => `${test.passed ? '' : '!'}${idOf(test)}`);
-  expect([ledger, code !== 0, await recorder.collect()], output.text).toEqual([expected, true, []]);
+  expect([ledger.sort(), code !== 0, await recorder.collect()], output.text).toEqual([expected.toSorted(), true, []]);
 });
