@@ -31,8 +31,9 @@ COPY lint /opt/pilot/lint
 COPY bin /opt/pilot/bin
 
 # `setup` is not root, so it installs tools such as pnpm and uv in ~/.local.
-ENV HOME=/pilot/home PATH=/opt/pilot/claude/bin:/opt/pilot/codex/bin:/opt/pilot/bin:/pilot/home/.local/bin:${PATH}
-ENV PILOT_PATH=${PATH}
+ARG TOOLS_PATH
+ENV HOME=/pilot/home PATH=${TOOLS_PATH}:/pilot/home/.local/bin:${PATH}
+ENV PILOT_PATH=${PATH} PILOT_NODE=/opt/pilot/node
 LABEL koryluspilot.kind=sandbox-image
 USER 1000:1000
 WORKDIR /

@@ -5,6 +5,7 @@ import type { Repository } from '../git/repository.js';
 import type { Machine, Observer } from '../run/context.js';
 import { uplinkOf } from '../sandbox/broker/uplink.js';
 import type { DockerRuntimeOptions } from '../sandbox/docker/options.js';
+import { programsFor } from '../sandbox/packages.js';
 import type { Runtime } from '../sandbox/sandbox.js';
 import { withSandboxSettings } from '../sandbox/settings.js';
 import { systemClock } from '../support/clock.js';
@@ -34,12 +35,11 @@ export async function createRuntime(config: Config, repoRoot: string, observer: 
 }
 
 export function runtimeOptions(config: Config, observer: Observer): Omit<DockerRuntimeOptions, 'config' | 'repoRoot'> {
-  const sealedRoles = Object.values(config.roles).filter(({ runner }) => runner === null);
   return {
     dataDir: dataDir(),
     cacheDir: userDir('XDG_CACHE_HOME', '.cache'),
     env: process.env,
-    tools: [...new Set(sealedRoles.map(({ tool }) => tool))].sort(),
+    tools: programsFor(Object.values(config.roles)),
     onProgress: (message: string): void => observer.doing(message),
   };
 }

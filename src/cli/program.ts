@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { TOOL_NAMES } from '../config/tools.js';
+import { PINNED_TOOLS } from '../config/tools.js';
 import { ownVersion } from '../support/shipped.js';
 
 const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
@@ -22,8 +22,8 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
     .description("write a config from what the repository's own files say")
     .addOption(new Option('--image <image>', "an image with the project's tools and git").conflicts('dockerfile'))
     .option('--dockerfile <file>', 'a Dockerfile that builds one')
-    .addOption(new Option('--implementer <tool>', 'who writes the code (default: claude)').choices(TOOL_NAMES))
-    .addOption(new Option('--reviewer <tool>', 'who reviews it (default: codex)').choices(TOOL_NAMES))
+    .addOption(new Option('--implementer <tool>', 'who writes the code (default: claude)').choices(PINNED_TOOLS))
+    .addOption(new Option('--reviewer <tool>', 'who reviews it (default: codex)').choices(PINNED_TOOLS))
     .option('-y, --yes', 'ask nothing')
     .action(async (options) => exit(await (await import('./commands/init.js')).init(options)));
 

@@ -29,6 +29,7 @@ export type RoleConfig = Parsed['roles'][string] & {
 export type { GateCommand } from './gate-commands.js';
 export type GateConfig = Parsed['gate'];
 export type KubernetesConfig = Parsed['kubernetes'];
+export type McpConfig = Parsed['mcp'][string];
 export type NotifyConfig = Parsed['notify'];
 export type PromptName = keyof Parsed['prompts'];
 export type ProtectedArea = Parsed['protected'][number];

@@ -1,13 +1,14 @@
-import { type Advice, type KeyProblem, nearest } from './issues.js';
+import { type KeyProblem, nearest } from './issues.js';
 import type { KeyPath } from './key-lines.js';
-import { isTool, TOOL_NAMES, TOOLS, toolsThat } from './tools.js';
+import { mcpConflicts } from './mcp-conflicts.js';
+import { authOf, settingConflicts } from './role-conflicts.js';
+import { either, isTool, PINNED_TOOLS, TOOLS } from './tools.js';
 import { asList, asTable, type Table } from './unchecked.js';
 
 const AREA_RULES = ['paths', 'patterns', 'go_funcs_calling', 'go_import_prefix'];
 
-const AUTH_KEYS = ['auth', 'api_key_env', 'base_url'];
 const STAND_IN_KEYS = ['fallback', 'escalate_to'];
-const TOOL_CHOICE = TOOL_NAMES.map((name) => `"${name}"`).join(' or ');
+const TOOL_CHOICE = either(PINNED_TOOLS.map((name) => `"${name}"`));
 
 /** The problems between keys. It reads the unchecked document, so a bad value elsewhere hides none of them. */
 export function findConflicts(document: unknown): KeyProblem[] {
@@ -15,6 +16,7 @@ export function findConflicts(document: unknown): KeyProblem[] {
   const areas = asList(config.protected).map(asTable);
   return [
     ...findRoleConflicts(asTable(config.roles), config.reviewers),
+    ...mcpConflicts(asTable(config.mcp), asTable(config.roles)),
     ...kubernetesConflicts(config),
     ...twoImages(asTable(config.sandbox)),
     ...repeatedNames(asList(asTable(config.gate).watch).map(asTable), ['gate', 'watch']),
@@ -37,7 +39,7 @@ function kubernetesConflicts(config: Table): KeyProblem[] {
 }
 
 function signsIn(name: string, role: Table): KeyProblem[] {
-  if (role.runner !== undefined || (role.auth ?? 'login') !== 'login') return [];
+  if (role.runner !== undefined || authOf(role) !== 'login') return [];
   const fix =
     isTool(role.tool) && TOOLS[role.tool].variables.token !== null
       ? 'Set auth = "api-key" or "token".'
@@ -141,35 +143,4 @@ function unusableName(name: string): KeyProblem[] {
   if (/^[a-z][a-z0-9_]*$/.test(name)) return [];
   const fix = 'Use lower-case letters, then digits and underscores, as in reviewer_2.';
   return [{ path, message: 'This is not a usable role name.', fix }];
-}
-
-function settingConflicts(name: string, role: Table): KeyProblem[] {
-  return Object.keys(role).flatMap((key) => {
-    const advice = AUTH_KEYS.includes(key) ? authConflict(role, key) : toolConflict(role, key);
-    return advice ? { path: ['roles', name, key], ...advice } : [];
-  });
-}
-
-function toolConflict(role: Table, key: string): Advice | null {
-  if (!isTool(role.tool)) return null;
-  const { hasOwnSandbox, hasUltraEffort } = TOOLS[role.tool];
-  if (key === 'sandbox' && !hasOwnSandbox)
-    return { message: `Only ${toolsThat((tool) => tool.hasOwnSandbox)} has this setting.`, fix: 'Remove it.' };
-  if ((key !== 'effort' && key !== 'fix_effort') || role[key] !== 'ultra' || hasUltraEffort) return null;
-  return { message: `Only ${toolsThat((tool) => tool.hasUltraEffort)} has "ultra".`, fix: 'Use "max".' };
-}
-
-function authConflict(role: Table, key: string): Advice | null {
-  const auth = role.auth ?? 'login';
-  if (role.runner !== undefined) {
-    return { message: 'A runner brings its own login, so this has no effect.', fix: 'Remove this key or the runner.' };
-  }
-  if (key === 'auth' && auth === 'token' && isTool(role.tool) && TOOLS[role.tool].variables.token === null) {
-    const takers = toolsThat(({ variables }) => variables.token !== null);
-    return { message: `Only ${takers} takes a token.`, fix: 'Use "login" or "api-key".' };
-  }
-  if ((key === 'base_url' && auth !== 'api-key') || (key === 'api_key_env' && auth === 'login')) {
-    return { message: "This role's auth does not use this key.", fix: 'Set auth = "api-key", or remove the key.' };
-  }
-  return null;
 }

@@ -7,6 +7,7 @@ import { withFix } from './issues.js';
 import { table } from './table.js';
 import { gateTable } from './tables/gate.js';
 import { kubernetesTable } from './tables/kubernetes.js';
+import { mcpTable } from './tables/mcp.js';
 import { notifyTable } from './tables/notify.js';
 import { protectedTable } from './tables/protected.js';
 import { reportTable } from './tables/report.js';
@@ -99,6 +100,7 @@ export const configSchema = table({
   sandbox: sandboxTable.prefault({}).describe('Where agents and gate commands run.'),
   kubernetes: kubernetesTable.prefault({}).describe('The cluster, when that is where they run.'),
   roles: z.record(z.string(), roleTable).default({}).describe('The agents, by name.'),
+  mcp: z.record(z.string(), mcpTable).default({}).describe('MCP servers, for the roles that name them.'),
   gate: gateTable.prefault({}).describe('What work must pass before its review.'),
   protected: z.array(protectedTable).default([]).describe('Areas that a task must declare before it changes them.'),
   limits: limitsTable.prefault({}).describe('Time limits and the budget.'),

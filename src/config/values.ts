@@ -27,6 +27,17 @@ export const runner = textList
   .refine((words) => words.length > 0, withFix('A runner needs a command.', 'Name one, or remove the key.'))
   .meta({ examples: [['docker', 'compose', 'run', '--rm', '-T', 'agent']] });
 
+export const commandLine = z
+  .array(z.string())
+  .refine(([program = '']) => /^[^-\s]/.test(program), withFix('This names no program.', 'Put the program first.'));
+
+export const plainUrl = z
+  .string()
+  .refine(
+    (text) => /^https?:\/\/[^\s@?#]+$/i.test(text) && URL.canParse(text),
+    withFix('This is not a plain http(s) URL.', 'Write it like "https://llm.example.com", with no login or query.'),
+  );
+
 export const absolutePath = z
   .string()
   .refine(

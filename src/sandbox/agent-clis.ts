@@ -1,5 +1,5 @@
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -7,10 +7,10 @@ import { execa } from 'execa';
 import { lock } from 'proper-lockfile';
 import { extract } from 'tar-fs';
 import { z } from 'zod';
-import { TOOL_NAMES, TOOLS, type Tool } from '../config/tools.js';
 import { orElse, swallow } from '../support/debug.js';
 import { messageOf, PilotError } from '../support/errors.js';
 import { shippedPath } from '../support/shipped.js';
+import { type NativePackage, type NodePackage, type Program, packageOf } from './packages.js';
 import type { Platform } from './platform.js';
 
 export interface FetchOptions {
@@ -26,29 +26,41 @@ interface AgentCli {
   binDir: string;
 }
 
-const Versions = z.record(z.enum(TOOL_NAMES), z.string());
+const Versions = z.record(z.string(), z.string());
+const LAUNCHER = 'launcher';
 const STAGING_PREFIX = '.fetching-';
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
-/** The pinned CLI for a platform, fetched into the cache if it is not there yet. */
-export async function fetchAgentCli(tool: Tool, platform: Platform, options: FetchOptions): Promise<AgentCli> {
-  const version = pinnedVersion(tool);
-  const target = `${platform.os}-${platform.arch}${TOOLS[tool].hasMuslBuild && platform.musl ? '-musl' : ''}`;
-  const dir = join(options.cacheDir, 'agent-clis', `${tool}-${version}-${target}`);
+/** The program for a platform, fetched into the cache if it is not there yet. */
+export async function fetchAgentCli(program: Program, platform: Platform, options: FetchOptions): Promise<AgentCli> {
+  const [version, source] = [pinnedVersion(program), packageOf(program)];
+  const name = program.replace(/@.*/, '');
+  const target = 'entry' in source ? 'node' : source.target(platform);
+  const spec = 'entry' in source ? `${source.name}@${version}` : source.spec(version, target);
+  const dir = join(options.cacheDir, 'agent-clis', `${name === program ? `${name}-${version}` : program}-${target}`);
   await makeOnce(dir, async (staging) => {
-    options.onProgress?.(`Fetching ${tool} ${version} for ${target}`);
-    return download(tool, TOOLS[tool].npmSpec(version, target), staging, options.env);
+    options.onProgress?.(`Fetching ${name} ${version} for ${target}`);
+    const made = join(staging, 'made');
+    try {
+      await ('entry' in source ? install(source, spec, made, options.env) : download(source, spec, made, options.env));
+      await rename(join(made, 'bin', 'entry' in source ? LAUNCHER : name), join(made, 'bin', program));
+      return made;
+    } catch (cause) {
+      const cure = `Check that npm is installed and that \`npm pack ${spec}\` works, then try again.`;
+      throw new PilotError(`Could not fetch ${spec}: ${messageOf(cause)}`, cure, { cause });
+    }
   });
   return { dir, binDir: join(dir, 'bin') };
 }
 
-export function pinnedVersion(tool: Tool): string {
-  return Versions.parse(JSON.parse(readFileSync(shippedPath('config/agent-clis.json'), 'utf8')))[tool];
+export function pinnedVersion(program: Program): string {
+  const pins = Versions.parse(JSON.parse(readFileSync(shippedPath('config/agent-clis.json'), 'utf8')));
+  return pins[program] ?? program.replace(/.*@/, '');
 }
 
-/** For the digest of an image that holds these tools. */
-export function pinnedVersions(tools: readonly Tool[]): string[][] {
-  return [...new Set(tools)].sort().map((tool) => [tool, pinnedVersion(tool)]);
+/** For the digest of an image that holds these programs. */
+export function pinnedVersions(programs: readonly Program[]): string[][] {
+  return [...new Set(programs)].sort().map((program) => [program, pinnedVersion(program)]);
 }
 
 export async function makeOnce(dir: string, make: (staging: string) => Promise<string>): Promise<void> {
@@ -88,32 +100,27 @@ async function removeAbandoned(parent: string): Promise<void> {
   }
 }
 
-async function download(tool: Tool, spec: string, staging: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const unpacked = join(staging, 'unpacked');
-  try {
-    await runNpm('pack', [spec], staging, env);
-    const tarball = (await readdir(staging)).find((name) => name.endsWith('.tgz'));
-    if (tarball === undefined) throw new Error('npm wrote no tarball.');
-    await unpack(join(staging, tarball), tool, unpacked);
-    if (!existsSync(join(unpacked, 'bin', tool))) throw new Error(`The package holds no program called ${tool}.`);
-    return unpacked;
-  } catch (error) {
-    throw new PilotError(
-      `Could not fetch ${spec}: ${messageOf(error)}`,
-      `Check that npm is installed and that \`npm pack ${spec}\` works, then try again.`,
-      { cause: error },
-    );
-  }
-}
-
-async function unpack(tarball: string, tool: Tool, destination: string): Promise<void> {
+async function download({ place }: NativePackage, spec: string, dir: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const staging = dirname(dir);
+  await runNpm('pack', [spec], staging, env);
+  const tarball = (await readdir(staging)).find((name) => name.endsWith('.tgz'));
+  if (tarball === undefined) throw new Error('npm wrote no tarball.');
   const leftOut = '.left-out';
   await pipeline(
-    createReadStream(tarball),
+    createReadStream(join(staging, tarball)),
     createGunzip(),
-    extract(destination, {
-      map: (header) => ({ ...header, name: TOOLS[tool].place(header.name) ?? leftOut }),
+    extract(dir, {
+      map: (header) => ({ ...header, name: place(header.name) ?? leftOut }),
       ignore: (_, header) => header?.type !== 'file' || header.name === leftOut,
     }),
   );
+}
+
+async function install({ name, entry }: NodePackage, spec: string, dir: string, env: NodeJS.ProcessEnv): Promise<void> {
+  await mkdir(join(dir, 'bin'), { recursive: true });
+  // Optional dependencies are native, and would be for this machine rather than for the sandbox.
+  const flags = ['--prefix', dir, '--omit=optional', '--no-bin-links', '--no-audit', '--no-fund'];
+  await runNpm('install', [...flags, spec], dir, env);
+  const script = `#!/bin/sh\nexec "\${PILOT_NODE:-node}" "\${0%/*}/../node_modules/${name}/${entry}" "$@"\n`;
+  await writeFile(join(dir, 'bin', LAUNCHER), script, { mode: 0o755 });
 }

@@ -11,6 +11,7 @@ import { messageOf } from '../../support/errors.js';
 import { shippedPath } from '../../support/shipped.js';
 import { fetchAgentCli, pinnedVersions } from '../agent-clis.js';
 import { linterKit } from '../linter.js';
+import { nodePackagesOf } from '../packages.js';
 import type { Platform } from '../platform.js';
 import { ImageLacksGit, ImageUnavailable, ifPresent, ifUnused, ProjectImageUnavailable } from './errors.js';
 import type { DockerRuntimeOptions } from './options.js';
@@ -32,15 +33,16 @@ const ARCHITECTURES: Record<string, Platform['arch']> = { amd64: 'x64', arm64: '
 interface ImageFacts {
   hasGit: boolean;
   musl: boolean;
-  /** The path of a Node that is new enough for the relay, and that still runs when copied elsewhere. */
+  /** The path of a Node that is new enough, and that still runs when copied elsewhere. */
   node: string | null;
 }
 
+/** Takes the oldest Node that will do. */
 const PROBE = `
 command -v git >/dev/null && echo git=yes
 ldd --version 2>&1 | grep -qi musl && echo musl=yes
 node=$(node -p process.execPath) && cp "$node" /pilot-node &&
-  /pilot-node -e 'process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)' && echo "node=$node"
+  /pilot-node -e "process.exit(parseInt(process.versions.node) >= $1 ? 0 : 1)" && echo "node=$node"
 `;
 
 /**
@@ -80,7 +82,7 @@ export async function shippedFiles(): Promise<Record<string, string>> {
 async function fitTo(
   docker: Docker,
   base: Docker.ImageInspectInfo,
-  { config, onProgress }: DockerRuntimeOptions,
+  { config, tools, onProgress }: DockerRuntimeOptions,
 ): Promise<Pick<ImageBuild, 'platform' | 'buildargs'>> {
   const name = config.dockerfile ?? config.image;
   const arch = ARCHITECTURES[base.Architecture];
@@ -90,7 +92,8 @@ async function fitTo(
       'Use a Linux image for amd64 or arm64.',
     );
   }
-  const facts = await probeImage(docker, { id: base.Id, name });
+  const oldestNode = nodePackagesOf(tools).length > 0 ? 20 : 18;
+  const facts = await probeImage(docker, { id: base.Id, name }, oldestNode);
   if (!facts.hasGit && !config.packages.includes('git')) {
     throw new ImageLacksGit(
       `The image ${name} has no git.`,
@@ -99,10 +102,10 @@ async function fitTo(
   }
   const nodeSource = facts.node === null ? await pulledImage(docker, config.nodeImage, onProgress) : base;
   const { node, musl } =
-    nodeSource === base ? facts : await probeImage(docker, { id: nodeSource.Id, name: config.nodeImage });
+    nodeSource === base ? facts : await probeImage(docker, { id: nodeSource.Id, name: config.nodeImage }, oldestNode);
   if (node === null || musl !== facts.musl || nodeSource.Architecture !== base.Architecture) {
     throw new ImageUnavailable(
-      `The image ${name} has no Node 18 or later, and ${config.nodeImage} has none that would run in it.`,
+      `The image ${name} has no Node ${oldestNode} or later, and ${config.nodeImage} has none that would run in it.`,
       `Install Node in the image, or set sandbox.node_image to a Node image for ${base.Architecture} ` +
         `with ${facts.musl ? 'musl' : 'glibc'}.`,
     );
@@ -140,7 +143,8 @@ async function build(docker: Docker, inputs: ImageBuild, options: DockerRuntimeO
       map: (header) => ({ ...header, mode: header.mode & 0o100 ? 0o755 : 0o644 }),
     });
     options.onProgress?.('Building the sandbox image');
-    const settings = { t: inputs.tag, buildargs: inputs.buildargs, networkmode: 'none', forcerm: true };
+    const path = [...clis.map(({ tool }) => `/opt/pilot/${tool}/bin`), '/opt/pilot/bin'].join(':');
+    const settings = { t: inputs.tag, buildargs: { ...inputs.buildargs, TOOLS_PATH: path }, networkmode: 'none', forcerm: true };
     await followProgress(await docker.buildImage(Readable.from(archive), settings), options.onProgress);
   } catch (error) {
     throw new ImageUnavailable(
@@ -154,10 +158,10 @@ async function build(docker: Docker, inputs: ImageBuild, options: DockerRuntimeO
 }
 
 /** Looks inside an image, from a container with no network. */
-async function probeImage(docker: Docker, image: { id: string; name: string }): Promise<ImageFacts> {
+async function probeImage(docker: Docker, image: { id: string; name: string }, oldestNode: number): Promise<ImageFacts> {
   const container = await docker.createContainer({
     Image: image.id,
-    Entrypoint: ['sh', '-c', PROBE],
+    Entrypoint: ['sh', '-c', PROBE, 'sh', String(oldestNode)],
     Cmd: [],
     User: '0:0',
     Healthcheck: { Test: ['NONE'] },

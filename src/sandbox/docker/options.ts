@@ -1,5 +1,5 @@
 import type { SandboxConfig } from '../../config/config.js';
-import type { Tool } from '../../config/tools.js';
+import type { Program } from '../packages.js';
 import type { FetchOptions } from '../agent-clis.js';
 
 export interface DockerRuntimeOptions extends FetchOptions {
@@ -7,5 +7,5 @@ export interface DockerRuntimeOptions extends FetchOptions {
   repoRoot: string;
   /** Nothing is written there. It tells this user's containers and sign-ins from others' on a shared engine. */
   dataDir: string;
-  tools: readonly Tool[];
+  tools: readonly Program[];
 }

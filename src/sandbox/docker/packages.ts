@@ -5,6 +5,7 @@ import { Tail } from '../../support/tail.js';
 import { indent, plain } from '../../support/text.js';
 import { Broker } from '../broker/broker.js';
 import { uplinkOf } from '../broker/uplink.js';
+import { systemPackagesOf } from '../packages.js';
 import type { Sandbox } from '../sandbox.js';
 import { trust } from '../settings.js';
 import { removeContainer, stoppedContainer } from './container.js';
@@ -39,12 +40,13 @@ rm -f "\${SSL_CERT_FILE:-}"`;
  */
 export async function withPackages(docker: Docker, image: string, options: DockerRuntimeOptions): Promise<string> {
   const { config, env, repoRoot, dataDir, onProgress } = options;
-  if (config.packages.length === 0) return image;
+  const packages = systemPackagesOf(options.tools, config.packages);
+  if (packages.length === 0) return image;
   const owner = ownerOf(dataDir);
-  const [repo, tag] = ['koryluspilot-sandbox', digest([owner, image, config.packages.toSorted()])];
+  const [repo, tag] = ['koryluspilot-sandbox', digest([owner, image, packages.toSorted()])];
   if (await ifPresent(docker.getImage(`${repo}:${tag}`).inspect())) return `${repo}:${tag}`;
 
-  onProgress?.(`Installing ${config.packages.join(', ')}`);
+  onProgress?.(`Installing ${packages.join(', ')}`);
   const uplink = uplinkOf(env, config.caFile, repoRoot);
   const refused = new Set<string>();
   const broker = new Broker({
@@ -61,7 +63,7 @@ export async function withPackages(docker: Docker, image: string, options: Docke
     const install = async (): Promise<{ code: number }> => {
       broker.grant({ hosts: await sourceHosts(sandbox) });
       return sandbox.run({
-        argv: ['sh', '-c', INSTALL, 'sh', ...config.packages],
+        argv: ['sh', '-c', INSTALL, 'sh', ...packages],
         env: { ...(await trust(sandbox, uplink)), HOME: '/root', PATH: ROOT_PATH, DEBIAN_FRONTEND: 'noninteractive' },
         stdout: output,
         stderr: output,

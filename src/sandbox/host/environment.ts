@@ -33,5 +33,5 @@ export function hostEnvironment(env: NodeJS.ProcessEnv, firstOnPath: readonly st
     if (value !== undefined) allowed[name] = value;
   }
   const path = [...firstOnPath, env.PATH ?? '/usr/local/bin:/usr/bin:/bin'].join(delimiter);
-  return { ...allowed, PATH: path, PILOT_PATH: path };
+  return { ...allowed, PATH: path, PILOT_PATH: path, PILOT_NODE: process.execPath };
 }

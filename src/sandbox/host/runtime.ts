@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Tool } from '../../config/tools.js';
+import type { Program } from '../packages.js';
 import { digest } from '../../support/digest.js';
 import { type FetchOptions, fetchAgentCli } from '../agent-clis.js';
 import { hostLinter } from '../linter.js';
@@ -11,7 +11,7 @@ import { type HostSandboxOptions, openHostSandbox } from './sandbox.js';
 
 interface HostRuntimeOptions extends FetchOptions {
   dataDir: string;
-  tools: readonly Tool[];
+  tools: readonly Program[];
 }
 
 /** Sandboxes that are only folders on this machine. They keep roles apart, and isolate nothing. */
