@@ -1,4 +1,4 @@
-.PHONY: demo test test-engines test-ecosystems soak mutate bench schema check-plans lint typecheck build
+.PHONY: demo test test-engines test-ecosystems test-live soak mutate bench schema check-plans lint typecheck build
 
 demo: build
 	@node dist/cli/main.js demo
@@ -11,6 +11,9 @@ test-engines: build
 
 test-ecosystems: build
 	npx vitest run --config vitest.ecosystems.config.ts
+
+test-live: build
+	npx vitest run --config vitest.live.config.ts
 
 schema: build
 	node -e "import('./dist/config/json-schema.js').then((m) => fs.writeFileSync('config/koryluspilot.schema.json', m.configJsonSchema()))"

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { NO_ABILITIES } from '../src/agents/abilities/abilities.js';
 import { adapters } from '../src/agents/adapters.js';
 import {
   defaultReviewResult,
@@ -49,6 +50,8 @@ export async function floor(tasks: number) {
     const { argv, env, home } = adapters[tool].launch({
       role: roleOf(tool),
       access,
+      abilities: NO_ABILITIES,
+      systemPrompt: '',
       paths,
       resultSchema: resultJsonSchema(schema),
       ...unset,

@@ -1,27 +1,33 @@
+import type { Writable } from 'node:stream';
 import { z } from 'zod';
 import type { RoleConfig } from '../config/config.js';
 import type { AgentFailure, QuotaReading, Spend } from '../core/format/attempts.js';
 import type { UsageAnswer } from '../core/policy/quota.js';
-import type { ModelApi } from '../sandbox/broker/key-swap.js';
+import type { Upstream } from '../sandbox/broker/key-swap.js';
+import type { ModelReply } from '../sandbox/broker/model-route.js';
 import type { Sandbox, SandboxPaths } from '../sandbox/sandbox.js';
+import type { Abilities } from './abilities/abilities.js';
 import type { Wire } from './scripted/wire.js';
+import type { Files } from './stdin-files.js';
 
 /** Everything that pilot knows about one agent CLI. */
 export interface AgentAdapter {
   /** What the CLI needs when it holds its own credential: the model, signing in and refreshing. */
   vendorHosts: readonly string[];
-  api: ModelApi;
+  /** Likewise, but these serve no model, so the gate may be allowed them. */
+  accountHosts?: readonly string[];
+  api: Upstream & { keyHeader: string };
   /** Its vendor's protocol, for the scripted model. */
   wire: Wire;
   home: AgentHome;
-  signIn: {
-    argv: readonly string[];
-    /** Exits 0 when there is a sign-in, and calls nobody. */
-    status: readonly string[];
-    env: Readonly<Record<string, string>>;
-    /** What the person must do in their account first, as a sentence without its full stop. */
-    precondition?: string;
-  };
+  /** Null for a CLI that pilot cannot sign in. */
+  signIn: SignIn | null;
+  /** For a CLI whose search and fetch run at the vendor, and so need no host to be opened: their paths in the API. */
+  vendorsWebPaths?: readonly string[];
+  /** It counts the tokens of one call, and not of the whole conversation. */
+  countsPerCall?: boolean;
+  /** It loads settings from its working folder whatever it is told, so those are set aside. */
+  readsClone?: boolean;
   launch(request: LaunchRequest): Launch;
   /** A reader for one run's stdout, live or stored. */
   reader(): LineReader;
@@ -31,15 +37,28 @@ export interface AgentAdapter {
   unlogged: { stdout?: RegExp; stderr?: RegExp };
   /** Why the CLI ended without a final event. */
   causeOfEarlyExit(stderr: string): AgentFailure['cause'];
-  usageQuery: UsageQuery;
+  usageQuery?: UsageQuery;
   /** What must open the prompt of a resumed conversation, for a CLI that would keep an earlier system prompt. */
   restate?(systemPrompt: string, stored: StoredConversation): Promise<string>;
   /** Fetches what stdout leaves out, once the CLI has ended. */
   readTranscript?(run: FinishedRun): Promise<Transcript>;
 }
 
+export interface SignIn {
+  args: readonly string[];
+  /** The arguments with which it exits 0 when there is a sign-in, and calls nobody. Without them, a file tells. */
+  status?: readonly string[];
+  env: Readonly<Record<string, string>>;
+  home?: HomeSetup;
+  /** Open while the person signs in, and at no other time. */
+  hosts?: readonly string[];
+  /** What the person must know or do first, as a sentence without its full stop. */
+  precondition?: string;
+}
+
 /** How a signed-in CLI is asked for its quota, in JSON lines and with no model call. */
 interface UsageQuery {
+  /** Its `argv` lacks the program. */
   launch: Launch;
   requests: readonly object[];
   /** The answer, if this message holds it. */
@@ -50,6 +69,8 @@ export interface AgentHome {
   /** The variable that tells the CLI where its home is. */
   variable: string;
   credentialFile: string;
+  /** What that file holds only when there is a sign-in, as a pattern for grep. By default, anything. */
+  signedInSign?: string;
   conversationsFolder: string;
 }
 
@@ -57,7 +78,7 @@ export interface AgentHome {
 export type ModelAccess =
   | { kind: 'own' }
   | { kind: 'token'; token: string }
-  | { kind: 'api-key' | 'scripted'; gateway: string; placeholder: string };
+  | { kind: 'api-key' | 'bedrock' | 'vertex' | 'scripted'; gateway: string; placeholder: string };
 
 /** What the caller chooses for one run of a CLI. */
 export interface AgentSettings {
@@ -78,6 +99,7 @@ export interface AgentSettings {
 export interface LaunchRequest extends AgentSettings {
   prompt: string;
   access: ModelAccess;
+  abilities: Abilities;
   paths: SandboxPaths;
   /** There, the CLI's home is its owner's, and pilot's sandbox does not stand in for the CLI's own checks. */
   behindRunner: boolean;
@@ -91,11 +113,23 @@ export interface Launch {
   env: Record<string, string>;
   /** The prompt, unless this is given. */
   stdin?: Buffer;
+  /** For a CLI that is talked to while it runs, in place of a prompt on stdin. */
+  dialogue?: Dialogue;
   home?: HomeSetup;
 }
 
+/** It reports how it went through `emit`, and never rejects. */
+export type Dialogue = (cli: {
+  stdin: Writable;
+  /** The lines of its stdout. They end when the CLI does. */
+  lines: AsyncIterable<string>;
+  emit(event: AgentEvent): void;
+  /** To be awaited once the model is at work, and before a tool runs. */
+  hasStarted(): Promise<void>;
+}) => Promise<void>;
+
 export interface HomeSetup {
-  files: Record<string, string>;
+  files: Files;
   /** A fixed `sh` script, run in the clone once the files are written. `$home` is the CLI's home. */
   script?: string;
 }
@@ -106,6 +140,8 @@ export type LineReader = (line: string) => AgentEvent[];
 /** Follows the CLI's own log, for what stdout leaves out or gets wrong. */
 export interface Diagnostics {
   read: LineReader;
+  /** For a CLI whose own account of a model call cannot be relied on. */
+  hear?(reply: ModelReply): AgentEvent[];
   /** Called once the CLI has ended, since its two streams arrive in no fixed order. */
   correct(ending: FinalEvent): FinalEvent;
 }

@@ -15,7 +15,7 @@ for path in "$home"/* "$home"/.[!.]* "$home"/..?*; do
   rm -rf "$path" 2>/dev/null || { chmod -R u+rwx "$path" && rm -rf "$path"; }
 done
 ln -s "$conversations" "$home/$link"
-[ -z "$5" ] || unpack "$home" "$5"`;
+[ "$5" = 0 ] || unpack "$home"`;
 
 /**
  * Empties the CLI's home but for the sign-in, and returns the environment that points the CLI at it. Projects share
@@ -34,8 +34,8 @@ export async function resetAgentHome(
   // Another project may give the same role another CLI.
   const keep = Object.values(adapters).map((adapter) => adapter.home.credentialFile);
   const conversations = posix.join(sandbox.paths.private, 'conversations', home.conversationsFolder, topic ?? '_');
-  const { listing, stdin } = pack(files);
-  const args = [agentHome, keep.join('/'), home.conversationsFolder, conversations, listing];
+  const stdin = pack(files);
+  const args = [agentHome, keep.join('/'), home.conversationsFolder, conversations, String(stdin.length)];
   let lastError = '';
   const stderr = lineSink((line) => {
     lastError = line;

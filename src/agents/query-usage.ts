@@ -2,6 +2,7 @@ import { PassThrough } from 'node:stream';
 import type { RoleConfig } from '../config/config.js';
 import type { UsageAnswer } from '../core/policy/quota.js';
 import type { Broker } from '../sandbox/broker/broker.js';
+import { programOf } from '../sandbox/packages.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { parseJson } from '../support/json.js';
 import { Tail } from '../support/tail.js';
@@ -20,13 +21,14 @@ interface UsageQuestion {
 export const USAGE_TIME_LIMIT = 30_000;
 
 /** Only a CLI with a sign-in of its own can be asked: a token lacks the scope, and a key has no such quota. */
-export function canQueryUsage({ auth, runner }: RoleConfig): boolean {
-  return runner !== null || auth === 'login';
+export function canQueryUsage({ tool, auth, runner }: RoleConfig): boolean {
+  return adapters[tool].usageQuery !== undefined && (runner !== null || auth === 'login');
 }
 
 /** Asks the role's CLI how much of its quota is used. This costs no tokens. */
 export async function queryUsage({ sandbox, broker, role, timeLimit, signal }: UsageQuestion): Promise<UsageAnswer> {
   const { usageQuery, home, vendorHosts } = adapters[role.tool];
+  if (usageQuery === undefined) return { problem: `${role.tool} cannot be asked for its quota.` };
   const { launch, requests, read } = usageQuery;
   const homeEnv = await resetAgentHome(sandbox, home, launch.home);
   let answer: UsageAnswer | undefined;
@@ -40,7 +42,13 @@ export async function queryUsage({ sandbox, broker, role, timeLimit, signal }: U
   const stderr = new Tail(300);
   const { revoke } = broker.grant({ hosts: vendorHosts });
   const timeout = AbortSignal.timeout(timeLimit);
-  const command = { argv: launch.argv, env: { ...launch.env, ...homeEnv }, stdin, stdout, stderr };
+  const command = {
+    argv: [programOf(role), ...launch.argv],
+    env: { ...launch.env, ...homeEnv },
+    stdin,
+    stdout,
+    stderr,
+  };
   await sandbox.run({ ...command, signal: AbortSignal.any([signal, timeout]) }).finally(revoke);
   signal.throwIfAborted();
 

@@ -17,6 +17,7 @@ const verificationItemSchema = z.object({
   target: z.string().describe('A URL path for a screen, or a command for a process.'),
   steps: z.array(z.string()),
   expected: z.string(),
+  screenshots: z.array(z.string()).describe('The files of screenshots that show it. Usually empty.'),
 });
 
 export const workResultSchema = z.object({
@@ -151,7 +152,7 @@ const emptyTask = {
 
 const entryDefaults: Record<string, object> = {
   escalations: { reason: '', question: '', options: [], recommended: '' },
-  verification_items: { kind: 'process', title: '', target: '', steps: [], expected: '' },
+  verification_items: { kind: 'process', title: '', target: '', steps: [], expected: '', screenshots: [] },
   protected_changes: { area: '', summary: '', reason: '' },
   protected_checks: { area: '', point: '', result: 'ok', detail: '' },
   criteria: { met: true, evidence: '' },

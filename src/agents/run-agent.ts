@@ -1,10 +1,16 @@
+import { EventEmitter } from 'node:events';
 import type { AgentFailure, Spend } from '../core/format/attempts.js';
 import type { Broker } from '../sandbox/broker/broker.js';
-import { type Credential, modelAccess } from './access.js';
+import { THE_WEB } from '../sandbox/broker/host-rules.js';
+import type { ModelReply } from '../sandbox/broker/model-route.js';
+import { type Abilities, equip, type Resources } from './abilities/abilities.js';
+import { modelAccess } from './access.js';
 import type { AgentEvent, FinalEvent, Launch, ModelAccess } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
-import { callsSkill } from './skills.js';
+import type { Credential } from './credentials.js';
+import { NOTHING_ASIDE, setAside } from './set-aside.js';
+import { callsSkill } from './skill-calls.js';
 import { type CliCommand, type CliExit, type WatchedCall, watchCli } from './watch-cli.js';
 
 export interface AgentCall extends WatchedCall {
@@ -14,6 +20,12 @@ export interface AgentCall extends WatchedCall {
   /** The task's id, or null for work on no one task. A conversation can be resumed only under the same topic. */
   topic: string | null;
   env: Record<string, string>;
+  /** What the role's abilities are made from. Without it, the CLI has its own tools alone. */
+  resources?: Resources;
+  /** For a step that only judges: the paths that agents have changed since the base. */
+  judges?(): Promise<string[]>;
+  /** The totals of the conversation that is resumed. */
+  spentBefore?: Spend | null;
 }
 
 export interface AgentCallResult {
@@ -31,7 +43,8 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   const adapter = adapters[role.tool];
   const tally: Omit<AgentCallResult, 'ending'> = { spend: null, toolCalls: { worked: 0, failed: 0 } };
   let conversation: string | undefined;
-  const onEvent = (event: AgentEvent): void => {
+  const onEvent = (given: AgentEvent): void => {
+    const event = adapter.countsPerCall ? withEarlierSpend(given, attempt.spentBefore) : given;
     if (event.type === 'conversation') conversation = event.id;
     if (event.type === 'spend') tally.spend = event.spend;
     if (event.type === 'tool_finished') tally.toolCalls[event.failed ? 'failed' : 'worked']++;
@@ -40,15 +53,27 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
 
   signal.throwIfAborted();
   let retryAt: number | undefined;
-  const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway, (time) => {
-    retryAt = time;
+  const replies = new EventEmitter<{ reply: [ModelReply] }>();
+  const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway, (reply) => {
+    retryAt = reply.retryAt;
+    replies.emit('reply', reply);
   });
+  const { abilities, grants } = equip(role, attempt.resources, sandbox);
   const diagnostics = adapter.diagnostics(role.model);
-  const command = await prepareCommand(attempt, access);
+  const aside = adapter.readsClone ? await setAside(sandbox, (await attempt.judges?.()) ?? []) : NOTHING_ASIDE;
+  const command = await prepareCommand({ ...attempt, prompt: aside.notice + attempt.prompt }, access, abilities);
   const { env } = command;
   signal.throwIfAborted();
-  const { revoke } = broker.grant(grant);
-  const exit = await watchCli(command, { ...attempt, onEvent }, diagnostics).finally(revoke);
+  const web = role.web && adapter.vendorsWebPaths === undefined ? [{ hosts: [THE_WEB] }] : [];
+  const open = [grant, ...grants, ...web].map((each) => broker.grant(each));
+  const exit = await watchCli(
+    command,
+    { ...attempt, onEvent },
+    { diagnostics, replies, hasStarted: aside.hasStarted },
+  ).finally(() => {
+    for (const { revoke } of open) revoke();
+  });
+  await aside.hasEnded();
   signal.throwIfAborted();
 
   const transcript =
@@ -83,7 +108,7 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
 }
 
 /** Resets the CLI's home, and gives the command that runs the CLI there. */
-async function prepareCommand(attempt: AgentCall, access: ModelAccess): Promise<CliCommand> {
+async function prepareCommand(attempt: AgentCall, access: ModelAccess, abilities: Abilities): Promise<CliCommand> {
   const { sandbox, conversation, signal } = attempt;
   const adapter = adapters[attempt.role.tool];
   const launchWith = (prompt: string): Launch =>
@@ -91,6 +116,7 @@ async function prepareCommand(attempt: AgentCall, access: ModelAccess): Promise<
       ...attempt,
       prompt,
       access,
+      abilities,
       paths: sandbox.paths,
       behindRunner: sandbox.kind === 'runner',
       callsSkill: callsSkill(attempt.prompt),
@@ -102,8 +128,15 @@ async function prepareCommand(attempt: AgentCall, access: ModelAccess): Promise<
   const stored = conversation === null ? null : { sandbox, env, conversation, signal: whileReading(signal) };
   const opening = (stored && (await adapter.restate?.(attempt.systemPrompt, stored))) ?? '';
   const prompt = opening + attempt.prompt;
-  const { argv, stdin = prompt } = opening === '' ? launch : launchWith(prompt);
-  return { argv, env, stdin };
+  const { argv, stdin = prompt, dialogue } = opening === '' ? launch : launchWith(prompt);
+  return { argv, env, stdin, dialogue };
+}
+
+function withEarlierSpend(event: AgentEvent, earlier: Spend | null | undefined): AgentEvent {
+  if (event.type !== 'spend' || !earlier) return event;
+  const inputTokens = event.spend.inputTokens + earlier.inputTokens;
+  const outputTokens = event.spend.outputTokens + earlier.outputTokens;
+  return { type: 'spend', spend: { ...event.spend, inputTokens, outputTokens } };
 }
 
 function whileReading(signal: AbortSignal): AbortSignal {

@@ -1,32 +1,31 @@
-import type { Launch } from './adapter.js';
+/** By path, which holds no line break. */
+export type Files = Record<string, string | { bytes: Buffer; isExecutable: boolean }>;
 
-/** Files for a script that calls `unpack`. They travel on stdin, since Linux allows one argument only 128 kB. */
-interface PackedFiles {
-  /** Each file's name and length. */
-  listing: string;
-  stdin: Buffer;
-}
-
-/** Defines `unpack FOLDER LISTING`. Stdin is stored first, since `head` may read past its count in a pipe. */
+/**
+ * Defines `unpack FOLDER`, which writes the files on stdin there. They travel so because Linux allows one argument only
+ * 128 kB. Stdin is stored first, since a read from a pipe may come short.
+ */
 export const UNPACK = `
 unpack() {
   cat > "$1/.packed" || return
-  start=1
-  for entry in $2; do
-    tail -c "+$start" "$1/.packed" | head -c "\${entry#*:}" > "$1/\${entry%:*}" || return
-    start=$((start + \${entry#*:}))
-  done
+  while read -r size mode path; do
+    case $path in */*) mkdir -p "$1/\${path%/*}" ;; esac
+    { [ "$size" = 0 ] || dd bs="$size" count=1 2>/dev/null; } > "$1/$path" || return
+    [ "$mode" = - ] || chmod +x "$1/$path"
+  done < "$1/.packed"
   rm "$1/.packed"
 }`;
 
 const PROMPT_FILE = 'prompt.txt';
 
-export function pack(files: Record<string, string>): PackedFiles {
-  const entries = Object.entries(files).map(([name, text]) => ({ name, bytes: Buffer.from(text) }));
-  return {
-    listing: entries.map(({ name, bytes }) => `${name}:${bytes.length}`).join(' '),
-    stdin: Buffer.concat(entries.map(({ bytes }) => bytes)),
-  };
+export function pack(files: Files): Buffer {
+  return Buffer.concat(
+    Object.entries(files).flatMap(([path, file]) => {
+      const { bytes, isExecutable } =
+        typeof file === 'string' ? { bytes: Buffer.from(file), isExecutable: false } : file;
+      return [Buffer.from(`${bytes.length} ${isExecutable ? 'x' : '-'} ${path}\n`), bytes];
+    }),
+  );
 }
 
 /**
@@ -37,22 +36,20 @@ export function pack(files: Record<string, string>): PackedFiles {
 export function withTemporaryFiles(
   { argv, prompt, files }: { argv: string[]; prompt: string; files: Record<string, string> },
   setup = '',
-): Pick<Launch, 'argv' | 'stdin'> {
-  const { listing, stdin } = pack({ ...files, [PROMPT_FILE]: prompt });
+): { argv: string[]; stdin: Buffer } {
+  const stdin = pack({ ...files, [PROMPT_FILE]: prompt });
   const script = `${UNPACK}
 dir=$(mktemp -d) || exit
 link=
 trap 'rm -rf "$dir" \${link:+"$link"}' EXIT
 trap 'exit 143' TERM
-listing=$1
-shift
-unpack "$dir" "$listing" || exit
+unpack "$dir" || exit
 ${setup}
 for word do
   shift
-  case " $listing" in *" $word:"*) word=$dir/$word ;; esac
+  [ ! -f "$dir/$word" ] || word=$dir/$word
   set -- "$@" "$word"
 done
 "$@" < "$dir/${PROMPT_FILE}"`;
-  return { argv: ['sh', '-c', script, 'sh', listing, ...argv], stdin };
+  return { argv: ['sh', '-c', script, 'sh', ...argv], stdin };
 }

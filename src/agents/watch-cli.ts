@@ -1,7 +1,10 @@
+import type { EventEmitter } from 'node:events';
+import { PassThrough } from 'node:stream';
 import type { AgentFailure } from '../core/format/attempts.js';
+import type { ModelReply } from '../sandbox/broker/model-route.js';
 import type { Command, Sandbox } from '../sandbox/sandbox.js';
 import { Tail } from '../support/tail.js';
-import type { AgentEvent, AgentSettings, Diagnostics, FinalEvent } from './adapter.js';
+import type { AgentEvent, AgentSettings, Diagnostics, FinalEvent, Launch } from './adapter.js';
 import { adapters } from './adapters.js';
 import { lineSplitter } from './lines.js';
 import { withOutputLog } from './output-log.js';
@@ -19,7 +22,14 @@ export interface WatchedCall extends AgentSettings {
   onEvent(event: AgentEvent): void;
 }
 
-export type CliCommand = Required<Pick<Command, 'argv' | 'env' | 'stdin'>>;
+export type CliCommand = Required<Pick<Command, 'argv' | 'env' | 'stdin'>> & Pick<Launch, 'dialogue'>;
+
+/** What else tells how a running CLI fares. */
+export interface Witnesses {
+  diagnostics: Diagnostics;
+  replies: EventEmitter<{ reply: [ModelReply] }>;
+  hasStarted(): Promise<void>;
+}
 
 export interface CliExit {
   code: number;
@@ -29,7 +39,11 @@ export interface CliExit {
 }
 
 /** Runs an agent CLI to its end, or ends it, while logging and reading what it prints. The final event is held back. */
-export async function watchCli(command: CliCommand, attempt: WatchedCall, diagnostics: Diagnostics): Promise<CliExit> {
+export async function watchCli(
+  { dialogue, ...command }: CliCommand,
+  attempt: WatchedCall,
+  { diagnostics, replies, hasStarted }: Witnesses,
+): Promise<CliExit> {
   const { reader, unlogged } = adapters[attempt.role.tool];
   const read = reader();
   const seen: Pick<CliExit, 'final' | 'alarm'> = { final: null, alarm: null };
@@ -51,8 +65,14 @@ export async function watchCli(command: CliCommand, attempt: WatchedCall, diagno
     } else if (event.type === 'streaming') watchdog.sawOutput();
     else attempt.onEvent(event);
   };
+  replies.on('reply', (reply) => diagnostics.hear?.(reply).forEach(take));
+  const [stdin, heard] = [new PassThrough(), new PassThrough({ objectMode: true })];
+  const talk = dialogue?.({ stdin, lines: heard, emit: take, hasStarted });
   const lines = lineSplitter({
-    onLine: (line) => read(line).forEach(take),
+    onLine(line): void {
+      read(line).forEach(take);
+      if (talk !== undefined && heard.writable) heard.write(line);
+    },
     onSkipped(): void {
       watchdog.sawSkippedLine();
       take({ type: 'notice', text: 'Skipped a line of output that was too long to read.' });
@@ -72,14 +92,18 @@ export async function watchCli(command: CliCommand, attempt: WatchedCall, diagno
     attempt.beforeLogging?.();
     const { code } = await withOutputLog(attempt.logFile, { unlogged: unlogged.stdout, onChunk, onError }, (stdout) =>
       withOutputLog(`${attempt.logFile}.stderr`, errors, (stderr) =>
-        attempt.sandbox.run({ ...command, signal, stdout, stderr }),
+        attempt.sandbox.run({ ...command, ...(talk && { stdin }), signal, stdout, stderr }),
       ),
     );
     broken.signal.throwIfAborted();
     lines.flush();
+    heard.end();
+    await talk;
     return { code, stderrTail: tail.text.trim(), ...seen };
   } finally {
     watchdog.stop();
+    heard.end();
+    replies.removeAllListeners();
   }
 }
 

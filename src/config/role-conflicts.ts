@@ -39,7 +39,8 @@ export function authOf(role: Table): unknown {
 function runnerConflict(role: Table, key: string): Advice | null {
   if (role.runner === undefined) return null;
   const fix = 'Remove this key or the runner.';
-  if (key === 'auth' || key in AUTH_KEYS) return { message: 'A runner brings its own login, so this has no effect.', fix };
+  if (key === 'auth' || key in AUTH_KEYS)
+    return { message: 'A runner brings its own login, so this has no effect.', fix };
   if (!SANDBOX_KEYS.includes(key) || role[key] === false) return null;
   return { message: "Behind a runner, the CLI and its settings are the owner's.", fix };
 }

@@ -1,4 +1,5 @@
 import type { ReportVerdict } from '../core/format/records.js';
+import type { Screenshot } from '../core/format/results.js';
 import { finalFindings } from '../core/state/final-review.js';
 import { placeOf } from '../core/state/finding-status.js';
 import { finishedTasks, lastOwnGate, type StartedTask, workResults } from '../core/state/queries.js';
@@ -17,6 +18,7 @@ export interface ChecklistItem {
   target: string;
   steps: string[];
   expected: string;
+  images?: Screenshot[] | undefined;
   /** Changes when the work behind the item does. */
   subject: string;
   /** The person has said OK to it as it is. */
@@ -74,7 +76,13 @@ function taskItems({ plan, work }: StartedTask): Draft[] {
     ...verification_items,
     ...left_for_person.map((title) => ({ ...left, title, steps: [] })),
   ]);
-  return [...new Map(given.map((item) => [item.title, item])).values()].map((item, index) => ({
+  // A reviewer's own items are no part of the checklist, but what it saw in its browser is.
+  const seen = work.attempts
+    .flatMap(({ outcome, isDiscarded }) =>
+      outcome?.kind === 'reviewed' && !isDiscarded ? outcome.result.verification_items : [],
+    )
+    .filter(({ images }) => images !== undefined);
+  return [...new Map([...given, ...seen].map((item) => [item.title, item])).values()].map((item, index) => ({
     ...item,
     id: `task/${plan.id}/${index + 1}`,
     tasks: [plan.id],

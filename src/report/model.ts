@@ -25,6 +25,8 @@ export interface Page {
   replies: Replies;
   questions: Question[];
   activities: Activity[];
+  /** As `data:` URLs, by file. */
+  screenshots: ReadonlyMap<string, string>;
 }
 
 /** The page's facts, and the content of `report-N.json`. */

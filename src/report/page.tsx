@@ -18,7 +18,7 @@ const SCRIPT = readFileSync(shippedPath('config/report/script.js'), 'utf8');
 export function policyOf(isServed: boolean): string {
   const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   const served = `form-action 'self'; frame-ancestors 'none'; base-uri 'none'; script-src ${hash(SCRIPT)}; connect-src 'self'`;
-  return `default-src 'none'; style-src ${hash(STYLE)}; ${isServed ? served : "form-action 'none'; base-uri 'none'"}`;
+  return `default-src 'none'; img-src data:; style-src ${hash(STYLE)}; ${isServed ? served : "form-action 'none'; base-uri 'none'"}`;
 }
 
 export function renderPage(page: Page): string {

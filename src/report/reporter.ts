@@ -6,8 +6,10 @@ import { objectSizes } from '../git/objects.js';
 import { writeOwnFile } from '../git/own-files.js';
 import type { Repository } from '../git/repository.js';
 import { readReplies, readVerification } from '../store/page-answers.js';
-import { reportPath } from '../store/places.js';
+import { type RunFolders, reportPath } from '../store/places.js';
+import { readScreenshot } from '../store/screenshots.js';
 import { activitiesOf } from './activity.js';
+import type { ChecklistItem } from './checklist.js';
 import { diffOf, type FileDiff } from './diff.js';
 import type { Page } from './model.js';
 import { isLive, reportOf } from './model.js';
@@ -18,6 +20,7 @@ import type { RunView } from './view.js';
 /** Rows of diff for a task, and for the whole page, beyond which a phone would struggle. */
 const ROWS_PER_TASK = 2000;
 const ROWS_PER_PAGE = 30_000;
+const SCREENSHOT_BYTES_PER_PAGE = 24 * 2 ** 20;
 
 /** Gathers what a page shows: the journal's facts, the hub's diffs and the person's answers. */
 export class Reporter {
@@ -39,6 +42,7 @@ export class Reporter {
       report,
       isServed,
       answers: await readVerification(root, config, state, report.version),
+      screenshots: await screenshotsOf(report.items, view.run),
       replies: await readReplies(view.run),
       questions: await readQuestions(this.repository, state),
       activities: isLive(phase) ? await activitiesOf(root, view) : [],
@@ -80,4 +84,15 @@ export class Reporter {
     });
     return new Map(await Promise.all(entries));
   }
+}
+
+async function screenshotsOf(items: readonly ChecklistItem[], run: RunFolders): Promise<Map<string, string>> {
+  const shown = new Map<string, string>();
+  let room = SCREENSHOT_BYTES_PER_PAGE;
+  for (const file of items.flatMap(({ images = [] }) => images.flatMap((each) => ('file' in each ? each.file : [])))) {
+    const url = room > 0 ? await readScreenshot(file, run) : null;
+    room -= url?.length ?? 0;
+    if (url !== null) shown.set(file, url);
+  }
+  return shown;
 }

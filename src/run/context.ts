@@ -1,5 +1,6 @@
-import type { Credential } from '../agents/access.js';
+import type { KeyedServer } from '../agents/abilities/mcp.js';
 import type { AgentEvent } from '../agents/adapter.js';
+import type { Credential } from '../agents/credentials.js';
 import type { Script } from '../agents/scripted/script.js';
 import type { Config } from '../config/config.js';
 import type { Entry, Event } from '../core/format/events.js';
@@ -28,6 +29,8 @@ export interface Context {
   sandboxes: Sandboxes;
   /** Each role's credential, or the script that stands in for the model. */
   model: { script: Script } | { credentials: Map<string, Credential> };
+  /** The MCP servers that roles name, with their keys. */
+  servers: ReadonlyMap<string, KeyedServer>;
   /** False when the designer lacks a sign-in, a key or a sandbox in this run. */
   canReplan: boolean;
   /** The files of `gate.hidden`, as they were when the run began. */

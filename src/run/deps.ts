@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { secretsIn } from '../agents/credentials.js';
 import { allWork, startedTask } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { CommandRunner } from '../gate/commands.js';
@@ -61,11 +62,12 @@ export function nextLog(task: string | null, name: string, context: Context): st
   return logPath(context.run.copies, task ?? PLAN_LOGS, steps + 1, name);
 }
 
-/** The keys and tokens that pilot holds for its roles and for setup. */
-export function secretsOf({ model, config, env }: Context): string[] {
+/** The keys and tokens that pilot holds for its roles, their servers and setup. */
+export function secretsOf({ model, servers, config, env }: Context): string[] {
   const credentials = 'credentials' in model ? [...model.credentials.values()] : [];
   return [
-    ...credentials.flatMap((each) => ('key' in each ? each.key : 'token' in each ? each.token : [])),
+    ...credentials.flatMap(secretsIn),
+    ...[...servers.values()].flatMap(({ key }) => key ?? []),
     ...config.sandbox.setupSecrets.flatMap((name) => env[name]?.trim() || []),
   ];
 }

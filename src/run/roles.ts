@@ -1,4 +1,5 @@
 import type { Config, RoleConfig } from '../config/config.js';
+import { isSubscription } from '../config/tools.js';
 import { PilotError } from '../support/errors.js';
 
 export function roleNamed(name: string, { roles }: Config): RoleConfig {
@@ -30,5 +31,5 @@ export function workingRoles(config: Config, withDesigner: boolean): RoleConfig[
 
 /** Roles that use one tool are taken to share its subscription. A key is billed apart. */
 export function accountOf({ tool, auth }: RoleConfig, isScripted: boolean): string {
-  return auth === 'api-key' && !isScripted ? `${tool} (api-key)` : tool;
+  return isSubscription(auth) || isScripted ? tool : `${tool} (${auth})`;
 }

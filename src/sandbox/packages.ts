@@ -11,6 +11,7 @@ export interface NativePackage {
   spec(version: string, target: string): string;
   /** Where a file of the package goes, or null to leave it out. */
   place(path: string): string | null;
+  needs?: readonly Program[];
 }
 
 /** It runs on pilot's own Node, whatever the project's is. */
@@ -40,6 +41,13 @@ const PACKAGES: Record<string, NativePackage | NodePackage> = {
     // The other build for x64 needs AVX2, which emulators lack.
     target: ({ os, arch, musl }) => `${os}-${arch}${arch === 'x64' ? '-baseline' : ''}${musl ? '-musl' : ''}`,
     spec: (version, target) => `opencode-${target}@${version}`,
+    // It would download one.
+    needs: ['rg'],
+    place: inPackage,
+  },
+  rg: {
+    target: ({ os, arch }) => `${os}-${arch}`,
+    spec: (version, target) => `@vscode/ripgrep-${target}@${version}`,
     place: inPackage,
   },
   gemini: { name: '@google/gemini-cli', entry: 'bundle/gemini.js', systemPackages: [] },
@@ -62,8 +70,12 @@ export function programOf({ tool, version }: Pick<RoleConfig, 'tool' | 'version'
 export function programsFor(roles: readonly RoleConfig[]): Program[] {
   const programs = roles
     .filter(({ runner }) => runner === null)
-    .flatMap((role) => [...(TOOLS[role.tool].isPinned ? [programOf(role)] : []), ...(role.browser ? [BROWSER_PROGRAM] : [])]);
-  return [...new Set(programs)].sort();
+    .flatMap((role) => [
+      ...(TOOLS[role.tool].isPinned ? [programOf(role)] : []),
+      ...(role.browser ? [BROWSER_PROGRAM] : []),
+    ]);
+  const needed = programs.map(packageOf).flatMap((each) => ('needs' in each && each.needs) || []);
+  return [...new Set([...programs, ...needed])].sort();
 }
 
 export function packageOf(program: Program): NativePackage | NodePackage {

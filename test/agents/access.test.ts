@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { credentialFor, modelHosts } from '../../src/agents/access.js';
+import { modelHosts } from '../../src/agents/access.js';
+import { credentialFor } from '../../src/agents/credentials.js';
 import { roleOf } from './scene.js';
 
 const env = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'o\n', CLAUDE_CODE_OAUTH_TOKEN: 't', TEAM_KEY: 'k' };

@@ -4,13 +4,16 @@ import { describe, expect, test } from 'vitest';
 import { adapters } from '../../src/agents/adapters.js';
 import { queryUsage } from '../../src/agents/query-usage.js';
 import { signIn } from '../../src/agents/sign-in.js';
-import type { Tool } from '../../src/config/tools.js';
+import { PINNED_TOOLS, type Tool } from '../../src/config/tools.js';
 import type { BrokerOptions } from '../../src/sandbox/broker/broker.js';
+import { programsFor } from '../../src/sandbox/packages.js';
 import type { Terminal } from '../../src/sandbox/sandbox.js';
 import { webServer } from '../sandbox/broker/servers.js';
 import { MADE_UP_LOGINS } from '../support/logins.js';
 import { containersOf, describeWithEngine, dockerRuntime, sh, testEngine, textSink } from '../support/sandboxes.js';
 import { scratchDir } from '../support/scratch.js';
+import { itInSoak } from '../support/soak.js';
+import { TOOLS } from '../support/test-machine.js';
 import { agentScene, modelPlaying, roleOf } from './scene.js';
 
 /** Prints the answer to a CONNECT, and to a GET through it. */
@@ -25,7 +28,10 @@ require('node:http').request({ host, port, method: 'CONNECT', path: process.argv
 
 async function containerScene(tool: Tool, options: Partial<BrokerOptions> = {}) {
   const dataDir = scratchDir();
-  const scene = await agentScene(tool, { runtime: await dockerRuntime({ dataDir }), ...options });
+  const scene = await agentScene(tool, {
+    runtime: await dockerRuntime({ dataDir, ...(TOOLS.includes(tool) ? {} : { tools: programsFor([roleOf(tool)]) }) }),
+    ...options,
+  });
   const connect = async (authority: string) => {
     const stdout = textSink();
     await scene.sandbox.run({ argv: ['node', '-e', THROUGH_PROXY, authority], stdout });
@@ -47,13 +53,16 @@ describeWithEngine('in a container', () => {
     expect(refusals).toMatchObject([{ host: 'other.test', port }]);
   });
 
-  describe.each(['claude', 'codex'] as const)('%s', (tool) => {
-    test('uses an API key that it never sees, by a placeholder that dies with the attempt', async () => {
+  describe.each(PINNED_TOOLS)('%s', (tool) => {
+    // Each other CLI needs an image of its own.
+    const check = TOOLS.includes(tool) ? test : itInSoak;
+
+    check('uses an API key that it never sees, by a placeholder that dies with the attempt', async () => {
       const key = `made-up-${randomBytes(16).toString('hex')}`;
       const model = modelPlaying(tool, { shell: 'cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline > processes' });
       const upstream = await webServer((request, response) => void model(request, response));
-      const { play, read, sandbox, inspect } = await containerScene(tool);
-      const role = roleOf(tool, { auth: 'api-key', baseUrl: upstream.url });
+      const { play, read, sandbox, inspect, refusals, lookups } = await containerScene(tool);
+      const role = roleOf(tool, { auth: 'api-key', baseUrl: upstream.url, model: TOOLS.includes(tool) ? null : 'pro' });
 
       expect((await play({}, { role, credential: { kind: 'api-key', key } })).ending.type).toBe('result');
       expect(upstream.requests.map(({ headers }) => headers[adapters[tool].api.keyHeader])).toEqual([
@@ -83,15 +92,18 @@ describeWithEngine('in a container', () => {
       await sandbox.run({ argv: ['node', '-e', call, url, String(placeholder)], stdout });
       expect(stdout.text()).toBe('400\n');
       expect(upstream.requests).toHaveLength(2);
+      expect([...refusals, ...lookups]).toEqual([]);
     });
 
-    test("signs in through the broker, at its vendor's host", async () => {
+    check("signs in through the broker, at its vendor's host", async ({ skip }) => {
+      const host = { claude: 'platform.claude.com', codex: 'auth.openai.com', copilot: 'github.com' }[tool];
+      skip(host === undefined, 'Its dialogue needs a terminal.');
       const { sandbox, broker, lookups } = await containerScene(tool);
       // Claude Code waits for the code from the browser.
       const stdin = new PassThrough().end('made#up\n');
       const terminal = { stdin, stdout: textSink(), stderr: textSink() } as Terminal;
       await expect(signIn({ sandbox, broker, role: roleOf(tool), terminal })).rejects.toThrow('was not signed in');
-      expect(lookups).toContain(tool === 'claude' ? 'platform.claude.com' : 'auth.openai.com');
+      expect(lookups).toContain(host);
     });
   });
 

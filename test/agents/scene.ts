@@ -1,11 +1,15 @@
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import type { AgentEvent } from '../../src/agents/adapter.js';
 import { type AgentCall, runAgent } from '../../src/agents/run-agent.js';
 import { scriptedModel } from '../../src/agents/scripted/model.js';
 import type { ScriptTurn } from '../../src/agents/scripted/script.js';
 import type { RoleConfig } from '../../src/config/config.js';
+import { parseConfig } from '../../src/config/parse.js';
 import type { Tool } from '../../src/config/tools.js';
 import type { BrokerOptions } from '../../src/sandbox/broker/broker.js';
+import { programsFor } from '../../src/sandbox/packages.js';
 import type { Runtime, Sandbox } from '../../src/sandbox/sandbox.js';
 import { offlineBroker } from '../sandbox/broker/servers.js';
 import { hostRuntime, sandboxSpec, sh } from '../support/sandboxes.js';
@@ -19,17 +23,8 @@ const RESULT_SCHEMA = {
 };
 
 export function roleOf(tool: Tool, settings: Partial<RoleConfig> = {}): RoleConfig {
-  const unset = { model: null, effort: null, fixEffort: null, sandbox: null, runner: null, apiKeyEnv: null };
-  return {
-    name: 'implementer',
-    signIn: 'implementer',
-    tool,
-    auth: 'login',
-    baseUrl: null,
-    fallback: null,
-    ...unset,
-    ...settings,
-  };
+  const { roles } = parseConfig('roles = { implementer.tool = "claude", reviewer.tool = "codex" }', 'config');
+  return { ...roles.implementer, tool, ...settings };
 }
 
 export function modelPlaying(tool: Tool, turn: ScriptTurn = {}) {
@@ -39,10 +34,21 @@ export function modelPlaying(tool: Tool, turn: ScriptTurn = {}) {
   );
 }
 
+/** The scripted model, and the bodies of the calls that it gets. */
+export function overheard(tool: Tool, turn: ScriptTurn) {
+  const [model, bodies] = [modelPlaying(tool, turn), [] as string[]];
+  const route: typeof model = async (request, ...rest) => {
+    const body = await text(request);
+    bodies.push(body);
+    return model(Object.assign(Readable.from(body), { url: request.url, headers: request.headers }), ...rest);
+  };
+  return { route, bodies };
+}
+
 /** A sandbox with an offline broker, in which `play` runs one attempt on the scripted model. */
 export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Partial<BrokerOptions> = {}) {
   const { broker, ...records } = offlineBroker(options);
-  const runtime = options.runtime ?? (await hostRuntime());
+  const runtime = options.runtime ?? (await hostRuntime({ tools: programsFor([roleOf(tool)]) }));
   const sandbox = await runtime.open(sandboxSpec({ onConnection: (connection) => broker.accept(connection) }));
   await sh(sandbox, 'git init -q');
 

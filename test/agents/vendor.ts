@@ -6,7 +6,7 @@ import { onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { adapters } from '../../src/agents/adapters.js';
 import type { AgentCall } from '../../src/agents/run-agent.js';
-import type { Frame, ModelCall } from '../../src/agents/scripted/wire.js';
+import { type Frame, type ModelCall, namedEvents } from '../../src/agents/scripted/wire.js';
 import type { Tool } from '../../src/config/tools.js';
 import { webServer } from '../sandbox/broker/servers.js';
 import { writeFiles } from '../support/scratch.js';
@@ -25,8 +25,7 @@ export function failing(status: number, error: object | string, headers: Record<
       .end(isPage ? error : JSON.stringify({ type: 'error', error }));
 }
 
-export const sse = (frames: Frame[]) =>
-  frames.map((frame) => `event: ${frame.type}\ndata: ${JSON.stringify(frame)}\n\n`).join('');
+export const sse = namedEvents;
 
 export function stream(response: ServerResponse, frames: Frame[], headers: Record<string, string> = {}) {
   response.writeHead(200, { 'content-type': 'text/event-stream', ...headers }).end(sse(frames));

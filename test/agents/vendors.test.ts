@@ -161,7 +161,7 @@ describe('a subscription on paid credits', () => {
   const working =
     (tool: Tool, command: string): Answer =>
     (response, call) =>
-      stream(response, call.shell('call_1', command) ?? call.result(DONE), headers[tool]);
+      stream(response, call.act('call_1', { shell: command }) ?? call.result(DONE), headers[tool]);
 
   it.each(['claude', 'codex'] as const)('ends %s at once, with the window full', async (tool) => {
     const { call, bodies } = await vendorScene(tool, 'own', working(tool, 'sleep 60'));

@@ -5,15 +5,15 @@ import { beforeAll, expect, test } from 'vitest';
 import { ci, SET_UP_TIME } from '../engines/support/engines.js';
 import { existingRepository, verdicts } from '../support/newcomer.js';
 import { exits, newUser } from '../support/project.js';
+import { NETWORK_ENV } from '../support/test-machine.js';
 import { PROJECTS, RIGHT } from './projects.js';
 
 const WRONG = 'broken-on-purpose';
 const MANAGERS = join(process.env.PILOT_TOOLCHAINS_DIR || '/var/tmp/toolchains', 'managers');
-const NETWORK_SETTING = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|REQUESTS_CA_BUNDLE|PIP_CERT|(https?|no)_proxy)$/i;
 
 /** A developer who has the package managers, this machine's way to the network, and made-up keys. */
 const DEVELOPER = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK_SETTING.test(name))),
+  ...NETWORK_ENV,
   PATH: join(MANAGERS, 'bin') + delimiter + process.env.PATH,
   // These would look for their programs in the scratch home.
   RUSTUP_HOME: process.env.RUSTUP_HOME || join(homedir(), '.rustup'),

@@ -3,14 +3,14 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { ci } from '../engines/support/engines.js';
+import { NETWORK_ENV } from '../support/test-machine.js';
 
 const TOOLCHAINS = process.env.PILOT_TOOLCHAINS_DIR || '/var/tmp/toolchains';
 const RUNNERS = join(TOOLCHAINS, 'runners');
-const NETWORK_SETTING = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(https?|no)_proxy)$/i;
 
 /** Lets a sandbox on the host, which has a home of its own, use this machine's compilers and one set of caches. */
 export const TOOLCHAIN_ENV = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK_SETTING.test(name))),
+  ...NETWORK_ENV,
   PATH: [process.env.PATH, join(TOOLCHAINS, 'managers/bin')].join(delimiter),
   RUSTUP_HOME: process.env.RUSTUP_HOME || join(homedir(), '.rustup'),
   PYENV_ROOT: process.env.PYENV_ROOT || join(homedir(), '.pyenv'),

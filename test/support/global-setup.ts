@@ -7,7 +7,7 @@ import { ifPresent } from '../../src/sandbox/docker/errors.js';
 import { createDockerRuntime } from '../../src/sandbox/docker/runtime.js';
 import { fetchOpenSpec } from '../../src/sandbox/openspec-cli.js';
 import { hostPlatform } from '../../src/sandbox/platform.js';
-import { cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } from './test-machine.js';
+import { ALL_PROGRAMS, cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } from './test-machine.js';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -20,7 +20,7 @@ declare module 'vitest' {
 /** Fetches the agent CLIs and builds the sandbox image once, so that tests do not race to. */
 export default async function setup(project: TestProject) {
   const options = { cacheDir, env: process.env, onProgress: console.log };
-  await Promise.all(TOOLS.map((tool) => fetchAgentCli(tool, hostPlatform(), options)));
+  await Promise.all(ALL_PROGRAMS.map((tool) => fetchAgentCli(tool, hostPlatform(), options)));
 
   await fetchOpenSpec(options);
 

@@ -26,7 +26,9 @@ export function claudeDiagnostics(): Diagnostics {
       const [guess, cause] = [ending.failure.cause, causeOfError(last)];
       const isOutage = cause === 'transient' && GUESSED_STATUSES.includes(last.status ?? 0) && GUESSES.includes(guess);
       const isBalance = cause === 'balance' && guess === 'transient' && last.status === 429;
-      if (!isOutage && !isBalance) return ending;
+      // Its advice on a cloud's 403 speaks of the model, whatever the cloud said.
+      const isCredential = cause === 'auth' && guess === 'bad_model';
+      if (cause === undefined || !(isOutage || isBalance || isCredential)) return ending;
       const message = `The model server answered ${last.status}: ${last.message.slice(0, LONGEST_QUOTE)}`;
       return { type: 'failed', failure: { cause, message } };
     },

@@ -53,6 +53,7 @@ const claudeLineSchema = z.discriminatedUnion('type', [
     type: z.literal('system'),
     subtype: z.string(),
     session_id: conversationIdSchema.optional(),
+    mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).catch([]),
   }),
   z.object({
     type: z.literal('assistant'),
@@ -74,6 +75,7 @@ interface ReaderState extends FailureSigns {
 }
 
 const RESULT_TOOL = 'StructuredOutput';
+const DETAIL_KEYS = ['command', 'file_path', 'pattern', 'skill', 'subagent_type', 'url', 'query'];
 
 export function claudeReader(): LineReader {
   const state: ReaderState = { apiError: null, limit: null, resultCalls: new Set() };
@@ -86,7 +88,8 @@ export function claudeReader(): LineReader {
 function eventsOf(line: ClaudeLine, state: ReaderState): AgentEvent[] {
   switch (line.type) {
     case 'system':
-      if (line.subtype === 'init' && line.session_id) return [{ type: 'conversation', id: line.session_id }];
+      if (line.subtype === 'init' && line.session_id)
+        return [{ type: 'conversation', id: line.session_id }, ...line.mcp_servers.flatMap(serverEvents)];
       return line.subtype === 'api_retry' ? [retryEvent(line)] : [];
     case 'assistant':
       // An error here is not final: the run may still recover.
@@ -117,8 +120,7 @@ function blockEvents(block: ClaudeBlock, { apiError, resultCalls }: ReaderState)
         resultCalls.add(block.id);
         return [];
       }
-      const { command, file_path, pattern } = block.input;
-      const detail = [command, file_path, pattern].find((value) => typeof value === 'string') ?? '';
+      const detail = DETAIL_KEYS.map((key) => block.input[key]).find((value) => typeof value === 'string') ?? '';
       return [{ type: 'tool_started', id: block.id, tool: block.name, detail }];
     }
     case 'tool_result': {
@@ -128,6 +130,10 @@ function blockEvents(block: ClaudeBlock, { apiError, resultCalls }: ReaderState)
       return [{ type: 'tool_finished', id: block.tool_use_id, output, failed: block.is_error }];
     }
   }
+}
+
+function serverEvents({ name, status }: { name: string; status: string }): AgentEvent[] {
+  return status === 'failed' ? [{ type: 'notice', text: `The MCP server ${name} did not start.` }] : [];
 }
 
 function retryEvent(retry: z.infer<typeof retrySchema>): AgentEvent {

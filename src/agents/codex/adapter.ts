@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { stringify } from 'smol-toml';
+import { programOf } from '../../sandbox/packages.js';
+import { type Abilities, hasSkills, homeFiles } from '../abilities/abilities.js';
+import { keptSettings, type Subagent } from '../abilities/library.js';
+import type { McpServer } from '../abilities/mcp.js';
 import { type AgentAdapter, flag, type Launch, type LaunchRequest, type ModelAccess } from '../adapter.js';
 import { responsesWire } from '../scripted/responses-wire.js';
 import { withTemporaryFiles } from '../stdin-files.js';
@@ -19,6 +23,17 @@ interface Settings {
 const PLACEHOLDER_VARIABLE = 'PILOT_PLACEHOLDER';
 const SCHEMA_FILE = 'result-schema.json';
 const PROFILE_FILE = 'profile.toml';
+
+const OWN_SUBAGENTS = { folder: '.codex', keys: ['model', 'model_reasoning_effort'] };
+/** Codex hides its environment from a server, but for a few variables and these. */
+const SERVER_VARIABLES = [
+  'PILOT_NODE',
+  'HTTPS_PROXY',
+  'HTTP_PROXY',
+  'NO_PROXY',
+  'NODE_EXTRA_CA_CERTS',
+  'SSL_CERT_FILE',
+];
 
 const NO_REPOSITORY_INSTRUCTIONS: Settings = { project_doc_max_bytes: 0, skills: { include_instructions: false } };
 
@@ -61,18 +76,19 @@ export const codex: AgentAdapter = {
   wire: responsesWire,
   home: { variable: 'CODEX_HOME', credentialFile: 'auth.json', conversationsFolder: 'sessions' },
   signIn: {
-    argv: ['codex', 'login', '--device-auth'],
-    status: ['codex', 'login', 'status'],
+    args: ['login', '--device-auth'],
+    status: ['login', 'status'],
     env: {},
     precondition: `Turn on "Enable device code authorization for Codex" in ChatGPT's Security settings, or have your workspace's admin allow it`,
   },
   launch: (request) => (request.behindRunner ? launchBehindRunner(request) : launch(request)),
+  vendorsWebPaths: ['/alpha/search'],
   reader: codexReader,
   diagnostics: codexDiagnostics,
   unlogged: { stderr: /^\S+Z +(TRACE|DEBUG|INFO) / },
   causeOfEarlyExit,
   usageQuery: {
-    launch: { argv: ['codex', 'app-server'], env: {}, home: { files: { 'config.toml': stringify(NO_EXTRA_TRAFFIC) } } },
+    launch: { argv: ['app-server'], env: {}, home: { files: { 'config.toml': stringify(NO_EXTRA_TRAFFIC) } } },
     requests: CODEX_USAGE_REQUESTS,
     read: readCodexUsage,
   },
@@ -81,7 +97,7 @@ export const codex: AgentAdapter = {
 };
 
 function launch(request: LaunchRequest): Launch {
-  const { paths, access } = request;
+  const { paths, access, abilities } = request;
   const settings: Settings = {
     ...sharedSettings(request),
     ...instructions(request),
@@ -90,7 +106,7 @@ function launch(request: LaunchRequest): Launch {
     allow_login_shell: false,
     // That filter is for Codex's own log, and a Rust project's commands would obey it too.
     shell_environment_policy: { exclude: ['RUST_LOG'] },
-    agents: { enabled: false },
+    ...settingsFor(abilities),
     projects: { [paths.clone]: { trust_level: 'untrusted' } },
   };
   const flags = ['--dangerously-bypass-approvals-and-sandbox', '--strict-config', '--ignore-rules'];
@@ -98,10 +114,35 @@ function launch(request: LaunchRequest): Launch {
     argv: execArgv(request, [...flags, '--skip-git-repo-check'], posix.join(paths.agentHome, SCHEMA_FILE)),
     env: envFor(access),
     home: {
-      files: { 'config.toml': stringify(settings), [SCHEMA_FILE]: JSON.stringify(request.resultSchema) },
+      files: {
+        ...homeFiles(abilities, '.toml', asRole),
+        'config.toml': stringify(settings),
+        [SCHEMA_FILE]: JSON.stringify(request.resultSchema),
+      },
       script: DISABLE_SKILLS,
     },
   };
+}
+
+function settingsFor(abilities: Abilities): Settings {
+  return {
+    skills: { include_instructions: hasSkills(abilities), bundled: { enabled: false } },
+    agents: { enabled: abilities.subagents.length > 0 },
+    web_search: abilities.web ? 'live' : 'disabled',
+    mcp_servers: Object.fromEntries(abilities.mcp.map((server) => [server.name, serverSettings(server)])),
+  };
+}
+
+/** Unless a server is required, the first call to the model does not wait for it. */
+function serverSettings(server: McpServer): Settings {
+  const waiting = { required: true, startup_timeout_sec: 120 };
+  if ('url' in server) return { url: server.url, http_headers: server.headers, ...waiting };
+  return { command: server.command, args: server.args, env: server.env, env_vars: SERVER_VARIABLES, ...waiting };
+}
+
+function asRole(subagent: Subagent): string {
+  const { name, description, prompt } = subagent;
+  return stringify({ name, description, developer_instructions: prompt, ...keptSettings(subagent, OWN_SUBAGENTS) });
 }
 
 function launchBehindRunner(request: LaunchRequest): Launch {
@@ -127,12 +168,13 @@ function instructions({ systemPrompt }: LaunchRequest): Settings {
 
 function execArgv({ role, conversation }: LaunchRequest, flags: string[], schemaFile: string): string[] {
   const options = ['--json', ...flag('-m', role.model), ...flags, '--output-schema', schemaFile];
-  return ['codex', 'exec', ...(conversation === null ? options : ['resume', ...options, conversation]), '-'];
+  return [programOf(role), 'exec', ...(conversation === null ? options : ['resume', ...options, conversation]), '-'];
 }
 
-function sharedSettings({ effort, access }: LaunchRequest): Settings {
+function sharedSettings({ effort, access, role }: LaunchRequest): Settings {
   const settings = {
     ...(effort === null ? {} : { model_reasoning_effort: effort }),
+    ...(role.contextWindow === null ? {} : { model_context_window: role.contextWindow }),
     ...NO_REPOSITORY_INSTRUCTIONS,
     // Nobody is there to answer.
     tools: { experimental_request_user_input: { enabled: false } },
@@ -147,6 +189,7 @@ function sharedSettings({ effort, access }: LaunchRequest): Settings {
     env_key: PLACEHOLDER_VARIABLE,
     request_max_retries: retries,
     stream_max_retries: retries,
+    ...(role.web ? { supports_standalone_web_search: true } : {}),
   };
   return { ...settings, model_provider: 'pilot', model_providers: { pilot } };
 }

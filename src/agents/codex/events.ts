@@ -20,6 +20,8 @@ const itemSchema = z.discriminatedUnion('type', [
     changes: z.array(z.object({ path: z.string() })).catch([]),
   }),
   z.object({ ...toolFields, type: z.literal('mcp_tool_call'), tool: z.string().catch('') }),
+  z.object({ ...toolFields, type: z.literal('collab_tool_call'), tool: z.string().catch('') }),
+  z.object({ ...toolFields, type: z.literal('web_search'), query: z.string().catch('') }),
 ]);
 
 export const tokensSchema = z.object({ input_tokens: z.number(), output_tokens: z.number() });
@@ -100,6 +102,10 @@ function describeTool(item: ToolItem): { tool: string; detail: string } {
       return { tool: 'Edit', detail: item.changes.map(({ path }) => path).join(', ') };
     case 'mcp_tool_call':
       return { tool: 'MCP', detail: item.tool };
+    case 'collab_tool_call':
+      return { tool: 'Subagent', detail: item.tool };
+    case 'web_search':
+      return { tool: 'Search', detail: item.query };
   }
 }
 

@@ -1,22 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { systemPromptIn } from '../system-prompt.js';
-import { type Frame, type ModelCall, type QuotaWindow, TOKENS, type Wire } from './wire.js';
+import { callFor, parametersSchema } from './offered-tools.js';
+import { type Frame, type ModelCall, namedEvents, promptOf, type QuotaWindow, TOKENS, type Wire } from './wire.js';
 
 const blockSchema = z.object({ text: z.string().optional(), tool_use_id: z.string().optional() });
 
 const contentSchema = z.preprocess((text) => (typeof text === 'string' ? [{ text }] : text), z.array(blockSchema));
 
 const requestSchema = z.object({
-  model: z.string(),
+  // The clouds name it in the path.
+  model: z.string().default('scripted'),
   system: contentSchema.default([]),
   messages: z.array(z.object({ role: z.string(), content: contentSchema })),
+  tools: z.array(z.object({ name: z.string(), input_schema: parametersSchema })).default([]),
 });
 
 /** Anthropic's Messages API, as Claude Code speaks it. */
 export const messagesWire: Wire = {
-  path: '/v1/messages',
+  path: /^\/v1\/messages$/,
   read,
+  encode: namedEvents,
   quotaHeaders,
   usageLimit: () => ({ status: 429, error: { type: 'rate_limit_error', message: 'The scripted quota is used up.' } }),
   overloaded: { status: 529, error: { type: 'overloaded_error', message: 'The scripted model is overloaded.' } },
@@ -27,13 +30,20 @@ export const messagesWire: Wire = {
 };
 
 function read(body: unknown): ModelCall {
-  const { model, system, messages } = requestSchema.parse(body);
-  const latest = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const { model, system, messages, tools } = requestSchema.parse(body);
+  const offered = tools.map(({ name, input_schema }) => ({ name, parameters: input_schema }));
   const answered = messages.flatMap(({ content }) => content.map((block) => block.tool_use_id));
-  const said = latest.flatMap(({ role, content }) => (role === 'user' ? content.map(({ text }) => text ?? '') : []));
+  const blocks = [{ role: 'system', content: system }, ...messages].flatMap(({ role, content }) =>
+    content.map(({ text = '' }) => ({ role, text })),
+  );
   return {
-    prompt: [...system.flatMap(({ text = '' }) => systemPromptIn(text) ?? []), ...said].join('\n'),
-    shell: (callId, command) => (answered.includes(callId) ? null : toolCall(model, callId, 'Bash', { command })),
+    prompt: promptOf(blocks),
+    tools,
+    act(callId, action): Frame[] | null {
+      if (answered.includes(callId)) return null;
+      const { name, input } = callFor(action, offered);
+      return toolCall(model, callId, name, input);
+    },
     result: (value) => toolCall(model, `toolu_${randomUUID()}`, 'StructuredOutput', value),
     prose: (text) =>
       message(model, { type: 'text', text: '' }, { type: 'text_delta', text }, { stop_reason: 'end_turn' }),

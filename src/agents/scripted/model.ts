@@ -1,12 +1,19 @@
-import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tool } from '../../config/tools.js';
-import { type ModelRoute, modelCallUrl, refuseModelCall, sendModelError } from '../../sandbox/broker/model-route.js';
+import {
+  BROKEN,
+  type ModelRoute,
+  modelCallUrl,
+  type ReplyListener,
+  refuseModelCall,
+  sendModelError,
+} from '../../sandbox/broker/model-route.js';
 import { PilotError } from '../../support/errors.js';
 import { adapters } from '../adapters.js';
 import { completeResult } from '../results.js';
+import { Playing, Unmet } from './playing.js';
 import { type Script, type ScriptTurn, type TurnKey, turnFor, turnNumber } from './script.js';
 import { type Frame, type ModelCall, type QuotaWindow, quotaAt, type Wire, type WireError } from './wire.js';
 
@@ -24,30 +31,44 @@ export function scriptedModel(script: Script, attempt: ScriptedAttempt): ModelRo
   const turn = turnFor(script, attempt);
   const { wire } = adapters[attempt.tool];
   const result = completeResult({ ...attempt.defaultResult, ...turn.result });
-  // Retries repeat requests, and a resumed conversation holds earlier calls. Only this id tells how far the turn is.
-  const callId = `call_${randomBytes(12).toString('hex')}`;
+  const playing = new Playing(turn);
   let hasBegun = false;
 
   return async (request, response, _uplink, onReply) => {
-    if (modelCallUrl(request).pathname !== wire.path) {
-      return refuseModelCall(request, response, `The scripted model serves only ${wire.path}.`);
-    }
-    const call = wire.read(await json(request));
-    if (!hasBegun) {
-      const missing = [turn.expect_prompt ?? []].flat().filter((text) => !call.prompt.includes(text));
-      if (missing.length > 0) {
-        const error = unmetExpectation(missing, turnNumber(script, turn), attempt);
-        attempt.onUnmet?.(error);
-        return refuseModelCall(request, response, error.message);
+    const { pathname } = modelCallUrl(request);
+    if (!wire.path.test(pathname))
+      return refuseModelCall(request, response, `The scripted model does not serve ${pathname}.`);
+    const body = await text(request);
+    const call = wire.read(JSON.parse(body));
+    const answer = (reply: Reply, headers = {}): void => send(reply, { wire, headers, response, onReply });
+    try {
+      const aside = playing.aside(call, body);
+      if (aside !== null) return answer({ frames: aside, ending: 'end' });
+      if (!hasBegun) {
+        const missing = [turn.expect_prompt ?? []].flat().filter((each) => !call.prompt.includes(each));
+        if (missing.length > 0)
+          throw new Unmet(
+            `the ${promptName(attempt)} to hold ${missing.map((each) => JSON.stringify(each)).join(' and ')}, and it does not`,
+            "Mend the prompt or that turn's expect_prompt",
+          );
+        await delay(turn.delay ?? 0, response);
+        hasBegun = true;
       }
-      await delay(turn.delay ?? 0, response);
-      hasBegun = true;
+      const frames = playing.next(call);
+      const quota = quotaAt(Date.now(), turn.usage, frames === null && turn.fault === 'usage_limit');
+      answer(
+        frames ? { frames, ending: 'end' } : lastReply(turn, { wire, call, quota, result }),
+        wire.quotaHeaders(quota),
+      );
+    } catch (error) {
+      if (!(error instanceof Unmet)) throw error;
+      const unmet = new PilotError(
+        `Turn ${turnNumber(script, turn)} of the script expects ${error.message}.`,
+        `${error.cure}, and run again.`,
+      );
+      attempt.onUnmet?.(unmet);
+      refuseModelCall(request, response, unmet.message, onReply);
     }
-    const frames = turn.shell === undefined ? null : call.shell(callId, turn.shell);
-    const quota = quotaAt(Date.now(), turn.usage, frames === null && turn.fault === 'usage_limit');
-    const reply: Reply = frames ? { frames, ending: 'end' } : lastReply(turn, { wire, call, quota, result });
-    onReply?.('error' in reply && reply.retryAfter !== undefined ? Date.now() + reply.retryAfter : undefined);
-    send(reply, wire.quotaHeaders(quota), response);
   };
 }
 
@@ -86,17 +107,35 @@ function lastReply({ fault, retry_after }: ScriptTurn, { wire, call, quota, resu
   }
 }
 
-function send(reply: Reply, headers: Record<string, string>, response: ServerResponse): void {
+interface Outlet {
+  wire: Wire;
+  headers: Record<string, string>;
+  response: ServerResponse;
+  onReply: ReplyListener | undefined;
+}
+
+function send(reply: Reply, { wire, headers, response, onReply }: Outlet): void {
   if ('error' in reply) {
-    if (reply.retryAfter !== undefined) response.setHeader('retry-after', Math.ceil(reply.retryAfter / 1000));
-    sendModelError(response, reply.status, reply.error, { ...headers, 'x-should-retry': 'false' });
+    const { status, error, retryAfter } = reply;
+    if (retryAfter !== undefined) response.setHeader('retry-after', Math.ceil(retryAfter / 1000));
+    onReply?.({
+      status,
+      end: JSON.stringify({ error }),
+      retryAt: retryAfter === undefined ? undefined : Date.now() + retryAfter,
+      isFinal: true,
+    });
+    sendModelError(response, status, error, { ...headers, 'x-should-retry': 'false' });
     return;
   }
-  const events = reply.frames.map((frame) => `event: ${frame.type}\ndata: ${JSON.stringify(frame)}\n\n`).join('');
+  const events = wire.encode(reply.frames);
   response.writeHead(200, { ...headers, 'content-type': 'text/event-stream' });
-  if (reply.ending === 'end') response.end(events);
-  else if (reply.ending === 'cut') response.write(events, () => response.destroy());
-  else response.write(events);
+  if (reply.ending === 'end') {
+    onReply?.({ status: 200, end: events });
+    response.end(events + (wire.farewell ?? ''));
+  } else if (reply.ending === 'cut') {
+    onReply?.({ status: BROKEN, end: 'The scripted reply broke off.', isFinal: true });
+    response.write(events, () => response.destroy());
+  } else response.write(events);
 }
 
 /** Rejects when the CLI goes away, so that no timer outlives the attempt. */
@@ -106,11 +145,6 @@ async function delay(milliseconds: number, response: ServerResponse): Promise<vo
   await sleep(milliseconds, undefined, { signal: gone.signal });
 }
 
-function unmetExpectation(missing: string[], number: number, { task, step }: TurnKey): PilotError {
-  const texts = missing.map((text) => JSON.stringify(text)).join(' and ');
-  const prompt = task === '' ? `${step} prompt` : `${step} prompt of task ${task}`;
-  return new PilotError(
-    `Turn ${number} of the script expects the ${prompt} to hold ${texts}, and it does not.`,
-    "Mend the prompt or that turn's expect_prompt, and run again.",
-  );
+function promptName({ task, step }: TurnKey): string {
+  return task === '' ? `${step} prompt` : `${step} prompt of task ${task}`;
 }

@@ -1,31 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
-import { systemPromptIn } from '../system-prompt.js';
-import { type Frame, type ModelCall, type QuotaWindow, TOKENS, type Wire, type WireError } from './wire.js';
-
-const textSchema = z
-  .union([z.string(), z.array(z.object({ text: z.string().default('') }))])
-  .catch('')
-  .transform((parts) => (typeof parts === 'string' ? parts : parts.map(({ text }) => text).join('\n')));
-
-const itemSchema = z.object({
-  type: z.string().default('message'),
-  role: z.string().optional(),
-  call_id: z.string().optional(),
-  content: textSchema,
-  output: textSchema,
-});
-
-const requestSchema = z.object({ input: z.array(itemSchema) });
-
-type Item = z.infer<typeof itemSchema>;
-
-const LONGEST_WAIT = 300_000;
+import { callOfCodex, requestSchema, toolsIn } from './codex-tools.js';
+import {
+  type Frame,
+  type ModelCall,
+  namedEvents,
+  promptOf,
+  type QuotaWindow,
+  TOKENS,
+  type Wire,
+  type WireError,
+} from './wire.js';
 
 /** OpenAI's Responses API, as Codex speaks it. */
 export const responsesWire: Wire = {
-  path: '/responses',
+  path: /^\/responses$/,
   read,
+  encode: namedEvents,
   quotaHeaders,
   usageLimit,
   overloaded: {
@@ -39,47 +29,21 @@ export const responsesWire: Wire = {
 };
 
 function read(body: unknown): ModelCall {
-  const { input } = requestSchema.parse(body);
-  const latest = input.slice(input.findLastIndex(({ role, call_id }) => role === 'assistant' || call_id) + 1);
-  const systemPrompts = input.flatMap(({ role, content }) =>
-    role === 'assistant' ? [] : (systemPromptIn(content) ?? []),
-  );
-  const said = latest.flatMap(({ role, content }) => (role === 'user' ? content : []));
+  const request = requestSchema.parse(body);
+  const { input } = request;
   return {
-    prompt: [...systemPrompts.slice(-1), ...said].join('\n'),
-    shell: (callId, command) => shell(input, callId, command),
+    prompt: promptOf(
+      input.map(({ role = '', call_id, content }) => ({ role: call_id ? 'assistant' : role, text: content })),
+    ),
+    tools: toolsIn(request),
+    act(callId, action): Frame[] | null {
+      const call = callOfCodex(request, callId, action);
+      return call && reply(call);
+    },
     result: (value) => prose(JSON.stringify(value)),
     prose,
     refusal: (refusal) => message({ type: 'refusal', refusal }),
   };
-}
-
-/** Codex hands a long command back while it is still running, so the model has to wait for it. */
-function shell(input: Item[], callId: string, command: string): Frame[] | null {
-  const outputs = input.filter(({ type, call_id }) => type.endsWith('_call_output') && call_id?.startsWith(callId));
-  const call_id = `${callId}_${outputs.length}`;
-  const call = (name: string, args: object): Frame[] =>
-    reply({ type: 'function_call', call_id, name, arguments: JSON.stringify(args) });
-
-  const status = outputs.at(-1)?.output.split('\nOutput:')[0];
-  if (status === undefined) {
-    // Models without code mode are offered their tools the plain way.
-    if (!input.some(({ type }) => type === 'additional_tools')) return call('exec_command', { cmd: command });
-    return reply({ type: 'custom_tool_call', call_id, name: 'exec', input: runToTheEnd(command) });
-  }
-  const cell = /^Script running with cell ID (\S+)/m.exec(status)?.[1];
-  if (cell !== undefined) return call('wait', { cell_id: cell, yield_time_ms: LONGEST_WAIT });
-  const session = /^Process running with session ID (\d+)/m.exec(status)?.[1];
-  if (session !== undefined) return call('write_stdin', { session_id: Number(session), yield_time_ms: LONGEST_WAIT });
-  return null;
-}
-
-function runToTheEnd(command: string): string {
-  return `let run = await tools.exec_command({ cmd: ${JSON.stringify(command)} });
-while (run.session_id != null) {
-  run = await tools.write_stdin({ session_id: run.session_id, yield_time_ms: ${LONGEST_WAIT} });
-}
-text(run);`;
 }
 
 function prose(text: string): Frame[] {

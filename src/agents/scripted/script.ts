@@ -27,6 +27,25 @@ const FAULTS = [
 
 const percentSchema = z.number().min(0).max(100);
 
+const expected = { expect: z.string().min(1).optional() };
+
+const useSchema = z.union(
+  [
+    z.strictObject({ read: z.string(), ...expected }),
+    z.strictObject({ skill: z.string(), ...expected }),
+    z.strictObject({ subagent: z.string(), ...expected }),
+    z.strictObject({
+      mcp: z.string(),
+      tool: z.string().optional(),
+      input: z.record(z.string(), z.unknown()).optional(),
+      ...expected,
+    }),
+  ],
+  'Name one skill, subagent, mcp server or file to read, as in { skill = "release" }.',
+);
+
+export type Use = z.infer<typeof useSchema>;
+
 const turnSchema = z
   .strictObject({
     task: z
@@ -35,6 +54,7 @@ const turnSchema = z
       .optional(),
     step: z.enum(AGENT_STEPS),
     shell: z.string().min(1).optional(),
+    use: z.array(useSchema).optional(),
     result: z.record(z.string(), z.unknown()).optional(),
     expect_prompt: z.union([z.string(), z.array(z.string())]).optional(),
     delay: durationSchema.optional(),

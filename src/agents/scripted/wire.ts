@@ -1,5 +1,13 @@
+import { z } from 'zod';
 import type { QuotaReading } from '../../core/format/attempts.js';
+import { systemPromptIn } from '../system-prompt.js';
 import type { ScriptTurn } from './script.js';
+
+/** A message's content, which OpenAI's APIs take as a text or in parts. */
+export const textSchema = z
+  .union([z.string(), z.array(z.object({ text: z.string().default('') }))])
+  .catch('')
+  .transform((parts) => (typeof parts === 'string' ? parts : parts.map(({ text }) => text).join('\n')));
 
 /** One server-sent event. */
 export interface Frame {
@@ -16,24 +24,49 @@ export interface WireError {
 
 /** One vendor's wire protocol. */
 export interface Wire {
-  path: string;
+  path: RegExp;
   /** Throws when the body is not of this protocol. */
   read(body: unknown): ModelCall;
+  encode(frames: readonly Frame[]): string;
+  /** What ends a stream that is whole. */
+  farewell?: string;
   quotaHeaders(quota: readonly QuotaWindow[]): Record<string, string>;
   usageLimit(quota: readonly QuotaWindow[]): WireError;
   overloaded: WireError;
   noBalance: WireError;
 }
 
+/** Something that the model has the agent do. */
+export type Action =
+  | { shell: string }
+  | { read: string }
+  | { skill: string }
+  | { subagent: string; prompt: string }
+  | { mcp: string; tool: string; input: object };
+
 /** One request, and the replies that it can get. */
 export interface ModelCall {
   /** The system prompt in force, and what the user has said since the model last spoke. */
   prompt: string;
-  /** The reply that starts the command or waits for it. Null once the conversation shows that it has ended. */
-  shell(callId: string, command: string): Frame[] | null;
+  /** A call with none is about something else, such as a title. */
+  tools: readonly { name: string }[];
+  /** The reply that starts the action or waits for it. Null once the conversation shows that it has ended. */
+  act(callId: string, action: Action): Frame[] | null;
   result(value: Record<string, unknown>): Frame[];
   prose(text: string): Frame[];
   refusal(text: string): Frame[];
+}
+
+export function promptOf(messages: readonly { role: string; text: string }[]): string {
+  const systemPrompts = messages.flatMap(({ role, text }) =>
+    role === 'assistant' ? [] : (systemPromptIn(text) ?? []),
+  );
+  const latest = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  return [...systemPrompts.slice(-1), ...latest.flatMap(({ role, text }) => (role === 'user' ? text : []))].join('\n');
+}
+
+export function namedEvents(frames: readonly Frame[]): string {
+  return frames.map((frame) => `event: ${frame.type}\ndata: ${JSON.stringify(frame)}\n\n`).join('');
 }
 
 /** Every reply counts the same, so that a rehearsal's totals can be foreseen. */

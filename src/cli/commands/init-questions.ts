@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Tool } from '../../config/tools.js';
-import { isTool, toolsThat } from '../../config/tools.js';
+import { either, PINNED_TOOLS } from '../../config/tools.js';
 import type { Draft } from '../../init/render.js';
 import { PilotError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
@@ -49,7 +49,8 @@ async function askForImage(guessed: Draft, dockerfiles: readonly string[], ask: 
 
 async function askForTool(job: string, usual: Tool, ask: Ask): Promise<Tool> {
   for (;;) {
-    const answer = (await ask(`Which agent ${job}, ${toolsThat()}? [${usual}]`)).toLowerCase() || usual;
-    if (isTool(answer)) return answer;
+    const answer = (await ask(`Which agent ${job}, ${either(PINNED_TOOLS)}? [${usual}]`)).toLowerCase() || usual;
+    const tool = PINNED_TOOLS.find((each) => each === answer);
+    if (tool !== undefined) return tool;
   }
 }

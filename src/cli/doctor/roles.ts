@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { credentialFor } from '../../agents/access.js';
+import { serversOf } from '../../agents/abilities/mcp.js';
+import { readyCredential } from '../../agents/credentials.js';
 import { defaultWorkResult, resultJsonSchema, workResultSchema } from '../../agents/results.js';
 import { runAgent } from '../../agents/run-agent.js';
 import { scriptedModel } from '../../agents/scripted/model.js';
 import { isSignedIn, notSignedIn } from '../../agents/sign-in.js';
 import type { RoleConfig } from '../../config/config.js';
+import { BROWSER_SERVER } from '../../config/tables/mcp.js';
 import { TOOLS } from '../../config/tools.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
@@ -34,7 +36,9 @@ export async function examineRole(role: RoleConfig, context: DoctorContext): Pro
 }
 
 async function examineSignIn(role: RoleConfig, { config, machine, runtime }: DoctorContext): Promise<string> {
-  const { kind } = credentialFor(role, machine.env);
+  const { kind } = await readyCredential(role, machine.env);
+  if (kind === 'none') return 'Its server gets no key.';
+  if (kind === 'command') return 'Its credential_command gives a credential.';
   if (kind === 'api-key' || kind === 'token') return `Its ${kind === 'token' ? 'token' : 'key'} is set.`;
   const getRuntime = async (): Promise<Runtime> => runtime ?? machine.createRuntime(config);
   try {
@@ -54,20 +58,25 @@ async function examineSignIn(role: RoleConfig, { config, machine, runtime }: Doc
 
 async function examineRunner(role: RoleConfig, { sandboxes }: DoctorContext): Promise<string> {
   const { sandbox } = await sandboxes.forRole(role);
-  const { code } = await sandbox.run({ argv: [role.tool, '--version'], signal: AbortSignal.timeout(TIME_LIMIT) });
-  if (code === 0) return `The runner starts in the role's clone, and has ${role.tool}.`;
-  throw new PilotError(
-    `\`${role.tool} --version\` exited with code ${code}.`,
-    `Install ${role.tool} behind the runner.`,
-  );
+  const [program = role.tool] = role.command ?? [];
+  const { code } = await sandbox.run({ argv: [program, '--version'], signal: AbortSignal.timeout(TIME_LIMIT) });
+  if (code === 0) return `The runner starts in the role's clone, and has ${program}.`;
+  throw new PilotError(`\`${program} --version\` exited with code ${code}.`, `Install ${program} behind the runner.`);
 }
 
-/** The real CLI, in the role's kind of sandbox, is told by the scripted model to write a file. */
-async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: DoctorContext): Promise<string> {
+/** The real CLI, in the role's kind of sandbox, is told by the scripted model to write a file and to look for its servers. */
+async function examineAgent(role: RoleConfig, { config, sandboxes, machine, logDir }: DoctorContext): Promise<string> {
   const opened = await sandboxes.forRole(role);
   const proof = randomUUID();
+  const blankPage = {
+    mcp: BROWSER_SERVER,
+    tool: 'browser_navigate',
+    input: { url: 'about:blank' },
+    expect: 'Page URL',
+  };
+  const use = [...role.mcp.map((mcp) => ({ mcp })), ...(role.browser ? [blankPage] : [])];
   const route = scriptedModel(
-    { turns: [{ step: 'implement', shell: `touch ${proof}` }] },
+    { turns: [{ step: 'implement', shell: `touch ${proof}`, use }] },
     { tool: role.tool, task: 'doctor', step: 'implement', playedBefore: 0, defaultResult: defaultWorkResult() },
   );
   const log = `${logDir}/${role.name}.jsonl`;
@@ -80,6 +89,7 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Do
     effort: role.effort,
     prompt: 'Run a command.',
     resultSchema: resultJsonSchema(workResultSchema),
+    resources: { skills: {}, subagents: [], servers: serversOf([role], config, machine.env) },
     topic: null,
     conversation: null,
     env: {},
@@ -90,7 +100,14 @@ async function examineAgent(role: RoleConfig, { sandboxes, machine, logDir }: Do
     onEvent: () => {},
   });
   const { code } = await opened.sandbox.run({ argv: ['sh', '-c', `test -e ${proof}`] });
-  if (code === 0 && ending.type === 'result') return `${role.tool} ran a command in its sandbox.`;
+  const servers = use.map(({ mcp }) => mcp).join(' and ');
+  if (code === 0 && ending.type === 'result')
+    return `${role.tool} ran a command in its sandbox${servers && `, and has ${servers}`}.`;
+  if (code === 0 && ending.type === 'failed' && servers !== '')
+    throw new PilotError(
+      `${role.tool} could not use ${servers}. ${ending.failure.message}`,
+      `See ${log}, and its .stderr.`,
+    );
   throw new PilotError(
     `${role.tool} could not run a command in its sandbox. ${ending.type === 'failed' ? ending.failure.message : ''}`,
     `See ${log}. The agent CLIs need some 500 MB of sandbox.memory.`,

@@ -50,7 +50,10 @@ export const roleTable = table({
   subagents: z.boolean().optional().describe("Whether it gets the base branch's subagents. By default it does."),
   web: z.boolean().default(false).describe("Gives it the CLI's search and fetch, and opens every public host to it."),
   browser: z.boolean().default(false).describe('Gives it a headless Chromium.'),
-  mcp: z.array(z.string()).default([]).meta({ description: 'Its MCP servers, by name.', examples: [['tracker']] }),
+  mcp: z
+    .array(z.string())
+    .default([])
+    .meta({ description: 'Its MCP servers, by name.', examples: [['tracker']] }),
   fallback: z.string().optional().describe('The role that takes a step when this one would wait long.'),
   escalate_to: z
     .string()

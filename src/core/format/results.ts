@@ -2,6 +2,13 @@ import { z } from 'zod';
 
 // Agents' results as the journal holds them. What agents are asked for is in agents/results.ts, and may change freely.
 
+/** `file` is in the run's record. A `problem` says why it was not taken. */
+const screenshotSchema = z.union([
+  z.object({ name: z.string(), file: z.string().regex(/^\w+\.\w+$/) }),
+  z.object({ name: z.string(), problem: z.string() }),
+]);
+export type Screenshot = z.infer<typeof screenshotSchema>;
+
 export const storedWorkResult = z.object({
   status: z.enum(['completed', 'escalated']),
   summary: z.string(),
@@ -15,6 +22,7 @@ export const storedWorkResult = z.object({
       target: z.string(),
       steps: z.array(z.string()),
       expected: z.string(),
+      images: z.array(screenshotSchema).optional(),
     }),
   ),
   protected_changes: z.array(z.object({ area: z.string(), summary: z.string(), reason: z.string() })),

@@ -46,6 +46,12 @@ function totalsOf(attempts: readonly Attempt[]): ToolSpend[] {
   });
 }
 
+/** The totals of one conversation so far. */
+export function spentIn(conversation: string | null, state: RunState): Spend | null {
+  const own = allAttempts(state).filter((each) => conversation !== null && each.conversation === conversation);
+  return own.findLast(({ spend }) => spend !== null)?.spend ?? null;
+}
+
 export function spentUsd(state: RunState): number {
   return sum(spendByTool(state).map(({ costUsd }) => costUsd ?? 0));
 }

@@ -1,3 +1,5 @@
+import { PUT_BACK } from '../../support/set-aside-scripts.js';
+
 /**
  * The start of each script that pilot runs inside a sandbox to move files in and out. A script takes the clone and
  * pilot's private folder as its first two arguments. pilot works on a git directory and an index of its own there, so
@@ -12,6 +14,7 @@
  * - `was-taken`      is there once the files have been taken
  * - `submodules`     the paths of those that were laid
  * - `excludes`       the person's own ignore patterns
+ * - `set-aside`      files of the clone that an agent CLI must not load, while it starts
  * - `setup`          the digest of the setup that last succeeded
  * - `made-by-setup`  ignore patterns for what setup made, and `setup.index` the single files among that
  */
@@ -23,6 +26,7 @@ store=$private/store.git
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 cd "$clone"
+${PUT_BACK}
 index=$store/index
 own() {
   GIT_INDEX_FILE=$index git --git-dir="$store" --work-tree="$clone" -c core.hooksPath=/dev/null \

@@ -1,4 +1,5 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Screenshot } from '../../core/format/results.js';
 import { counted, shellWord } from '../../support/text.js';
 import type { ChecklistItem } from '../checklist.js';
 import type { Page } from '../model.js';
@@ -92,6 +93,9 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
           <b>Expect:</b> <Prose text={item.expected} />
         </p>
       )}
+      {item.images?.map((image) => (
+        <Picture image={image} title={title} page={page} />
+      ))}
       <div class="verdict">
         {['ok', 'ng'].map((status) => (
           <Choice
@@ -105,5 +109,26 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
         <TextField name={`comment:${id}`} label="Comment" value={answer?.comment ?? ''} disabled={disabled} />
       </div>
     </fieldset>
+  );
+}
+
+function Picture({ image, title, page }: { image: Screenshot; title: string; page: Page }): JSX.Element {
+  const url = 'file' in image ? page.screenshots.get(image.file) : undefined;
+  if (url === undefined) {
+    const reason =
+      'problem' in image
+        ? image.problem
+        : `it is ${image.file} among the run's screenshots, and does not fit this page`;
+    return (
+      <p class="quiet">
+        The screenshot {image.name} is not shown: {reason}.
+      </p>
+    );
+  }
+  return (
+    <figure>
+      <img src={url} alt={`The agent's screenshot for: ${title}`} />
+      <figcaption class="quiet">{image.name}, as the agent handed it in</figcaption>
+    </figure>
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkPrompt } from '../../agents/prompts.js';
-import { withSkill } from '../../agents/skills.js';
+import { withSkill } from '../../agents/skill-calls.js';
 import type { Config } from '../../config/config.js';
 import { parseConfig } from '../../config/parse.js';
 import { readConfig } from '../../config/read.js';

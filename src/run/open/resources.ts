@@ -1,18 +1,19 @@
 import { resolve } from 'node:path';
-import { credentialFor } from '../../agents/access.js';
+import { serversOf } from '../../agents/abilities/mcp.js';
+import { readyCredential } from '../../agents/credentials.js';
 import { parseScript } from '../../agents/scripted/script.js';
 import type { Config, RoleConfig } from '../../config/config.js';
-import { TOOLS, toolsThat } from '../../config/tools.js';
 import { readHidden } from '../../gate/hidden.js';
 import { readSetupSecrets } from '../../gate/setup-secrets.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
+import { shortfallsOf } from '../abilities.js';
 import type { Context, Machine } from '../context.js';
 import { withFallbacks, workingRoles } from '../roles.js';
 import { requireSignIns } from './sign-ins.js';
 
-export interface RunResources extends Pick<Context, 'model' | 'identity' | 'canReplan' | 'hidden'> {
+export interface RunResources extends Pick<Context, 'model' | 'identity' | 'canReplan' | 'hidden' | 'servers'> {
   /** Null for a config of runners alone. */
   runtime: Runtime | null;
 }
@@ -30,17 +31,19 @@ export async function gatherResources(
   const identity = await machine.repository.identity();
   const model =
     script === null
-      ? { credentials: new Map(roles.map((role) => [role.name, credentialFor(role, machine.env)])) }
+      ? {
+          credentials: new Map(
+            await Promise.all(
+              roles.map(async (role) => [role.name, await readyCredential(role, machine.env)] as const),
+            ),
+          ),
+        }
       : { script: parseScript(await scriptText(machine.repository.root, script), script) };
-  const unpriced = roles.filter(({ tool }) => !TOOLS[tool].reportsPrice).map(({ name }) => name);
-  if (config.limits.budgetUsd !== null && unpriced.length > 0) {
-    machine.observer.warn(
-      `${toolsThat(({ reportsPrice }) => !reportsPrice)} reports no price, so limits.budget_usd leaves out ${unpriced.join(' and ')}. pilot counts its tokens instead.`,
-    );
-  }
+  const servers = serversOf(Object.values(config.roles), config, machine.env);
+  for (const shortfall of shortfallsOf(roles, config)) machine.observer.warn(shortfall);
   const runtime = needsRuntime(config, roles) ? await machine.createRuntime(config) : null;
   if (runtime !== null && script === null) await requireSignIns(roles, config, runtime, machine);
-  const resources = { identity, model, runtime, hidden, canReplan: true };
+  const resources = { identity, model, runtime, hidden, servers, canReplan: true };
   return config.recovery.ladder.includes('replan') ? withDesigner(resources, roles, config, machine) : resources;
 }
 
@@ -59,7 +62,7 @@ async function withDesigner(
     if ('script' in model) return resources;
     const own = roles.filter(({ signIn }) => !ready.some((role) => role.signIn === signIn));
     if (runtime !== null) await requireSignIns(own, config, runtime, machine);
-    for (const role of roles) model.credentials.set(role.name, credentialFor(role, machine.env));
+    for (const role of roles) model.credentials.set(role.name, await readyCredential(role, machine.env));
     return resources;
   } catch (error) {
     if (!(error instanceof PilotError)) throw error;

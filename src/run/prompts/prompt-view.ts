@@ -1,4 +1,4 @@
-import type { Config, ProtectedArea } from '../../config/config.js';
+import type { Config, ProtectedArea, RoleConfig } from '../../config/config.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
 import { wasCutOff } from '../../core/state/attempts.js';
@@ -22,6 +22,7 @@ import { readInstructions } from '../../git/instructions.js';
 import { checklistOf } from '../../report/checklist.js';
 import { fenced, oneLine } from '../../support/text.js';
 import type { Context } from '../context.js';
+import { roleNamed } from '../roles.js';
 import { diffView } from './diff-view.js';
 import { commandView, gateView } from './gate-view.js';
 import { replanView, triesView } from './recovery-view.js';
@@ -62,7 +63,7 @@ export async function promptView(
     documents: documentsView(state, planCopy),
     instructions: await readInstructions(hub, state.base.commit),
     base: state.base.commit,
-    ...sandboxView(config),
+    ...sandboxView(config, roleNamed(role, config)),
     ...news(historyOf(state, task), role),
     note: state.notes.flatMap((note) => (note.task === null || note.task === task ? note.text : [])).join('\n\n'),
     ...(task === null ? await wholePlanView(step, context) : await taskView({ task, step, role }, logs, context)),
@@ -144,8 +145,10 @@ async function taskView(
   };
 }
 
-function sandboxView({ sandbox, report }: Config): object {
+function sandboxView({ sandbox, report }: Config, { web, browser }: RoleConfig): object {
   return {
+    web,
+    browser,
     allowHosts: sandbox.allowHosts.join(', '),
     setup: sandbox.setup,
     services: sandbox.services.map(({ name, image, port }) => ({ name, image, port })),

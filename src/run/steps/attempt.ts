@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Credential } from '../../agents/access.js';
+import type { Credential } from '../../agents/credentials.js';
 import { renderPrompt } from '../../agents/prompts.js';
 import { resultJsonSchema } from '../../agents/results.js';
 import { type AgentCallResult, runAgent } from '../../agents/run-agent.js';
 import { type ScriptedAttempt, scriptedModel } from '../../agents/scripted/model.js';
 import type { RoleConfig } from '../../config/config.js';
+import { TOOLS } from '../../config/tools.js';
 import type { AgentFailure } from '../../core/format/attempts.js';
 import type { Event } from '../../core/format/events.js';
 import type { AttemptOutcome, Pin } from '../../core/format/records.js';
@@ -14,12 +15,13 @@ import type { AttemptSpec } from '../../core/policy/actions.js';
 import { hasHeardPrompt } from '../../core/policy/conversation.js';
 import { failureOf } from '../../core/state/attempts.js';
 import { allAttempts, historyOf } from '../../core/state/queries.js';
-import { budgetToSpend } from '../../core/state/spend.js';
+import { budgetToSpend, spentIn } from '../../core/state/spend.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import type { Clone } from '../../gate/clone.js';
 import { GATE_ENV } from '../../gate/commands.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { makeRunsDir } from '../../store/copies.js';
+import { resourcesOf } from '../abilities.js';
 import type { Context } from '../context.js';
 import { nextLog } from '../deps.js';
 import { promptView } from '../prompts/prompt-view.js';
@@ -27,6 +29,7 @@ import { accountOf, roleNamed } from '../roles.js';
 import { putGateLogs } from '../workspace/gate-logs.js';
 import { startWatching } from '../workspace/watching.js';
 import { prepareWorkspace } from '../workspace/workspace.js';
+import { withScreenshots } from './screenshots.js';
 
 export interface Attempted<Result> extends Pick<AgentCallResult, 'spend' | 'toolCalls'> {
   reply: { result: Result } | { failure: AgentFailure };
@@ -36,11 +39,13 @@ export interface Attempted<Result> extends Pick<AgentCallResult, 'spend' | 'tool
   commit: string;
 }
 
+const WRITING_STEPS = ['implement', 'rework', 'fix'];
+
 /** One agent call, from an empty sandbox to a result that fits `schema`. `scripted` is what a silent script returns. */
 export async function attempt<Result extends WorkResult>(
   spec: AttemptSpec,
   schema: z.ZodType<Result>,
-  scripted: Result,
+  scripted: WorkResult & Record<string, unknown>,
   context: Context,
 ): Promise<Attempted<Result>> {
   const { id, task, step, standsInFor, commit } = spec;
@@ -54,6 +59,7 @@ export async function attempt<Result extends WorkResult>(
   const prompts = renderPrompt(step, state.inputs.prompts, view);
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
+  const resources = await resourcesOf(context);
   const endWatching = await startWatching(context.sandboxes.lane, context);
 
   const measurement = meter.measure(account, step);
@@ -69,6 +75,9 @@ export async function attempt<Result extends WorkResult>(
     systemPrompt: prompts.systemPrompt,
     allowsExtraUsage: config.usage.extraUsage,
     resultSchema: resultJsonSchema(schema),
+    resources,
+    judges: async () => (WRITING_STEPS.includes(step) ? [] : context.hub.changedPaths(state.base.commit, commit)),
+    spentBefore: spentIn(spec.conversation, state),
     topic: task,
     conversation: spec.conversation,
     env: { ...GATE_ENV, PILOT_TASK: subjectOf(spec, state), PILOT_STEP: step },
@@ -91,9 +100,11 @@ export async function attempt<Result extends WorkResult>(
   measurement.finish(isComplete);
   // Not a failed attempt: a retry's prompt would quote the missing text, and so meet the expectation.
   unmet.signal.throwIfAborted();
-  if (isComplete && !hasReadings && account === role.tool) meter.warnOfUnknown(account, 'Its last step reported none.');
+  if (isComplete && !hasReadings && account === role.tool && TOOLS[role.tool].reportsQuota)
+    meter.warnOfUnknown(account, 'Its last step reported none.');
   const failure = await endWatching();
-  const reply = failure === null ? checked(ending, schema) : { failure };
+  const given = failure === null ? checked(ending, schema) : { failure };
+  const reply = 'result' in given ? { result: await withScreenshots(given.result, opened.sandbox, context) } : given;
   return { reply, spend, toolCalls, sandbox: opened.sandbox, clone, commit };
 }
 

@@ -4,8 +4,8 @@ import { addAbortSignal, type Duplex } from 'node:stream';
 import { messageOf } from '../../support/errors.js';
 import { Forbidden, type Permit, type Resolver, systemResolver } from './address-check.js';
 import { entryFor, isDenied, listingOf, type Target } from './host-rules.js';
-import { type ModelRoute, type ReplyListener, refuseModelCall } from './model-route.js';
-import { type Authorizer, forward, tunnel } from './proxy.js';
+import { KEY_HEADERS, type ModelRoute, type ReplyListener, refuseModelCall } from './model-route.js';
+import { type Authorizer, ESTABLISHED, forward, tunnel } from './proxy.js';
 import { DIRECT, type Uplink } from './uplink.js';
 
 export interface Refusal extends Target {
@@ -24,7 +24,10 @@ export interface BrokerOptions {
 /** What one attempt may reach beyond `allowHosts`. */
 export interface Grant {
   hosts?: readonly string[];
-  model?: { placeholder: string; route: ModelRoute; onReply?: ReplyListener };
+  /** The broker's own address inside, for a CLI that asks its proxy for a tunnel even there. */
+  gateway?: string;
+  /** What answers the calls that are made to the broker itself with this placeholder. */
+  endpoint?: { placeholder: string; route: ModelRoute; onReply?: ReplyListener };
 }
 
 type OpenGrant = Grant & { lifetime: AbortSignal; revoke(): void };
@@ -41,7 +44,11 @@ export class Broker {
     this.#options = { ...options, denyHosts, resolve, uplink };
     this.#lifetime = this.grant({ hosts: options.allowHosts }).lifetime;
     this.#server.on('connect', (request, client, head) => {
-      tunnel(request, client, head, this.#authorize).catch(() => client.destroy());
+      if ([...this.#grants].some(({ gateway }) => gateway === `http://${request.url}`)) {
+        client.write(ESTABLISHED);
+        client.unshift(head);
+        this.#server.emit('connection', client);
+      } else tunnel(request, client, head, this.#authorize).catch(() => client.destroy());
     });
     this.#server.on('request', (request, response) => {
       const served = this.#isModelCall(request)
@@ -104,20 +111,20 @@ export class Broker {
   }
 
   #modelGrantFor({ headers }: IncomingMessage): OpenGrant | undefined {
-    const offered = [headers['x-api-key'], headers.authorization?.replace(/^bearer /i, '')];
-    return [...this.#grants].find(({ model }) => model !== undefined && offered.includes(model.placeholder));
+    const offered = KEY_HEADERS.map((name) => String(headers[name]).replace(/^bearer /i, ''));
+    return [...this.#grants].find(({ endpoint }) => endpoint !== undefined && offered.includes(endpoint.placeholder));
   }
 
   async #callModel(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const grant = this.#modelGrantFor(request);
-    if (grant?.model === undefined) {
+    if (grant?.endpoint === undefined) {
       return refuseModelCall(request, response, 'pilot takes model calls only from the attempt that is running.');
     }
     const cut = (): void => void response.destroy();
     grant.lifetime.addEventListener('abort', cut);
     response.on('close', () => grant.lifetime.removeEventListener('abort', cut));
     try {
-      await grant.model.route(request, response, this.#options.uplink, grant.model.onReply);
+      await grant.endpoint.route(request, response, this.#options.uplink, grant.endpoint.onReply);
     } catch (error) {
       refuseModelCall(request, response, `pilot could not answer the model call: ${messageOf(error)}`);
     }

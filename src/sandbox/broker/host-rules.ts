@@ -17,7 +17,10 @@ interface Rule {
 
 const WEB_PORTS = [443, 80];
 
-/** Entries are `host` (ports 443 and 80), `host:port` and `*.domain`. */
+/** The entry for every public host. No config can hold it. */
+export const THE_WEB = '*';
+
+/** Entries are `host` (ports 443 and 80), `host:port`, `*.domain` and `THE_WEB`. */
 export function listingOf(target: Target, entries: readonly string[]): Listing | null {
   const rules = rulesFor(target, entries).filter(({ port }) =>
     port === null ? WEB_PORTS.includes(target.port) : port === target.port,
@@ -55,10 +58,13 @@ export function entryFor(target: Target): string {
 function rulesFor(target: Target, entries: readonly string[]): Rule[] {
   return entries
     .flatMap(parseRule)
-    .filter(({ host, wildcard }) => (wildcard ? target.host.endsWith(`.${host}`) : target.host === host));
+    .filter(({ host, wildcard }) =>
+      wildcard ? host === THE_WEB || target.host.endsWith(`.${host}`) : target.host === host,
+    );
 }
 
 function parseRule(entry: string): Rule[] {
+  if (entry === THE_WEB) return [{ host: THE_WEB, port: null, wildcard: true }];
   const wildcard = entry.startsWith('*.');
   const authority = parseAuthority(wildcard ? entry.slice(2) : entry);
   return authority === null ? [] : [{ ...authority, wildcard }];

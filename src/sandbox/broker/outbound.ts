@@ -100,12 +100,12 @@ export function endToEndHeaders(headers: IncomingHttpHeaders, omit: readonly str
   );
 }
 
-/** Sends a sandbox's request on, with its method and its body as a stream. It is aborted when the sandbox hangs up. */
+/** Sends a sandbox's request on, with its body as a stream unless one is given. It is aborted when the sandbox hangs up. */
 export function passOn(
   request: IncomingMessage,
   response: ServerResponse,
   dispatcher: Dispatcher,
-  upstream: Pick<Dispatcher.RequestOptions, 'origin' | 'path' | 'headers'>,
+  upstream: Pick<Dispatcher.RequestOptions, 'origin' | 'path' | 'headers'> & { body?: Buffer | undefined },
 ): Promise<Dispatcher.ResponseData> {
   const abandoned = new AbortController();
   if (response.destroyed) abandoned.abort();
@@ -114,7 +114,7 @@ export function passOn(
     ...upstream,
     method: request.method ?? 'GET',
     // undici destroys the body when a call fails, which would take the way back with it.
-    body: request.pipe(new PassThrough()),
+    body: upstream.body ?? request.pipe(new PassThrough()),
     signal: abandoned.signal,
     // A model may think in silence for many minutes.
     headersTimeout: 0,

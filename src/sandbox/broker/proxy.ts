@@ -10,6 +10,7 @@ import type { Uplink } from './uplink.js';
 /** Runs `connect` if the rules allow the target. Otherwise it rejects with `Forbidden`. */
 export type Authorizer = <T>(target: Target, connect: (uplink: Uplink, permit: Permit) => Promise<T>) => Promise<T>;
 
+export const ESTABLISHED = 'HTTP/1.1 200 Connection established\r\n\r\n';
 const NOT_MODIFIED = 304;
 
 class BadRequest extends Error {}
@@ -26,7 +27,7 @@ export async function tunnel(
     const target = targetOf(authority, DEFAULT_PORTS.https);
     const upstream = await authorize(target, (uplink, permit) => openTunnel(target, uplink, permit));
     if (client.destroyed) return void upstream.destroy();
-    client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+    client.write(ESTABLISHED);
     upstream.write(head);
     upstream.on('error', () => client.destroy());
     client.on('close', () => (client.readableEnded ? upstream.destroySoon() : upstream.destroy()));

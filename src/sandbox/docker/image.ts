@@ -144,7 +144,12 @@ async function build(docker: Docker, inputs: ImageBuild, options: DockerRuntimeO
     });
     options.onProgress?.('Building the sandbox image');
     const path = [...clis.map(({ tool }) => `/opt/pilot/${tool}/bin`), '/opt/pilot/bin'].join(':');
-    const settings = { t: inputs.tag, buildargs: { ...inputs.buildargs, TOOLS_PATH: path }, networkmode: 'none', forcerm: true };
+    const settings = {
+      t: inputs.tag,
+      buildargs: { ...inputs.buildargs, TOOLS_PATH: path },
+      networkmode: 'none',
+      forcerm: true,
+    };
     await followProgress(await docker.buildImage(Readable.from(archive), settings), options.onProgress);
   } catch (error) {
     throw new ImageUnavailable(
@@ -158,7 +163,11 @@ async function build(docker: Docker, inputs: ImageBuild, options: DockerRuntimeO
 }
 
 /** Looks inside an image, from a container with no network. */
-async function probeImage(docker: Docker, image: { id: string; name: string }, oldestNode: number): Promise<ImageFacts> {
+async function probeImage(
+  docker: Docker,
+  image: { id: string; name: string },
+  oldestNode: number,
+): Promise<ImageFacts> {
   const container = await docker.createContainer({
     Image: image.id,
     Entrypoint: ['sh', '-c', PROBE, 'sh', String(oldestNode)],

@@ -1,6 +1,6 @@
 import type { SandboxConfig } from '../../config/config.js';
-import type { Program } from '../packages.js';
 import type { FetchOptions } from '../agent-clis.js';
+import type { Program } from '../packages.js';
 
 export interface DockerRuntimeOptions extends FetchOptions {
   config: SandboxConfig;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Program } from '../packages.js';
 import { digest } from '../../support/digest.js';
 import { type FetchOptions, fetchAgentCli } from '../agent-clis.js';
 import { hostLinter } from '../linter.js';
+import type { Program } from '../packages.js';
 import { hostPlatform } from '../platform.js';
 import type { Runtime, Sandbox, SandboxKey, SandboxSpec, Snapshot } from '../sandbox.js';
 import { hostEnvironment } from './environment.js';

@@ -7,7 +7,7 @@ const PROMPT = { role: 'user', content: 'Store tags' };
 
 async function claudeCalling(turn: ScriptTurn) {
   const { broker, send } = await listeningBroker();
-  broker.grant({ model: { placeholder: 'ticket', route: modelPlaying('claude', turn) } });
+  broker.grant({ endpoint: { placeholder: 'ticket', route: modelPlaying('claude', turn) } });
   const headers = { 'x-api-key': 'ticket', 'anthropic-version': '2023-06-01' };
   return (...messages: object[]) => send('POST', '/v1/messages', headers, JSON.stringify({ model: 'm', messages }));
 }

@@ -163,7 +163,7 @@ describe('a model call', () => {
     'with %o is answered only while its grant lasts',
     async (headers) => {
       const { broker, send } = await listeningBroker();
-      const grant = broker.grant({ model: { placeholder: 'ticket', route } });
+      const grant = broker.grant({ endpoint: { placeholder: 'ticket', route } });
       expect((await send('POST', '/responses', headers)).body).toBe('answer');
       grant.revoke();
       expect((await send('POST', '/responses', headers)).status).toBe(400);
@@ -172,7 +172,7 @@ describe('a model call', () => {
 
   test('with a wrong placeholder gets the status that makes its CLI give up', async () => {
     const { broker, send } = await listeningBroker();
-    broker.grant({ model: { placeholder: 'ticket', route } });
+    broker.grant({ endpoint: { placeholder: 'ticket', route } });
     expect((await send('POST', '/v1/messages', { 'x-api-key': 'x', 'anthropic-version': '1' })).status).toBe(402);
     expect((await send('POST', '/responses')).status).toBe(400);
   });
@@ -180,7 +180,7 @@ describe('a model call', () => {
   test('that is still streaming is cut with its grant', async () => {
     const { broker, start } = await listeningBroker();
     const grant = broker.grant({
-      model: { placeholder: 'ticket', route: async (_, response) => void response.write('thinking') },
+      endpoint: { placeholder: 'ticket', route: async (_, response) => void response.write('thinking') },
     });
     const [response] = await once(start('POST', '/responses', { 'x-api-key': 'ticket' }).end(), 'response');
     grant.revoke();

@@ -5,18 +5,19 @@ import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keySwap, type ModelApi } from '../../../src/sandbox/broker/key-swap.js';
+import { keySwap } from '../../../src/sandbox/broker/key-swap.js';
+import { keyIn } from '../../../src/sandbox/broker/keys.js';
 import { redacting } from '../../../src/sandbox/broker/redact.js';
 import { listeningBroker, webServer } from './servers.js';
 
 const KEY = 'made-up-key-0123456789abcdef';
 const TICKET = { authorization: 'Bearer ticket' };
 
-async function swapping(listener?: RequestListener, keyHeader: ModelApi['keyHeader'] = 'authorization', key = KEY) {
+async function swapping(listener?: RequestListener, keyHeader: string = 'authorization', key = KEY) {
   const upstream = await webServer(listener);
   const gateway = await listeningBroker();
-  const route = keySwap({ baseUrl: `${upstream.url}/team/v1/`, paths: ['/responses'], keyHeader }, key);
-  gateway.broker.grant({ model: { placeholder: 'ticket', route } });
+  const route = keySwap({ baseUrl: `${upstream.url}/team/v1/`, paths: ['/responses'] }, keyIn(keyHeader, key));
+  gateway.broker.grant({ endpoint: { placeholder: 'ticket', route } });
   return { ...gateway, requests: upstream.requests, call: () => gateway.send('POST', '/responses', TICKET, '{}') };
 }
 

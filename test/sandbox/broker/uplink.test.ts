@@ -10,6 +10,7 @@ import { fetch } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
 import { sendNotice } from '../../../src/notify/send.js';
 import { keySwap } from '../../../src/sandbox/broker/key-swap.js';
+import { keyIn } from '../../../src/sandbox/broker/keys.js';
 import { dispatcherFor } from '../../../src/sandbox/broker/outbound.js';
 import { uplinkOf } from '../../../src/sandbox/broker/uplink.js';
 import { withSandboxSettings } from '../../../src/sandbox/settings.js';
@@ -118,8 +119,8 @@ test("the proxy's refusal comes with its cure", async () => {
 test('a call with an API key takes the proxy, and trusts the authority', async () => {
   const { uplink, seen } = await companyNetwork();
   const { broker, send } = await listeningBroker({ uplink });
-  const route = keySwap({ baseUrl: 'https://inside.test', paths: ['/v1'], keyHeader: 'x-api-key' }, 'made-up');
-  broker.grant({ model: { placeholder: 'p', route } });
+  const route = keySwap({ baseUrl: 'https://inside.test', paths: ['/v1'] }, keyIn('x-api-key', 'made-up'));
+  broker.grant({ endpoint: { placeholder: 'p', route } });
   expect(await send('POST', '/v1', { 'x-api-key': 'p' }, '{}')).toMatchObject({ status: 200, body: 'inside' });
   expect(seen).toEqual(['inside.test:443']);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { renderPrompt } from '../../src/agents/prompts.js';
-import { withSkill } from '../../src/agents/skills.js';
+import { withSkill } from '../../src/agents/skill-calls.js';
 import { exits, project } from '../support/project.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { itInSoak } from '../support/soak.js';

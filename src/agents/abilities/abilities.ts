@@ -1,0 +1,54 @@
+import type { RoleConfig } from '../../config/config.js';
+import { TOOLS } from '../../config/tools.js';
+import type { Grant } from '../../sandbox/broker/broker.js';
+import type { Sandbox } from '../../sandbox/sandbox.js';
+import type { Files } from '../stdin-files.js';
+import type { Library, Subagent } from './library.js';
+import { browserServer, type KeyedServer, type McpServer, reachable } from './mcp.js';
+
+/** What one call of a CLI has beyond the CLI's own tools. Each adapter writes it down in that CLI's way. */
+export interface Abilities {
+  /** By path below the folder of skills, such as `release/SKILL.md`. */
+  skills: Files;
+  subagents: Subagent[];
+  mcp: McpServer[];
+  web: boolean;
+}
+
+/** What a run has to give, of which each role takes its part. */
+export interface Resources extends Library {
+  servers: ReadonlyMap<string, KeyedServer>;
+}
+
+const NOTHING: Resources = { skills: {}, subagents: [], servers: new Map() };
+
+export const NO_ABILITIES: Abilities = { skills: {}, subagents: [], mcp: [], web: false };
+
+export function equip(
+  role: RoleConfig,
+  { skills, subagents, servers }: Resources = NOTHING,
+  { gateway, paths }: Pick<Sandbox, 'gateway' | 'paths'>,
+): { abilities: Abilities; grants: Grant[] } {
+  const has = (ability: 'skills' | 'subagents'): boolean =>
+    role[ability] && TOOLS[role.tool].abilities.includes(ability);
+  const named = [...servers].filter(([name]) => role.mcp.includes(name)).map((each) => reachable(...each, gateway));
+  const abilities = {
+    skills: has('skills') ? skills : {},
+    subagents: has('subagents') ? subagents : [],
+    mcp: [...named.map(({ server }) => server), ...(role.browser ? [browserServer(paths)] : [])],
+    web: role.web,
+  };
+  return { abilities, grants: named.map(({ grant }) => grant) };
+}
+
+export function hasSkills({ skills }: Pick<Abilities, 'skills'>): boolean {
+  return Object.keys(skills).length > 0;
+}
+
+/** The skills and subagents as files of a CLI's home, where every CLI takes them for the user's own. */
+export function homeFiles({ skills, subagents }: Abilities, suffix: string, write: (each: Subagent) => string): Files {
+  return Object.fromEntries([
+    ...Object.entries(skills).map(([path, file]) => [`skills/${path}`, file]),
+    ...subagents.map((each) => [`agents/${each.name}${suffix}`, write(each)]),
+  ]);
+}
