@@ -7,7 +7,7 @@ import { exits, project, requestChanges, type Scene, stepsOf } from '../support/
 const THE_NIGHT = [
   { step: 'implement', fault: 'overloaded' },
   { step: 'implement', shell: 'echo note > note.txt; touch broken' },
-  { step: 'rework', shell: 'rm broken; echo half-way', fault: 'hang' },
+  { step: 'rework', shell: 'rm broken; echo half-$((1 + 1))', fault: 'hang' },
   { step: 'review', shell: 'cat note.txt', result: requestChanges() },
   { step: 'review', shell: 'cat note.txt' },
   { step: 'fix', expect_prompt: 'Too terse', shell: 'echo more >> note.txt' },
@@ -21,8 +21,9 @@ export async function passesAHardNight(config: Scene['config'], env = {}, canRes
   shop.write({ 'plan.md': shop.read('drafted.md') });
 
   const first = shop.run();
-  const isHalfWay = async () => /^\s*half-way/m.test((await shop.pilot('logs')).stdout) || first.exitCode !== null;
-  await expect.poll(isHalfWay, { timeout: 400_000, interval: 2000 }).toBe(true);
+  const log = () => shop.events('attempt_started').find(({ step }) => step === 'rework')?.log ?? 'none';
+  const isHalfWay = () => (shop.has(log()) && shop.read(log()).includes('half-2')) || first.exitCode !== null;
+  await expect.poll(isHalfWay, { timeout: 240_000, interval: 200 }).toBe(true);
   first.kill('SIGKILL');
   expect((await first).signal, (await first).all).toBe('SIGKILL');
   shop.setScript(
@@ -95,5 +96,4 @@ export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env
   expect(await item.locator('img').evaluateAll((all) => all.map((each) => each.naturalWidth))).toEqual([1280]);
   expect(await item.innerText()).toMatch(/fake.png.*not a PNG.*huge.png.*over 2 MB.*gone.png.*no such file/s);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-  await item.screenshot({ path: '/var/tmp/item.png' });
 }

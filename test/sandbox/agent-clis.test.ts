@@ -2,8 +2,10 @@ import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { fetchAgentCli, pinnedVersion } from '../../src/sandbox/agent-clis.js';
+import { programsFor } from '../../src/sandbox/packages.js';
 import type { Platform } from '../../src/sandbox/platform.js';
 import { PilotError } from '../../src/support/errors.js';
+import { roleOf } from '../agents/scene.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 
 const ALPINE_ON_ARM: Platform = { os: 'linux', arch: 'arm64', musl: true };
@@ -34,6 +36,15 @@ describe('fetching an agent CLI', () => {
     const { dir } = await fetchAgentCli('codex', ALPINE_ON_ARM, options);
     expect(asked()).toBe(`@openai/codex@${pinnedVersion('codex')}-linux-arm64\n`);
     expect(readdirSync(dir, { recursive: true }).sort()).toEqual(['bin', files[0], 'codex-resources', files[1]]);
+  });
+
+  it('gives a role’s own version a name of its own, and fetches only what the roles use', async () => {
+    const roles = [roleOf('opencode', { version: '1.2.3' }), roleOf('gemini', { runner: ['env'] }), roleOf('acp')];
+    expect(programsFor(roles)).toEqual(['opencode@1.2.3', 'rg']);
+    const { options, asked } = scene(['bin/opencode']);
+    const { binDir } = await fetchAgentCli('opencode@1.2.3', ALPINE_ON_ARM, options);
+    expect(asked()).toBe('opencode-linux-arm64-musl@1.2.3\n');
+    expect(readdirSync(binDir)).toEqual(['opencode@1.2.3']);
   });
 
   it.each([[[]], [['README.md']]])('caches nothing when npm fails or the program is missing (%j)', async (files) => {
