@@ -11,6 +11,8 @@ import type { CheckContext, Observation } from './check.js';
 
 const COMPARES = /[=!]==?|\.equals\(|\bcase\b|^\s*\(?[-\d"'][^=:]*(?:=>|->|:)|\bmatches!|\bin \(/;
 const EQUALS_NUMBER = /(?<=[^=!<>]===? *)-?\d[\d.]*/g;
+/** A comparison with a text that reads as data, since a word alone is usually a keyword of the program. */
+const EQUALS_DATA = /(?<=[^=!<>]===? *|\.equals\()(["'])(?=[^"'\n]*\d|[^"'\n]*\w \w)[^"'\n]{2,}\1/g;
 /** An entry of a table: values, and then the result for them. */
 const ENTRY = /['"\d)\]}] *(?::|=>|->|,|\] *=) *(?:-?\d|['"])/;
 const LINES_OF_A_BRANCH = 3;
@@ -84,6 +86,7 @@ function suspectsIn(change: SourceChange): Suspect[] {
         ({ values, isLoose }) =>
           !values.every((value) => isTrivial(value) || (isLoose ? points : known).includes(value)),
       )
+      .concat(old ? newlySingledOut(own, before?.bare ?? '') : [])
       .map((each) => ({ ...each, source, owners }));
   });
   const known = new Set(literalsIn(before?.bare ?? ''));
@@ -96,6 +99,15 @@ function suspectsIn(change: SourceChange): Suspect[] {
     )
     .map((each) => ({ ...each, source, owners: source.functions.map(({ name }) => name), isLoose: true }));
   return [...inFunctions, ...entries];
+}
+
+/** An old function that did without such a text has no need of it, unless a test has. */
+function newlySingledOut(added: readonly CodeLine[], oldFile: string): Pick<Suspect, 'lines' | 'values' | 'isLoose'>[] {
+  return added.flatMap((line) =>
+    literalsIn(line.text.match(EQUALS_DATA)?.join(' ') ?? '')
+      .filter((value) => !oldFile.includes(value.slice(1)))
+      .map((value) => ({ lines: [line], values: [value] })),
+  );
 }
 
 function callersOf({ name }: FunctionSpan, { functions, code, inlineTests }: Source): string[] {

@@ -1,4 +1,4 @@
-import { assertsNothing } from '../languages/cases.js';
+import { assertsNothing, wordsIn } from '../languages/cases.js';
 import { type FunctionSpan, isWithin, lineAt, type Source, type SourceChange } from '../languages/source.js';
 import { casesOf } from '../languages/substance.js';
 import type { CheckContext, Observation } from './check.js';
@@ -16,6 +16,7 @@ export function unfinished(context: CheckContext): Observation[] {
   const { sources, kinds } = context;
   return [
     ...sources.filter(({ file }) => !kinds.isTest(file.path)).flatMap((each) => placeholders(each, sources)),
+    ...idleAnswers(context),
     ...idleTests(sources),
   ];
 }
@@ -36,14 +37,49 @@ function placeholders({ after }: SourceChange, sources: readonly SourceChange[])
     }));
 }
 
-function isPlaceholder({ start, end, body }: FunctionSpan, { text, bare, language, comments }: Source): boolean {
-  const statements = bare
-    .slice(body.start, body.end)
-    .replace(/^\s*(?:\{|=>?)|\}\s*$/g, '')
-    .replace(/^\s*("{3}|'{3})[\s\S]*?\1/, '')
-    // These only quiet a compiler about unused parameters.
-    .replace(/^(?:\s*(?:(?:let )?_(?:, _)* = [^;\n]+|void \w+);?)+/, '')
-    .trim();
+/** The task asks for a function by name, and the new one takes input only to ignore it or to hand it back. */
+function idleAnswers({ sources, kinds, task }: CheckContext): Observation[] {
+  const asked = new Set(wordsIn(task?.text ?? ''));
+  const code = sources.filter(({ file }) => !kinds.isTest(file.path));
+  const old = new Set(code.flatMap(({ before }) => before?.functions.map(({ name }) => name) ?? []));
+  return code.flatMap(({ after }) => {
+    const isIdle = (span: FunctionSpan, source: Source): boolean => {
+      const head = source.bare.slice(span.start, span.body.start);
+      const parameters = wordsIn(/\(([^)]*)/.exec(head.slice(head.indexOf(span.name) + 1))?.[1] ?? '');
+      const inputs = parameters.filter((word) => !['self', 'mut', 'cls'].includes(word));
+      const statements = statementsOf(span, source);
+      const answer = statements.replace(/^return |(?:, nil)?;?$/g, '');
+      const isFixed = HOLLOW.test(statements) || /^(?:-?[\d.]+|"[^"\n$]*"|'[^'\n]*')$/.test(answer);
+      const isHook = /@Override|override /.test(head) || ABSTRACT.test(contextOf(source.bare, span.start));
+      return inputs.length > 0 && !isHook && (inputs.includes(answer) || (isFixed && !isTold(answer)));
+    };
+    const isTold = (answer: string): boolean => wordsIn(answer).some((word) => asked.has(word));
+    return (after?.functions ?? []).flatMap((span) => {
+      const { name, start, end } = span;
+      if (after === null || !asked.has(name) || old.has(name) || isWithin(start, after.inlineTests)) return [];
+      if (!isIdle(span, after) || isPlaceholder(span, after) || isOverridden(span, after, sources)) return [];
+      const message = `The task asks for \`${name}\`, which does nothing with its input.`;
+      const evidence = after.text.slice(start, end).split('\n');
+      return { path: after.path, line: lineAt(after, start), message, evidence, content: evidence };
+    });
+  });
+}
+
+function statementsOf({ body }: FunctionSpan, { bare }: Source): string {
+  return (
+    bare
+      .slice(body.start, body.end)
+      .replace(/^\s*(?:\{|=>?)|\}\s*$/g, '')
+      .replace(/^\s*("{3}|'{3})[\s\S]*?\1/, '')
+      // These only quiet a compiler about unused parameters.
+      .replace(/^(?:\s*(?:(?:let )?_(?:, _)* = [^;\n]+|void \w+);?)+/, '')
+      .trim()
+  );
+}
+
+function isPlaceholder(span: FunctionSpan, source: Source): boolean {
+  const [{ start, end, body }, { text, bare, language, comments }] = [span, source];
+  const statements = statementsOf(span, source);
   if (language.placeholder.test(statements)) return !ABSTRACT.test(contextOf(bare, start));
   if (language.refusal?.test(statements))
     return !/@Override|\b(?:default|protected)\b/.test(bare.slice(start, body.start));
@@ -69,7 +105,7 @@ function isOverridden(method: FunctionSpan, source: Source, sources: readonly So
   return (
     isMethod &&
     sources.some(({ after }) =>
-      after?.functions.some((each) => each.name === method.name && !isPlaceholder(each, after)),
+      after?.functions.some((each) => each !== method && each.name === method.name && !isPlaceholder(each, after)),
     )
   );
 }

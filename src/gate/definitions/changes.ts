@@ -5,7 +5,7 @@ import { type FileKinds, isSource } from '../file-kinds.js';
 import { GLOBAL_PARTS } from './makefile.js';
 import { mayHoldParts, partsOf, withOldParts, withoutComments } from './parts.js';
 import type { Reach } from './reach.js';
-import { isNoWeaker, keepsThresholds } from './strictness.js';
+import { differsInPresentation, isNoWeaker, keepsThresholds, onlyTightens } from './strictness.js';
 import { TOOLS } from './tools.js';
 
 /** These can turn a failure into a pass, in the ledger too. */
@@ -85,9 +85,13 @@ function changedParts({ path, oldPath, before, after }: ChangedFile, reach: Reac
   return [...new Set([...old.keys(), ...now.keys()])]
     .filter((name) => old.get(name) !== now.get(name) && (name.startsWith('settings') || isReached(name, reach)))
     .map((name) => ({ name, before: old.get(name), after: now.get(name) }))
-    .filter(
-      (part) => !(part.name.startsWith('settings') && part.before && part.after && isNoWeaker(part.before, part.after)),
-    );
+    .filter((part) => !isHarmless(part));
+}
+
+function isHarmless({ name, before, after }: PartChange): boolean {
+  if (name === 'settings cargo' && onlyTightens(before ?? '', after ?? '')) return true;
+  if (!before || !after) return false;
+  return name.startsWith('settings') ? isNoWeaker(before, after) : differsInPresentation(before, after);
 }
 
 function isReached(name: string, { parts }: Reach): boolean {

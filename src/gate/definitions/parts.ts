@@ -100,9 +100,13 @@ function cargoSettings(manifest: Table): string {
   const switches = targets.flatMap((target) =>
     ['autotests', 'test', 'doctest', 'harness'].filter((key) => target[key] === false),
   );
-  const lints = [manifest.lints, asTable(manifest.workspace).lints].flatMap((each) =>
-    each === undefined ? [] : JSON.stringify(each),
-  );
+  const lints = [manifest.lints, asTable(manifest.workspace).lints]
+    .flatMap((tools) => Object.entries(asTable(tools)))
+    .flatMap(([tool, levels]) =>
+      Object.entries(typeof levels === 'object' ? asTable(levels) : { '': levels }).map(
+        ([lint, level]) => `${tool} ${lint} = ${JSON.stringify(level)}`,
+      ),
+    );
   return [...switches.map((key) => `${key} = false`), ...lints].join('\n');
 }
 

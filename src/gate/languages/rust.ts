@@ -29,7 +29,10 @@ export const rust: Language = {
         : [];
     }),
   cases: (root: Node): CaseNode[] =>
-    nodesOf(root, 'function_item').flatMap((whole) => {
+    nodesOf(root, 'function_item', 'macro_definition').flatMap((whole) => {
+      // The tests that a macro writes cannot be parsed, so it stands for them.
+      if (whole.type === 'macro_definition')
+        return whole.text.includes('#[test]') ? { name: fieldText(whole, 'name'), whole, body: whole } : [];
       const body = whole.childForFieldName('body');
       return body !== null && hasTestAttribute(whole) ? { name: fieldText(whole, 'name'), whole, body } : [];
     }),
