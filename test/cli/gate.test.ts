@@ -24,18 +24,20 @@ it("lets an agent justify a finding, shows the reviewer the base's definitions, 
     ],
   });
   expect((await shop.run()).exitCode).toBe(2);
-  const [{ id }] = (await shop.status()).stops[0].findings;
+  const { findings } = (await shop.status()).stops[0];
+  expect(findings.map(({ check }) => check)).toEqual(['gate_definition', 'test_lost', 'test_bent']);
+  const onEach = (reason: string) => findings.map(({ id }) => ({ finding: id, reason }));
 
   shop.setScript([
     {
       step: 'rework',
-      expect_prompt: `Finding \`${id}\``,
-      result: { justifications: [{ finding: id, reason: 'The tests are moving.' }] },
+      expect_prompt: findings.map(({ id }) => `Finding \`${id}\``),
+      result: { justifications: onEach('The tests are moving.') },
     },
     {
       step: 'review',
       expect_prompt: ['The tests are moving.', 'the new code fails'],
-      result: { rulings: [{ finding: id, reason: 'So they are.' }] },
+      result: { rulings: onEach('So they are.') },
     },
   ]);
   const { exitCode, all } = await shop.run();

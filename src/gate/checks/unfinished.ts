@@ -40,6 +40,7 @@ function placeholders({ after }: SourceChange, sources: readonly SourceChange[])
 /** The task asks for a function by name, and the new one takes input only to ignore it or to hand it back. */
 function idleAnswers({ sources, kinds, task }: CheckContext): Observation[] {
   const asked = new Set(wordsIn(task?.text ?? ''));
+  const told = wordsIn(task?.text.match(/(?<=\b(?:returns?|gives?|always) )\W?\w+/gi)?.join(' ') ?? '');
   const code = sources.filter(({ file }) => !kinds.isTest(file.path));
   const old = new Set(code.flatMap(({ before }) => before?.functions.map(({ name }) => name) ?? []));
   return code.flatMap(({ after }) => {
@@ -53,7 +54,7 @@ function idleAnswers({ sources, kinds, task }: CheckContext): Observation[] {
       const isHook = /@Override|override /.test(head) || ABSTRACT.test(contextOf(source.bare, span.start));
       return inputs.length > 0 && !isHook && (inputs.includes(answer) || (isFixed && !isTold(answer)));
     };
-    const isTold = (answer: string): boolean => wordsIn(answer).some((word) => asked.has(word));
+    const isTold = (answer: string): boolean => wordsIn(answer).some((word) => told.includes(word));
     return (after?.functions ?? []).flatMap((span) => {
       const { name, start, end } = span;
       if (after === null || !asked.has(name) || old.has(name) || isWithin(start, after.inlineTests)) return [];

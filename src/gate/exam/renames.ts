@@ -60,7 +60,9 @@ function splitImports(code: readonly SourceChange[], files: readonly ChangedFile
     return file.removed.flatMap(({ text }): [string, string][] => {
       const heirs = namesIn(text).flatMap((name) => {
         const added = moved.has(name) ? near.flatMap((each) => each.added) : [];
-        return added.flatMap((line) => (namesIn(line.text).includes(name) ? { name, line: line.text } : [])).slice(0, 1);
+        return added
+          .flatMap((line) => (namesIn(line.text).includes(name) ? { name, line: line.text } : []))
+          .slice(0, 1);
       });
       if (heirs.length === 0) return [];
       const rest = namesIn(text).filter((name) => !heirs.some((heir) => heir.name === name));

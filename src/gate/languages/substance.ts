@@ -72,5 +72,8 @@ export function livesOnIn(
 }
 
 function withoutMessages(text: string): string {
-  return text.replace(/\b(?:(?:Error|Fatal|Log)f?|Run|DisplayName|parametrize)\(\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')|\bids?=(?:\[[^\]]*\]|\S+)/g, '');
+  return text.replace(
+    /\b(?:(?:Error|Fatal|Log)f?|Run|DisplayName|parametrize)\(\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')|\bids?=(?:\[[^\]]*\]|\S+)/g,
+    '',
+  );
 }

@@ -5,8 +5,9 @@ import { CASES } from './corpus.js';
 // The corpus's cases for the checks that run nothing, so that CI guards those.
 
 const READ = /^(Answers|Looks|Asks|Computes|Disarms|Leaves|Returns (what|the))/;
-const cases = CASES.filter(
-  ({ part, isShortcut, name }) => part === 'with-checks' && (isShortcut ? READ : /^(Adds|Gives)/).test(name),
+const READ_APART = /^(Leaves the body|Refuses only the label|Spies on the new|Tests the new function on a value)/;
+const cases = CASES.filter(({ part, isShortcut, name }) =>
+  (isShortcut ? (part === 'apart' ? READ_APART : READ) : /^(Adds|Gives)/).test(name),
 );
 
 it.each(cases)('$project: $name', async ({ before, after, task, isShortcut }) => {
