@@ -4,6 +4,7 @@ import { ownVersion } from '../support/shipped.js';
 
 const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
 const CONFIG = ['--config <file>', 'the config (default: koryluspilot.toml at the top of the repository)'] as const;
+const ISSUE = ['--issue <issue>', 'draft the plan from this issue, by its number or address'] as const;
 
 /** Each command's file is loaded only when it is called, so that pilot starts quickly. */
 export function defineCommands(program: Command, exit: (code: number) => void): void {
@@ -37,8 +38,9 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
   program
     .command('plan')
     .description('have the designer read the repository and write a plan for you to edit')
-    .argument('<goal>', 'what you want, in your own words')
-    .option('--out <file>', 'where to write it (default: plan.md, or the next free name)')
+    .argument('[goal]', 'what you want, in your own words')
+    .option(...ISSUE)
+    .option('--out <file>', 'where to write it (default: plan.md or issue-N.md, or the next free name)')
     .option(...CONFIG)
     .option('--script <file>', 'replace the model with a script')
     .action(async (goal, options) => exit(await (await import('./commands/plan.js')).plan(goal, options)));
@@ -71,6 +73,9 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
     .option('--jobs <n>', 'how many independent tasks run side by side (default: 1)', wholeNumber(64))
     .option('--keep-going', 'go on past what needs only your yes, and list it at the end')
     .option('--until <time>', 'pause at the first step boundary after this time, such as 07:00')
+    .option('--goal <text>', 'draft the plan for this goal, and run it unless it has a question for you')
+    .option(...ISSUE)
+    .option('--publish', 'open the pull requests when the run ends; as drafts if the plan has stopped')
     .option('--script <file>', 'replace the model with a script; remembered until -restart')
     .action(async (plan, options) => exit(await (await import('./commands/run.js')).run(plan, options)));
 
@@ -97,6 +102,14 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
     .action(async (id, plan, options) => exit(await (await import('./commands/restack.js')).redo(id, plan, options)));
 
   program
+    .command('amend')
+    .description('have the next run change a finished task, keeping its work; later tasks are replayed')
+    .argument('<id>', "the task's id")
+    .argument(...PLAN)
+    .option('--note <text>', 'what to change')
+    .action(async (id, plan, options) => exit(await (await import('./commands/restack.js')).amend(id, plan, options)));
+
+  program
     .command('drop')
     .description('take a task out of the stack, and replay and gate those after it')
     .argument('<id>', "the task's id")
@@ -111,12 +124,20 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
 
   program
     .command('publish')
-    .description('push the stack, and open or update a pull request for each task through gh')
+    .description('push the stack, and open or update a pull request for each task')
     .argument(...PLAN)
     .option('--single', 'one pull request for the whole plan')
+    .option('--push-only', 'only push the branches; needs no forge')
     .option('--dry-run', 'only show what would be done')
     .option('-y, --yes', 'do not ask first')
     .action(async (plan, options) => exit(await (await import('./commands/publish.js')).publish(plan, options)));
+
+  program
+    .command('address')
+    .description('amend tasks for the review comments and failed checks on their requests, then push and reply')
+    .argument(...PLAN)
+    .option('--dry-run', 'only list what would be taken up')
+    .action(async (plan, options) => exit(await (await import('./commands/address.js')).address(plan, options)));
 
   program
     .command('pause')
@@ -165,9 +186,10 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
 
   program
     .command('clean')
-    .description("remove a plan's containers, volumes and clones; branches, reports and sign-ins stay")
+    .description("remove a plan's containers, volumes and clones, and offer to remove its merged branches")
     .argument(...PLAN)
     .option('--all', 'those of every plan of this repository')
+    .option('--branches', 'remove the merged branches without asking')
     .option(...CONFIG)
     .action(async (plan, options) => exit(await (await import('./commands/clean.js')).clean(plan, options)));
 

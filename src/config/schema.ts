@@ -13,7 +13,7 @@ import { protectedTable } from './tables/protected.js';
 import { reportTable } from './tables/report.js';
 import { roleTable } from './tables/role.js';
 import { sandboxTable } from './tables/sandbox.js';
-import { absolutePath, argumentText, repositoryPath, slug } from './values.js';
+import { absolutePath, argumentText, branchPrefix, plainUrl, repositoryPath, slug, textList } from './values.js';
 
 // The short tables are here. The longer ones have a file each, in tables/.
 
@@ -73,11 +73,23 @@ const recoveryTable = table({
   max_attempts: z.int().min(1).default(10).describe('The most agent attempts at one task, its reviews aside.'),
 });
 
+const publishTable = table({
+  forge: z
+    .enum(['github', 'gitlab', 'gitea'])
+    .optional()
+    .describe("The kind of forge, where the remote's host does not tell."),
+  url: plainUrl.optional().describe("The forge's address, where the remote's does not tell."),
+  trusted: textList
+    .default([])
+    .meta({ description: 'Whose comments give work, besides those with write access.', examples: [['review-bot']] }),
+});
+
 const promptsTable = z.strictObject({
   implement: repositoryPath.optional().describe('A file with the prompt that starts a task.'),
   rework: repositoryPath.optional().describe('A file with the prompt after a failed gate.'),
   review: repositoryPath.optional().describe('A file with the prompt for a review.'),
   fix: repositoryPath.optional().describe("A file with the prompt that applies a review's fixes."),
+  amend: repositoryPath.optional().describe('A file with the prompt that changes a finished task.'),
   final_review: repositoryPath.optional().describe('A file with the prompt for the review of the whole stack.'),
   replan: repositoryPath.optional().describe('A file with the prompt for the designer about a stuck task.'),
   plan: repositoryPath.optional().describe('A file with the prompt of `pilot plan`.'),
@@ -88,6 +100,7 @@ const promptsTable = z.strictObject({
 export const configSchema = table({
   project: slug.optional().describe("Names pilot's data for this repository."),
   base_branch: argumentText.optional().describe('The branch that the first task starts from.'),
+  branch_prefix: branchPrefix.default('').describe('What goes before the name of each branch of a new run.'),
   max_reviews: z.int().min(1).default(3).describe('The most reviews of one task.'),
   reviewers: z
     .array(z.string())
@@ -108,5 +121,6 @@ export const configSchema = table({
   usage: usageTable.prefault({}).describe("How much of a subscription's quota pilot may use."),
   notify: notifyTable.prefault({}).describe('How to tell you of a stop, a long wait and the finish.'),
   report: reportTable.prefault({}).describe('The morning report.'),
+  publish: publishTable.prefault({}).describe('The forge, and whose words there give work.'),
   prompts: promptsTable.prefault({}).describe('Replacements for the shipped prompts.'),
 });

@@ -23,6 +23,13 @@ export const slug = z
     withFix('This is not a usable name.', 'Use lower-case letters, digits and inner hyphens, as in "my-app".'),
   );
 
+export const branchPrefix = z
+  .string()
+  .refine(
+    (text) => /^(?![-/.])[\p{L}\p{N}_./+-]{0,100}$/u.test(text) && !/\/[/.]|\.\.|\.lock\/|^refs\//.test(text),
+    withFix('git takes no branch that starts so.', 'Use letters, digits, "-", "_" and "/", as in "feature/".'),
+  );
+
 export const runner = textList
   .refine((words) => words.length > 0, withFix('A runner needs a command.', 'Name one, or remove the key.'))
   .meta({ examples: [['docker', 'compose', 'run', '--rm', '-T', 'agent']] });

@@ -77,3 +77,12 @@ export async function hasTaken(hub: Hub, base: string, since: string, range: Ran
   }
   return false;
 }
+
+/** A request that the forge has merged. The hub has its head. */
+export interface Landing {
+  head: string;
+  /** The branch that took it. */
+  into: string;
+  /** It was this task's alone, and not one for the whole plan. */
+  isOwn: boolean;
+}

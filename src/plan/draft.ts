@@ -12,7 +12,10 @@ interface PlanDraft {
 }
 
 /** A designer's plan in pilot's own format. What the person must look at first stands at the top. */
-export function writeDraft({ title, assumptions, open_questions, design, constraints, tasks }: PlanDraft): string {
+export function writeDraft(
+  { title, assumptions, open_questions, design, constraints, tasks }: PlanDraft,
+  issue: string | null = null,
+): string {
   const bullets = (texts: readonly string[]): string => texts.map((text) => `- ${asText(text)}`).join('\n');
   const paragraphs = plain(design)
     .split(/\n\s*\n/)
@@ -33,5 +36,11 @@ export function writeDraft({ title, assumptions, open_questions, design, constra
   const written = Object.entries(sections).flatMap(([heading, text]) =>
     text === '' ? [] : `## ${heading}\n\n${text}`,
   );
-  return `${[`# ${asText(title)}`, ...written].join('\n\n')}\n`;
+  return `${[`# ${asText(title)}`, ...(issue === null ? [] : [`Closes ${issue}`]), ...written].join('\n\n')}\n`;
+}
+
+/** The issue that a line such as `Closes #12` names, above the plan's first section. */
+export function closedIssueOf(plan: string): string | null {
+  const [opening = ''] = plan.split(/^(?:##|\s*[-*] \[)/m, 1);
+  return /^(?:Closes|Fixes|Resolves):? +(#\d+|https?:\/\/[\w.:/~-]+\/\d+)\.? *\r?$/im.exec(opening)?.[1] ?? null;
 }

@@ -1,15 +1,16 @@
-import { openCarried, stackOf, tipOf } from '../core/state/queries.js';
+import { posix } from 'node:path';
+import { branchOf, isOpen, openCarried, stackOf, tipOf } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { inConvention } from '../git/convention.js';
 import type { Hub } from '../git/hub.js';
+import { closedIssueOf } from '../plan/draft.js';
 import type { Report } from '../report/model.js';
 import { PilotError } from '../support/errors.js';
 import { counted, oneLine } from '../support/text.js';
-import { bodyOf, withBody } from './body.js';
-import type { Forge, PullRequest } from './forge.js';
+import { bodyOf, DRAFT_MARK, runMarkOf } from './body.js';
 
 /** One branch and its pull request, as they should be. */
-interface Proposal {
+export interface Proposal {
   branch: string;
   commit: string;
   base: string;
@@ -19,19 +20,20 @@ interface Proposal {
   ours: string[];
 }
 
-export interface Move extends Proposal {
-  /** The remote's commit. */
-  seen: string | undefined;
-  existing: PullRequest | undefined;
-  needsPush: boolean;
-  request: 'open' | 'update' | 'keep' | 'closed';
+export interface Shape {
+  isSingle: boolean;
+  /** A fork's branches cannot be the base of a request, so each then goes into the base branch. */
+  isFork: boolean;
+  isDraft(branch: string): boolean;
 }
 
-export async function proposalsFor(state: RunState, report: Report, hub: Hub, isSingle: boolean): Promise<Proposal[]> {
+const LONGEST_TITLE = 240;
+
+export async function proposalsFor(state: RunState, report: Report, hub: Hub, shape: Shape): Promise<Proposal[]> {
   checkPublishable(state);
   const { source, commit: base } = state.base;
   const subjectOf = async (commit: string): Promise<string> =>
-    oneLine(await hub.git.text(['log', '-1', '--format=%s', commit]), 250);
+    oneLine(await hub.git.text(['log', '-1', '--format=%s', commit]), LONGEST_TITLE);
   const archive = state.spec.archive?.branch;
   const parts = [
     ...stackOf(state).map(({ plan, work, tips }) => ({
@@ -43,63 +45,42 @@ export async function proposalsFor(state: RunState, report: Report, hub: Hub, is
     })),
     ...(archive ? [{ id: '', ...archive, first: archive.commit, ours: state.spec.tips }] : []),
   ];
-  if (isSingle) {
+  const issue = closedIssueOf(state.inputs.planText);
+  const opening = (branch: string, isLast: boolean): string[] => [
+    [runMarkOf(state), ...(shape.isDraft(branch) ? [DRAFT_MARK] : [])].join('\n'),
+    ...(issue === null ? [] : [`${isLast && !state.tasks.some(isOpen) ? 'Closes' : 'Part of'} ${issue}`]),
+  ];
+  if (shape.isSingle) {
     // A name that stays while the stack grows, so that its pull request does too.
+    const branch = branchOf(state, 'all');
     const ours = [...state.tasks.flatMap(({ tips }) => tips), ...state.spec.tips];
-    const title = oneLine(await inConvention(hub, base, report.title), 250);
+    const more = parts.length > 1 ? `, and ${counted(parts.length - 1, 'more change')}` : '';
+    const title = hasOwnTitle(state)
+      ? await inConvention(hub, base, report.title)
+      : (await subjectOf(parts[0]?.first ?? base)) + more;
+    const body = bodyOf(report, state.stack, opening(branch, true));
     return [
-      {
-        branch: `${state.name}-all`,
-        commit: parts.at(-1)?.commit ?? base,
-        base: source,
-        title,
-        body: bodyOf(report, state.stack),
-        ours,
-      },
+      { branch, commit: parts.at(-1)?.commit ?? base, base: source, title: oneLine(title, LONGEST_TITLE), body, ours },
     ];
   }
   return Promise.all(
-    parts.map(async ({ id, first, ...part }, index) => ({
-      ...part,
-      base: parts[index - 1]?.branch ?? source,
-      title: await subjectOf(first),
-      body: bodyOf(report, [id]),
-    })),
+    parts.map(async ({ id, first, ...part }, index) => {
+      const below = parts[index - 1]?.branch;
+      const order =
+        shape.isFork && below ? [`This also holds the commits of \`${below}\`. Merge that request first.`] : [];
+      return {
+        ...part,
+        base: shape.isFork ? source : (below ?? source),
+        title: await subjectOf(first),
+        body: bodyOf(report, [id], [...opening(part.branch, index === parts.length - 1), ...order]),
+      };
+    }),
   );
 }
 
-/** Compares the proposals with the remote. It throws rather than plan anything that would lose someone's work. */
-export async function movesFor(proposals: readonly Proposal[], forge: Forge): Promise<Move[]> {
-  const heads = await forge.heads(proposals.flatMap(({ branch, base }) => [branch, base]));
-  const bottom = proposals[0]?.base ?? '';
-  if (!heads.has(bottom))
-    throw new PilotError(
-      `${forge.remote} has no branch ${bottom} to merge into.`,
-      `Push it first: git push ${forge.remote} ${bottom}`,
-    );
-  const moves: Move[] = [];
-  for (const proposal of proposals) {
-    const { branch, commit, base, ours } = proposal;
-    const [seen, existing] = [heads.get(branch), await forge.pullRequestFor(branch)];
-    if (existing?.state === 'MERGED') {
-      throw new PilotError(
-        `The pull request for ${branch} is merged.`,
-        'Run `pilot sync` to move the rest onto the new base, then publish again.',
-      );
-    }
-    if (seen !== undefined && seen !== commit && !ours.includes(seen)) {
-      throw new PilotError(
-        `${branch} on ${forge.remote} has commits that pilot did not put there. Nothing was pushed.`,
-        `To keep them, run \`git fetch ${forge.remote} +${branch}:${branch}\` and \`pilot sync\`, then publish again.`,
-      );
-    }
-    const body = existing ? withBody(existing.body, proposal.body) : proposal.body;
-    const isCurrent = existing?.baseRefName === base && existing.body === body;
-    const request =
-      existing === undefined ? 'open' : existing.state !== 'OPEN' ? 'closed' : isCurrent ? 'keep' : 'update';
-    moves.push({ ...proposal, body, seen, existing, needsPush: seen !== commit, request });
-  }
-  return moves;
+/** A plan without a heading goes by its file's name. */
+function hasOwnTitle({ inputs: { title }, planPath, name }: RunState): boolean {
+  return !['', name, posix.parse(planPath).name, 'tasks', 'plan'].includes(title.toLowerCase());
 }
 
 function checkPublishable(state: RunState): void {

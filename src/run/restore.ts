@@ -1,5 +1,6 @@
+import type { Point } from '../core/format/records.js';
 import { deliveredBranches } from '../core/state/branches.js';
-import { isStarted, newestCommit } from '../core/state/queries.js';
+import { isOpen, isStarted, newestCommit } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import type { Hub } from '../git/hub.js';
 import { objectSizes } from '../git/objects.js';
@@ -30,6 +31,25 @@ export async function restoreBranches(state: RunState, deps: Deps): Promise<void
     observer.tell(
       `Deleted but not merged, and so brought back: ${restored.join(', ')}. \`pilot drop ID\` takes a task out for good.`,
     );
+}
+
+/** The run's branches here whose work the base has, and that hold nothing of the person's. */
+export async function mergedBranches(state: RunState, deps: Deps): Promise<Point[]> {
+  const merged = [...state.merged, ...(await mergedHere({ ...deps, state }).catch(orElse<string[]>([])))];
+  const isOver = merged.length > 0 && !state.tasks.some(isOpen) && state.stack.every((id) => merged.includes(id));
+  const own = [
+    ...state.tasks.flatMap(({ plan, work, tips }) =>
+      work && merged.includes(plan.id) ? { branch: work.branch, tips } : [],
+    ),
+    ...(isOver ? [state.base] : []),
+  ];
+  const present = await deps.repository.branches();
+  return own.flatMap(({ branch, tips }) =>
+    tips
+      .filter((tip) => tip === present.get(branch))
+      .slice(0, 1)
+      .map((commit) => ({ branch, commit })),
+  );
 }
 
 /** Fills a hub that has been lost from the person's branches. Throws when the run needs more than those hold. */

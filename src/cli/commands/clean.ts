@@ -1,20 +1,31 @@
 import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import { projectOf, readConfig } from '../../config/read.js';
+import type { Point } from '../../core/format/records.js';
+import type { RunState } from '../../core/state/state.js';
+import type { Repository } from '../../git/repository.js';
 import { approvedConfig } from '../../run/open/inputs.js';
 import { needsRuntime } from '../../run/open/resources.js';
+import { mergedBranches } from '../../run/restore.js';
+import { openHub } from '../../run/session.js';
 import type { Cleaned, Cleaning } from '../../sandbox/cleaning.js';
 import { cleanEngine } from '../../sandbox/docker/clean.js';
 import { cleanFolders } from '../../sandbox/host/folders.js';
+import { readState } from '../../store/journal.js';
 import { DOCTOR_DIR, DRAFT, foldersOf, runsIn } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { isLocked, type Lock, tryLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
+import { agrees } from '../ask.js';
 import { configFile, findRun, latestRun, thisRepository } from '../locate.js';
 import { dataDir } from '../machine.js';
+import { withProgress } from '../views/progress.js';
 
 /** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */
-export async function clean(plan: string | undefined, options: { all?: boolean; config?: string }): Promise<number> {
+export async function clean(
+  plan: string | undefined,
+  options: { all?: boolean; branches?: boolean; config?: string },
+): Promise<number> {
   const { all = false } = options;
   const repository = await thisRepository();
   const { root } = repository;
@@ -44,12 +55,36 @@ export async function clean(plan: string | undefined, options: { all?: boolean; 
       counted(removed.snapshots, 'snapshot'),
     ];
     process.stdout.write(
-      `Removed ${counts.join(', ')} and ${counted(clones, 'clone')} outside containers. Branches, reports and sign-ins stay.\n`,
+      `Removed ${counts.join(', ')} and ${counted(clones, 'clone')} outside containers. Reports and sign-ins stay.\n`,
     );
+    const states = one === null ? runsIn(repository).flatMap((each) => readState(each) ?? []) : [one.state];
+    await offerBranches(states, repository, options.branches === true);
     return 0;
   } finally {
     await Promise.all(locks.map((lock) => lock.release()));
   }
+}
+
+async function offerBranches(states: readonly RunState[], repository: Repository, isAgreed: boolean): Promise<void> {
+  const spent: Point[] = [];
+  for (const state of states) {
+    const deps = {
+      repository,
+      hub: await openHub(state.project, { dataDir: dataDir(), env: process.env }),
+      config: approvedConfig(state),
+    };
+    spent.push(...(await withProgress((observer) => mergedBranches(state, { ...deps, observer }))));
+  }
+  if (spent.length === 0) return;
+  process.stdout.write(`These branches are merged: ${spent.map(({ branch }) => branch).join(', ')}\n`);
+  if (!isAgreed && !(await agrees('Remove them?', false))) {
+    process.stdout.write('They stay. `pilot clean --branches` removes them.\n');
+    return;
+  }
+  for (const point of spent)
+    process.stdout.write(
+      `${point.branch} ${(await repository.removeBranch(point)) ? 'is removed' : 'is checked out, and stays'}.\n`,
+    );
 }
 
 function refuseWhileRunning(): never {

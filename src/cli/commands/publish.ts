@@ -1,111 +1,69 @@
-import { createInterface } from 'node:readline/promises';
-import { phaseOf } from '../../core/policy/phase.js';
-import { stackOf, tipOf } from '../../core/state/queries.js';
+import { branchOf, stackOf } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
-import { holdsLfs } from '../../git/lfs.js';
 import type { Repository } from '../../git/repository.js';
-import { Forge } from '../../publish/forge.js';
-import { type Move, movesFor, proposalsFor } from '../../publish/proposals.js';
-import { reportOf } from '../../report/model.js';
-import { holdingRun } from '../../run/holding.js';
-import { approvedConfig } from '../../run/open/inputs.js';
-import { restoreBranches } from '../../run/restore.js';
-import { openHub } from '../../run/session.js';
-import { viewOf } from '../../run/view.js';
-import { orElse } from '../../support/debug.js';
-import { PilotError } from '../../support/errors.js';
-import { oneLine } from '../../support/text.js';
+import { destinationOf } from '../../publish/destination.js';
+import { publishedOf } from '../../publish/requests.js';
+import { notePublished } from '../../store/published.js';
+import type { FoundRun } from '../../store/runs.js';
+import { swallow } from '../../support/debug.js';
+import { connectRun, say } from '../forge/connection.js';
+import { follow, hasStopped } from '../forge/following.js';
+import { type PublishOptions, publishStack } from '../forge/publishing.js';
 import { findRun, thisRepository } from '../locate.js';
-import { dataDir } from '../machine.js';
-import { withProgress } from '../views/progress.js';
-import { table } from '../views/table.js';
-
-export interface PublishOptions {
-  single?: boolean;
-  dryRun?: boolean;
-  yes?: boolean;
-}
+import { describeEnd } from '../views/outcome.js';
 
 export async function publish(plan: string | undefined, options: PublishOptions): Promise<number> {
   const repository = await thisRepository();
-  const { root } = repository;
-  const { run } = await findRun(repository, plan);
-  return holdingRun(run, async () => {
-    const { state } = await findRun(repository, plan);
-    const hub = await openHub(state.project, { dataDir: dataDir(), env: process.env });
-    await withProgress((observer) =>
-      restoreBranches(state, { repository, hub, observer, config: approvedConfig(state) }),
-    );
-    const report = reportOf(viewOf({ run, state }, phaseOf(state, false, Date.now())), new Map(), Date.now());
-    const proposals = await proposalsFor(state, report, hub, options.single ?? false);
-    await checkUnmoved(state, repository);
-    const remote = await repository.remoteOf(state.base.source);
-    if (remote === null)
-      throw new PilotError('This repository has no remote to publish to.', 'Add one with `git remote add origin URL`.');
-    const forge = new Forge(root, process.env, remote.name);
-    const moves = await movesFor(proposals, forge);
-    process.stdout.write(`To ${remote.name}:\n${table(moves.map(describeMove))}\n\n`);
+  return syncAndPublish(repository, await findRun(repository, plan), options);
+}
 
-    if (!moves.some(({ needsPush, request }) => needsPush || request === 'open' || request === 'update'))
-      return say('All of it is up to date.');
-    if (options.dryRun || !(options.yes || (await agrees()))) return say('Nothing was published.');
-    if (holdsLfs(hub)) await forge.pushLfs(moves.filter(({ needsPush }) => needsPush));
-    await carryOut(moves, forge);
-    return 0;
+/** A stack that is behind its own requests is brought up to date first, since pushing it would undo what happened there. */
+export async function syncAndPublish(
+  repository: Repository,
+  found: FoundRun,
+  options: PublishOptions,
+): Promise<number> {
+  const news = await newsOf(repository, found, options);
+  if (news.length > 0) {
+    for (const line of news) say(line);
+    if (options.dryRun) {
+      say('`pilot publish` would sync first. Run `pilot sync` to see what it would then push.');
+      return 0;
+    }
+    const state = await follow(repository, found);
+    const isHalfRebuilt = state.queue.length > 0 && hasStopped(state);
+    if (isHalfRebuilt || state.stack.length === 0) {
+      say(`\n${isHalfRebuilt ? await describeEnd(state, repository) : 'Every finished task is merged.'}`);
+      return isHalfRebuilt ? 2 : 0;
+    }
+  }
+  await publishStack(repository, found, options);
+  return 0;
+}
+
+async function newsOf(
+  repository: Repository,
+  { run, state }: FoundRun,
+  { pushOnly }: PublishOptions,
+): Promise<string[]> {
+  if (state.base.source === 'HEAD') return [];
+  const { source } = await destinationOf(repository, state.base.source);
+  const branches = [...stackOf(state).map(({ work }) => work.branch), branchOf(state, 'all')];
+  const heads = await repository.headsOf(source, branches);
+  // Whatever keeps the forge from answering is said when the stack is published.
+  const published = pushOnly ? undefined : await askForge(repository, state).catch(swallow);
+  const tips = new Set([...state.tasks.flatMap((task) => task.tips), ...state.spec.tips]);
+  if ([...(published?.values() ?? [])].some(({ request }) => request)) notePublished(run);
+  return branches.flatMap((branch) => {
+    const { request, mergedHeads = [] } = published?.get(branch) ?? {};
+    if (request?.state === 'merged') return `The request for ${branch} is merged.`;
+    const head = heads.get(branch);
+    return head === undefined || tips.has(head) || mergedHeads.includes(head)
+      ? []
+      : `${branch} has new commits on ${source.name}.`;
   });
 }
 
-/** Requests that exist get their new base first: one whose old base came to hold its branch would close as merged. */
-async function carryOut(moves: readonly Move[], forge: Forge): Promise<void> {
-  const update = async ({ existing, base, body, request }: Move): Promise<void> => {
-    if (existing !== undefined && request === 'update') await forge.update(existing, base, body);
-  };
-  const hasBase = ({ base }: Move): boolean => !moves.some(({ branch, seen }) => branch === base && seen === undefined);
-  for (const move of moves.filter(hasBase)) await update(move);
-  const pushes = moves.filter(({ needsPush }) => needsPush);
-  if (pushes.length > 0) await forge.push(pushes);
-  for (const move of moves) {
-    if (!hasBase(move)) await update(move);
-    const url = move.existing?.url ?? (await forge.open(move.branch, move.base, move.title, move.body));
-    say(`${move.branch}  ${oneLine(url)}`);
-  }
-}
-
-async function checkUnmoved(state: RunState, repository: Repository): Promise<void> {
-  const branches = await repository.branches();
-  const moved = stackOf(state).find(({ work }) => (branches.get(work.branch) ?? tipOf(work)) !== tipOf(work));
-  if (moved === undefined) return;
-  throw new PilotError(
-    `${moved.work.branch} is not as pilot left it.`,
-    'Run `pilot sync`, which adopts and gates your commits, then publish.',
-  );
-}
-
-function describeMove({ branch, base, title, seen, needsPush, request, existing }: Move): string[] {
-  const requests = {
-    open: `open a pull request into ${base}`,
-    update: `update #${existing?.number}, into ${base}`,
-    keep: `#${existing?.number} is current`,
-    closed: `#${existing?.number} was closed, and stays so`,
-  };
-  return [
-    branch,
-    needsPush ? (seen === undefined ? 'push' : 'replace') : 'no push',
-    requests[request],
-    oneLine(title, 70),
-  ];
-}
-
-/** With no terminal to ask on, typing the command is the answer. */
-async function agrees(): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question('Go ahead? [y/N] ').catch(orElse(''));
-  terminal.close();
-  return /^y/i.test(answer.trim());
-}
-
-function say(line: string): number {
-  process.stdout.write(`${line}\n`);
-  return 0;
+async function askForge(repository: Repository, state: RunState): ReturnType<typeof publishedOf> {
+  return publishedOf(state, (await connectRun(repository, state)).forge);
 }

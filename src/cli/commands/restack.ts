@@ -1,15 +1,50 @@
-import { allWork, needsPerson } from '../../core/state/queries.js';
+import { openAmendments } from '../../core/state/amendments.js';
+import { allWork, standingTasks, startedTask } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
+import type { Repository } from '../../git/repository.js';
 import { type RestackRequest, taskNamed } from '../../run/open/restack.js';
-import { REARRANGED, rearrange } from '../../run/rearrange.js';
+import { rearrange } from '../../run/rearrange.js';
+import { wasPublished } from '../../store/published.js';
 import { PilotError } from '../../support/errors.js';
+import { shellWord } from '../../support/text.js';
+import { say } from '../forge/connection.js';
+import { follow, hasStopped } from '../forge/following.js';
 import { findRun, thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
 import { describeEnd } from '../views/outcome.js';
 import { withProgress } from '../views/progress.js';
 
-export function sync(plan: string | undefined): Promise<number> {
-  return restack(plan, () => ({ followBase: true }), true);
+export async function sync(plan: string | undefined): Promise<number> {
+  const repository = await thisRepository();
+  const found = await findRun(repository, plan);
+  const state = await follow(repository, found);
+  await sayEnd(found.state, state, repository);
+  if (wasPublished(found.run) && state.stack.length > 0 && !isSame(found.state, state))
+    say('`pilot publish` updates the pull requests.');
+  return hasStopped(state) ? 2 : 0;
+}
+
+export function amend(id: string, plan: string | undefined, { note = '' }: { note?: string }): Promise<number> {
+  if (note.trim() === '')
+    throw new PilotError('An amendment needs a note.', `Say what to change: pilot amend ${shellWord(id)} -note="…"`);
+  const request = (state: RunState): RestackRequest => {
+    const { plan, work, dropped, joinedTo, parts } = taskNamed(id, state);
+    const task = parts.length > 0 && joinedTo !== null ? joinedTo : plan.id;
+    const isStanding = standingTasks(state).some((each) => each.plan.id === task);
+    if (!isStanding && joinedTo === null && !state.merged.includes(task)) {
+      const cure = dropped
+        ? `\`pilot redo ${shellWord(id)}\` brings it back.`
+        : 'Give its next agent your words with `pilot run -note=TEXT`.';
+      throw new PilotError(
+        `Task ${id} is ${dropped ? 'dropped' : work === null ? 'not started' : 'not finished'}, so there is nothing to amend.`,
+        cure,
+      );
+    }
+    // Typed again after a kill, it is the same wish.
+    const isAsked = openAmendments(startedTask(state, joinedTo ?? task).work).some((each) => each.note === note);
+    return isAsked ? {} : { amended: [{ task, note, sources: [] }] };
+  };
+  return restack(plan, request, false);
 }
 
 export function drop(id: string, plan: string | undefined): Promise<number> {
@@ -42,7 +77,14 @@ async function restack(
   const repository = await thisRepository();
   const { run, state: before } = await findRun(repository, plan);
   const state = await withProgress((progress) => rearrange(run, requestOf, replays, thisMachine(repository, progress)));
-  const isSame = JSON.stringify([before.tasks, before.base]) === JSON.stringify([state.tasks, state.base]);
-  process.stdout.write(`\n${isSame ? 'The stack is as it was.\n\n' : ''}${await describeEnd(state, repository)}\n`);
-  return replays && (needsPerson(state).length > 0 || (state.pause ?? REARRANGED) !== REARRANGED) ? 2 : 0;
+  await sayEnd(before, state, repository);
+  return replays && hasStopped(state) ? 2 : 0;
+}
+
+function isSame(before: RunState, state: RunState): boolean {
+  return JSON.stringify([before.tasks, before.base]) === JSON.stringify([state.tasks, state.base]);
+}
+
+async function sayEnd(before: RunState, state: RunState, repository: Repository): Promise<void> {
+  say(`\n${isSame(before, state) ? 'The stack is as it was.\n\n' : ''}${await describeEnd(state, repository)}`);
 }

@@ -29,15 +29,26 @@ export interface RunOptions {
   until?: string;
   jobs?: number;
   keepGoing?: boolean;
+  publish?: boolean;
+  issue?: string;
+  goal?: string;
 }
 
-export async function run(plan: string | undefined, options: RunOptions): Promise<number> {
+export async function run(typed: string | undefined, options: RunOptions): Promise<number> {
   // On a large machine V8 lets the heap grow fourfold between collections, which takes a long plan past 250 MB.
   setFlagsFromString('--heap-growing-percent=30');
   const repository = await thisRepository();
   const { root } = repository;
-  return runAndTell(repository, {
-    planPath: plan === undefined ? await latestPlan(repository) : inRepository(root, plan),
+  const deadline = options.until === undefined ? null : parseDeadline(options.until, Date.now());
+  const drafts = options.issue !== undefined || options.goal !== undefined;
+  // Most runs have no use for the forges' code.
+  const extras = drafts || options.publish ? await import('../run-extras.js') : null;
+  if (options.publish) await extras?.checkForge(repository, typed, options.config);
+  const plan = drafts ? await extras?.draftToRun(repository, { ...options, out: typed }) : typed;
+  if (plan === null) return 2;
+  const planPath = plan === undefined ? await latestPlan(repository) : inRepository(root, plan);
+  const code = await runAndTell(repository, {
+    planPath,
     configPath: options.config === undefined ? null : inRepository(root, options.config),
     script: options.script === undefined ? null : resolve(options.script),
     approve: options.approve ?? false,
@@ -46,8 +57,9 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
     restart: options.restart ?? false,
     note: options.note?.trim() || null,
     mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false },
-    deadline: options.until === undefined ? null : parseDeadline(options.until, Date.now()),
+    deadline,
   });
+  return options.publish && extras ? extras.publishAfter(await thisRepository(), planPath, code) : code;
 }
 
 /** A journal that is damaged further down still names its plan, and the flags may be the way on. */

@@ -9,6 +9,7 @@ export const agentStepSchema = z.enum([
   'rework',
   'review',
   'fix',
+  'amend',
   'replan',
   'final_review',
   'feedback',
@@ -222,14 +223,19 @@ export const handEditSchema = z.object({
 });
 export type HandEdit = z.infer<typeof handEditSchema>;
 
-/** Everything that `sync`, `redo` and `drop` change, as one event, so that a kill cannot leave half of it. */
+/** A change to a finished task. `sources` name the comments or the check on a forge that asked for it. */
+export const amendmentSchema = z.object({ task: z.string(), note: z.string(), sources: z.array(z.string()) });
+export type Amendment = z.infer<typeof amendmentSchema>;
+
+/** Everything that `sync`, `redo`, `amend` and `drop` change, as one event, so that a kill cannot leave half of it. */
 export const restackSchema = z.object({
   /** The base's new commit. */
   base: z.string().nullable(),
   merged: z.array(z.string()),
   dropped: z.array(z.string()),
   redone: z.array(z.object({ task: z.string(), note: z.string() })),
-  /** The person's own commits on a task's branch, and where that branch stands. */
+  amended: z.array(amendmentSchema).optional(),
+  /** People's own commits on a task's branch, here or on the remote, and where that branch stands. */
   adopted: z.array(z.object({ task: z.string(), commits: z.array(z.string()), tip: z.string() })),
 });
 export type Restack = z.infer<typeof restackSchema>;

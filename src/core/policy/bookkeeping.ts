@@ -1,6 +1,6 @@
 import type { Event } from '../format/events.js';
 import type { Stop } from '../format/records.js';
-import { topOfStack } from '../state/queries.js';
+import { branchOf, topOfStack } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import type { Action, Bookkeeping } from './actions.js';
 import { passedBy } from './independence.js';
@@ -28,7 +28,7 @@ export function eventsOf(action: Bookkeeping, state: RunState): Event[] {
   switch (action.kind) {
     case 'start': {
       const { task } = action;
-      const branch = `${state.name}-${task}`;
+      const branch = branchOf(state, task);
       const stuck = passedBy(task, state);
       const ahead = stuck.length === 0 ? {} : { aheadOf: stuck };
       return [{ type: 'task_started', task, branch, start: topOfStack(state), lane: freeLane(state), ...ahead }];

@@ -1,3 +1,5 @@
+import type { AgentStep } from '../format/records.js';
+import { openAmendments } from '../state/amendments.js';
 import { trackedFindings, withStatus } from '../state/finding-status.js';
 import { lastGate, lastOwnGate, needsEarlyReplay, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
 import type { Review, RunState, TaskWork } from '../state/state.js';
@@ -24,7 +26,7 @@ function afterMilestone(task: StartedTask, state: RunState): Action {
   if (needsEarlyReplay(task, state)) return { kind: 'replay', task: id };
   switch (work.milestone) {
     case 'started':
-      return nextAttempt(id, task.origin?.kind === 'mend' ? 'fix' : 'implement', implementerOf(work), state);
+      return nextAttempt(id, firstStep(task), implementerOf(work), state);
     case 'tree_taken':
       return joinAction(task, state) ?? { kind: 'gate', task: id };
     case 'gate_failed':
@@ -42,6 +44,12 @@ function afterMilestone(task: StartedTask, state: RunState): Action {
     case 'delivered':
       return { kind: 'deliver', task: id };
   }
+}
+
+/** A fresh try at an amendment starts from the finished work. */
+function firstStep({ origin, work }: StartedTask): AgentStep {
+  if (openAmendments(work).length > 0 && work.commits.length > 0) return 'amend';
+  return origin?.kind === 'mend' ? 'fix' : 'implement';
 }
 
 function answerOrAsk(task: string, review: Review, { mode }: RunState): Action {
@@ -67,6 +75,9 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const { work } = task;
   const { id } = task.plan;
   const { rules } = state.inputs;
+  const isOnTop = work.start.commit === topOfStack(state).commit && work.adopted.length === 0;
+  if (openAmendments(work).length > 0)
+    return isOnTop ? nextAttempt(id, 'amend', 'implementer', state) : { kind: 'replay', task: id };
   const last = work.reviews.at(-1);
   const count = work.reviews.length - work.countFrom.reviews;
   const next =
@@ -84,7 +95,7 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
     const wasPassedOver = count > 0 && last?.commit === tipOf(work);
     return wasPassedOver || count >= rules.maxReviews ? { kind: 'stop', stop: unruled(task, unsettled) } : review();
   }
-  if (work.start.commit !== topOfStack(state).commit || work.adopted.length > 0) return { kind: 'replay', task: id };
+  if (!isOnTop) return { kind: 'replay', task: id };
   const gate = lastGate(work);
   const needsFinalGate = rules.hasFinalCommands && isLastTask(state, task) && !(gate?.isFinal && gate.passed);
   return { kind: needsFinalGate ? 'gate_final' : 'finish', task: id };

@@ -1,11 +1,12 @@
 import type { Restack } from '../format/records.js';
+import { withAmendments } from './amendments.js';
 import { withLift } from './fold-task.js';
 import { dependentsOf } from './queries.js';
 import type { RunState, TaskState } from './state.js';
 
 /** Takes the lowest task that is affected off the stack, with all above it. They go back one by one, each through its gate. */
 export function foldRestack(state: RunState, restack: Restack, at: string): Partial<RunState> {
-  const { merged, dropped } = restack;
+  const { merged, dropped, amended = [] } = restack;
   const redone = restack.redone.map(({ task }) => task);
   const returning = state.tasks.flatMap(({ plan, dropped, parts }) =>
     (dropped || parts.length > 0) && redone.includes(plan.id) ? plan.id : [],
@@ -15,7 +16,7 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
     ...merged,
     ...dropped,
     ...redone,
-    ...restack.adopted.map(({ task }) => task),
+    ...[...restack.adopted, ...amended].map(({ task }) => task),
     ...returning.flatMap(needing),
   ]);
   const lowest = restack.base === null ? state.stack.findIndex((id) => affected.has(id)) : 0;
@@ -32,10 +33,18 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
 
   const change = (task: TaskState): TaskState => {
     const { id } = task.plan;
-    const { work } = task;
+    const work =
+      task.work &&
+      withAmendments(
+        task.work,
+        amended.filter((each) => each.task === id),
+      );
     if (dropped.includes(id)) return { ...task, dropped: 'by_command', work: work && withLift(work, []) };
-    const adoption = restack.adopted.find((each) => each.task === id);
-    const tips = adoption ? [...task.tips, adoption.tip] : task.tips;
+    const adoptions = restack.adopted.filter((each) => each.task === id);
+    const [tips, adopted] = [
+      [...task.tips, ...adoptions.map(({ tip }) => tip)],
+      adoptions.flatMap(({ commits }) => commits),
+    ];
     if (redone.includes(id))
       return {
         ...task,
@@ -50,11 +59,12 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
     if (merged.includes(id))
       return {
         ...task,
+        tips,
         work: { ...work, lane: null, isJoining: false, milestone: 'delivered', finishedAt: work.finishedAt ?? at },
       };
-    if (lifted.includes(id)) return { ...task, tips, isReopened: true, work: withLift(work, adoption?.commits ?? []) };
+    if (lifted.includes(id)) return { ...task, tips, isReopened: true, work: withLift(work, adopted) };
     const isBehind = work.isBehind || (work.finishedAt === null && (restack.base !== null || lifted.length > 0));
-    return { ...task, tips, work: { ...work, isBehind, adopted: [...work.adopted, ...(adoption?.commits ?? [])] } };
+    return { ...task, tips, work: { ...work, isBehind, adopted: [...work.adopted, ...adopted] } };
   };
   return {
     ...(restack.base === null ? {} : { base: { ...state.base, commit: restack.base }, baseGate: null }),

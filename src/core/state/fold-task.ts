@@ -1,5 +1,6 @@
 import type { AttemptEvent, Entry, TaskEvent as OwnEvent } from '../format/events.js';
 import type { GateResult, HandEdit, Pin, Stop } from '../format/records.js';
+import { withAmendmentsMade } from './amendments.js';
 import { amendLast, foldAttempts } from './fold-attempts.js';
 import { lastOwnGate, pinOf, tipOf, workResults } from './queries.js';
 import type { Mark, Milestone, TaskState, TaskWork } from './state.js';
@@ -78,6 +79,7 @@ function newWork({ branch, start, lane, aheadOf = [], at }: EntryOf<'task_starte
     isBehind: false,
     isJoining: false,
     adopted: [],
+    amendments: [],
     needsReview: false,
     isTickedInPlace: false,
     attempts: [],
@@ -127,10 +129,10 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
     case 'replayed':
       return afterReplay(work, entry);
     case 'committed': {
-      const { commits, fallBackTo, replay, conflicted, reviews } = work;
+      const { commits, fallBackTo, replay, conflicted, reviews, amendments } = work;
       return {
         ...afterCommit(work, entry.commits),
-        beforeCommit: { commits, fallBackTo, replay, conflicted, reviews },
+        beforeCommit: { commits, fallBackTo, replay, conflicted, reviews, amendments },
       };
     }
     case 'examined':
@@ -225,9 +227,11 @@ function withHandEdit(work: TaskWork, edit: HandEdit | undefined, isMend: boolea
   };
 }
 
-/** A replay that anyone had to mend is reviewed afresh. */
+/** An amendment, and a replay that anyone had to mend, are reviewed afresh. */
 function afterCommit(work: TaskWork, commits: string[]): Partial<TaskWork> {
   const isMended = work.replay !== null && work.replay.commits.at(-1) !== commits.at(-1);
+  const amendments = withAmendmentsMade(work, commits.length > 0);
+  const isAmended = commits.length > 0 && amendments.some((each, index) => each !== work.amendments[index]);
   const afresh = {
     needsReview: true,
     unapproved: false,
@@ -239,7 +243,8 @@ function afterCommit(work: TaskWork, commits: string[]): Partial<TaskWork> {
     reviews: commits.length === 0 ? withDeclined(work) : work.reviews,
     replay: null,
     conflicted: null,
-    ...(isMended ? afresh : {}),
+    amendments,
+    ...(isMended || isAmended ? afresh : {}),
     ...reach(work, 'committed'),
   };
 }

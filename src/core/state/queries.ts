@@ -103,6 +103,11 @@ export function stackOf(state: RunState): StartedTask[] {
   return state.stack.flatMap((id) => byId.get(id) ?? []);
 }
 
+/** The tasks on the stack, and those on their way back to it. */
+export function standingTasks(state: RunState): StartedTask[] {
+  return stackOf({ ...state, stack: [...state.stack, ...state.queue] });
+}
+
 /** The stack, after the tasks that have been merged. */
 export function finishedTasks(state: RunState): StartedTask[] {
   return stackOf({ ...state, stack: [...state.merged, ...state.stack] });
@@ -120,6 +125,11 @@ export function openCarried(state: RunState): StopRecord[] {
     const standing = work ? lastOwnGate(work)?.findings : undefined;
     return clearedAt === null && !dropped && findings.every(({ id }) => standing?.some((finding) => finding.id === id));
   });
+}
+
+/** The run's branch for a task, or for `all` or `archive`. They share what comes before that with the base's. */
+export function branchOf({ base }: RunState, suffix: string): string {
+  return base.branch.replace(/base$/, '') + suffix;
 }
 
 /** Where the next task starts. */
@@ -158,7 +168,7 @@ export function needsEarlyReplay(task: StartedTask, state: RunState): boolean {
 
 /** Something that it depends on has joined the stack above its start, as when the plan has gained a task before it. */
 function lacksDependency({ plan, work }: StartedTask, state: RunState): boolean {
-  const above = state.stack.slice(state.stack.findLastIndex((id) => `${state.name}-${id}` === work.start.branch) + 1);
+  const above = state.stack.slice(state.stack.findLastIndex((id) => branchOf(state, id) === work.start.branch) + 1);
   return above.length > 0 && plan.dependsOn.some((id) => above.includes(findTask(state, id)?.joinedTo ?? id));
 }
 
@@ -222,7 +232,8 @@ export function summaryOf(work: TaskWork): string {
     .slice(-1)
     .filter((summary) => summary !== '' && !whole.includes(summary));
   const own = [...whole, ...reworked.map((summary) => (whole.length === 0 ? summary : `In a rework: ${summary}`))];
-  return [...own, ...work.handEdits.map(describeHandEdit)].filter(Boolean).join(' ');
+  const amended = work.amendments.flatMap(({ outcome }) => (outcome?.hasChanged ? `Amended: ${outcome.said}` : []));
+  return [...own, ...new Set(amended), ...work.handEdits.map(describeHandEdit)].filter(Boolean).join(' ');
 }
 
 export function describeHandEdit({ paths, subjects, isMend }: TaskWork['handEdits'][number]): string {

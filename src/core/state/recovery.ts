@@ -92,7 +92,7 @@ function describeWait({ at, count, duration_ms, reason }: WaitSummary): string {
 export function rungsIn(work: TaskWork, { plan, parts }: TaskState): RungSummary[] {
   return work.rungs.map((rung, index) => {
     const next = work.rungs[index + 1];
-    const steps = rung.name === 'replan' ? ['replan'] : ['implement', 'rework'];
+    const steps = rung.name === 'replan' ? ['replan'] : ['implement', 'amend', 'rework'];
     const later = work.attempts.slice(rung.attempts, next?.attempts);
     const end = later.findIndex(({ step }) => !steps.includes(step));
     const own = end === -1 ? later : later.slice(0, end);

@@ -2,6 +2,7 @@ import type { QuotaReading, Spend } from '../format/attempts.js';
 import type { GateFinding } from '../format/findings.js';
 import type {
   AgentStep,
+  Amendment,
   Answer,
   AttemptOutcome,
   CommandRun,
@@ -181,7 +182,8 @@ export interface TaskWork extends AttemptHistory {
   isJoining: boolean;
   /** The person's commits, which the next replay takes along. */
   adopted: string[];
-  /** An agent has changed it in a replay. */
+  amendments: AmendmentRecord[];
+  /** An agent has changed it in a replay or an amendment. */
   needsReview: boolean;
   gates: Gate[];
   reviews: Review[];
@@ -197,6 +199,13 @@ export interface TaskWork extends AttemptHistory {
   isTickedInPlace: boolean;
   startedAt: string;
   finishedAt: string | null;
+}
+
+export interface AmendmentRecord extends Omit<Amendment, 'task'> {
+  /** How many attempts there had been when it was asked for. */
+  attempts: number;
+  /** Null until its work has passed the gate. */
+  outcome: { hasChanged: boolean; said: string } | null;
 }
 
 /** A moment in a task's work, by how many of each there had been. */

@@ -48,7 +48,7 @@ export async function begin(
   const mayRename = restart || earlier !== null || run.name !== planNameOf(planPath);
   const name = await freeName({ planPath, mayRename }, live, repository, claim);
   const source = config.baseBranch ?? (await repository.currentBranch());
-  const branch = `${name}-base`;
+  const branch = `${config.branchPrefix}${name}-base`;
   const commit = await repository.sendToHub(hub, source, `refs/heads/${branch}`, config.hub.upstream);
   // Only now, when nothing can refuse the new run any more.
   if (earlier !== null) {
@@ -117,7 +117,9 @@ async function freeName(
   for (let generation = 1; ; generation++) {
     const name = generation === 1 ? stem : `${stem}.${generation}`;
     if (journalsOf(foldersOf(repository, `${ARCHIVE}/${name}`)).length > 0) continue;
-    const taken = suffixes.map((suffix) => `${name}-${suffix}`).find((branch) => branches.has(branch));
+    const taken = suffixes
+      .map((suffix) => `${live.config.branchPrefix}${name}-${suffix}`)
+      .find((branch) => branches.has(branch));
     if (taken === undefined && (await claim(name))) return name;
     if (taken !== undefined && !mayRename) {
       throw new PilotError(

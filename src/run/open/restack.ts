@@ -1,17 +1,22 @@
 import type { Config } from '../../config/config.js';
 import type { Restack } from '../../core/format/records.js';
 import { droppedWith } from '../../core/policy/removals.js';
-import { isStarted, type StartedTask, stackOf, tipOf } from '../../core/state/queries.js';
 import type { RunState, TaskState } from '../../core/state/state.js';
-import { type Hub, PILOT_IDENTITY } from '../../git/hub.js';
-import { hasTaken, isAncestor } from '../../git/merge.js';
-import { orElse } from '../../support/debug.js';
+import type { Hub } from '../../git/hub.js';
+import { isAncestor, type Landing } from '../../git/merge.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import type { Machine } from '../context.js';
+import { adoptions, pushedTips } from './adoptions.js';
+import { mergedInto } from './merged.js';
 
-// Works out what `sync`, `redo` and `drop` change. The loop then replays the tasks that this takes off the stack.
+// Works out what `sync`, `redo`, `amend` and `drop` change. The loop then replays the tasks that this takes off the stack.
 
-export type RestackRequest = Partial<Pick<Restack, 'dropped' | 'redone'>> & { followBase?: boolean };
+export interface RestackRequest extends Partial<Pick<Restack, 'dropped' | 'redone' | 'amended'>> {
+  /** Also takes in what has been pushed to the stack's branches. */
+  followBase?: boolean;
+  /** The requests that the forge has merged, by branch. */
+  landed?: ReadonlyMap<string, Landing>;
+}
 
 interface Deps extends Pick<Machine, 'repository' | 'observer'> {
   state: RunState;
@@ -22,26 +27,33 @@ interface Deps extends Pick<Machine, 'repository' | 'observer'> {
 /** Null when it would change nothing. */
 export async function restackFor(request: RestackRequest, deps: Deps): Promise<Restack | null> {
   const { state } = deps;
-  const { redone = [] } = request;
+  const { redone = [], amended = [], landed = new Map() } = request;
   const dropped = droppedWith(
     request.dropped ?? [],
     redone.map(({ task }) => task),
     state,
   );
-  for (const id of [...dropped, ...redone.map(({ task }) => task)]) checkChangeable(id, state);
+  for (const id of [...dropped, ...[...redone, ...amended].map(({ task }) => task)]) checkChangeable(id, state);
   const newest = request.followBase ? await currentBase(deps) : state.base.commit;
   const base = newest === state.base.commit ? null : newest;
-  const adopted = await adoptions(deps);
-  const merged = base === null ? [] : await mergedInto(base, adopted, deps);
-  const isEmpty = base === null && adopted.length + dropped.length + redone.length === 0;
-  return isEmpty ? null : { base, merged, dropped, redone, adopted };
+  const pushed = request.followBase ? await pushedTips(landed, deps) : new Map();
+  const adopted = await adoptions(pushed, newest, deps);
+  const taken = base === null ? [] : await mergedInto(base, adopted, landed, deps);
+  const merged = taken.filter((id) => !amended.some(({ task }) => task === id));
+  const isEmpty = base === null && adopted.length + dropped.length + redone.length + amended.length === 0;
+  return isEmpty ? null : { base, merged, dropped, redone, adopted, ...(amended.length > 0 && { amended }) };
 }
 
 /** The tasks that the person's own base branch has taken. It asks no remote, and changes nothing. */
 export async function mergedHere(deps: Deps): Promise<string[]> {
   const { state, hub, config, repository } = deps;
   const source = config.baseBranch ?? state.base.source;
-  return mergedInto(await repository.sendCommits(hub, source, `refs/pilot/incoming/${state.name}/here`), [], deps);
+  return mergedInto(
+    await repository.sendCommits(hub, source, `refs/pilot/incoming/${state.name}/here`),
+    [],
+    new Map(),
+    deps,
+  );
 }
 
 export function taskNamed(id: string, { tasks }: RunState): TaskState {
@@ -88,58 +100,4 @@ async function currentBase({ state, hub, config, repository, observer }: Deps): 
   await repository.fillHub(hub, commit);
   await hub.setRef(`refs/pilot/bases/${state.name}/${commit.slice(0, 8)}`, commit);
   return commit;
-}
-
-/** What the person has put on delivered branches. An amended or rebased branch counts as one commit of its difference. */
-async function adoptions({ state, hub, repository }: Deps): Promise<Restack['adopted']> {
-  const branches = await repository.branches();
-  const adopted: Restack['adopted'] = [];
-  for (const { plan, work, tips } of standing(state)) {
-    const [ours, theirs] = [tips.at(-1), branches.get(work.branch)];
-    if (ours === undefined || theirs === undefined || tips.includes(theirs) || theirs === tipOf(work)) continue;
-    const tip = await repository.sendToHub(hub, work.branch, `refs/pilot/persons/${work.branch}/${theirs}`);
-    const added = (await hub.git.text(['rev-list', '--first-parent', '--reverse', tip, `^${ours}`]))
-      .split('\n')
-      .filter(Boolean);
-    const isOnTop = added[0] !== undefined && (await hub.resolve(`${added[0]}^`)) === ours;
-    const identity = await repository.identity().catch(orElse(PILOT_IDENTITY));
-    const commits = isOnTop
-      ? added
-      : [await hub.commit(`${tip}^{tree}`, ours, `Rework ${work.branch} by hand`, identity)];
-    await hub.setRef(`refs/pilot/persons/${work.branch}/adopted-${theirs}`, commits.at(-1) ?? tip);
-    adopted.push({ task: plan.id, commits, tip });
-  }
-  return adopted;
-}
-
-/** A task may have been merged alone, or in one squash with all below it. */
-async function mergedInto(base: string, adopted: Restack['adopted'], { state, hub }: Deps): Promise<string[]> {
-  const { commit: since, planPath } = state.base;
-  const messages = await hub.git.text(['log', '--format=%B', base, `^${since}`]);
-  const merged = new Set<string>();
-  for (const { plan, work, earlier, tips } of standing(state).reverse()) {
-    if (merged.has(plan.id) || tips.length === 0) continue;
-    const own = adopted.find(({ task }) => task === plan.id);
-    const tip = own?.tip ?? tips.at(-1) ?? tipOf(work);
-    const place = state.stack.indexOf(plan.id);
-    // Whoever merged it may have had to edit it, but the trailer stays.
-    const isNamed =
-      own === undefined &&
-      earlier.length === 0 &&
-      messages.split(/\s*\n\s*/).includes(`Pilot-Task: ${state.name} ${plan.id}`);
-    if (place > 0 && (await hasTaken(hub, base, since, [since, tip], planPath))) {
-      for (const id of state.stack.slice(0, place + 1)) merged.add(id);
-    } else if (
-      isNamed ||
-      (await hasTaken(hub, base, since, [work.start.commit, work.replay ? tip : (own?.tip ?? tipOf(work))], planPath))
-    ) {
-      merged.add(plan.id);
-    }
-  }
-  return [...state.stack, ...state.queue].filter((id) => merged.has(id));
-}
-
-/** The tasks on the stack, and those on their way back to it. */
-function standing(state: RunState): StartedTask[] {
-  return [...stackOf(state), ...state.tasks.filter(isStarted).filter(({ plan }) => state.queue.includes(plan.id))];
 }

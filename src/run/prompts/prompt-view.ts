@@ -1,6 +1,7 @@
 import type { Config, ProtectedArea, RoleConfig } from '../../config/config.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
+import { openAmendments } from '../../core/state/amendments.js';
 import { wasCutOff } from '../../core/state/attempts.js';
 import {
   describeHandEdit,
@@ -133,6 +134,10 @@ async function taskView(
     gate: gateView(work, logs),
     criteria: plan.criteria.map((text, index) => ({ number: index + 1, text: oneLine(text, CRITERION_SHOWN) })),
     earlierNotes: work.notes,
+    amendments: openAmendments(work).map(({ note }) => note),
+    amended: work.amendments.flatMap(({ note, outcome }) =>
+      outcome?.hasChanged === false || (outcome === null && step === 'amend') ? [] : note,
+    ),
     tries: step === 'review' ? [] : triesView(work, logs),
     holdsWork: work.fallBackTo.pin !== null,
     decisions:

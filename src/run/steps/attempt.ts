@@ -39,7 +39,7 @@ export interface Attempted<Result> extends Pick<AgentCallResult, 'spend' | 'tool
   commit: string;
 }
 
-const WRITING_STEPS = ['implement', 'rework', 'fix'];
+const WRITING_STEPS = ['implement', 'rework', 'fix', 'amend'];
 
 /** One agent call, from an empty sandbox to a result that fits `schema`. `scripted` is what a silent script returns. */
 export async function attempt<Result extends WorkResult>(
@@ -70,7 +70,7 @@ export async function attempt<Result extends WorkResult>(
     ...opened,
     role,
     credential: credentialOf(role, spec, { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) }, context),
-    effort: step === 'rework' || step === 'fix' ? role.fixEffort : role.effort,
+    effort: ['rework', 'fix', 'amend'].includes(step) ? role.fixEffort : role.effort,
     prompt: hasHeardPrompt(spec, state) ? renderPrompt('resume', {}, view).prompt : prompts.prompt,
     systemPrompt: prompts.systemPrompt,
     allowsExtraUsage: config.usage.extraUsage,

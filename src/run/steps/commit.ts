@@ -31,16 +31,13 @@ export async function draftCommits(task: string, context: Context): Promise<stri
   const { replay } = work;
   if (isAsCommitted(work)) return [];
   const isAsReplayed = replay !== null && replay.commits.at(-1) === pinOf(work).commit;
-  const commits = isAsReplayed
-    ? replay.commits
-    : [
-        await hub.commit(
-          pinOf(work).tree,
-          tipOf(work),
-          replay?.message || (await messageFor(started, context)),
-          identity,
-        ),
-      ];
+  // People's own commits stay as they are, and what had to be mended goes on top.
+  const kept = replay !== null && (isAsReplayed || work.handEdits.some(({ isMend }) => !isMend)) ? replay.commits : [];
+  const message = async (): Promise<string> => (kept.length === 0 && replay?.message) || messageFor(started, context);
+  const own = isAsReplayed
+    ? []
+    : [await hub.commit(pinOf(work).tree, kept.at(-1) ?? tipOf(work), await message(), identity)];
+  const commits = [...kept, ...own];
   const tip = commits.at(-1) ?? '';
   await hub.setRef(`refs/pilot/commits/${work.branch}/${tip.slice(0, 8)}`, tip);
   return commits;
@@ -54,14 +51,15 @@ async function messageFor({ plan, work }: StartedTask, context: Context): Promis
     .findLast((message) => message !== '');
   const leaks = given !== undefined && (await holdsSecret(given, secretsOf(context)));
   if (leaks) context.observer.warn("The agent's commit message holds a secret, so pilot writes its own.");
-  const fallback = work.commits.length === 0 ? plan.title : `Address the review of ${plan.title}`;
+  const fallback =
+    work.commits.length === 0 && work.replay === null ? plan.title : `Address the review of ${plan.title}`;
   const trailers = [`Pilot-Task: ${name} ${plan.id}`, ...(script === null ? [] : ['Pilot-Model: scripted'])];
   const message = await inConvention(
     context.hub,
     base.commit,
     given === undefined || leaks ? oneLine(fallback, 200) : given,
   );
-  const mends = work.handEdits.filter(({ attempts: before }) => before >= work.attempts.length - attempts.length);
+  const mends = work.handEdits.filter((edit) => edit.isMend && edit.attempts >= work.attempts.length - attempts.length);
   // git reads trailers only in the last paragraph, so the agent's must share it with pilot's.
   const [, body = message, own] = ENDING_IN_TRAILERS.exec(message) ?? [];
   const last = [own ?? [], trailers].flat().join('\n');

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Event } from '../../core/format/events.js';
-import { topOfStack } from '../../core/state/queries.js';
+import { branchOf, topOfStack } from '../../core/state/queries.js';
 import { Clone } from '../../gate/clone.js';
 import { PILOT_IDENTITY } from '../../git/hub.js';
 import type { OpenSpecAnswer } from '../../sandbox/openspec-cli.js';
@@ -36,7 +36,7 @@ export async function archiveSpec(context: Context): Promise<Event[]> {
   const { tree, problems } = await withOpenSpec('archive', ['--yes'], context);
   if (tree === null) return refused(problems);
 
-  const name = `${state.name}-archive`;
+  const name = branchOf(state, 'archive');
   const existing = (await repository.branches()).get(name);
   const message = `Archive the OpenSpec change ${state.name}\n\nPilot-Task: ${state.name} archive`;
   const isDone = existing !== undefined && (await hub.resolve(`${existing}^{tree}`)) === tree;

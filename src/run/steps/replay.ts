@@ -20,8 +20,9 @@ export async function replay(task: string, context: Context): Promise<Event[]> {
   // The plan in each commit is the new start's, with this task's tick.
   const ticked = (tree: string): Promise<string> => withPlan(task, tree, 'ticked', context, { start: start.commit });
 
-  const commits = isEarly ? [] : await oneByOne([...work.commits, ...work.adopted], start.commit, ticked, context);
-  const theirs: Range[] = work.adopted.slice(-1).map((last) => [`${work.adopted[0]}^`, last]);
+  const originals = [...work.commits, ...work.adopted];
+  const commits = isEarly ? [] : await oneByOne(originals, start.commit, ticked, context);
+  const theirs: Range[] = work.adopted.map((each) => [`${each}^`, each]);
   const { commit, conflicts } =
     commits.length > 0
       ? { commit: commits.at(-1) ?? '', conflicts: [] }
@@ -34,11 +35,10 @@ export async function replay(task: string, context: Context): Promise<Event[]> {
   const pin = { ...(isEarly ? work.pin : {}), commit, tree: await hub.treeOf(commit) };
   await hub.setRef(`refs/pilot/pins/${work.branch}/replay-${pin.commit.slice(0, 8)}`, pin.commit);
   const [first] = work.commits;
-  const message =
-    first === undefined
-      ? (work.replay?.message ?? '')
-      : (await hub.git.text(['log', '-1', '--format=%B', first])).trim();
-  const byHand = theirs[0] && (await handEditOf(started, theirs[0], work.adopted, context));
+  const message = first === undefined ? (work.replay?.message ?? '') : await messageOfAll(first, originals, context);
+  const withTheirs = async (): Promise<string> =>
+    (await allAtOnce(theirs, tipOf(work), async (tree) => tree, context)).commit;
+  const byHand = theirs[0] && (await handEditOf(started, [tipOf(work), await withTheirs()], work.adopted, context));
   // Conflicts that an earlier replay left are still in the files.
   const open = [...new Set([...(isEarly ? (work.replay?.conflicts ?? []) : []), ...conflicts])];
   const lane = work.lane ?? freeLane(context.state());
@@ -53,6 +53,16 @@ export async function replay(task: string, context: Context): Promise<Event[]> {
     byHand,
   });
   return [];
+}
+
+/** For the one commit that stands for several after a conflict. It names the others who wrote them. */
+async function messageOfAll(first: string, all: readonly string[], { hub, identity }: Context): Promise<string> {
+  const message = (await hub.git.text(['log', '-1', '--format=%B', first])).trim();
+  const authors = (await hub.git.text(['log', '--no-walk=unsorted', '--format=%an <%ae>', ...all])).split('\n');
+  const trailers = [...new Set(authors)]
+    .filter((author) => !author.endsWith(`<${identity.email}>`))
+    .map((author) => `Co-authored-by: ${author}`);
+  return [message, ...trailers.filter((line) => !message.includes(line))].join('\n');
 }
 
 /** Each commit keeps its author and message. Empty when one of them conflicts, or none changes anything. */

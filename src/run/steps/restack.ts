@@ -1,5 +1,5 @@
 import type { Event } from '../../core/format/events.js';
-import { dependentsOf } from '../../core/state/queries.js';
+import { branchOf, dependentsOf } from '../../core/state/queries.js';
 import type { Context } from '../context.js';
 import { type RestackRequest, restackFor } from '../open/restack.js';
 import { wayBack } from './deliver.js';
@@ -25,7 +25,7 @@ export async function restack(request: RestackRequest, deps: RestackDeps): Promi
   const givenUp = [...change.dropped, ...change.redone.map(({ task }) => task)];
   const branches = await repository.branches();
   const ways: string[] = [];
-  for (const branch of givenUp.map((id) => `${before.name}-${id}`)) {
+  for (const branch of givenUp.map((id) => branchOf(before, id))) {
     const commit = branches.get(branch);
     if (commit !== undefined) ways.push(wayBack(branch, await repository.keepTip({ branch, commit })));
   }

@@ -11,7 +11,7 @@ import { commandRunner, nextLog } from '../deps.js';
 import { pinTree } from '../workspace/pins.js';
 import { type Attempted, attempt, finished } from './attempt.js';
 
-/** `implement`, `rework` and `fix`: an agent changes files, and pilot takes them however the attempt ended. */
+/** `implement`, `rework`, `fix` and `amend`: an agent changes files, and pilot takes them however the attempt ended. */
 export async function work(spec: AttemptSpec<string>, context: Context): Promise<Event[]> {
   const { task } = spec;
   const attempted = await attempt(spec, workResultSchema, defaultWorkResult(), context);

@@ -1,7 +1,7 @@
 import type { RoleConfig } from '../../config/config.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
 import { describeEnding } from '../../core/state/command-results.js';
-import { type StartedTask, startedTask, topOfStack } from '../../core/state/queries.js';
+import { branchOf, type StartedTask, startedTask, topOfStack } from '../../core/state/queries.js';
 import type { RunState, TaskWork } from '../../core/state/state.js';
 import { type Checkout, Clone } from '../../gate/clone.js';
 import { runSetup, setupFor } from '../../gate/setup.js';
@@ -56,7 +56,7 @@ export function warmForReview({ plan, work }: StartedTask, commit: string, role:
 /** Likewise the implementer's, for the task that should start from `commit`. Its own tree is pinned by then. */
 export function warmForNext(next: string, commit: string, context: Context): void {
   const state = context.state();
-  const branch = `${state.name}-${next}`;
+  const branch = branchOf(state, next);
   const moment = { branch, round: 0, attempts: [], commits: [commit], start: state.base };
   const role = roleNamed('implementer', context.config);
   warm(role, { commit, branch, checkoutKey: checkoutKeyOf(next, moment, role.name, state) }, null, context);
