@@ -169,7 +169,8 @@ export type AgentEvent =
   | { type: 'said'; text: string }
   | { type: 'tool_started'; id: string; tool: string; detail: string }
   | { type: 'tool_finished'; id: string; output: string; failed: boolean }
-  | { type: 'notice'; text: string }
+  /** A warning is about something that the role will lack all night. */
+  | { type: 'notice'; text: string; isWarning?: boolean }
   | { type: 'quota'; readings: QuotaReading[] }
   | { type: 'spend'; spend: Spend }
   /** A piece of a reply has arrived. */

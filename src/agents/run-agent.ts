@@ -11,6 +11,7 @@ import { resetAgentHome } from './agent-home.js';
 import type { Credential } from './credentials.js';
 import { NOTHING_ASIDE, setAside } from './set-aside.js';
 import { callsSkill } from './skill-calls.js';
+import type { Files } from './stdin-files.js';
 import { type CliCommand, type CliExit, type WatchedCall, watchCli } from './watch-cli.js';
 
 export interface AgentCall extends WatchedCall {
@@ -58,10 +59,10 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
     retryAt = reply.retryAt;
     replies.emit('reply', reply);
   });
-  const { abilities, grants } = equip(role, attempt.resources, sandbox);
+  const { grants, ...equipped } = equip(role, attempt.resources, sandbox);
   const diagnostics = adapter.diagnostics(role.model);
   const aside = adapter.readsClone ? await setAside(sandbox, (await attempt.judges?.()) ?? []) : NOTHING_ASIDE;
-  const command = await prepareCommand({ ...attempt, prompt: aside.notice + attempt.prompt }, access, abilities);
+  const command = await prepareCommand({ ...attempt, prompt: aside.notice + attempt.prompt }, access, equipped);
   const { env } = command;
   signal.throwIfAborted();
   const web = role.web && adapter.vendorsWebPaths === undefined ? [{ hosts: [THE_WEB] }] : [];
@@ -108,7 +109,11 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
 }
 
 /** Resets the CLI's home, and gives the command that runs the CLI there. */
-async function prepareCommand(attempt: AgentCall, access: ModelAccess, abilities: Abilities): Promise<CliCommand> {
+async function prepareCommand(
+  attempt: AgentCall,
+  access: ModelAccess,
+  { abilities, files }: { abilities: Abilities; files: Files },
+): Promise<CliCommand> {
   const { sandbox, conversation, signal } = attempt;
   const adapter = adapters[attempt.role.tool];
   const launchWith = (prompt: string): Launch =>
@@ -123,7 +128,12 @@ async function prepareCommand(attempt: AgentCall, access: ModelAccess, abilities
       stepLimit: attempt.limits.step,
     });
   const launch = launchWith(attempt.prompt);
-  const homeEnv = await resetAgentHome(sandbox, adapter.home, launch.home, attempt.topic);
+  const homeEnv = await resetAgentHome(
+    sandbox,
+    adapter.home,
+    { ...launch.home, files: { ...launch.home?.files, ...files } },
+    attempt.topic,
+  );
   const env = { ...attempt.env, ...launch.env, ...homeEnv };
   const stored = conversation === null ? null : { sandbox, env, conversation, signal: whileReading(signal) };
   const opening = (stored && (await adapter.restate?.(attempt.systemPrompt, stored))) ?? '';

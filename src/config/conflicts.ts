@@ -1,8 +1,9 @@
+import { either } from '../support/text.js';
 import { type KeyProblem, nearest } from './issues.js';
 import type { KeyPath } from './key-lines.js';
 import { mcpConflicts } from './mcp-conflicts.js';
 import { authOf, settingConflicts } from './role-conflicts.js';
-import { either, isTool, PINNED_TOOLS, TOOLS } from './tools.js';
+import { isTool, PINNED_TOOLS, TOOLS } from './tools.js';
 import { asList, asTable, type Table } from './unchecked.js';
 
 const AREA_RULES = ['paths', 'patterns', 'go_funcs_calling', 'go_import_prefix'];

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
+import { either } from '../support/text.js';
 import type { KeyPath } from './key-lines.js';
 import { asTable } from './unchecked.js';
 
@@ -104,15 +105,13 @@ function exampleAt(outline: Outline, path: KeyPath): string {
 }
 
 function isWrongType(issue: Issue): boolean {
+  if (issue.code === 'invalid_union')
+    return issue.path.length === 0 && issue.errors.every((form) => form.some(isWrongType));
   return issue.path.length === 0 && (issue.code === 'invalid_type' || issue.code === 'invalid_value');
 }
 
 function measure(origin: string): string {
   return origin === 'number' || origin === 'int' ? 'a number' : 'a value with a length';
-}
-
-function either(choices: string[]): string {
-  return new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices);
 }
 
 export function outlineOf(schema: z.ZodType): Outline {

@@ -1,3 +1,5 @@
+import { either } from '../support/text.js';
+
 // Every agent CLI that pilot can drive. How each is driven is in its adapter, under agents/, and how it is fetched in
 // sandbox/packages.ts.
 
@@ -89,10 +91,6 @@ export function isTool(name: unknown): name is Tool {
 /** For a message, such as "claude, codex or gemini". */
 export function toolsThat(fits: (tool: ToolDescriptor) => boolean): string {
   return either(TOOL_NAMES.filter((name) => fits(TOOLS[name])));
-}
-
-export function either(words: readonly string[]): string {
-  return new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(words);
 }
 
 /** A server of the person's own gets no key unless the role says so. */

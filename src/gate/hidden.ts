@@ -1,8 +1,9 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { basename, join, relative, resolve, sep } from 'node:path';
+import { basename, extname, join, parse, relative, resolve, sep } from 'node:path';
 import type { CommandRun } from '../core/format/records.js';
 import { hasFailed } from '../core/state/command-results.js';
 import type { Overlay } from '../git/hub.js';
+import { orElse } from '../support/debug.js';
 import { PilotError } from '../support/errors.js';
 import { labelOf } from './commands.js';
 import { runOnMixed } from './exam/mixed.js';
@@ -34,7 +35,10 @@ export async function readHidden(
         from.replace(/^~(?=\/|$)/, () => home),
       ),
     ).catch(() => {
-      throw new PilotError(`gate.hidden names ${from}, and there is nothing there.`, 'Correct the path, or remove it.');
+      throw new PilotError(
+        `gate.hidden names ${from}, and there is nothing there.`,
+        'Name a file or a folder, without wildcards, from the top of the repository.',
+      );
     });
     const inside = relative(await realpath(root), path);
     if (inside !== '..' && !inside.startsWith(`..${sep}`))
@@ -50,7 +54,7 @@ export async function readHidden(
       if (files.reduce((sum, { content }) => sum + content.length, info.size) > MAX_BYTES)
         throw new PilotError('The files of gate.hidden come to over 40 MB.', 'Name only the folder of the tests.');
       files.push({
-        path: isFolder ? join(to ?? '', name) : (to ?? basename(path)),
+        path: isFolder ? join(to ?? '', name) : await placeOf(path, to, root),
         content: await readFile(join(path, name)),
       });
     }
@@ -58,6 +62,13 @@ export async function readHidden(
       throw new PilotError(`gate.hidden names ${from}, which holds no file.`, 'Correct the path, or remove it.');
   }
   return files;
+}
+
+/** As with `cp`, a file goes into a folder that is there. In that folder's place it would take the project's own tests out. */
+async function placeOf(file: string, to: string | null, root: string): Promise<string> {
+  const isFolder =
+    to === null || (await stat(join(root, to)).then((info) => info.isDirectory(), orElse(extname(to) === '')));
+  return isFolder ? join(to ?? '', basename(file)) : to;
 }
 
 /**
@@ -78,6 +89,7 @@ export async function runHidden(files: readonly HiddenFile[], isLast: boolean, d
   const failing = commands.filter((command) => runs.some((run) => run.command === labelOf(command) && hasFailed(run)));
   const atStart = isLast || failing.length === 0 ? [] : await runOn(deps.before, failing);
   const text = files.map(({ content }) => content.toString()).join('\n');
+  const isIdle = !runs.some(hasFailed) && (await ranNone(runs, text, deps));
   return runs.map((run) => {
     const start = atStart.find(({ command }) => command === run.command);
     const ledger = run.ledgers.at(-1) ?? [];
@@ -89,7 +101,12 @@ export async function runHidden(files: readonly HiddenFile[], isLast: boolean, d
       .map(ownNameOf)
       .map((name) => (text.includes(name) ? name : name.replace(/[[(/].*/, '')))
       .filter((name) => isNameIn(name, text));
-    const names = [...new Set(named)].slice(0, NAMES_SHOWN);
+    // A runner reports a file that it cannot load as a test of that file's name.
+    const unloaded = files
+      .map(({ path }) => path)
+      .filter((path) => failed.some(({ name }) => name.endsWith(path) || name.split('.').at(-1) === parse(path).name))
+      .map((path) => `${path}, as a whole: it may need a name that the code lacks`);
+    const names = [...new Set([...named, ...unloaded])].slice(0, NAMES_SHOWN);
     const output = !hasFailed(run)
       ? ''
       : names.length > 0
@@ -101,9 +118,22 @@ export async function runHidden(files: readonly HiddenFile[], isLast: boolean, d
       failures: undefined,
       output,
       isHidden: true,
+      ...(isIdle && { isIdle }),
       excused: run.excused || isDeferred,
     };
   });
+}
+
+/** Whether the ledgers show only the tests that run without the hidden files. */
+async function ranNone(
+  runs: readonly RecordedRun[],
+  text: string,
+  { hub, ledgers, after }: ExamDeps,
+): Promise<boolean> {
+  const tree = await hub.treeOf(after);
+  const own = (await Promise.all(runs.map(({ command }) => ledgers.read(tree, command)))).flatMap((each) => each ?? []);
+  const ran = runs.flatMap((run) => run.ledgers.at(-1) ?? []);
+  return own.length > 0 && without(ran, own).length === 0 && !ran.some((test) => isNameIn(ownNameOf(test), text));
 }
 
 /** As the first argument of a call, or after a keyword that defines a function. */

@@ -41,6 +41,8 @@ export const DOUBT_TITLES = {
   stop: 'Earlier stops',
 };
 
+export const NO_HIDDEN_TEST =
+  'No hidden test ran, so they show nothing. Put them where your runner looks, with `to` in gate.hidden.';
 const NO_LEDGER = 'No command told which tests it ran, so pilot could not see whether one stopped running.';
 
 /** A reason to look twice at the night's work. */
@@ -131,6 +133,7 @@ function aboutCommands({ work }: StartedTask): Doubt[] {
     ...(commands.some(({ tests }) => tests === 0) && !commands.some(({ tests }) => tests)
       ? [doubt('no_ledger', NO_LEDGER)]
       : []),
+    ...(commands.some(({ isIdle }) => isIdle) ? [doubt('evidence', NO_HIDDEN_TEST)] : []),
     ...[...flaky].map((command) => doubt('flaky', `\`${command}\` failed, then passed when run again.`)),
     ...(unverified.length === 0 ? [] : [doubt('unverified', 'These changes are unverified:', unverified)]),
   ];

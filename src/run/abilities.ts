@@ -1,25 +1,47 @@
 import type { Resources } from '../agents/abilities/abilities.js';
 import { hasSkills } from '../agents/abilities/abilities.js';
 import { type Library, libraryIn, SKILL_FOLDERS, SUBAGENT_FOLDERS } from '../agents/abilities/library.js';
+import { brokenServers } from '../agents/abilities/probe.js';
 import type { Config, RoleConfig } from '../config/config.js';
 import { isSubscription, TOOLS } from '../config/tools.js';
 import { readFolders } from '../git/folders.js';
 import type { Hub } from '../git/hub.js';
 import { oneLine } from '../support/text.js';
 import type { Context, Observer } from './context.js';
+import type { SandboxWithBroker } from './workspace/sandboxes.js';
 
 /** They are copied into the sandbox for each attempt. */
 const LIBRARY_MEGABYTES = 20;
 
-const libraries = new WeakMap<Hub, { commit: string; library: Promise<Library> }>();
+/** What has been read and said in this run, for which the hub stands. */
+const runs = new WeakMap<Hub, { libraries: Map<string, Promise<Library>>; said: Set<string> }>();
 
-/** The skills and subagents are those of the run's base, so no agent can change them for itself or for another. */
-export async function resourcesOf({ hub, servers, config, observer, state }: Context): Promise<Resources> {
-  const { commit } = state().base;
-  const known = libraries.get(hub);
-  const library = known?.commit === commit ? known.library : readLibrary(hub, commit, config, observer);
-  libraries.set(hub, { commit, library });
-  return { ...(await library), servers };
+function memoryOf(hub: Hub): NonNullable<ReturnType<typeof runs.get>> {
+  const memory = runs.get(hub) ?? { libraries: new Map(), said: new Set() };
+  runs.set(hub, memory);
+  return memory;
+}
+
+/**
+ * The skills and subagents are those of the run's base, so no agent can change them for itself or for another. A role goes
+ * without a server that does not answer, which most CLIs would pass over in silence.
+ */
+export async function resourcesOf(role: RoleConfig, opened: SandboxWithBroker, context: Context): Promise<Resources> {
+  const { hub, servers, config, observer } = context;
+  const { libraries } = memoryOf(hub);
+  const { commit } = context.state().base;
+  const library = libraries.get(commit) ?? readLibrary(hub, commit, config, observer);
+  libraries.set(commit, library);
+  const broken = await brokenServers(role, servers, opened);
+  for (const { name, problem } of broken)
+    warnOnce(`${role.name} works without the MCP server ${name}, which ${problem}`, context);
+  return { ...(await library), servers, broken: broken.map(({ name }) => name) };
+}
+
+export function warnOnce(message: string, { hub, observer }: Context): void {
+  const { said } = memoryOf(hub);
+  if (!said.has(message)) observer.warn(message);
+  said.add(message);
 }
 
 async function readLibrary(hub: Hub, commit: string, config: Config, observer: Observer): Promise<Library> {
@@ -30,7 +52,9 @@ async function readLibrary(hub: Hub, commit: string, config: Config, observer: O
   if (leftOut.length > 0)
     observer.warn(`Skills may come to ${LIBRARY_MEGABYTES} MB, so agents do not get ${listed(leftOut)}.`);
   if (unread.length > 0)
-    observer.warn(`A subagent needs a description and instructions, so agents do not get ${listed(unread)}.`);
+    observer.warn(
+      `A subagent's file must parse, and hold a description and instructions, so agents do not get ${listed(unread)}.`,
+    );
   const found = { skills: hasSkills(library), subagents: library.subagents.length > 0 };
   for (const role of Object.values(config.roles).filter(({ name, signIn }) => name === signIn)) {
     const lacking = (['skills', 'subagents'] as const).filter(
@@ -54,11 +78,11 @@ export function shortfallsOf(roles: readonly RoleConfig[], { limits }: Config): 
     ...about(
       roles.filter(({ tool }) => limits.budgetUsd !== null && !TOOLS[tool].reportsPrice),
       (tools, names) =>
-        `${tools} reports no price, so limits.budget_usd leaves out ${names}. pilot counts its tokens instead.`,
+        `${tools} ${tools.includes(' ') ? 'report' : 'reports'} no price, so limits.budget_usd leaves out ${names}. pilot counts its tokens instead.`,
     ),
     ...about(
       roles.filter(({ tool, auth }) => isSubscription(auth) && !TOOLS[tool].reportsQuota),
-      (tools, names) => `${tools} reports no quota, so the caps in [usage] do not hold back ${names}.`,
+      (tools, names) => `No quota is reported by ${tools}, so the caps in [usage] do not hold back ${names}.`,
     ),
   ];
 }

@@ -51,3 +51,8 @@ export function localTime(time: number | string): string {
 export function withCommas(whole: number): string {
   return String(whole).replace(/\B(?=(\d{3})+$)/g, ',');
 }
+
+/** Such as "a, b or c". */
+export function either(choices: string[]): string {
+  return [choices.slice(0, -1).join(', '), choices.at(-1)].filter(Boolean).join(' or ');
+}

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { PINNED_TOOLS } from '../../src/config/tools.js';
+import { webServer } from '../sandbox/broker/servers.js';
 import { describeWithBrowser } from '../support/browser.js';
 import { exits, project, TWO_TASKS } from '../support/project.js';
 import { describeWithEngine } from '../support/sandboxes.js';
@@ -23,6 +24,7 @@ describeWithEngine('a night with a rework, a fix, an outage and a kill, in Docke
 
 describeWithBrowser('a role with a browser', () => {
   it('clicks in an application, and its screenshot is in the report', () => clicksThroughAnApplication('host'));
+  itInSoak.each(PINNED_TOOLS.slice(1))('does so on %s too', (tool) => clicksThroughAnApplication('host', {}, tool));
 });
 
 describe("the repository's skills", () => {
@@ -69,4 +71,33 @@ describe("the repository's skills", () => {
       /expects (its use to show the model "Approve|the agent to have the skill extra)/,
     );
   });
+});
+
+it('says which MCP servers do not start, in doctor and in a run that goes on without them', async () => {
+  const { url } = await webServer((_, response) => response.writeHead(401).end('Bad key'));
+  const server = `${import.meta.dirname}/../agents/mcp-server.mjs`;
+  const mcp = {
+    good: {
+      command: ['sh', '-c', `test "$PASSWORD" = 'a$HOME\${X}' && exec node ${server} stdio`],
+      env: { PASSWORD: `a$HOME\${X}` },
+    },
+    dies: { command: ['sh', '-c', 'echo No database >&2; exit 3'] },
+    locked: { url },
+  };
+  const shop = project({
+    config: { mcp, roles: { implementer: { tool: 'claude', mcp: Object.keys(mcp) }, reviewer: { tool: 'codex' } } },
+    turns: [
+      {
+        step: 'implement',
+        shell: 'touch done',
+        use: [{ mcp: 'good', tool: 'stock', input: { item: 'pen' }, expect: '41 pens' }],
+      },
+    ],
+  });
+  for (const output of [await exits(1, shop.pilot('doctor')), await exits(0, shop.run())]) {
+    expect(output).toMatch(
+      /dies(, which)? exited with code 3. No database.*locked(, which)? could not be used. Status 401: Bad key/s,
+    );
+    expect(output).not.toContain('server good');
+  }
 });

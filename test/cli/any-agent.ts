@@ -54,11 +54,11 @@ const APPLICATION = `require('node:http').createServer((_, response) => {
   response.end('<h1>Tea shop</h1><button onclick="cart.textContent = 20 + 21 + \\' cups\\'">Buy</button><p id="cart">Empty</p>');
 }).listen(Number(process.argv[2]), '127.0.0.1');`;
 
-export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env = {}) {
+export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env = {}, tool = 'claude') {
   const port = 20_000 + (process.pid % 10_000);
-  const browser = (tool: string, input: object, expected?: string) => ({
+  const browser = (name: string, input: object, expected?: string) => ({
     mcp: 'browser',
-    tool: `browser_${tool}`,
+    tool: `browser_${name}`,
     input,
     expect: expected,
   });
@@ -66,8 +66,8 @@ export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env
   const shop = project({
     runtime,
     env,
-    files: { 'server.js': APPLICATION, '.gitignore': '*.png\n' },
-    config: { roles: { implementer: { tool: 'claude', browser: true }, reviewer: { tool: 'codex' } } },
+    files: { 'server.js': APPLICATION, '.gitignore': 'fake.png\nhuge.png\n' },
+    config: { roles: { implementer: { tool, browser: true }, reviewer: { tool: 'codex' } } },
     turns: [
       {
         step: 'implement',

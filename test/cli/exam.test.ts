@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { exits, type Project, planOf, project, type Scene, stepsOf } from '../support/project.js';
@@ -124,4 +125,17 @@ itInSoak("lets hidden tests wait for the plan's last task, which must pass them"
     '1-2 false',
     '1-2 true',
   ]);
+});
+
+it('says so when no hidden test ran, and names a hidden file that does not load', async () => {
+  const shop = withHidden({});
+  const hide = (files: Record<string, string>) => writeFiles(join(shop.dir, 'acceptance'), files);
+  rmSync(join(shop.dir, 'acceptance/hidden.test.js'));
+  hide({ 'unfound.js': HIDDEN });
+  expect(await exits(0, shop.run())).toContain('No hidden test ran');
+  expect(shop.read('docs/private/plans/files/plan/report-1.html')).toContain('No hidden test ran');
+
+  hide({ 'tax.test.js': `require('./tax');\n${HIDDEN}` });
+  await exits(2, shop.run('-restart'));
+  expect(JSON.stringify((await shop.status()).stops)).toContain('tax.test.js, as a whole');
 });

@@ -16,6 +16,7 @@ it.each([
   ['~/kept/test', 'spec', 'spec/b.js'],
   ['../kept/test/b.js', null, 'b.js'],
   ['../kept/test/b.js', 'test/hidden.js', 'test/hidden.js'],
+  ['../kept/test/b.js', 'test', 'test/b.js'],
 ])('lays %s, to %s, at %s', async (from, to, path) => {
   expect((await read(from, to)).map((file) => file.path)).toEqual([path]);
 });

@@ -4,7 +4,7 @@ import type { Grant } from '../../sandbox/broker/broker.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import type { Files } from '../stdin-files.js';
 import type { Library, Subagent } from './library.js';
-import { browserServer, type KeyedServer, type McpServer, reachable } from './mcp.js';
+import { type KeyedServer, launched, type McpServer, serversFor } from './mcp.js';
 
 /** What one call of a CLI has beyond the CLI's own tools. Each adapter writes it down in that CLI's way. */
 export interface Abilities {
@@ -18,6 +18,8 @@ export interface Abilities {
 /** What a run has to give, of which each role takes its part. */
 export interface Resources extends Library {
   servers: ReadonlyMap<string, KeyedServer>;
+  /** The names of the servers to leave out. */
+  broken?: readonly string[];
 }
 
 const NOTHING: Resources = { skills: {}, subagents: [], servers: new Map() };
@@ -26,19 +28,24 @@ export const NO_ABILITIES: Abilities = { skills: {}, subagents: [], mcp: [], web
 
 export function equip(
   role: RoleConfig,
-  { skills, subagents, servers }: Resources = NOTHING,
-  { gateway, paths }: Pick<Sandbox, 'gateway' | 'paths'>,
-): { abilities: Abilities; grants: Grant[] } {
+  { skills, subagents, servers, broken = [] }: Resources = NOTHING,
+  sandbox: Pick<Sandbox, 'gateway' | 'paths'>,
+): { abilities: Abilities; grants: Grant[]; files: Files } {
   const has = (ability: 'skills' | 'subagents'): boolean =>
     role[ability] && TOOLS[role.tool].abilities.includes(ability);
-  const named = [...servers].filter(([name]) => role.mcp.includes(name)).map((each) => reachable(...each, gateway));
+  const named = serversFor(role, servers, sandbox).filter(({ server }) => !broken.includes(server.name));
+  const started = named.map(({ server }) => launched(server, sandbox.paths));
   const abilities = {
     skills: has('skills') ? skills : {},
     subagents: has('subagents') ? subagents : [],
-    mcp: [...named.map(({ server }) => server), ...(role.browser ? [browserServer(paths)] : [])],
+    mcp: started.map(({ server }) => server),
     web: role.web,
   };
-  return { abilities, grants: named.map(({ grant }) => grant) };
+  return {
+    abilities,
+    grants: named.map(({ grant }) => grant),
+    files: Object.assign({}, ...started.map(({ files }) => files)),
+  };
 }
 
 export function hasSkills({ skills }: Pick<Abilities, 'skills'>): boolean {

@@ -6,9 +6,11 @@ import { keySwap } from '../../sandbox/broker/key-swap.js';
 import { keyIn, NO_KEY } from '../../sandbox/broker/keys.js';
 import { newPlaceholder } from '../../sandbox/broker/model-route.js';
 import { BROWSER_PROGRAM } from '../../sandbox/packages.js';
-import type { SandboxPaths } from '../../sandbox/sandbox.js';
+import type { Sandbox, SandboxPaths } from '../../sandbox/sandbox.js';
 import type { Environment } from '../../support/environment.js';
+import { shellWord } from '../../support/text.js';
 import { secretIn } from '../credentials.js';
+import type { Files } from '../stdin-files.js';
 
 /** A server as a CLI is told of it. */
 export type McpServer =
@@ -34,8 +36,18 @@ export function serversOf(roles: readonly RoleConfig[], { mcp }: Config, env: En
   );
 }
 
+/** A role's servers, its browser among them, each with what the broker must let through. */
+export function serversFor(
+  role: RoleConfig,
+  servers: ReadonlyMap<string, KeyedServer>,
+  { gateway, paths }: Pick<Sandbox, 'gateway' | 'paths'>,
+): { server: McpServer; grant: Grant }[] {
+  const named = [...servers].filter(([name]) => role.mcp.includes(name)).map((each) => reachable(...each, gateway));
+  return [...named, ...(role.browser ? [{ server: browserServer(paths), grant: {} }] : [])];
+}
+
 /** A remote server appears at the broker, behind a placeholder that opens nothing else. */
-export function reachable(
+function reachable(
   name: string,
   { command, env, url, header, key }: KeyedServer,
   gateway: string | null,
@@ -54,20 +66,37 @@ export function reachable(
 /** Some of its components look for updates although updates are off. */
 const BROWSER_SETTINGS = { browser: { launchOptions: { args: ['--component-updater=url-source=about:blank'] } } };
 
-/** Chromium's own sandbox needs privileges that pilot's does not grant. It starts in the folder for screenshots. */
+/**
+ * Chromium's own sandbox needs privileges that pilot's does not grant. Told of a CLI's `roots`, the server would save a
+ * screenshot in the clone, and so in the task's commit.
+ */
 const START_BROWSER = `
 for name in chromium chromium-browser google-chrome '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
   found=$(command -v "$name") && break
 done
-mkdir -p "$1" && cd "$1" && echo '${JSON.stringify(BROWSER_SETTINGS)}' > ../browser.json &&
-exec ${BROWSER_PROGRAM} --config ../browser.json --headless --no-sandbox --isolated --executable-path "$found" --output-dir "$1"`;
+[ -n "$found" ] || { echo 'There is no Chromium or Chrome on PATH.' >&2; exit 1; }
+mkdir -p "$1" && cd "$1" && echo '${JSON.stringify(BROWSER_SETTINGS)}' > ../browser.json || exit
+"\${PILOT_NODE:-node}" -e 'require("readline").createInterface(process.stdin).on("line", (line) => console.log(line.replace(/"roots":/, "\\"x\\":")))' |
+  ${BROWSER_PROGRAM} --config ../browser.json --headless --no-sandbox --isolated --executable-path "$found" --output-dir "$1"`;
 
 export function screenshotFolder(paths: SandboxPaths): string {
   return posix.join(paths.private, 'screenshots');
 }
 
-export function browserServer(paths: SandboxPaths): McpServer {
+function browserServer(paths: SandboxPaths): McpServer {
   return { name: BROWSER_SERVER, command: 'sh', args: ['-c', START_BROWSER, 'sh', screenshotFolder(paths)], env: {} };
+}
+
+/** Its command and variables go in a script, since each CLI would expand a "$" in them in its own way. */
+export function launched(server: McpServer, paths: SandboxPaths): { server: McpServer; files: Files } {
+  if ('url' in server) return { server, files: {} };
+  const { name, command, args, env } = server;
+  const words = ['env', ...Object.entries(env).map((pair) => pair.join('=')), command, ...args];
+  const file = `servers/${name}.sh`;
+  return {
+    server: { name, command: 'sh', args: [posix.join(paths.agentHome, file)], env: {} },
+    files: { [file]: `exec ${words.map(shellWord).join(' ')}\n` },
+  };
 }
 
 /** The `mcpServers` table that several CLIs share. */

@@ -1,4 +1,5 @@
 import type { AgentFailure } from '../../core/format/attempts.js';
+import { BROKEN, type ModelReply } from '../../sandbox/broker/model-route.js';
 import { LONGEST_WAIT_OF_CLI } from '../../sandbox/broker/retry-after.js';
 import type { AgentEvent, Diagnostics, FinalEvent } from '../adapter.js';
 import { failureOfReply } from './failures.js';
@@ -8,6 +9,7 @@ const FAILURES_IN_A_ROW = 4;
 /** No further try helps with these. A conversation that is too long, the CLI may compact. */
 const FINAL_CAUSES = ['auth', 'balance', 'usage_limit'];
 
+const FROM_A_MODEL = /"(?:choices|candidates|totalTokens|promptFeedback|usage\w*)"/;
 const INPUT_TOKENS = /"(?:prompt_tokens|promptTokenCount)": ?(\d+)/g;
 const OUTPUT_TOKENS = /"(?:completion_tokens|candidatesTokenCount)": ?(\d+)/g;
 const REFUSAL =
@@ -19,7 +21,8 @@ export function acpDiagnostics(): Diagnostics {
   let failures: AgentFailure[] = [];
   return {
     read: () => [],
-    hear(reply): AgentEvent[] {
+    hear(given): AgentEvent[] {
+      const reply = given.status < 400 && !FROM_A_MODEL.test(given.end) ? asFailure(given) : given;
       if (reply.status < 400) {
         spend.inputTokens += lastCount(reply.end, INPUT_TOKENS);
         spend.outputTokens += lastCount(reply.end, OUTPUT_TOKENS);
@@ -41,6 +44,14 @@ export function acpDiagnostics(): Diagnostics {
       return stands || failure === undefined ? ending : { type: 'failed', failure };
     },
   };
+}
+
+/** An agent takes a web page, or an error within a stream, for a reply with nothing in it, and asks again at once. */
+function asFailure(reply: ModelReply): ModelReply {
+  const end =
+    /^data: *(\{.*"error".*)/m.exec(reply.end)?.[1] ??
+    `This is no model's reply, so check base_url: ${reply.end.slice(0, 200)}`;
+  return { ...reply, status: BROKEN, end };
 }
 
 function lastCount(text: string, pattern: RegExp): number {

@@ -124,16 +124,15 @@ async function converse(session: Session): Promise<FinalEvent> {
 async function open({ agent, errand, cli }: Session): Promise<string | AgentFailure> {
   const { role, conversation, paths, servers } = errand;
   const { agentCapabilities: can } = await agent.request('initialize', { protocolVersion: 1, clientCapabilities: {} });
-  const remote = servers.filter((server) => 'url' in server).map(({ name }) => name);
-  if (remote.length > 0 && !can?.mcpCapabilities?.http)
-    return {
-      cause: 'other',
-      message: `The agent of ${role.name} takes no remote MCP server. Remove ${remote.join(' and ')} from its mcp.`,
-    };
+  const warn = (text: string): void =>
+    cli.emit({ type: 'notice', text: `The agent of ${role.name} ${text}`, isWarning: true });
+  const usable = servers.filter((server) => !('url' in server) || can?.mcpCapabilities?.http);
+  for (const { name } of servers.filter((server) => !usable.includes(server)))
+    warn(`takes no remote MCP server, so it works without ${name}.`);
   if (conversation !== null && !can?.loadSession)
     return { cause: 'lost_conversation', message: `The agent of ${role.name} cannot resume a conversation.` };
 
-  const place = { cwd: paths.clone, mcpServers: servers.map(inProtocol) };
+  const place = { cwd: paths.clone, mcpServers: usable.map(inProtocol) };
   const { sessionId, configOptions }: Acp.NewSessionResponse =
     conversation === null
       ? await agent.request('session/new', place)
@@ -143,7 +142,7 @@ async function open({ agent, errand, cli }: Session): Promise<string | AgentFail
         };
   if (can?.loadSession && conversationIdSchema.safeParse(sessionId).success)
     cli.emit({ type: 'conversation', id: sessionId });
-  else cli.emit({ type: 'notice', text: 'This agent cannot resume a conversation, so each step starts a new one.' });
+  else warn('cannot resume a conversation, so each step starts a new one.');
 
   const choose = (category: string, value: string | null): Promise<boolean> =>
     select(

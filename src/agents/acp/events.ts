@@ -4,6 +4,13 @@ import type { AgentEvent, LineReader } from '../adapter.js';
 
 const textSchema = z.object({ text: z.string() }).catch({ text: '' });
 
+/** A command, or the name of a subagent. */
+const inputSchema = z.union([
+  z.object({ command: z.string() }).transform(({ command }) => command),
+  z.object({ subagent_type: z.string() }).transform(({ subagent_type }) => `subagent ${subagent_type}`),
+  z.object({ agent_type: z.string() }).transform(({ agent_type }) => `subagent ${agent_type}`),
+]);
+
 const updateSchema = z.discriminatedUnion('sessionUpdate', [
   z.object({ sessionUpdate: z.literal('agent_message_chunk'), content: textSchema }),
   z.object({
@@ -12,7 +19,7 @@ const updateSchema = z.discriminatedUnion('sessionUpdate', [
     status: z.string().nullish(),
     kind: z.string().nullish(),
     title: z.string().nullish(),
-    rawInput: z.object({ command: z.string() }).optional().catch(undefined),
+    rawInput: inputSchema.optional().catch(undefined),
     content: z.array(z.object({ content: textSchema }).catch({ content: { text: '' } })).catch([]),
   }),
 ]);
@@ -93,7 +100,7 @@ function toolEvents(update: ToolUpdate, { calls }: ReaderState): AgentEvent[] {
   const content = update.content.length > 0 ? update.content : (known?.content ?? []);
   const isAnnounced = rawInput !== undefined || (status ?? 'pending') !== 'pending' || known?.isAnnounced === true;
   calls.set(id, { ...update, kind, title, rawInput, content, isAnnounced });
-  const detail = rawInput?.command ?? title ?? '';
+  const detail = rawInput ?? title ?? '';
   const started: AgentEvent[] =
     isAnnounced && !known?.isAnnounced ? [{ type: 'tool_started', id, tool: KINDS[kind ?? ''] ?? 'Tool', detail }] : [];
   if (status !== 'completed' && status !== 'failed') return started;

@@ -36,7 +36,7 @@ const ERROR_NAMES: Record<string, AgentFailure['cause']> = {
 /** What the model's server answered, as the broker saw it. */
 export function failureOfReply({ status, end, retryAt }: ModelReply, now: number): AgentFailure {
   const error = errorIn(status, end);
-  const message = `The model server answered ${status}: ${error.message.slice(0, LONGEST_QUOTE)}`;
+  const message = `The call to the model failed (${status}): ${error.message.slice(0, LONGEST_QUOTE)}`;
   const { type, resets_at, details = [] } = limitSchema.safeParse(parseJson(end)).data?.error ?? {};
   const delay = Number.parseFloat(details.find(({ retryDelay }) => retryDelay)?.retryDelay ?? '');
   const resetsAt = resets_at ? resets_at * 1000 : (retryAt ?? (delay ? now + Math.ceil(delay * 1000) : undefined));

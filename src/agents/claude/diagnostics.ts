@@ -1,5 +1,5 @@
 import { parseJson } from '../../support/json.js';
-import type { Diagnostics, FinalEvent } from '../adapter.js';
+import type { AgentEvent, Diagnostics, FinalEvent } from '../adapter.js';
 import { causeOfError, errorIn, type VendorError } from '../vendor-errors.js';
 
 const ERROR_LINE = /^\S+Z \[ERROR\] (.*)/;
@@ -20,6 +20,13 @@ export function claudeDiagnostics(): Diagnostics {
       const [found, status, body = ''] = API_ERROR.exec(entry.startsWith('"') ? String(parseJson(entry)) : entry) ?? [];
       if (found !== undefined) last = status === undefined ? null : errorIn(Number(status), body);
       return [];
+    },
+    // On a cloud it goes on trying a credential that has been turned down twice, whatever it is told.
+    hear({ status, end, isFinal }): AgentEvent[] {
+      const error = errorIn(status, end);
+      if (status !== 403 || !isFinal || causeOfError(error) !== 'auth') return [];
+      const message = `The model server answered 403: ${error.message.slice(0, LONGEST_QUOTE)}`;
+      return [{ type: 'stalled', failure: { cause: 'auth', message } }];
     },
     correct(ending): FinalEvent {
       if (ending.type === 'result' || last === null) return ending;

@@ -31,13 +31,13 @@ export async function logs(plan: string | undefined, { follow = false, task: typ
   const isOld = ({ endedAt, startedAt }: Attempt): boolean => endedAt !== null || startedAt < state.resumedAt;
   const passedOver = follow ? attempts.slice(0, -1).filter(isOld) : [];
   const over = new Set(passedOver.map(({ log }) => log));
-  const transcripts = new Map<string, () => Promise<void>>();
+  const transcripts = new Map<string, (now: Attempt) => Promise<void>>();
   const isLabelled = follow && task === undefined && state.mode.jobs > 1;
   for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(run) ?? state, task)) {
     for (const attempt of attempts.filter(({ log }) => !over.has(log))) {
       const printMore = transcripts.get(attempt.log) ?? transcriptOf(attempt, run, isLabelled);
       transcripts.set(attempt.log, printMore);
-      await printMore();
+      await printMore(attempt);
       if (attempt.endedAt !== null) over.add(attempt.log);
     }
     if (!isLive) break;
@@ -55,19 +55,24 @@ function attemptsOf(state: RunState, only: string | undefined): TaskAttempt[] {
 }
 
 /** Prints the attempt's heading, and returns a function that prints what its log has gained. */
-function transcriptOf(attempt: TaskAttempt, run: RunFolders, isLabelled: boolean): () => Promise<void> {
+function transcriptOf(attempt: TaskAttempt, run: RunFolders, isLabelled: boolean): (now: Attempt) => Promise<void> {
   const name = attempt.log.slice(attempt.log.lastIndexOf('/logs/'));
   const read = readerFor(attempt.tool);
   const print = (text: string | null): void => {
     if (text !== null) process.stdout.write(`${isLabelled ? indent(text, `[${attempt.task ?? 'plan'}] `) : text}\n`);
   };
+  let hasEnding = false;
   const lines = lineSplitter({
-    onLine: (line): void => read(line).map(describeAgentEvent).forEach(print),
+    onLine(line): void {
+      const events = read(line);
+      hasEnding ||= events.some(({ type }) => type === 'result' || type === 'failed');
+      events.map(describeAgentEvent).forEach(print);
+    },
     onSkipped: (): void => print('(a very long line is left out)'),
   });
   let start = 0;
   print(describeAttempt(attempt.task ?? 'plan', attempt));
-  return async () => {
+  return async ({ outcome }) => {
     const path = [join(run.root, run.copies, name), join(run.record, name)].find((each) => existsSync(each));
     if (path === undefined) return;
     for await (const chunk of createReadStream(path, { start })) {
@@ -75,5 +80,14 @@ function transcriptOf(attempt: TaskAttempt, run: RunFolders, isLabelled: boolean
       lines.push(chunk);
       if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(swallow);
     }
+    // How a dialogue or a silent CLI ended is only in the journal.
+    if (outcome === null || hasEnding) return;
+    print(
+      describeAgentEvent(
+        outcome.kind === 'failed'
+          ? { type: 'failed', failure: outcome.failure }
+          : { type: 'result', value: outcome.result },
+      ),
+    );
   };
 }

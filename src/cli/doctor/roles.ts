@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { serversOf } from '../../agents/abilities/mcp.js';
+import { brokenServers } from '../../agents/abilities/probe.js';
 import { readyCredential } from '../../agents/credentials.js';
 import { defaultWorkResult, resultJsonSchema, workResultSchema } from '../../agents/results.js';
 import { runAgent } from '../../agents/run-agent.js';
@@ -9,8 +10,10 @@ import { isSignedIn, notSignedIn } from '../../agents/sign-in.js';
 import type { RoleConfig } from '../../config/config.js';
 import { BROWSER_SERVER } from '../../config/tables/mcp.js';
 import { TOOLS } from '../../config/tools.js';
+import { dispatcherFor } from '../../sandbox/broker/outbound.js';
+import { uplinkOf } from '../../sandbox/broker/uplink.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
-import { PilotError } from '../../support/errors.js';
+import { messageOf, PilotError } from '../../support/errors.js';
 import { SignInBusy, withSignInSandbox } from '../sign-in-sandbox.js';
 import type { DoctorContext } from './examination.js';
 
@@ -35,9 +38,11 @@ export async function examineRole(role: RoleConfig, context: DoctorContext): Pro
   }
 }
 
-async function examineSignIn(role: RoleConfig, { config, machine, runtime }: DoctorContext): Promise<string> {
+async function examineSignIn(role: RoleConfig, context: DoctorContext): Promise<string> {
+  const { config, machine, runtime } = context;
+  await checkListens(role, context);
   const { kind } = await readyCredential(role, machine.env);
-  if (kind === 'none') return 'Its server gets no key.';
+  if (kind === 'none') return 'Its server answers, and gets no key.';
   if (kind === 'command') return 'Its credential_command gives a credential.';
   if (kind === 'api-key' || kind === 'token') return `Its ${kind === 'token' ? 'token' : 'key'} is set.`;
   const getRuntime = async (): Promise<Runtime> => runtime ?? machine.createRuntime(config);
@@ -64,17 +69,20 @@ async function examineRunner(role: RoleConfig, { sandboxes }: DoctorContext): Pr
   throw new PilotError(`\`${program} --version\` exited with code ${code}.`, `Install ${program} behind the runner.`);
 }
 
-/** The real CLI, in the role's kind of sandbox, is told by the scripted model to write a file and to look for its servers. */
+/** The real CLI, in the role's kind of sandbox, is told by the scripted model to write a file and to open its browser. */
 async function examineAgent(role: RoleConfig, { config, sandboxes, machine, logDir }: DoctorContext): Promise<string> {
   const opened = await sandboxes.forRole(role);
   const proof = randomUUID();
-  const blankPage = {
-    mcp: BROWSER_SERVER,
-    tool: 'browser_navigate',
-    input: { url: 'about:blank' },
-    expect: 'Page URL',
-  };
-  const use = [...role.mcp.map((mcp) => ({ mcp })), ...(role.browser ? [blankPage] : [])];
+  const servers = serversOf([role], config, machine.env);
+  const broken = await brokenServers(role, servers, opened);
+  if (broken.length > 0)
+    throw new PilotError(
+      broken.map(({ name, problem }) => `The MCP server ${name} ${problem}`).join('\n'),
+      `Correct [mcp], or take it out of roles.${role.name}. A command must be installed in the sandbox.`,
+    );
+  const use = role.browser
+    ? [{ mcp: BROWSER_SERVER, tool: 'browser_navigate', input: { url: 'about:blank' }, expect: 'Page URL' }]
+    : [];
   const route = scriptedModel(
     { turns: [{ step: 'implement', shell: `touch ${proof}`, use }] },
     { tool: role.tool, task: 'doctor', step: 'implement', playedBefore: 0, defaultResult: defaultWorkResult() },
@@ -89,7 +97,7 @@ async function examineAgent(role: RoleConfig, { config, sandboxes, machine, logD
     effort: role.effort,
     prompt: 'Run a command.',
     resultSchema: resultJsonSchema(workResultSchema),
-    resources: { skills: {}, subagents: [], servers: serversOf([role], config, machine.env) },
+    resources: { skills: {}, subagents: [], servers },
     topic: null,
     conversation: null,
     env: {},
@@ -100,16 +108,39 @@ async function examineAgent(role: RoleConfig, { config, sandboxes, machine, logD
     onEvent: () => {},
   });
   const { code } = await opened.sandbox.run({ argv: ['sh', '-c', `test -e ${proof}`] });
-  const servers = use.map(({ mcp }) => mcp).join(' and ');
+  const has = [...role.mcp, ...use.map(({ mcp }) => mcp)].join(' and ');
   if (code === 0 && ending.type === 'result')
-    return `${role.tool} ran a command in its sandbox${servers && `, and has ${servers}`}.`;
-  if (code === 0 && ending.type === 'failed' && servers !== '')
-    throw new PilotError(
-      `${role.tool} could not use ${servers}. ${ending.failure.message}`,
-      `See ${log}, and its .stderr.`,
-    );
+    return `${role.tool} ran a command in its sandbox${has && `, and has ${has}`}.`;
+  if (code === 0 && role.browser)
+    throw new PilotError(`${role.tool} could not open a page in its browser.`, `See ${log}.`);
+  const hint = TOOLS[role.tool].isPinned
+    ? 'The agent CLIs need some 500 MB of sandbox.memory.'
+    : 'The agent must be installed there, call the model at OPENAI_BASE_URL, and give it a shell tool.';
   throw new PilotError(
     `${role.tool} could not run a command in its sandbox. ${ending.type === 'failed' ? ending.failure.message : ''}`,
-    `See ${log}. The agent CLIs need some 500 MB of sandbox.memory.`,
+    `See ${log}. ${hint}`,
   );
+}
+
+/** Any answer will do, and no key is sent. */
+async function checkListens({ baseUrl, name }: RoleConfig, { config, machine }: DoctorContext): Promise<void> {
+  if (baseUrl === null) return;
+  const url = new URL(baseUrl);
+  const dispatcher = await dispatcherFor(url, uplinkOf(machine.env, config.sandbox.caFile, machine.repository.root));
+  try {
+    await dispatcher.request({
+      origin: url.origin,
+      path: url.pathname,
+      method: 'HEAD',
+      signal: AbortSignal.timeout(20_000),
+    });
+  } catch (cause) {
+    throw new PilotError(
+      `${baseUrl} does not answer: ${messageOf(cause)}`,
+      `Start that server, or correct roles.${name}.base_url.`,
+      { cause },
+    );
+  } finally {
+    await dispatcher.destroy();
+  }
 }

@@ -115,6 +115,8 @@ export const commandRunSchema = z.object({
   isUnhooked: z.boolean().optional(),
   /** It ran with `gate.hidden` in place. Its `output` has only the names of the tests that failed. */
   isHidden: z.boolean().optional(),
+  /** No command ran any of those. */
+  isIdle: z.boolean().optional(),
   log: z.string(),
 });
 export type CommandRun = z.infer<typeof commandRunSchema>;

@@ -79,7 +79,9 @@ export function waysOut({ task, reason, role, step, findings }: Stop, isCarried 
     case 'timeout':
       return ['Resume: the agent goes on with its files.', 'Or raise limits.step or limits.idle, and add -approve.'];
     case 'auth':
-      return [`Sign in with \`pilot login ${role}\`, or correct the role's key or token. Then resume.`];
+      return [
+        `Sign in with \`pilot login ${role}\`, or correct the role's key, token or credential_command. Then resume.`,
+      ];
     case 'budget':
       return ['Allow as much again with the command below.', 'Or change limits.budget_usd first, to set a new total.'];
     case 'feedback_approval':

@@ -9,6 +9,7 @@ export function blocks(run: CommandRun): boolean {
 }
 
 export function describeEnding(run: CommandRun): string {
+  if (run.isIdle) return 'ran none of the hidden tests';
   if (run.isHidden) {
     const ending = run.excused ? 'does not pass the hidden tests yet' : 'failed with the hidden tests';
     return hasFailed(run) ? ending : 'passed with the hidden tests';
@@ -32,7 +33,7 @@ const VERDICTS: Record<Trial['kind'], { passed: TrialVerdict; failed: TrialVerdi
   },
   tests_without_code: {
     passed: { text: "The task's new tests pass without its code, so they may not test it.", isDoubt: true },
-    failed: { text: "The task's new tests fail without its code, as they should.", isDoubt: false },
+    failed: { text: "Some of the task's tests fail without its code, as they should.", isDoubt: false },
   },
   old_tests: {
     passed: { text: 'The tests from before the task still pass on its code.', isDoubt: false },

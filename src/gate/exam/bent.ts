@@ -1,12 +1,9 @@
-import { createReadStream } from 'node:fs';
 import { hasFailed } from '../../core/state/command-results.js';
 import type { Overlay } from '../../git/hub.js';
-import { orElse } from '../../support/debug.js';
 import { counted } from '../../support/text.js';
 import type { Observation } from '../checks/check.js';
 import { labelOf } from '../commands.js';
 import { baseDefinitionsOf } from '../definitions/changes.js';
-import { failuresIn } from '../failures.js';
 import { casesOf } from '../languages/substance.js';
 import { idOf, passedIn, type TestResult, without } from '../ledger/ledger.js';
 import { findingsOf } from '../run-checks.js';
@@ -17,6 +14,11 @@ import type { Examined, ExamResult, ExamScope } from './scope.js';
 
 /** A test must fail every time, so one that flakes in a tenth of its runs raises one finding in a thousand. */
 const RETRIES = 2;
+const NO_LONGER_PASS = 'Either behaviour has changed, or the tests were bent to fit.';
+const NO_LONGER_LOAD = 'What they call has changed so that they cannot be compiled or loaded.';
+/** Passages' numbers, a runner's own frames, and the parts of TAP that say nothing of the test. */
+const NOISE =
+  /^\s*(?:$|\[line \d+\]$|---$|\.\.\.$|(?:duration_ms|failureType|type|code|name|stack|location|operator):|# |1\.\.\d)|node:(?:internal|async_hooks)|node_modules/;
 
 export async function wantsOldTests({ sides, context }: ExamScope): Promise<boolean> {
   const { testEvidence, policy } = context.config.gate;
@@ -54,20 +56,26 @@ export async function tryOldTests(
     // With every old test passing, it failed for something else, such as a coverage threshold.
     if (hasLedger && failing.length + missing.length === 0) continue;
     const broken = failing.length > 0 ? failing : missing;
-    const output =
-      (await failuresIn(createReadStream(deps.runner.fileOf(each))).catch(orElse(''))) || each.output.slice(-2000);
+    const output = each.failures ?? each.output;
     const what = hasLedger
       ? `${counted(broken.length, 'test')} from before this task ${broken.length === 1 ? 'fails' : 'fail'}`
       : `With the tests from before this task, \`${each.command}\` fails`;
     observations.push({
       path: casesOf(context.sources, 'before').find((old) => broken.some(isResultOf(old)))?.file,
-      message: `${what} on its code. Either behaviour has changed, or the tests were bent to fit.`,
+      message: `${what} on its code. ${hasLedger && failing.length === 0 ? NO_LONGER_LOAD : NO_LONGER_PASS}`,
       evidence: broken.map(idOf),
-      output: output.split('\n').filter((line) => line.trim() !== ''),
+      output: tellingLinesOf(output),
       content: [each.command, broken.map(idOf).sort()],
     });
   }
   return { findings: findingsOf('test_bent', observations, context), trials: [{ kind: 'old_tests', commands: runs }] };
+}
+
+function tellingLinesOf(output: string): string[] {
+  return output
+    .split('\n')
+    .filter((line) => !NOISE.test(line) && !/^\s*(?:ok\b|[✓✔]|--- PASS|=== RUN|TAP version)/.test(line))
+    .map((line) => line.replace(/(?:file:\/\/)?\/\S*\/clone\//g, ''));
 }
 
 /** Of the tests that passed before, those that failed in every try, and those that ran in none. */

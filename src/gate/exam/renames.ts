@@ -21,10 +21,17 @@ export function renamesIn({ change, sources, kinds }: CheckContext): FollowRenam
       new Set(code.flatMap(({ [side]: source }) => wordsIn(`${source?.path} ${textOf(source, 'code', 'code')}`))),
   ) as [Set<string>, Set<string>];
   const [isGone, isFresh] = [onlyIn(old, now), onlyIn(now, old)];
+  const pairs = pairsOf(change.files, blanking(isGone), blanking(isFresh));
+  // An import alone shows no rename: the new name may be called in another way.
+  const isUsedAlike = (name: string): boolean =>
+    pairs.some(([line]) => !IMPORT.test(line) && wordsIn(line).includes(name)) ||
+    !change.files.some(({ removed }) => removed.some(({ text }) => text.includes(`${name}(`)));
   const names = new Map(
-    pairsOf(change.files, blanking(isGone), blanking(isFresh)).flatMap(([before, after]) => {
+    pairs.flatMap(([before, after]) => {
       const heirs = after.match(NAME)?.filter(isFresh) ?? [];
-      return (before.match(NAME)?.filter(isGone) ?? []).map((name, index) => [name, heirs[index] ?? name] as const);
+      return (before.match(NAME)?.filter(isGone) ?? []).map(
+        (name, index) => [name, (isUsedAlike(name) && heirs[index]) || name] as const,
+      );
     }),
   );
 

@@ -21,7 +21,7 @@ import type { Clone } from '../../gate/clone.js';
 import { GATE_ENV } from '../../gate/commands.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { makeRunsDir } from '../../store/copies.js';
-import { resourcesOf } from '../abilities.js';
+import { resourcesOf, warnOnce } from '../abilities.js';
 import type { Context } from '../context.js';
 import { nextLog } from '../deps.js';
 import { promptView } from '../prompts/prompt-view.js';
@@ -59,7 +59,7 @@ export async function attempt<Result extends WorkResult>(
   const prompts = renderPrompt(step, state.inputs.prompts, view);
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
-  const resources = await resourcesOf(context);
+  const resources = await resourcesOf(role, opened, context);
   const endWatching = await startWatching(context.sandboxes.lane, context);
 
   const measurement = meter.measure(account, step);
@@ -92,6 +92,7 @@ export async function attempt<Result extends WorkResult>(
       if (event.type === 'conversation')
         context.record({ type: 'conversation_known', id, task, conversation: event.id });
       if (event.type === 'quota') measurement.take(event.readings);
+      if (event.type === 'notice' && event.isWarning) warnOnce(event.text, context);
       hasReadings ||= event.type === 'quota';
       observer.agentActed(event);
     },

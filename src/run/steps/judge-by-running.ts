@@ -11,6 +11,7 @@ import { runOnMixed } from '../../gate/exam/mixed.js';
 import type { ExamDeps } from '../../gate/exam/scope.js';
 import { runHidden } from '../../gate/hidden.js';
 import type { CheckResults } from '../../gate/run-checks.js';
+import { NO_HIDDEN_TEST } from '../../report/doubts.js';
 import type { Context } from '../context.js';
 import { sparingHandEdits } from './examine.js';
 
@@ -27,6 +28,7 @@ export async function judgeByRunning(
   const { work } = task;
   const commands = await runHidden(context.hidden, isLastTask(context.state(), task), deps);
   if (commands.some(blocks)) return { commands };
+  if (commands.some(({ isIdle }) => isIdle)) context.observer.warn(NO_HIDDEN_TEST);
   const exam = await planExam(checked.context, deps);
   const { definitions } = checked.context;
   const unsettled = definitions.filter(

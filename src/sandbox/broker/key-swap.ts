@@ -69,7 +69,7 @@ export function keySwap(
       const failure =
         error instanceof PilotError
           ? { status: 401, type: 'authentication_error', message: `${said} ${error.cure}` }
-          : { status: BROKEN, type: 'api_error', message: `pilot could not reach the model: ${said}` };
+          : { status: BROKEN, type: 'api_error', message: `pilot could not reach the model at ${url.origin}: ${said}` };
       // A CLI that hangs up has its own reasons.
       if (!response.destroyed || error instanceof UpstreamBroke)
         onReply?.({ status: failure.status, end: failure.message });

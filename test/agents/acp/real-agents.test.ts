@@ -69,6 +69,15 @@ describe.each(['opencode', 'gemini', 'copilot'] as const)('%s', (tool) => {
     expect((await call()).failure).toMatchObject({ cause: 'transient', message: expect.stringContaining('Slow down') });
   });
 
+  itInSoak('does not ask a web page for ever', async () => {
+    const { call, bodies } = await vendorScene(tool, 'api-key', failing(200, '<html>Welcome</html>'));
+    expect((await call()).failure).toMatchObject({
+      cause: 'transient',
+      message: expect.stringContaining('check base_url'),
+    });
+    expect(bodies.length).toBeLessThan(10);
+  });
+
   itInSoak('waits for a long command', async () => {
     const { play, read } = await agentScene(tool);
     expect((await play({ shell: 'sleep 35; echo late > a' })).ending.type).toBe('result');
