@@ -1,5 +1,5 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { basename, extname, join, parse, relative, resolve, sep } from 'node:path';
+import { basename, extname, join, relative, resolve, sep } from 'node:path';
 import type { CommandRun } from '../core/format/records.js';
 import { hasFailed } from '../core/state/command-results.js';
 import type { Overlay } from '../git/hub.js';
@@ -101,11 +101,10 @@ export async function runHidden(files: readonly HiddenFile[], isLast: boolean, d
       .map(ownNameOf)
       .map((name) => (text.includes(name) ? name : name.replace(/[[(/].*/, '')))
       .filter((name) => isNameIn(name, text));
-    // A runner reports a file that it cannot load as a test of that file's name.
     const unloaded = files
-      .map(({ path }) => path)
-      .filter((path) => failed.some(({ name }) => name.endsWith(path) || name.split('.').at(-1) === parse(path).name))
-      .map((path) => `${path}, as a whole: it may need a name that the code lacks`);
+      .filter(({ path }) => `${run.failures}${run.output}`.includes(basename(path)))
+      .filter(({ content }) => !ledger.some((test) => isNameIn(ownNameOf(test), content.toString())))
+      .map(({ path }) => `${path}, as a whole: it may need a name that the code lacks`);
     const names = [...new Set([...named, ...unloaded])].slice(0, NAMES_SHOWN);
     const output = !hasFailed(run)
       ? ''

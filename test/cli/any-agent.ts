@@ -73,13 +73,13 @@ export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env
         step: 'implement',
         expect_prompt: 'headless Chromium',
         shell: `touch done; echo '<svg onload="alert(1)"/>' > fake.png; head -c 3000000 /dev/zero > huge.png
-          nohup node server.js ${port} >/dev/null 2>&1 &
+          setsid nohup node server.js ${port} >/dev/null 2>&1 &
           until node -e 'fetch("http://127.0.0.1:${port}")' 2>/dev/null; do sleep 0.1; done`,
         use: [
           browser('navigate', { url: `http://localhost:${port}/` }),
           browser('click', { target: 'button' }),
           browser('snapshot', {}, '41 cups'),
-          browser('take_screenshot', { filename: 'cart.png' }),
+          browser('take_screenshot', { filename: 'cart.png', scale: 'css' }),
         ],
         result: { verification_items: [{ kind: 'screen', title: 'Buy tea', target: '/', screenshots }] },
       },
