@@ -54,11 +54,11 @@ const APPLICATION = `require('node:http').createServer((_, response) => {
   response.end('<h1>Tea shop</h1><button onclick="cart.textContent = 20 + 21 + \\' cups\\'">Buy</button><p id="cart">Empty</p>');
 }).listen(Number(process.argv[2]), '127.0.0.1');`;
 
-export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env = {}) {
+export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env = {}, tool = 'claude') {
   const port = 20_000 + (process.pid % 10_000);
-  const browser = (tool: string, input: object, expected?: string) => ({
+  const browser = (name: string, input: object, expected?: string) => ({
     mcp: 'browser',
-    tool: `browser_${tool}`,
+    tool: `browser_${name}`,
     input,
     expect: expected,
   });
@@ -66,20 +66,20 @@ export async function clicksThroughAnApplication(runtime: 'host' | 'docker', env
   const shop = project({
     runtime,
     env,
-    files: { 'server.js': APPLICATION, '.gitignore': '*.png\n' },
-    config: { roles: { implementer: { tool: 'claude', browser: true }, reviewer: { tool: 'codex' } } },
+    files: { 'server.js': APPLICATION, '.gitignore': 'fake.png\nhuge.png\n' },
+    config: { roles: { implementer: { tool, browser: true }, reviewer: { tool: 'codex' } } },
     turns: [
       {
         step: 'implement',
         expect_prompt: 'headless Chromium',
         shell: `touch done; echo '<svg onload="alert(1)"/>' > fake.png; head -c 3000000 /dev/zero > huge.png
-          nohup node server.js ${port} >/dev/null 2>&1 &
+          setsid nohup node server.js ${port} >/dev/null 2>&1 &
           until node -e 'fetch("http://127.0.0.1:${port}")' 2>/dev/null; do sleep 0.1; done`,
         use: [
           browser('navigate', { url: `http://localhost:${port}/` }),
           browser('click', { target: 'button' }),
           browser('snapshot', {}, '41 cups'),
-          browser('take_screenshot', { filename: 'cart.png' }),
+          browser('take_screenshot', { filename: 'cart.png', scale: 'css' }),
         ],
         result: { verification_items: [{ kind: 'screen', title: 'Buy tea', target: '/', screenshots }] },
       },
