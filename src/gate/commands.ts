@@ -10,9 +10,9 @@ import { followAwakeTime } from '../support/awake-time.js';
 import { CappedLog } from '../support/capped-log.js';
 import type { Clock } from '../support/clock.js';
 import { orElse } from '../support/debug.js';
+import { failuresIn } from '../support/failures.js';
 import { Tail } from '../support/tail.js';
 import { plain, shellWord } from '../support/text.js';
-import { failuresIn } from './failures.js';
 
 interface CommandDeps {
   repoRoot: string;

@@ -1,8 +1,6 @@
-import type { Config } from '../config/config.js';
 import type { Remote, Repository } from '../git/repository.js';
-import type { Environment } from '../support/environment.js';
 import { PilotError } from '../support/errors.js';
-import type { Forge, Place, Places } from './forges/forge.js';
+import type { Forge, ForgeDeps, Place, Places } from './forges/forge.js';
 import { gitea } from './forges/gitea.js';
 import { github } from './forges/github.js';
 import { gitlab } from './forges/gitlab.js';
@@ -32,14 +30,14 @@ export async function destinationOf(repository: Repository, base: string): Promi
   return { target, source, isFork: one !== other };
 }
 
-export interface ForgeDeps {
-  config: Pick<Config, 'publish'>;
-  env: Environment;
-  tell(message: string): void;
+/** The config's `[publish]`. */
+interface Stated {
+  forge: keyof typeof FORGES | null;
+  url: string | null;
 }
 
 /** The forge of a destination. It calls nobody yet. */
-export function forgeOf(destination: Destination, { config: { publish }, env, tell }: ForgeDeps): Forge & Places {
+export function forgeOf(destination: Destination, publish: Stated, deps: ForgeDeps): Forge & Places {
   const [target, source] = [destination.target, destination.source].map(({ name, url, writtenUrl }) => {
     const address = addressIn(writtenUrl) ?? addressIn(url);
     if (address !== null) return address;
@@ -51,7 +49,8 @@ export function forgeOf(destination: Destination, { config: { publish }, env, te
   const { hostname } = new URL(publish.url ?? target.site);
   const kinds = Object.keys(FORGES) as (keyof typeof FORGES)[];
   const kind =
-    publish.forge ?? (env.GH_HOST === hostname ? 'github' : kinds.find((each) => FORGES[each].hosts.test(hostname)));
+    publish.forge ??
+    (deps.env.GH_HOST === hostname ? 'github' : kinds.find((each) => FORGES[each].hosts.test(hostname)));
   if (kind === undefined)
     throw new PilotError(
       `pilot cannot tell what kind of forge ${hostname} is.`,
@@ -70,7 +69,7 @@ export function forgeOf(destination: Destination, { config: { publish }, env, te
     };
   };
   const places = { target: placeOf(target), source: placeOf(source) };
-  return { ...FORGES[kind].open(places, env, tell), ...places };
+  return { ...FORGES[kind].open(places, deps), ...places };
 }
 
 /** From `https://host/a/b.git`, `ssh://git@host:22/a/b` or `git@host:a/b.git`. Null for a folder. */

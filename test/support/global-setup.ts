@@ -12,7 +12,6 @@ import { ALL_PROGRAMS, cacheDir, engineEnv, sandboxConfig, TOOLS, testImage } fr
 declare module 'vitest' {
   interface ProvidedContext {
     hasEngine: boolean;
-    hasGh: boolean;
     browser: string | null;
   }
 }
@@ -28,9 +27,6 @@ export default async function setup(project: TestProject) {
   project.provide('browser', browser);
   if (browser === null)
     console.log('Skipping the tests that need a browser: no chromium on PATH or in PILOT_TEST_BROWSER.');
-
-  project.provide('hasGh', onPath('gh') !== null);
-  if (onPath('gh') === null) console.log("Skipping the test against gh's manual: no gh on PATH.");
 
   const obstacle = await engineObstacle();
   project.provide('hasEngine', obstacle === null);

@@ -1,6 +1,6 @@
 import type { AgentFailure } from '../../core/format/attempts.js';
 import { BROKEN, type ModelReply } from '../../sandbox/broker/model-route.js';
-import { LONGEST_WAIT_OF_CLI } from '../../sandbox/broker/retry-after.js';
+import { LONGEST_WAIT_OF_CLI } from '../../support/retry-after.js';
 import type { AgentEvent, Diagnostics, FinalEvent } from '../adapter.js';
 import { failureOfReply } from './failures.js';
 

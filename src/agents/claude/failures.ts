@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { AgentFailure } from '../../core/format/attempts.js';
-import { LONGEST_WAIT_OF_CLI } from '../../sandbox/broker/retry-after.js';
+import { LONGEST_WAIT_OF_CLI } from '../../support/retry-after.js';
 import { causeOfError } from '../vendor-errors.js';
 import type { ClaudeLimit } from './limits.js';
 

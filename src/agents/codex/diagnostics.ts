@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { QuotaReading } from '../../core/format/attempts.js';
 import { countsFor } from '../../core/policy/quota.js';
-import { LONGEST_WAIT_OF_CLI, retryTimeOf } from '../../sandbox/broker/retry-after.js';
 import { parseJson } from '../../support/json.js';
+import { LONGEST_WAIT_OF_CLI, retryTimeOf } from '../../support/retry-after.js';
 import type { AgentEvent, Diagnostics, FinalEvent } from '../adapter.js';
 import { codexReading, modelOfLimit, readingsInHeaders } from './usage.js';
 

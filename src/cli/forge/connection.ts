@@ -8,6 +8,8 @@ import type { Forge, Places } from '../../publish/forges/forge.js';
 import { Trust } from '../../publish/trust.js';
 import { approvedConfig } from '../../run/open/inputs.js';
 import { openHub } from '../../run/session.js';
+import { dispatcherFor } from '../../sandbox/broker/outbound.js';
+import { uplinkOf } from '../../sandbox/broker/uplink.js';
 import { groupBy } from '../../support/group.js';
 import { counted, oneLine } from '../../support/text.js';
 import { configIfAny } from '../locate.js';
@@ -23,7 +25,11 @@ export interface Connection {
 
 export async function connect(repository: Repository, base: string, config: Config): Promise<Connection> {
   const destination = await destinationOf(repository, base);
-  const forge = forgeOf(destination, { config, env: process.env, tell: say });
+  const forge = forgeOf(destination, config.publish, {
+    env: process.env,
+    tell: say,
+    dispatcherFor: (url) => dispatcherFor(url, uplinkOf(process.env, config.sandbox.caFile, repository.root)),
+  });
   return { repository, destination, forge, trust: new Trust(forge, config.publish.trusted) };
 }
 

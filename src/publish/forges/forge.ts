@@ -1,3 +1,14 @@
+import type { Dispatcher } from 'undici';
+import type { Environment } from '../../support/environment.js';
+
+export interface ForgeDeps {
+  /** The person's own, for their sign-in. */
+  env: Environment;
+  tell(message: string): void;
+  /** The way to a server, through this machine's proxy. */
+  dispatcherFor(url: URL): Promise<Dispatcher>;
+}
+
 /** Where a repository is on its forge. */
 export interface Place {
   /** The forge's own address, without a final slash. */

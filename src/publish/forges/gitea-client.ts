@@ -3,12 +3,11 @@ import { execa } from 'execa';
 import { type Api, giteaApi } from 'gitea-js';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
-import { dispatcherFor } from '../../sandbox/broker/outbound.js';
-import { uplinkOf } from '../../sandbox/broker/uplink.js';
 import { orElse } from '../../support/debug.js';
 import type { Environment } from '../../support/environment.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
+import type { ForgeDeps } from './forge.js';
 import { type Answer, patiently } from './http.js';
 
 const TIME_LIMIT = 120_000;
@@ -22,11 +21,11 @@ export interface GiteaClient {
   answerTo(call: Promise<Response>): Promise<Answer>;
 }
 
-export function giteaClient(site: string, env: Environment, tell: (message: string) => void): GiteaClient {
+export function giteaClient(site: string, { env, tell, dispatcherFor }: ForgeDeps): GiteaClient {
   const answers = new WeakMap<Response, Answer>();
   let ready: Promise<[string, Awaited<ReturnType<typeof dispatcherFor>>]> | undefined;
   const send = async (url: URL, { method = 'GET', body }: RequestInit): Promise<Answer> => {
-    ready ??= Promise.all([authorizationFor(site, env), dispatcherFor(url, uplinkOf(env, null, '.'))]);
+    ready ??= Promise.all([authorizationFor(site, env), dispatcherFor(url)]);
     const [authorization, dispatcher] = await ready;
     const headers = { authorization, 'content-type': 'application/json' };
     try {

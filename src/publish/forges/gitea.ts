@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Environment } from '../../support/environment.js';
 import { groupBy } from '../../support/group.js';
-import type { ChangeRequest, Comment, FailedCheck, Forge, Issue, Places, Thread } from './forge.js';
+import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Places, Thread } from './forge.js';
 import { giteaClient } from './gitea-client.js';
 import { pages, read, unlessHidden } from './http.js';
 
@@ -48,8 +47,8 @@ const statusSchema = z.object({ context: z.string(), status: z.string(), descrip
 const runsSchema = z.object({ workflow_runs: listOf(z.object({ id: z.int(), run_number: z.int() })) });
 
 /** Gitea and Forgejo. */
-export function gitea({ target, source }: Places, env: Environment, tell: (message: string) => void): Forge {
-  const { api, answerTo } = giteaClient(target.site, env, tell);
+export function gitea({ target, source }: Places, deps: ForgeDeps): Forge {
+  const { api, answerTo } = giteaClient(target.site, deps);
   const [owner = '', repo = ''] = target.path.split('/');
   const { repos } = api;
   const get = async <T>(schema: z.ZodType<T>, call: Promise<Response>): Promise<T> =>

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import type { Environment } from '../../support/environment.js';
 import { parseJson } from '../../support/json.js';
 import { CliClient } from './cli-client.js';
-import type { ChangeRequest, Comment, FailedCheck, Forge, Issue, Places, Thread } from './forge.js';
+import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Places, Thread } from './forge.js';
 import { type Answer, read, unlessHidden } from './http.js';
 
 const text = z
@@ -77,7 +76,7 @@ const runSchema = z.object({
 const statusSchema = z.object({ context: z.string(), state: z.string(), description: text });
 
 /** GitHub and GitHub Enterprise, through `gh api`. `gh pr` would pick a remote itself, and older ones ask for fields that are gone. */
-export function github({ target, source }: Places, env: Environment, tell: (message: string) => void): Forge {
+export function github({ target, source }: Places, { env, tell }: ForgeDeps): Forge {
   const { host } = new URL(target.site);
   const api = new CliClient({
     program: 'gh',

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Environment } from '../../support/environment.js';
 import { CliClient } from './cli-client.js';
-import type { ChangeRequest, Comment, FailedCheck, Forge, Issue, Place, Places, Thread } from './forge.js';
+import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Place, Places, Thread } from './forge.js';
 import { read, unlessHidden } from './http.js';
 
 const DEVELOPER = 30;
@@ -48,7 +47,7 @@ const statusSchema = z.object({
 });
 
 /** GitLab, through `glab api`. */
-export function gitlab({ target, source }: Places, env: Environment, tell: (message: string) => void): Forge {
+export function gitlab({ target, source }: Places, { env, tell }: ForgeDeps): Forge {
   // glab keeps a port among its settings for the host.
   const { hostname: host } = new URL(target.site);
   const api = new CliClient({

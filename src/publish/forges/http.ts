@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { retryTimeOf } from '../../sandbox/broker/retry-after.js';
 import { PilotError } from '../../support/errors.js';
 import { parseJson } from '../../support/json.js';
+import { retryTimeOf } from '../../support/retry-after.js';
 import { formatDuration, localTime, oneLine } from '../../support/text.js';
 
 // What the forges' APIs have in common: pages, rate limits and errors.

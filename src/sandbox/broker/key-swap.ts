@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import picomatch from 'picomatch';
 import type { Dispatcher } from 'undici';
 import { messageOf, PilotError } from '../../support/errors.js';
+import { LONGEST_WAIT_OF_CLI, retryTimeOf } from '../../support/retry-after.js';
 import { Tail } from '../../support/tail.js';
 import type { Key, KeySource } from './keys.js';
 import {
@@ -17,7 +18,6 @@ import {
 } from './model-route.js';
 import { dispatcherFor, endToEndHeaders, passOn } from './outbound.js';
 import { REDACTED, redacting } from './redact.js';
-import { LONGEST_WAIT_OF_CLI, retryTimeOf } from './retry-after.js';
 
 export interface Upstream {
   baseUrl: string;

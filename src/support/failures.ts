@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { plain } from '../support/text.js';
+import { plain } from './text.js';
 
 const KEPT = 8000;
 const LINE_KEPT = 400;

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { expect, it } from 'vitest';
-import { failuresIn } from '../../src/gate/failures.js';
+import { failuresIn } from '../../src/support/failures.js';
 
 const found = (...lines: string[]) => failuresIn(Readable.from([lines.join('\n')]));
 

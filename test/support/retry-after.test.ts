@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { retryTimeOf } from '../../../src/sandbox/broker/retry-after.js';
+import { retryTimeOf } from '../../src/support/retry-after.js';
 
 const NOW = Date.UTC(2030, 0, 1);
 
