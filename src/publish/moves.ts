@@ -57,7 +57,7 @@ export async function movesFor(proposals: readonly Proposal[], deps: Deps): Prom
           `If they were just pushed, publish again. Otherwise delete or rename that branch: git push ${shellWord(name)} --delete ${shellWord(branch)}`,
         );
     }
-    const existing = isSuperseded(found, proposal, state) ? undefined : found;
+    const existing = isSuperseded(found, deps) ? undefined : found;
     const body = withBody(existing?.body ?? template, proposal.body);
     const isCurrent = existing?.base === base && existing.body === body;
     const wanted =
@@ -109,11 +109,10 @@ function checkNotAbsorbed(
  * A request that was merged before the task's last change leaves that for a new one. So does one that the forge closed when the
  * merged branch below it was deleted.
  */
-function isSuperseded(request: ChangeRequest | undefined, { base }: Proposal, { tasks, merged }: RunState): boolean {
+function isSuperseded(request: ChangeRequest | undefined, { state: { tasks, merged }, published }: Deps): boolean {
   if (request?.state !== 'closed') return request?.state === 'merged';
-  return (
-    request.base !== base && tasks.some(({ plan, work }) => merged.includes(plan.id) && work?.branch === request.base)
-  );
+  const isBaseMerged = tasks.some(({ plan, work }) => merged.includes(plan.id) && work?.branch === request.base);
+  return isBaseMerged || (published?.get(request.base)?.mergedHeads.length ?? 0) > 0;
 }
 
 /** pilot's own commits name their task. */

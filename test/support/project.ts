@@ -28,6 +28,8 @@ export interface Scene {
   files?: Record<string, string>;
   config?: Record<string, unknown> & { sandbox?: object };
   turns?: object[];
+  /** Whose journal `events` reads. */
+  runName?: string;
   env?: Record<string, string>;
 }
 
@@ -113,7 +115,8 @@ export function project(scene: Scene = {}) {
     filesOn: (branch: string) => git('ls-tree', '-r', '--name-only', branch).split('\n'),
     subjects: (range: string) => git('log', '--reverse', '--format=%s', range).split('\n'),
     events: (type: string) => {
-      const path = existsSync(join(root, RECORD)) ? RECORD : RECORD_COPY;
+      const [record, copy] = [RECORD, RECORD_COPY].map((each) => each.replace('/plan/', `/${scene.runName ?? 'plan'}/`));
+      const path = existsSync(join(root, record)) ? record : copy;
       const lines = existsSync(join(root, path)) ? read(path).split('\n').slice(0, -1) : [];
       return lines.map((line) => JSON.parse(line)).filter((event) => event.type === type);
     },
