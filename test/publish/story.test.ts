@@ -55,7 +55,8 @@ async function fromIssueToMain(world: World) {
   };
   const { shop, pushTo, textsOn, theirs, checkOut } = projectIn(world, {
     files,
-    turns: TURNS, runName: 'issue-1',
+    turns: TURNS,
+    runName: 'issue-1',
     config: { branch_prefix: 'night/' },
   });
   const stack = async () =>

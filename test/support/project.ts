@@ -115,7 +115,9 @@ export function project(scene: Scene = {}) {
     filesOn: (branch: string) => git('ls-tree', '-r', '--name-only', branch).split('\n'),
     subjects: (range: string) => git('log', '--reverse', '--format=%s', range).split('\n'),
     events: (type: string) => {
-      const [record, copy] = [RECORD, RECORD_COPY].map((each) => each.replace('/plan/', `/${scene.runName ?? 'plan'}/`));
+      const [record, copy] = [RECORD, RECORD_COPY].map((each) =>
+        each.replace('/plan/', `/${scene.runName ?? 'plan'}/`),
+      );
       const path = existsSync(join(root, record)) ? record : copy;
       const lines = existsSync(join(root, path)) ? read(path).split('\n').slice(0, -1) : [];
       return lines.map((line) => JSON.parse(line)).filter((event) => event.type === type);
