@@ -26,6 +26,11 @@ export async function startLocalModel(model: string) {
     'rope-scaling': 'yarn',
     'rope-scale': 2,
     'override-kv': `llama.context_length=int:${CONTEXT}`,
+    // conda-forge builds for SSE3, in which only 32-bit numbers are fast. The weights are left so too.
+    'cache-type-k': 'f32',
+    'cache-type-v': 'f32',
+    'flash-attn': 'off',
+    'cache-ram': 0,
     'n-predict': LONGEST_REPLY,
     'chat-template-file': join(import.meta.dirname, 'template.jinja'),
     'log-file': join(FOLDER, 'server.log'),

@@ -46,7 +46,7 @@ for name, tensor in tensors.items():
     if count:
         # llama.cpp rotates neighbouring pairs of a head's values, where the stored model rotates its two halves.
         weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
-    writer.add_tensor(names.get_name(name, [".weight"]), weights.astype(np.float16) if weights.ndim > 1 else weights)
+    writer.add_tensor(names.get_name(name, [".weight"]), weights)
 
 writer.write_header_to_file()
 writer.write_kv_data_to_file()
