@@ -83,6 +83,10 @@ function hasOwnTitle({ inputs: { title }, planPath, name }: RunState): boolean {
   return !['', name, posix.parse(planPath).name, 'tasks', 'plan'].includes(title.toLowerCase());
 }
 
+export function isHalfRebuilt(state: RunState): boolean {
+  return state.queue.length > 0 || stackOf(state).some(({ work }) => work.milestone !== 'delivered');
+}
+
 function checkPublishable(state: RunState): void {
   const carried = openCarried(state);
   if (carried.length > 0) {
@@ -91,9 +95,8 @@ function checkPublishable(state: RunState): void {
       '`pilot status` lists them, each with its command.',
     );
   }
-  if (state.queue.length > 0 || stackOf(state).some(({ work }) => work.milestone !== 'delivered')) {
+  if (isHalfRebuilt(state))
     throw new PilotError('The stack is half rebuilt.', 'Finish that with `pilot run`, then publish.');
-  }
   if (state.stack.length === 0) throw new PilotError('No finished task is left to publish.', 'See `pilot status`.');
   if (state.base.source === 'HEAD')
     throw new PilotError('This run began on no branch, so there is none to merge into.', 'Push its branches yourself.');

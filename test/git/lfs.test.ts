@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { Forge } from '../../src/publish/forge.js';
+import { push } from '../../src/publish/push.js';
 import { TOKEN } from '../gate/repository.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { person, task } from './scene.js';
@@ -55,9 +55,11 @@ describe('a file in Git LFS', () => {
     await agent('put new.psd new');
     const { commit } = await take();
     await deliver();
-    const forge = new Forge(repository.root, env, 'origin');
-    await forge.pushLfs([{ branch: 'done', commit }]);
-    await forge.push([{ branch: 'done', commit, seen: undefined }]);
+    await push([{ branch: 'done', commit, seen: undefined }], await repository.remoteOf('main'), {
+      root: repository.root,
+      env,
+      holdsLfs: true,
+    });
     expect(run('cd ../origin; git switch -q done; cat new.psd')).toBe('new');
   });
 

@@ -2,6 +2,7 @@ import { branchOf, stackOf } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Repository } from '../../git/repository.js';
 import { destinationOf } from '../../publish/destination.js';
+import { isHalfRebuilt } from '../../publish/proposals.js';
 import { publishedOf } from '../../publish/requests.js';
 import { notePublished } from '../../store/published.js';
 import type { FoundRun } from '../../store/runs.js';
@@ -24,20 +25,23 @@ export async function syncAndPublish(
   options: PublishOptions,
 ): Promise<number> {
   const news = await newsOf(repository, found, options);
+  let { state } = found;
   if (news.length > 0) {
     for (const line of news) say(line);
     if (options.dryRun) {
       say('`pilot publish` would sync first. Run `pilot sync` to see what it would then push.');
       return 0;
     }
-    const state = await follow(repository, found);
-    const isHalfRebuilt = state.queue.length > 0 && hasStopped(state);
-    if (isHalfRebuilt || state.stack.length === 0) {
-      say(`\n${isHalfRebuilt ? await describeEnd(state, repository) : 'Every finished task is merged.'}`);
-      return isHalfRebuilt ? 2 : 0;
+    state = await follow(repository, found);
+    say('');
+    if (isHalfRebuilt(state) && hasStopped(state)) {
+      say(await describeEnd(state, repository));
+      return 2;
     }
   }
-  await publishStack(repository, found, options);
+  const isAllMerged = state.merged.length > 0 && state.stack.length === 0 && !isHalfRebuilt(state);
+  if (isAllMerged) say('Every finished task is merged.');
+  else await publishStack(repository, found, options);
   return 0;
 }
 
@@ -47,6 +51,8 @@ async function newsOf(
   { pushOnly }: PublishOptions,
 ): Promise<string[]> {
   if (state.base.source === 'HEAD') return [];
+  if (isHalfRebuilt(state) && state.pause === null && !hasStopped(state))
+    return ['The last change to the stack was cut off, and is finished first.'];
   const { source } = await destinationOf(repository, state.base.source);
   const branches = [...stackOf(state).map(({ work }) => work.branch), branchOf(state, 'all')];
   const heads = await repository.headsOf(source, branches);

@@ -50,7 +50,7 @@ describe('an agent that pilot does not know', () => {
       '',
     ]);
     expect(conversation).toBeNull();
-    expect(events).toContainEqual({ type: 'notice', text: expect.stringContaining('cannot resume') });
+    expect(events).toContainEqual({ type: 'notice', isWarning: true, text: expect.stringContaining('cannot resume') });
   });
 
   it.each([

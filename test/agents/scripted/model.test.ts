@@ -9,7 +9,9 @@ async function claudeCalling(turn: ScriptTurn) {
   const { broker, send } = await listeningBroker();
   broker.grant({ endpoint: { placeholder: 'ticket', route: modelPlaying('claude', turn) } });
   const headers = { 'x-api-key': 'ticket', 'anthropic-version': '2023-06-01' };
-  return (...messages: object[]) => send('POST', '/v1/messages', headers, JSON.stringify({ model: 'm', messages }));
+  const tools = [{ name: 'Bash' }, { name: 'StructuredOutput' }];
+  return (...messages: object[]) =>
+    send('POST', '/v1/messages', headers, JSON.stringify({ model: 'm', tools, messages }));
 }
 
 const answerTo = (id?: string) => ({ role: 'user', content: [{ type: 'tool_result', tool_use_id: id }] });

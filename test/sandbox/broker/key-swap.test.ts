@@ -62,7 +62,7 @@ test('both directions stream, and a CLI that goes away ends the upstream call', 
 test('a redirect is neither followed nor passed on', async () => {
   const elsewhere = await webServer();
   const { call } = await swapping((_, response) => response.writeHead(307, { location: elsewhere.url }).end());
-  expect(await call()).toMatchObject({ status: 400, body: expect.stringContaining('base_url') });
+  expect(await call()).toMatchObject({ status: 400, body: expect.stringContaining('Check its address') });
   expect(elsewhere.requests).toEqual([]);
 });
 
