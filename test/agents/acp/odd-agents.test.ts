@@ -88,3 +88,11 @@ it('has files that a killed run had set aside put back at its next look at the c
 
   expect(await files()).toBe(before);
 });
+
+it.each([
+  ['All done.', /held no JSON object/],
+  ['```json\n{"summary":"a",""decisions":[]}\n```', /is not valid JSON: .*""decisions/],
+  ['{"summary":"It was cut o', /is not valid JSON: Unterminated/],
+])('says what is wrong with the message %j', (message, complaint) => {
+  expect(resultIn(message, { type: 'object' })).toEqual({ complaint: expect.stringMatching(complaint) });
+});
