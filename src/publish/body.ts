@@ -30,13 +30,14 @@ export function bodyOf(report: Report, ids: readonly string[], own: readonly str
     ...section(
       'Look twice',
       doubts.map(({ kind, text }) => `${DOUBT_TITLES[kind]}: ${asText(text)}`),
+      '##',
     ),
     ...tasks.flatMap(taskBlocks),
     ...section(
       'Try by hand',
       items.map(({ title, expected }) => [title, expected].filter(Boolean).map(asText).join(': ')),
     ),
-    `Made with pilot from ${asText(report.title)}.`,
+    `Made with pilot from the plan "${asText(report.title)}".`,
   ];
   const text = blocks.filter(Boolean).join('\n\n');
   return `${START}\n${text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH)}\n\nThe report has the rest.` : text}\n${END}`;
@@ -73,8 +74,8 @@ function taskBlocks({ id, title, summary, decisions, gates, reviews }: ReportTas
   ];
 }
 
-function section(heading: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : [`### ${heading}`, lines.map((line) => `- ${line}`).join('\n')];
+function section(heading: string, lines: readonly string[], level = '###'): string[] {
+  return lines.length === 0 ? [] : [`${level} ${heading}`, lines.map((line) => `- ${line}`).join('\n')];
 }
 
 /** No markup, mention, closing keyword or slash command. Code in backticks stays code. */

@@ -30,6 +30,11 @@ export async function goalOf(number: number, forge: Forge & Places, trust: Trust
       `${forge.target.path} has no issue ${number} that you can read.`,
       'Check the number, and your sign-in.',
     );
+  if (issue.isRequest)
+    throw new PilotError(
+      `${number} is a pull request, and no issue.`,
+      "Give an issue's number. `pilot address` answers reviews.",
+    );
   const [opening] = issue.comments;
   const comments = await trust.sift(issue.comments);
   const texts = comments

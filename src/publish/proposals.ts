@@ -96,7 +96,10 @@ function checkPublishable(state: RunState): void {
     );
   }
   if (isHalfRebuilt(state))
-    throw new PilotError('The stack is half rebuilt.', 'Finish that with `pilot run`, then publish.');
+    throw new PilotError(
+      'Some tasks are still to be amended or replayed.',
+      'Finish that with `pilot run`, then publish.',
+    );
   if (state.stack.length === 0) throw new PilotError('No finished task is left to publish.', 'See `pilot status`.');
   if (state.base.source === 'HEAD')
     throw new PilotError('This run began on no branch, so there is none to merge into.', 'Push its branches yourself.');

@@ -20,7 +20,7 @@ export const DOUBT_TITLES = {
   final: 'Found by the final review',
   justified: 'Justified, and accepted by a reviewer',
   waived: 'Waived by you',
-  by_hand: 'Changed by you',
+  by_hand: 'Changed by hand',
   skipped: 'Skipped by you',
   unapproved: 'Finished without approval',
   unmade: 'Fixes that were declined or given up',

@@ -155,6 +155,8 @@ describe('what the person mends', () => {
     shop.git('switch', '--quiet', 'main');
     await exits(0, shop.pilot('sync'));
     expect([shop.filesOn('plan-1-1').includes('old.test.js'), shop.calls('rework')]).toEqual([false, []]);
-    expect(readFileSync((await shop.status()).report, 'utf8')).toMatch(/Changed by you.+test_removed.+Tapes are gone/s);
+    expect(readFileSync((await shop.status()).report, 'utf8')).toMatch(
+      /Changed by hand.+test_removed.+Tapes are gone/s,
+    );
   });
 });

@@ -22,7 +22,7 @@ itInSoak('redoes a middle task and keeps the later one, with no agent for that',
   commitOn(shop, 'plan-1-2', { 'mine.txt': 'mine\n' });
   const before = shop.git('rev-parse', 'plan-1-2');
   const told = await exits(0, shop.pilot('redo', '1-2', '-note=In verse'));
-  expect(told).toContain('Your commits leave the stack with: 1-2.');
+  expect(told).toContain('Commits made by hand leave the stack with: 1-2.');
   const [, wayBack = ''] = /git (branch .+)/.exec(told) ?? [];
   await exits(0, shop.run());
 

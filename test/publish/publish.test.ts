@@ -206,7 +206,8 @@ it('amends a finished task on top of its work, has that reviewed, and replays th
   });
   await exits(0, shop.run());
   commitOn(shop, 'plan-1-1', { 'own.md': 'mine\n' });
-  for (const _ of [1, 2]) await exits(0, shop.pilot('amend', '1-1', '-note=Sign it'));
+  expect(await exits(0, shop.pilot('amend', '1-1', '-note=Sign it'))).toContain('To be amended: 1-1.');
+  await exits(0, shop.pilot('amend', '1-1', '-note=Sign it'));
   await exits(0, shop.run());
 
   expect(stepsOf(shop).slice(4)).toEqual(['amend implementer', 'rework implementer', 'review reviewer']);
@@ -218,6 +219,11 @@ it('amends a finished task on top of its work, has that reviewed, and replays th
   ]);
   expect(shop.git('show', 'plan-1-2:1-1.txt')).toBe('note\nsigned');
   expect(await exits(1, shop.pilot('amend', '1-1'))).toContain('needs a note');
+});
+
+it('refuses a branch_prefix that lies under a branch, before any work', async () => {
+  const shop = project({ config: { branch_prefix: 'main/' } });
+  expect(await exits(1, shop.run())).toContain('beside your branch main');
 });
 
 it('runs a goal at once, unless its plan has a question', async () => {

@@ -77,6 +77,8 @@ async function fromIssueToMain(world: World) {
     'Closes',
   ]);
 
+  if (world.env.GITEA_TOKEN) expect(await exits(1, shop.pilot('plan', '--issue', '2'))).toContain('is a pull request');
+
   await world.commentOnLine('colleague', 2, '1-1.txt', 'Say it louder.');
   await world.commentOnLine('colleague', 3, '1-2.txt', 'This is settled.');
   await world.resolve(3);

@@ -108,6 +108,7 @@ async function carryOut(moves: readonly Move[], forge: Forge, pushAll: () => Pro
       existing.base = base;
     }
   await pushAll();
+  if (moves.some(({ needsPush }) => needsPush)) say('Pushed.');
   for (const { existing, branch, base, title, body, request } of moves) {
     const isDraft = body.includes(DRAFT_MARK);
     if (existing && request === 'update') {
@@ -148,13 +149,13 @@ function preview(moves: readonly Move[], { source, isFork }: Destination, forge:
     const requests = {
       open: `open a ${body.includes(DRAFT_MARK) ? 'draft' : 'pull request'} into ${base}`,
       update: `update ${name}, into ${base}`,
-      keep: `${name} is current`,
+      keep: `${name} stays open`,
       closed: `${name} was closed, and stays so`,
       none: '',
     };
     return [
       branch,
-      needsPush ? (seen === undefined ? 'push' : 'replace') : 'no push',
+      needsPush ? (seen === undefined ? 'push' : 'push again') : 'no push',
       requests[request],
       oneLine(title, 70),
     ];

@@ -106,17 +106,19 @@ export function positionOf(task: string | null, state: RunState): string {
   return `Task ${tasks.findIndex(({ plan }) => plan.id === task) + 1} of ${tasks.length}: ${task}`;
 }
 
-function describeRestack({ base, merged, dropped, redone, adopted }: Restack, state: RunState): string {
+function describeRestack({ base, merged, dropped, redone, adopted, amended = [] }: Restack, state: RunState): string {
   const isGivenUp = (id: string): boolean => dropped.includes(id) || redone.some(({ task }) => task === id);
   const withCommits = adopted.map(({ task }) => task);
+  const toAmend = [...new Set(amended.map(({ task }) => task))];
   const parts = {
     [`The base follows ${state.base.source} to`]: base === null ? [] : [base.slice(0, 8)],
     'Merged:': merged,
     'Dropped:': dropped,
     'To be done again:': redone.map(({ task }) => task),
-    'Your commits are adopted on:': withCommits.filter((id) => !isGivenUp(id)),
-    'Your commits leave the stack with:': withCommits.filter(isGivenUp),
-    'To be replayed:': state.queue.filter((id) => !isGivenUp(id)),
+    'Commits made by hand are adopted on:': withCommits.filter((id) => !isGivenUp(id)),
+    'Commits made by hand leave the stack with:': withCommits.filter(isGivenUp),
+    'To be amended:': toAmend,
+    'To be replayed:': state.queue.filter((id) => !isGivenUp(id) && !toAmend.includes(id)),
   };
   return Object.entries(parts)
     .flatMap(([words, ids]) => (ids.length === 0 ? [] : `${words} ${ids.join(', ')}.`))

@@ -69,6 +69,8 @@ export interface FailedCheck {
 export interface Issue {
   url: string;
   title: string;
+  /** Some forges number their requests among the issues. */
+  isRequest: boolean;
   /** Its description comes first. */
   comments: Comment[];
 }

@@ -169,10 +169,14 @@ export function gitea({ target, source }: Places, deps: ForgeDeps): Forge {
         );
     },
     async issue(number): Promise<Issue> {
-      const issue = await get(commentFields.extend({ title: z.string() }), repos.issueGetIssue(owner, repo, number));
+      const issue = await get(
+        commentFields.extend({ title: z.string(), pull_request: z.object({}).nullish() }),
+        repos.issueGetIssue(owner, repo, number),
+      );
       return {
         url: issue.html_url,
         title: issue.title,
+        isRequest: Boolean(issue.pull_request),
         comments: [{ ...commentOf(issue), id: `issue-${issue.id}` }, ...(await commentsOn(number))],
       };
     },

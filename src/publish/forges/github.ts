@@ -199,10 +199,14 @@ export function github({ target, source }: Places, { env, tell }: ForgeDeps): Fo
       ];
     },
     async issue(number): Promise<Issue> {
-      const issue = await api.get(`${repo}/issues/${number}`, commentFields.extend({ title: z.string() }));
+      const issue = await api.get(
+        `${repo}/issues/${number}`,
+        commentFields.extend({ title: z.string(), pull_request: z.object({}).nullish() }),
+      );
       return {
         url: issue.html_url,
         title: issue.title,
+        isRequest: Boolean(issue.pull_request),
         comments: [commentOf('issue', issue), ...(await commentsOn(number))],
       };
     },

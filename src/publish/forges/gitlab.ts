@@ -154,6 +154,7 @@ export function gitlab({ target, source }: Places, { env, tell }: ForgeDeps): Fo
       return {
         url: issue.web_url,
         title: issue.title,
+        isRequest: false,
         comments: [first, ...notes.filter(({ system }) => !system).map((note) => commentOf(note, issue.web_url))],
       };
     },

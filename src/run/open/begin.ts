@@ -113,13 +113,19 @@ async function freeName(
 ): Promise<string> {
   const stem = planNameOf(planPath);
   const branches = await repository.branches();
+  const { branchPrefix } = live.config;
+  // git keeps branches as files, and a name cannot be a folder too.
+  const blocker = [...branches.keys()].find((branch) => branchPrefix.startsWith(`${branch}/`));
+  if (blocker !== undefined)
+    throw new PilotError(
+      `git allows no branch that starts with ${branchPrefix} beside your branch ${blocker}.`,
+      'Choose another branch_prefix, or rename that branch.',
+    );
   const suffixes = ['base', ...live.snapshot.tasks.filter(({ done }) => mayRename || !done).map(({ id }) => id)];
   for (let generation = 1; ; generation++) {
     const name = generation === 1 ? stem : `${stem}.${generation}`;
     if (journalsOf(foldersOf(repository, `${ARCHIVE}/${name}`)).length > 0) continue;
-    const taken = suffixes
-      .map((suffix) => `${live.config.branchPrefix}${name}-${suffix}`)
-      .find((branch) => branches.has(branch));
+    const taken = suffixes.map((suffix) => `${branchPrefix}${name}-${suffix}`).find((branch) => branches.has(branch));
     if (taken === undefined && (await claim(name))) return name;
     if (taken !== undefined && !mayRename) {
       throw new PilotError(
