@@ -63,8 +63,9 @@ function reachable(
   };
 }
 
-/** Some of its components look for updates although updates are off. */
-const BROWSER_SETTINGS = { browser: { launchOptions: { args: ['--component-updater=url-source=about:blank'] } } };
+/** Chromium looks for updates and for Google accounts although both are off. It never connects to port 9. */
+const QUIET = ['--component-updater=url-source=about:blank', '--gaia-url=http://localhost:9'];
+const BROWSER_SETTINGS = { browser: { launchOptions: { args: QUIET } } };
 
 /**
  * Chromium's own sandbox needs privileges that pilot's does not grant. Told of a CLI's `roots`, the server would save a
