@@ -94,7 +94,11 @@ export async function giteaWorld(): Promise<World & { signIn: string }> {
     signIn,
     env: { GITEA_TOKEN: tokens.author },
     publish: { forge: 'gitea' },
-    openIssue: (by, title, body) => call(by, 'POST', 'issues', { title, body }),
+    async openIssue(by, title, body) {
+      // It takes in the first push in the background, and an empty repository has no list of requests.
+      await soon(() => list('pulls'));
+      await call(by, 'POST', 'issues', { title, body });
+    },
     isIssueOpen: async () => (await call('team', 'GET', 'issues/1')).state === 'open',
     comment: (by, number, body) => call(by, 'POST', `issues/${number}/comments`, { body }),
     commentOnLine: (by, number, path, body) =>
