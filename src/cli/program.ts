@@ -4,6 +4,7 @@ import { ownVersion } from '../support/shipped.js';
 
 const PLAN = ['[plan]', "the plan's file (default: the one that was run last)"] as const;
 const CONFIG = ['--config <file>', 'the config (default: koryluspilot.toml at the top of the repository)'] as const;
+const ALLOW = ['--allow <id>', 'waive one finding of the gate; may be repeated'] as const;
 const ISSUE = ['--issue <issue>', 'draft the plan from this issue, by its number or address'] as const;
 
 /** Each command's file is loaded only when it is called, so that pilot starts quickly. */
@@ -63,15 +64,19 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
   program
     .command('run')
     .description('start or resume a plan; exits 0 when finished, 2 when stopped or paused, 1 on an error')
-    .argument(...PLAN)
+    .argument('[plan...]', "the plan's file (default: the one that was run last); several are a queue")
     .option('--approve', 'accept changes to the plan and the config, and pass a stop that asks for approval')
     .option('--note <text>', 'a message for the next agent')
-    .option('--allow <id>', 'waive one finding of the gate; may be repeated', (id, ids: string[] = []) => [...ids, id])
+    .option(...ALLOW, collected)
     .option('--stop <name>', 'reply to this stop alone, as the command in `pilot status` does')
     .option('--restart', 'archive the run so far and start again under new branch names')
     .option(...CONFIG)
     .option('--jobs <n>', 'how many independent tasks run side by side (default: 1)', wholeNumber(64))
     .option('--keep-going', 'go on past what needs only your yes, and list it at the end')
+    .option('--wait', 'stay alive at a stop, serve the page, and go on as soon as you answer')
+    .option('--detach', 'go on without this terminal, once the quick checks have passed')
+    .option('--at <time>', 'check now, and start at this time, such as 23:00')
+    .option('--stack', 'start each plan on the finished work of the one before')
     .option('--until <time>', 'pause at the first step boundary after this time, such as 07:00')
     .option('--goal <text>', 'draft the plan for this goal, and run it unless it has a question for you')
     .option(...ISSUE)
@@ -80,9 +85,21 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
     .action(async (plan, options) => exit(await (await import('./commands/run.js')).run(plan, options)));
 
   program
+    .command('answer')
+    .description("reply to a task's stop, for a live run or the next one; exits 1 when the reply is refused")
+    .argument('<id>', 'the task\'s id, or "run" for a stop of the whole run')
+    .argument('[plan]', "the plan's file (default: the one in which that task has stopped)")
+    .option('--note <text>', 'your answer, or a message for the agent')
+    .option(...ALLOW, collected)
+    .option('--approve', 'say yes to what the stop asks, or that you have done a task of your own')
+    .option('--stop <name>', 'refuse the reply unless it is still this stop that waits')
+    .action(async (id, plan, options) => exit(await (await import('./commands/answer.js')).answer(id, plan, options)));
+
+  program
     .command('status')
     .description('show where a plan stands, and why it stopped')
     .argument(...PLAN)
+    .option('--all', 'list every plan on this machine, with what needs you first')
     .option('--json', 'print JSON')
     .action(async (plan, options) => exit(await (await import('./commands/status.js')).status(plan, options)));
 
@@ -205,6 +222,10 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
 /** A command that is also a program of its own, and so reads its arguments itself. */
 function handOver(program: Command, name: string, description: string): Command {
   return program.command(name).description(description).argument('[args...]').allowUnknownOption().helpOption(false);
+}
+
+function collected(id: string, ids: string[] = []): string[] {
+  return [...ids, id];
 }
 
 function wholeNumber(most: number): (text: string) => number {

@@ -10,7 +10,7 @@ import type { Runtime } from '../sandbox/sandbox.js';
 import { PilotError } from '../support/errors.js';
 import { tryLock } from '../support/lock.js';
 import { oneLine } from '../support/text.js';
-import { dataDir } from './machine.js';
+import { dataDir } from './data-dir.js';
 
 export class SignInBusy extends PilotError {}
 

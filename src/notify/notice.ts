@@ -1,7 +1,7 @@
 import type { Stop, Wait } from '../core/format/records.js';
 import { openCarried } from '../core/state/queries.js';
 import type { RunState, StopRecord } from '../core/state/state.js';
-import { counted, localTime, oneLine } from '../support/text.js';
+import { counted, oneLine, zonedTime } from '../support/text.js';
 
 /** What the person is told when they are away. Its texts hold no control characters. */
 export interface Notice {
@@ -11,6 +11,8 @@ export interface Notice {
   reason: string | null;
   title: string;
   message: string;
+  /** To the stop, or to the report. The message has it too, before its last line. */
+  link: string | null;
 }
 
 /** Other evidence quotes code and its output, which should not leave the machine unasked. */
@@ -32,14 +34,25 @@ export function stopNotice(state: RunState, stop: Stop, resume: string): Notice 
 }
 
 export function waitNotice(state: RunState, { until, reason }: Wait): Notice {
-  return notice('waiting', state, [`Waiting until ${localTime(until)}: ${reason}.`]);
+  return notice('waiting', state, [`Waiting until ${zonedTime(until)}: ${reason}.`]);
 }
 
 export function errorNotice(state: RunState, words: string): Notice {
   return notice('error', state, words.split('\n').slice(0, 2));
 }
 
+export function withLink(bare: Notice, link: string | null): Notice {
+  return link === null ? bare : { ...bare, link, message: bare.message.replace(/(?=\n.*$)|$/, () => `\n${link}`) };
+}
+
 function notice(event: Notice['event'], { project, planPath }: RunState, lines: string[]): Notice {
   const title = oneLine(`pilot ${event}: ${planPath} in ${project.replace(/-[0-9a-f]{8}$/, '')}`, 200);
-  return { event, plan: planPath, reason: null, title, message: lines.map((line) => oneLine(line, 500)).join('\n') };
+  return {
+    event,
+    plan: planPath,
+    reason: null,
+    link: null,
+    title,
+    message: lines.map((line) => oneLine(line, 500)).join('\n'),
+  };
 }

@@ -63,6 +63,7 @@ async function post(address: string, notice: Notice, { config, env, caFile, cwd 
       method: 'POST',
       headers: {
         'content-type': isNtfy ? 'text/plain; charset=utf-8' : 'application/json',
+        ...(isNtfy && notice.link !== null ? { click: notice.link } : {}),
         ...(url.username || url.password ? { authorization: `Basic ${login}` } : {}),
       },
       body: isNtfy ? `${notice.title}\n${notice.message}` : JSON.stringify(chatMessage(notice)),
@@ -78,7 +79,7 @@ async function post(address: string, notice: Notice, { config, env, caFile, cwd 
   }
 }
 
-/** Slack reads `text` and Discord `content`, and each passes over the other's keys. Neither may mention or link. */
+/** Slack reads `text` and Discord `content`, and each passes over the other's keys. No text but pilot's own link may link, and none may mention. */
 function chatMessage(notice: Notice): object {
   const whole = `${notice.title}\n${notice.message}`;
   return {
@@ -87,7 +88,11 @@ function chatMessage(notice: Notice): object {
     mrkdwn: false,
     unfurl_links: false,
     unfurl_media: false,
-    content: whole.replace(/[\\*_~`|<>[\]#@]/g, '\\$&').slice(0, DISCORD_LENGTH),
+    content: whole
+      .split('\n')
+      .map((line) => (line === notice.link ? `<${line}>` : line.replace(/[\\*_~`|<>[\]#@]/g, '\\$&')))
+      .join('\n')
+      .slice(0, DISCORD_LENGTH),
     allowed_mentions: { parse: [] },
     flags: DISCORD_NO_PREVIEWS,
   };

@@ -1,17 +1,20 @@
-import type { Stop } from '../core/format/records.js';
-import { clearingCommand, waysOut } from '../core/policy/ways-out.js';
+import type { RequestedChange, Stop } from '../core/format/records.js';
+import type { ReplyStatus } from '../core/policy/replies/queued.js';
+import { clearingCommand, waysOut } from '../core/policy/replies/ways-out.js';
 import { finalReviewOf } from '../core/state/final-review.js';
-import { currentWait, listedTasks, openCarried, stackOf, tipOf } from '../core/state/queries.js';
+import { currentWait, listedTasks, openCarried, progressOf, stackOf, tipOf } from '../core/state/queries.js';
 import { type Recoveries, recoveriesOf } from '../core/state/recovery.js';
 import { spendByTool } from '../core/state/spend.js';
-import type { Phase, RunState, WaitRecord } from '../core/state/state.js';
+import type { Phase, RunState, TaskState, WaitRecord } from '../core/state/state.js';
 import { currentVersion, standingReport } from '../core/state/versions.js';
-import type { Replies, Verification } from '../store/page-answers.js';
+import type { PlanSummary } from '../store/all-plans.js';
+import type { PauseKind } from '../store/inbox.js';
+import type { Verification } from '../store/page-answers.js';
 import type { Activity } from './activity.js';
 import { type ChecklistItem, checklistOf } from './checklist.js';
 import type { FileDiff } from './diff.js';
 import { type Doubt, doubtsOf } from './doubts.js';
-import type { Question } from './questions.js';
+import type { StopCard } from './stop-cards.js';
 import { finalReviewView, type ReportReview, type ReportTask, taskOf } from './task-model.js';
 import { type QuotaSeries, quotaOf, type Span, spansOf } from './timeline.js';
 import type { RunView } from './view.js';
@@ -21,9 +24,28 @@ export interface Page {
   report: Report;
   /** A file has no server to take answers, and so no script either. */
   isServed: boolean;
+  /** A link shows one stop, or one version of the report, and no way to anything else. */
+  link: { stop: string | null } | null;
+  /** These name the run in forms and in the browser's drafts. `seen` tells one wish from a later one in the same words. */
+  key: string;
+  seen: number;
+  /** Changes when more than the first screen does. */
+  stamp: string;
+  isRunning: boolean;
+  /** It outlives a pause, and so can be told to go on. */
+  waitsForPerson: boolean;
+  pauseAsked: PauseKind | null;
+  /** The report is of a finished plan, and has no verdict yet. */
+  takesVerdict: boolean;
   answers: Verification | null;
-  replies: Replies;
-  questions: Question[];
+  cards: StopCard[];
+  replies: (ReplyStatus & { title: string; canWithdraw: boolean })[];
+  /** The redos, drops and amendments that have been asked for, and not begun. */
+  requests: RequestedChange[];
+  waits: WaitRecord[];
+  others: PlanSummary[];
+  /** By task, the command that shows all of its diff. */
+  diffCommands: ReadonlyMap<string, string>;
   activities: Activity[];
   /** As `data:` URLs, by file. */
   screenshots: ReadonlyMap<string, string>;
@@ -43,7 +65,7 @@ export interface Report extends Recoveries {
   previous: { version: number; comment: string } | null;
   pause: string | null;
   waiting: WaitRecord | null;
-  progress: { done: number; total: number };
+  progress: { done: number; total: number; dropped: string[] };
   costs: { tool: string; runs: number; cost_usd: number | null; tokens: number }[];
   usage: QuotaSeries[];
   timeline: Span[];
@@ -82,14 +104,22 @@ export function isLive(phase: Phase): boolean {
 }
 
 /** `diffs` are by task. `now` matters only to a run that is going. */
-export function reportOf({ state, config, phase }: RunView, diffs: Map<string, FileDiff[]>, now: number): Report {
+export function reportOf(
+  { state, config, phase, isRunning }: RunView,
+  diffs: Map<string, FileDiff[]>,
+  now: number,
+): Report {
   const version = currentVersion(state);
-  const end = isLive(phase) ? now : Date.parse(standingReport(state)?.at ?? state.updatedAt);
-  const reported = new Set(state.reports.findLast((each) => each.isFinal && each.version < version)?.stack);
-  const tasks = listedTasks(state).map((task) =>
-    taskOf(task, state, diffs.get(task.plan.id) ?? [], task.work !== null && !reported.has(task.plan.id)),
-  );
-  const counted = tasks.filter((task) => task.state !== 'dropped' && task.split_into.length === 0);
+  const end =
+    isLive(phase) || (isRunning && phase === 'stopped')
+      ? now
+      : Date.parse(standingReport(state)?.at ?? state.updatedAt);
+  const before = state.reports.findLast((each) => each.isFinal && each.version < version);
+  const reported = new Set(before?.stack);
+  // Agents have been at it since, as for a redo or an amendment.
+  const isNew = ({ plan, work }: TaskState): boolean =>
+    work !== null && (!reported.has(plan.id) || (work.attempts.at(-1) ?? work).startedAt > (before?.at ?? ''));
+  const tasks = listedTasks(state).map((task) => taskOf(task, state, diffs.get(task.plan.id) ?? [], isNew(task)));
   const verdict = state.verdicts.findLast((each) => each.version < version);
   const branches = stackOf(state).map(({ plan, work }) => ({
     task: plan.id,
@@ -121,7 +151,7 @@ export function reportOf({ state, config, phase }: RunView, diffs: Map<string, F
     previous: verdict ? { version: verdict.version, comment: verdict.comment } : null,
     pause: state.pause,
     waiting: (phase === 'waiting' && currentWait(state, now)) || null,
-    progress: { done: counted.filter((task) => task.state === 'done').length, total: counted.length },
+    progress: progressOf(state),
     costs: spendByTool(state).map(({ costUsd, ...same }) => ({ ...same, cost_usd: costUsd })),
     usage: quotaOf(state),
     timeline: spansOf(state, end, isLive(phase)),

@@ -9,38 +9,27 @@ import type { Repository } from '../git/repository.js';
 import { readReviewTicks, writeReviewDocument } from '../store/reviews/document.js';
 import { readText } from '../support/files.js';
 
-/** A finding that waits for the person. Its answer lives in the review document, where they may also tick by hand. */
-export interface Question {
+/** A review that waits for the person, with what its document says. They may tick and write there by hand. */
+export interface OpenReview {
   /** The stop's position among all stops. */
   stop: number;
+  task: string;
+  /** One for each finding. */
+  ticks: Ticks[];
+  questions: Question[];
+  save(ticks: readonly Ticks[]): Promise<void>;
+}
+
+/** A finding that only the person can answer. */
+export interface Question {
+  /** Its position among the review's findings. */
+  index: number;
   /** Follows `choice:` and `reply:` in the names of its fields. */
   key: string;
   finding: ReviewFinding;
-  ticks: Ticks;
 }
 
-interface OpenReview {
-  questions: Question[];
-  save(): Promise<void>;
-}
-
-export async function readQuestions(repository: Repository, state: RunState): Promise<Question[]> {
-  return (await openReviews(repository, state)).flatMap(({ questions }) => questions);
-}
-
-export async function saveChoices(repository: Repository, state: RunState, form: URLSearchParams): Promise<void> {
-  for (const { questions, save } of await openReviews(repository, state)) {
-    const before = JSON.stringify(questions);
-    for (const { key, finding, ticks } of questions) {
-      const chosen = finding.options.findIndex((_, position) => String(position) === form.get(`choice:${key}`));
-      if (chosen !== -1) ticks.chosen = [chosen];
-      ticks.reply = form.get(`reply:${key}`) ?? ticks.reply;
-    }
-    if (JSON.stringify(questions) !== before) await save();
-  }
-}
-
-async function openReviews(repository: Repository, state: RunState): Promise<OpenReview[]> {
+export async function openReviews(repository: Repository, state: RunState): Promise<OpenReview[]> {
   const open: OpenReview[] = [];
   for (const [stop, { task, reason, clearedAt }] of state.stops.entries()) {
     if (task === null || reason !== 'review_question' || clearedAt !== null) continue;
@@ -49,24 +38,16 @@ async function openReviews(repository: Repository, state: RunState): Promise<Ope
     if (review === undefined) continue;
     const { result, document } = review;
     const read = readReviewTicks((await readText(join(repository.root, document))) ?? '', document);
-    const entries = result.findings.map((finding, index) => {
-      const written = read.length === result.findings.length ? read[index] : undefined;
-      const ticks = written ?? { chosen: automaticAnswer(finding)?.chosen ?? [], reply: '' };
-      return { stop, key: `${task}:${review.number}:${index}`, finding, ticks };
-    });
+    const untouched = result.findings.map((finding) => ({ chosen: automaticAnswer(finding)?.chosen ?? [], reply: '' }));
     const subject = { ...review, task: plan, language: state.inputs.language };
     open.push({
-      questions: entries.filter(({ finding }) => automaticAnswer(finding) === null),
-      save: () =>
-        writeOwnFile(
-          repository,
-          document,
-          writeReviewDocument(
-            result,
-            subject,
-            entries.map(({ ticks }) => ticks),
-          ),
-        ),
+      stop,
+      task,
+      ticks: read.length === result.findings.length ? read : untouched,
+      questions: result.findings.flatMap((finding, index) =>
+        automaticAnswer(finding) === null ? { index, key: `${task}:${review.number}:${index}`, finding } : [],
+      ),
+      save: (ticks) => writeOwnFile(repository, document, writeReviewDocument(result, subject, ticks)),
     });
   }
   return open;

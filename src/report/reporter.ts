@@ -1,57 +1,80 @@
-import PQueue from 'p-queue';
-import { isStarted, newestCommit } from '../core/state/queries.js';
-import { readChange } from '../git/diff.js';
+import { afterReplies, describeReply, statusesOf } from '../core/policy/replies/queued.js';
+import { currentWaits, isStarted } from '../core/state/queries.js';
+import { isVerified, standingReport } from '../core/state/versions.js';
 import type { Hub } from '../git/hub.js';
-import { objectSizes } from '../git/objects.js';
 import { writeOwnFile } from '../git/own-files.js';
 import type { Repository } from '../git/repository.js';
-import { readReplies, readVerification } from '../store/page-answers.js';
+import { keyOf } from '../store/all-plans.js';
+import { messagesInFields, readReplies, readVerification } from '../store/page-answers.js';
 import { type RunFolders, reportPath } from '../store/places.js';
 import { readScreenshot } from '../store/screenshots.js';
+import { digest } from '../support/digest.js';
 import { activitiesOf } from './activity.js';
 import type { ChecklistItem } from './checklist.js';
-import { diffOf, type FileDiff } from './diff.js';
-import type { Page } from './model.js';
-import { isLive, reportOf } from './model.js';
+import { isLive, type Page, reportOf } from './model.js';
 import { renderPage } from './page.js';
-import { readQuestions } from './questions.js';
+import { openReviews } from './questions.js';
+import { stopCardsOf } from './stop-cards.js';
+import { TaskDiffs } from './task-diffs.js';
 import type { RunView } from './view.js';
 
-/** Rows of diff for a task, and for the whole page, beyond which a phone would struggle. */
-const ROWS_PER_TASK = 2000;
-const ROWS_PER_PAGE = 30_000;
 const SCREENSHOT_BYTES_PER_PAGE = 24 * 2 ** 20;
+
+/** Who the page is for. */
+export type Audience = Pick<Page, 'isServed' | 'link' | 'others'>;
 
 /** Gathers what a page shows: the journal's facts, the hub's diffs and the person's answers. */
 export class Reporter {
   readonly repository: Repository;
-  readonly #hub: Hub;
-  readonly #diffs = new Map<string, Promise<FileDiff[]>>();
-  readonly #readers = new PQueue({ concurrency: 4 });
+  readonly diffs: TaskDiffs;
 
   constructor(repository: Repository, hub: Hub) {
     this.repository = repository;
-    this.#hub = hub;
+    this.diffs = new TaskDiffs(hub);
   }
 
-  async page(view: RunView, isServed: boolean): Promise<Page> {
-    const { state, config, phase } = view;
+  /** Without `isWhole` it is only good for the first screen, which is asked for every few seconds. */
+  async page(view: RunView, audience: Audience, isWhole = true): Promise<Page> {
+    const { run, state, config, phase, isRunning, pause } = view;
     const { root } = this.repository;
-    const report = reportOf(view, await this.#diffsOf(view), Date.now());
+    const now = Date.now();
+    const report = reportOf(view, isWhole ? await this.diffs.of(view) : new Map(), now);
+    const answers = await readVerification(root, config, state, report.version);
+    // A live run has been sent those, and otherwise the next one reads them.
+    const inFields = isRunning ? [] : messagesInFields(await readReplies(run), state);
+    const queued = [...view.queued, ...inFields.map((message) => ({ id: digest(message), message }))];
+    const ahead = afterReplies(state, queued);
+    const replies = statusesOf(state, queued);
+    const waits = isRunning ? currentWaits(state, now) : [];
+    const standing = audience.others.map(({ key, state, needs }) => [key, state, needs]);
     return {
+      ...audience,
       report,
-      isServed,
-      answers: await readVerification(root, config, state, report.version),
-      screenshots: await screenshotsOf(report.items, view.run),
-      replies: await readReplies(view.run),
-      questions: await readQuestions(this.repository, state),
+      key: keyOf(run),
+      seen: ahead.replies.length,
+      stamp: digest([view.stamp, phase, isRunning, pause, queued.map(({ id }) => id), answers, standing]),
+      isRunning,
+      waitsForPerson: isRunning && state.mode.waits === true,
+      pauseAsked: pause,
+      takesVerdict: standingReport(state) !== undefined && !isVerified(state),
+      answers,
+      cards: stopCardsOf(view, ahead, report.tasks, await openReviews(this.repository, state)),
+      replies: replies.map((reply) => ({
+        ...reply,
+        title: describeReply(reply.message, state),
+        canWithdraw: reply.status === 'queued' && !isRunning && view.queued.some(({ id }) => id === reply.id),
+      })),
+      requests: ahead.restackRequests,
+      waits,
+      diffCommands: new Map(state.tasks.filter(isStarted).map((task) => [task.plan.id, this.diffs.command(task)])),
+      screenshots: isWhole ? await screenshotsOf(report.items, run) : new Map(),
       activities: isLive(phase) ? await activitiesOf(root, view) : [],
     };
   }
 
   /** Writes the current version's page, and its facts as JSON. */
   async write(view: RunView): Promise<{ version: number; path: string }> {
-    const page = await this.page(view, false);
+    const page = await this.page(view, { isServed: false, link: null, others: [] });
     const { version } = page.report;
     const path = reportPath(view.config.documentsDir, view.state.name, version);
     const json = JSON.stringify(
@@ -62,27 +85,6 @@ export class Reporter {
     await writeOwnFile(this.repository, path, renderPage(page));
     await writeOwnFile(this.repository, path.replace(/html$/, 'json'), `${json}\n`);
     return { version, path };
-  }
-
-  async #diffsOf(view: RunView): Promise<Map<string, FileDiff[]>> {
-    const { state } = view;
-    const budget = Math.min(ROWS_PER_TASK, Math.ceil(ROWS_PER_PAGE / state.tasks.length));
-    const tasks = state.tasks
-      .filter(isStarted)
-      .map(({ plan, work }) => ({ id: plan.id, from: work.start.commit, to: newestCommit(work) }));
-    const unread = tasks.flatMap(({ from, to }) => (this.#diffs.has(from + to) ? [] : { id: to }));
-    // The journal alone still makes a report, when the hub has been deleted.
-    const inHub = await objectSizes(this.#hub.git, unread);
-    const read = async (from: string, to: string): Promise<FileDiff[]> =>
-      inHub.has(to)
-        ? diffOf(await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] }), view, budget)
-        : [];
-    const entries = tasks.map(async ({ id, from, to }) => {
-      const diff = this.#diffs.get(from + to) ?? this.#readers.add(() => read(from, to));
-      this.#diffs.set(from + to, diff);
-      return [id, await diff] as const;
-    });
-    return new Map(await Promise.all(entries));
   }
 }
 

@@ -28,6 +28,9 @@ export interface ReportTask {
   merged: boolean;
   /** How often it has been done again. */
   redone: number;
+  /** What the person wrote with the last redo. */
+  redo_note: string;
+  amendments: string[];
   new_in_version: boolean;
   /** These three are null for a task that pilot has not started. */
   branch: string | null;
@@ -47,7 +50,7 @@ export interface ReportGate {
   passed: boolean;
   final: boolean;
   findings: GateResult['findings'];
-  commands: { command: string; failed: boolean; ending: string; output: string }[];
+  commands: { command: string; failed: boolean; ending: string; output: string; is_cut: boolean; log: string }[];
   evidence: string[];
 }
 
@@ -80,6 +83,8 @@ export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNe
     split_into: task.parts.map(({ id }) => id),
     merged: state.merged.includes(plan.id),
     redone: task.earlier.length,
+    redo_note: task.redoNote,
+    amendments: task.work?.amendments.map(({ note }) => note) ?? [],
     new_in_version: isNew,
     branch: work?.branch ?? null,
     start: work?.start.branch ?? null,
@@ -105,6 +110,8 @@ function gateOf({ passed, isFinal, findings, commands, trials }: GateResult): Re
       failed: hasFailed(run),
       ending: describeEnding(run),
       output: run.failures ? `${run.failures}\n\n[The output ends:]\n${run.output}` : run.output,
+      is_cut: run.failures !== undefined,
+      log: run.log,
     })),
     evidence: trials.map((trial) => verdictOf(trial).text),
   };

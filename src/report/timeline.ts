@@ -63,16 +63,15 @@ export function spansOf(state: RunState, end: number, isLive: boolean): Span[] {
   return spans.filter(({ from, to }) => to > from);
 }
 
-/** Work adds up over the lanes. Waits that overlap take the time only once. */
+/** Time on the clock: what happens in several lanes at once counts only once. */
 export function lengthOf(spans: readonly Span[]): number {
-  let waitedUntil = 0;
+  let countedUntil = 0;
   return spans
     .toSorted((a, b) => a.from - b.from)
-    .reduce((sum, { kind, from, to }) => {
-      if (!kind.endsWith('_wait')) return sum + to - from;
-      const start = Math.max(from, waitedUntil);
-      waitedUntil = Math.max(waitedUntil, to);
-      return sum + waitedUntil - start;
+    .reduce((sum, { from, to }) => {
+      const start = Math.max(from, countedUntil);
+      countedUntil = Math.max(countedUntil, to);
+      return sum + Math.max(0, countedUntil - start);
     }, 0);
 }
 

@@ -1,6 +1,6 @@
-import type { Phase, RunState } from '../core/state/state.js';
+import type { Phase } from '../core/state/state.js';
 import type { ChangedFile } from '../git/diff.js';
-import type { RunFolders } from '../store/places.js';
+import type { LiveRun } from '../store/live-run.js';
 
 /** What a report needs of the config. */
 export interface ReportConfig {
@@ -10,9 +10,7 @@ export interface ReportConfig {
 }
 
 /** A run as a report sees it. */
-export interface RunView {
-  run: RunFolders;
-  state: RunState;
+export interface RunView extends LiveRun {
   /** As it was approved. */
   config: ReportConfig;
   phase: Phase;

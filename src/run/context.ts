@@ -14,6 +14,7 @@ import type { Meter } from '../store/meter.js';
 import type { RunFolders } from '../store/places.js';
 import type { Clock } from '../support/clock.js';
 import type { Environment } from '../support/environment.js';
+import type { Turn } from './loop/turns.js';
 import type { Sandboxes } from './workspace/sandboxes.js';
 
 /** All that a step may use. */
@@ -43,6 +44,7 @@ export interface Context {
   signal: AbortSignal;
   observer: Observer;
   inbox: Inbox;
+  turn?: Turn | undefined;
   /** Records what the inbox holds. */
   takeReplies(): void;
   state(): RunState;

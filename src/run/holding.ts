@@ -38,7 +38,7 @@ export async function holdingRun<T>(run: RunFolders, work: () => Promise<T>): Pr
   const refuse = (): never => {
     throw new PilotError(
       'Another pilot is running this plan, or has a shell open on it.',
-      'Follow it with `pilot status` or `pilot logs -f`, or end it first.',
+      'Follow it with `pilot status`, reply to its stops with `pilot answer`, or end it with `pilot pause`.',
     );
   };
   // That is where the first release has its lock.

@@ -49,7 +49,7 @@ export function rearrange(
       isReplaying(taskOf(action)) ||
       (journal.state.queue.length > 0 && (action.kind === 'gate_base' || action.kind === 'stop'));
     if (replays) {
-      inbox.setPause(false);
+      inbox.setPause(null);
       record({ type: 'run_resumed', planPath, script, mode: { jobs: 1, keepGoing: false } });
       for (const { task, reason } of openStops(journal.state)) {
         if (isReplaying(task) || reason === 'base_broken') record({ type: 'stop_cleared', task, approved: false });
@@ -65,8 +65,7 @@ export function rearrange(
       takeReplies(inbox, journal, machine, await savedVerdict(machine.repository.root, config, before, journal.state));
     }
     if (decide(journal.state)[0]?.kind === 'report') (await report(deps)).forEach(record);
-    if (decide(journal.state).length > 0 && openStops(journal.state).length === 0)
-      record({ type: 'paused', reason: REARRANGED });
+    if (decide(journal.state).length > 0) record({ type: 'paused', reason: REARRANGED });
     await refreshReport({ journal, hub, config }, machine);
     return journal.state;
   });

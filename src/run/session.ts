@@ -10,6 +10,7 @@ import { Inbox } from '../store/inbox.js';
 import type { Journal } from '../store/journal.js';
 import { Ledger } from '../store/ledger.js';
 import { Meter } from '../store/meter.js';
+import type { RunFolders } from '../store/places.js';
 import type { Context, Machine } from './context.js';
 import { commandRunner } from './deps.js';
 import type { RunResources } from './open/resources.js';
@@ -25,6 +26,8 @@ export interface Session {
   config: Config;
   resources: RunResources;
   deadline: number | null;
+  /** The run whose made-up quota a scripted one shares. */
+  sharesQuotaWith?: RunFolders | undefined;
 }
 
 /** An agent that tries name after name must not fill the journal. */
@@ -97,7 +100,7 @@ export async function withContext<T>(
   const sandboxes = openSandboxes(session, resources.runtime, machine);
   const record = recorder(journal, machine);
   const meter = new Meter({
-    ledger: Ledger.of(run, journal.state.script !== null),
+    ledger: Ledger.of(session.sharesQuotaWith ?? run, journal.state.script !== null),
     config: config.usage,
     now: machine.clock.now,
     onReadings: (account, readings): void => record({ type: 'quota_read', account, readings }),

@@ -2,7 +2,8 @@ import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { allWork } from '../core/state/queries.js';
+import type { Message } from '../core/format/replies.js';
+import { allWork, stackOf } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
@@ -48,6 +49,25 @@ export async function addReplies(run: RunFolders, given: Replies): Promise<void>
   const replies = { ...(await readReplies(run)), ...given };
   await mkdir(run.record, { recursive: true });
   await writeFileAtomic(join(run.record, REPLIES), `${JSON.stringify(replies, null, 2)}\n`);
+}
+
+/** What the fields `note:N`, `fate:TASK:N` and `why:TASK:N` say of stops and work that are still as they were seen. */
+export function messagesInFields(fields: Replies, state: RunState): Message[] {
+  const notes = state.stops.flatMap(({ clearedAt }, stop): Message[] => {
+    const text = fields[`note:${stop}`] ?? '';
+    return clearedAt === null && text.trim() !== '' ? [{ kind: 'note', stop, text }] : [];
+  });
+  const split = state.tasks.filter(({ parts }) => parts.length > 0);
+  const fates = [...stackOf(state), ...split].flatMap(
+    ({ plan: { id: task }, earlier: { length: redos } }): Message[] => {
+      const kind = fields[`fate:${task}:${redos}`];
+      const isAsked = state.restackRequests.some((request) => request.task === task);
+      return (kind === 'redo' || kind === 'drop') && !isAsked
+        ? [{ kind, task, redos, note: fields[`why:${task}:${redos}`] ?? '' }]
+        : [];
+    },
+  );
+  return [...notes, ...fates];
 }
 
 /** The reviews, reports and answers of a run, which lie among the person's documents. */

@@ -24,6 +24,9 @@ export const ARCHIVE = '.archive';
 export const DRAFT = '.draft';
 export const DOCTOR_DIR = `${RUNS_DIR}/.doctor`;
 export const JOURNAL = 'journal.jsonl';
+export const INBOX = 'inbox';
+/** In the data folder, where no project's name starts with a dot. */
+export const BOOKINGS = '.bookings';
 export const LEDGER = 'usage.jsonl';
 /** The folder, among the tasks', for the logs of steps about the whole plan. */
 export const PLAN_LOGS = '_plan';

@@ -56,3 +56,14 @@ export function withCommas(whole: number): string {
 export function either(choices: string[]): string {
   return [choices.slice(0, -1).join(', '), choices.at(-1)].filter(Boolean).join(' or ');
 }
+
+/** Such as `UTC+09:00`: this machine's time zone, for a reader who may be in another. */
+export function zoneAt(time: number | string): string {
+  const offset = /[+-]\d{4}/.exec(new Date(time).toTimeString())?.[0] ?? '+0000';
+  return offset === '+0000' ? 'UTC' : `UTC${offset.slice(0, 3)}:${offset.slice(3)}`;
+}
+
+/** Such as `2030-01-31 07:00 UTC+09:00`. */
+export function zonedTime(time: number | string): string {
+  return `${localTime(time).slice(0, -3)} ${zoneAt(time)}`;
+}

@@ -1,13 +1,13 @@
 import { taskOf } from '../../src/core/policy/actions.js';
 import { eventsOf, isBookkeeping } from '../../src/core/policy/bookkeeping.js';
 import { decide } from '../../src/core/policy/decide.js';
-import { messagesOf } from '../../src/core/policy/flags.js';
 import { freeLane } from '../../src/core/policy/lanes.js';
 import { phaseOf } from '../../src/core/policy/phase.js';
-import { eventsForReply } from '../../src/core/policy/replies.js';
+import { eventsForReply } from '../../src/core/policy/replies/effects.js';
+import { messagesOf } from '../../src/core/policy/replies/flags.js';
+import { clearingCommand } from '../../src/core/policy/replies/ways-out.js';
 import { settleReview } from '../../src/core/policy/review-findings.js';
 import { branchTaken, editsClashed } from '../../src/core/policy/stops.js';
-import { clearingCommand } from '../../src/core/policy/ways-out.js';
 import { blocks } from '../../src/core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../src/core/state/fold.js';

@@ -37,14 +37,10 @@ describeWithBrowser('the report in a browser', () => {
     await exits(0, shop.run());
     expect(shop.read('plan.md')).toMatch(/### Phase fb1.+- \[x\] \*\*fb1-1\*\*: Mend: Print the note/s);
     expect(shop.git('show', 'plan-fb1-1:plan.md')).toBe(shop.read('plan.md').trimEnd());
-    await stale.mouse.wheel(0, 5000);
+    await stale.getByText('report 2').waitFor();
     await stale.getByLabel('Anything else').fill('A late thought');
-    await stale.getByText('this version is closed').waitFor();
-    await stale.reload();
-    expect(await stale.getByLabel('Anything else').inputValue()).toBe('A late thought');
-    await saved(stale);
+    await expect.poll(() => page.getByLabel('Anything else').inputValue(), SOON).toBe('A late thought');
 
-    await page.reload();
     expect(await page.title()).toBe('A plan: report 2');
     expect(await page.locator('.item').first().innerText()).toMatch(
       /1\. Print the note.+NG last time The ink is green.+fb1-1/s,
@@ -86,13 +82,15 @@ describeWithBrowser('the report in a browser', () => {
     await exits(2, running);
 
     await page.getByLabel('Your answer').fill('Use paper');
-    await saved(page);
+    await page.getByRole('button', { name: 'Send my answer' }).click();
+    await page.locator('#replies').getByText('queued').waitFor();
     expect(await violationsOn(page)).toEqual([]);
     expect(shop.read((await shop.status()).report.slice(shop.root.length))).toContain('Stopped, and waiting for you');
     await exits(2, shop.run());
     await page.reload();
     await page.getByLabel('Green').check();
-    await page.getByLabel('Or in your own words').fill('A dark one');
+    await page.getByLabel('In your own words').fill('A dark one');
+    await page.getByRole('button', { name: 'Send my answer' }).click();
     await expect.poll(() => shop.read('docs/private/reviews/plan-1-1-001.md'), SOON).toContain('A dark one');
     expect(await violationsOn(page)).toEqual([]);
     expect(await page.locator('img, i').count()).toBe(0);

@@ -1,16 +1,27 @@
 import { createRequire } from 'node:module';
 import type { Page } from 'playwright-core';
+import { request } from 'undici';
 import { expect } from 'vitest';
 import { type Project, SOON } from '../support/project.js';
 
-/** Starts `pilot report`, and returns the address that it prints. */
-export async function serve(shop: Pick<Project, 'pilot'>, address = '127.0.0.1:0') {
+/** Starts `pilot report`, and gives the address that it prints and its process. */
+export async function startServer(shop: Pick<Project, 'pilot'>, address = '127.0.0.1:0') {
   let output = '';
-  shop.pilot('report', `-addr=${address}`).all.on('data', (chunk) => {
+  const server = shop.pilot('report', `-addr=${address}`);
+  server.all.on('data', (chunk) => {
     output += chunk;
   });
   await expect.poll(() => output, SOON).toContain('Ctrl-C');
-  return /http\S+/.exec(output)?.[0] ?? '';
+  const kill = () => server.kill('SIGKILL') && server;
+  return { url: /http\S+/.exec(output)?.[0] ?? '', kill };
+}
+
+export const serve = async (shop: Pick<Project, 'pilot'>, address?: string) => (await startServer(shop, address)).url;
+
+export async function send(url: string, method = 'GET', headers = {}, form?: Record<string, string>) {
+  const body = form && new URLSearchParams(form).toString();
+  const response = await request(url, { method, headers, body, reset: true });
+  return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
 }
 
 export async function unfold(page: Page) {

@@ -1,14 +1,7 @@
-import { request } from 'undici';
 import { expect, it } from 'vitest';
 import { exits, project, stepsOf, WRITE_NOTE } from '../support/project.js';
 import { itInSoak } from '../support/soak.js';
-import { serve } from './served.js';
-
-async function send(url: string, method = 'GET', headers = {}, form?: Record<string, string>) {
-  const body = form && new URLSearchParams(form).toString();
-  const response = await request(url, { method, headers, body });
-  return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
-}
+import { send, serve } from './served.js';
 
 it('serves the loopback and listed hosts alone, takes a plain form, and wants a token elsewhere', async () => {
   const turns = [{ ...WRITE_NOTE, result: { verification_items: [{ title: 'Read it' }] } }];

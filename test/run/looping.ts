@@ -27,7 +27,10 @@ export function loopOver(scene: Scene, { deadline = null, step = async () => nul
       clock,
       deadline,
       signal: new AbortController().signal,
-      inbox: { isPauseAsked: () => inbox.isPaused, watch: (ring) => Object.assign(inbox, { ring }) && (() => {}) },
+      inbox: {
+        pauseAsked: () => (inbox.isPaused ? 'end' : null),
+        watch: (ring) => Object.assign(inbox, { ring }) && (() => {}),
+      },
       takeReplies: () => night.say(...inbox.messages.splice(0)),
       state: () => night.state,
       record: (event) => night.record([event]),

@@ -6,8 +6,8 @@ import { counted } from '../../support/text.js';
 import { connectRun, say, sayPassedOver } from '../forge/connection.js';
 import { follow, hasStopped } from '../forge/following.js';
 import { publishStack } from '../forge/publishing.js';
-import { keepAwake } from '../keep-awake.js';
 import { findRun, thisRepository } from '../locate.js';
+import { keepAwake } from '../run/keep-awake.js';
 import { describeEnd } from '../views/outcome.js';
 import { table } from '../views/table.js';
 

@@ -9,8 +9,8 @@ import type { Runtime } from '../../sandbox/sandbox.js';
 import { shippedPath } from '../../support/shipped.js';
 import { oneLine } from '../../support/text.js';
 import { createRuntime } from '../machine.js';
+import { exitCodeOf, runAndTell } from '../run/one-plan.js';
 import { withProgress } from '../views/progress.js';
-import { runAndTell } from './run.js';
 
 export async function demo({ image }: { image?: string }): Promise<number> {
   const root = join(await realpath(await mkdtemp(join(tmpdir(), 'pilot-demo-'))), 'splitbill');
@@ -24,7 +24,7 @@ export async function demo({ image }: { image?: string }): Promise<number> {
   if (docker === null) await setInConfig(root, 'runtime', 'host');
   await commitProject(root);
   try {
-    return await runAndTell(await Repository.around(root, process.env), {
+    const state = await runAndTell(await Repository.around(root, process.env), {
       planPath: 'plan.md',
       configPath: null,
       script: shippedPath('examples/demo-script.toml'),
@@ -36,6 +36,7 @@ export async function demo({ image }: { image?: string }): Promise<number> {
       deadline: null,
       mode: { jobs: 1, keepGoing: false },
     });
+    return exitCodeOf(state);
   } finally {
     await docker?.discard(projectOf((await readConfig(root, CONFIG_FILE)).config, root), 'plan');
   }

@@ -1,15 +1,39 @@
+import { bookingsIn, cancelBooking } from '../../store/bookings.js';
 import { Inbox } from '../../store/inbox.js';
+import { readState } from '../../store/journal.js';
+import { type Checkout, type RunFolders, runsIn } from '../../store/places.js';
 import { isLocked } from '../../support/lock.js';
 import { oneLine } from '../../support/text.js';
+import { dataDir } from '../data-dir.js';
 import { findRun, thisRepository } from '../locate.js';
+import { inRepository } from '../paths.js';
 
 export async function pause(plan: string | undefined): Promise<number> {
-  const { run, state } = await findRun(await thisRepository(), plan);
-  const isRunning = await isLocked(run.record);
-  if (isRunning) new Inbox(run.record).setPause(true);
-  const news = isRunning
-    ? 'will pause when its current step ends. `pilot run` goes on from there.'
-    : 'is not running, so there is nothing to pause.';
-  process.stdout.write(`${oneLine(state.planPath)} ${news}\n`);
+  const repository = await thisRepository();
+  const { root } = repository;
+  const booking = (await bookingsIn(dataDir())).find(
+    (each) =>
+      each.root === root && (plan === undefined ? each.after === null : each.planPath === inRepository(root, plan)),
+  );
+  const live = plan === undefined ? await latestAlive(repository) : undefined;
+  if (booking !== undefined && live === undefined) {
+    cancelBooking(dataDir(), booking);
+    return say(booking.planPath, 'will not be started.');
+  }
+  const { run, state } = live === undefined ? await findRun(repository, plan) : { run: live, state: readState(live) };
+  const planPath = state?.planPath ?? run.name;
+  if (!(await isLocked(run.record))) return say(planPath, 'is not running, so there is nothing to pause.');
+  new Inbox(run.record).setPause('end');
+  return say(planPath, 'will pause when its current step ends. `pilot run` goes on from there.');
+}
+
+/** In a queue, the plan that moved last may have finished while an earlier one still waits. */
+async function latestAlive(checkout: Checkout): Promise<RunFolders | undefined> {
+  for (const run of runsIn(checkout)) if (await isLocked(run.record)) return run;
+  return undefined;
+}
+
+function say(planPath: string, news: string): number {
+  process.stdout.write(`${oneLine(planPath)} ${news}\n`);
   return 0;
 }

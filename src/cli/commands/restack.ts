@@ -1,9 +1,12 @@
+import type { RequestedChange } from '../../core/format/records.js';
+import type { Message } from '../../core/format/replies.js';
 import { openAmendments } from '../../core/state/amendments.js';
-import { allWork, standingTasks, startedTask } from '../../core/state/queries.js';
+import { allWork, openStop, standingTasks, startedTask } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Repository } from '../../git/repository.js';
 import { type RestackRequest, taskNamed } from '../../run/open/restack.js';
 import { rearrange } from '../../run/rearrange.js';
+import { lookAt } from '../../store/live-run.js';
 import { wasPublished } from '../../store/published.js';
 import { PilotError } from '../../support/errors.js';
 import { shellWord } from '../../support/text.js';
@@ -11,6 +14,7 @@ import { say } from '../forge/connection.js';
 import { follow, hasStopped } from '../forge/following.js';
 import { findRun, thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
+import { sendAndTell } from '../replying.js';
 import { describeEnd } from '../views/outcome.js';
 import { withProgress } from '../views/progress.js';
 
@@ -44,7 +48,7 @@ export function amend(id: string, plan: string | undefined, { note = '' }: { not
     const isAsked = openAmendments(startedTask(state, joinedTo ?? task).work).some((each) => each.note === note);
     return isAsked ? {} : { amended: [{ task, note, sources: [] }] };
   };
-  return restack(plan, request, false);
+  return restack(plan, request, { kind: 'amend', task: id, note });
 }
 
 export function drop(id: string, plan: string | undefined): Promise<number> {
@@ -52,10 +56,11 @@ export function drop(id: string, plan: string | undefined): Promise<number> {
     const task = taskNamed(id, state);
     return task.dropped ? {} : { dropped: [task.plan.id] };
   };
-  return restack(plan, request, true);
+  return restack(plan, request, { kind: 'drop', task: id, note: '' });
 }
 
 export function redo(id: string, plan: string | undefined, { note = '' }: { note?: string }): Promise<number> {
+  const words = note.trim() === '' ? '' : note;
   const request = (state: RunState): RestackRequest => {
     const task = taskNamed(id, state);
     if (allWork(task).length === 0 && !task.dropped && task.joinedTo === null) {
@@ -64,21 +69,30 @@ export function redo(id: string, plan: string | undefined, { note = '' }: { note
         'If its box is ticked, untick it. `pilot run` then does it.',
       );
     }
-    return { redone: [{ task: task.plan.id, note: note.trim() }] };
+    return { redone: [{ task: task.plan.id, note: words }] };
   };
-  return restack(plan, request, false);
+  return restack(plan, request, { kind: 'redo', task: id, note: words });
 }
 
 async function restack(
   plan: string | undefined,
   requestOf: (state: RunState) => RestackRequest,
-  replays: boolean,
+  change: RequestedChange,
 ): Promise<number> {
   const repository = await thisRepository();
   const { run, state: before } = await findRun(repository, plan);
+  const live = await lookAt(run);
+  if (live?.isRunning) return sendAndTell(repository, live, [forLiveRun(change, live.state)]);
+  const replays = change.kind === 'drop';
   const state = await withProgress((progress) => rearrange(run, requestOf, replays, thisMachine(repository, progress)));
   await sayEnd(before, state, repository);
   return replays && hasStopped(state) ? 2 : 0;
+}
+
+function forLiveRun(change: RequestedChange, state: RunState): Message {
+  const { plan, earlier } = taskNamed(change.task, state);
+  const stop = change.kind === 'amend' ? undefined : openStop(state, plan.id);
+  return { ...change, task: plan.id, redos: earlier.length, ...(stop && { stop: state.stops.indexOf(stop) }) };
 }
 
 function isSame(before: RunState, state: RunState): boolean {

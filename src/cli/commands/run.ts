@@ -1,22 +1,15 @@
-import { join, relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { needsPerson } from '../../core/state/queries.js';
 import type { Repository } from '../../git/repository.js';
-import { RepositoryMoved } from '../../run/holding.js';
 import type { RunRequest } from '../../run/open/request.js';
-import { runPlan } from '../../run/run-plan.js';
 import { readJournal } from '../../store/journal.js';
 import { runsIn } from '../../store/places.js';
-import { swallow } from '../../support/debug.js';
-import { oneLine } from '../../support/text.js';
-import { parseDeadline } from '../deadline.js';
-import { keepAwake } from '../keep-awake.js';
+import { PilotError } from '../../support/errors.js';
 import { findRun, thisRepository } from '../locate.js';
-import { thisMachine } from '../machine.js';
-import { Notifier } from '../notifier.js';
 import { inRepository } from '../paths.js';
-import { describeEnd } from '../views/outcome.js';
-import { Progress } from '../views/progress.js';
+import { detach, takeParent } from '../run/detach.js';
+import { runQueue } from '../run/queue.js';
+import { parseTime } from '../run/times.js';
 
 export interface RunOptions {
   approve?: boolean;
@@ -27,27 +20,38 @@ export interface RunOptions {
   config?: string;
   script?: string;
   until?: string;
+  at?: string;
   jobs?: number;
   keepGoing?: boolean;
+  wait?: boolean;
+  detach?: boolean;
+  stack?: boolean;
   publish?: boolean;
   issue?: string;
   goal?: string;
 }
 
-export async function run(typed: string | undefined, options: RunOptions): Promise<number> {
+export async function run(typed: string[], options: RunOptions): Promise<number> {
+  const parent = takeParent();
   // On a large machine V8 lets the heap grow fourfold between collections, which takes a long plan past 250 MB.
   setFlagsFromString('--heap-growing-percent=30');
+  refuseMisfits(typed, options);
   const repository = await thisRepository();
   const { root } = repository;
-  const deadline = options.until === undefined ? null : parseDeadline(options.until, Date.now());
+  const startsAt = options.at === undefined ? null : parseTime(options.at, Date.now(), '--at');
+  const deadline = options.until === undefined ? null : parseTime(options.until, startsAt ?? Date.now());
+  if (options.detach && parent === null) return detach(root);
+
   const drafts = options.issue !== undefined || options.goal !== undefined;
   // Most runs have no use for the forges' code.
-  const extras = drafts || options.publish ? await import('../run-extras.js') : null;
-  if (options.publish) await extras?.checkForge(repository, typed, options.config);
-  const plan = drafts ? await extras?.draftToRun(repository, { ...options, out: typed }) : typed;
-  if (plan === null) return 2;
-  const planPath = plan === undefined ? await latestPlan(repository) : inRepository(root, plan);
-  const code = await runAndTell(repository, {
+  const extras = drafts || options.publish ? await import('../run/extras.js') : null;
+  if (options.publish) await extras?.checkForge(repository, typed[0], options.config);
+  const drafted = drafts ? await extras?.draftToRun(repository, { ...options, out: typed[0] }) : undefined;
+  if (drafted === null) return 2;
+  const plans = (drafted === undefined ? typed : [drafted]).map((plan) => inRepository(root, plan));
+  const twice = plans.find((plan, index) => plans.indexOf(plan) < index);
+  if (twice !== undefined) throw new PilotError(`${twice} is named twice.`, 'Name each plan once.');
+  const requestFor = (planPath: string): RunRequest => ({
     planPath,
     configPath: options.config === undefined ? null : inRepository(root, options.config),
     script: options.script === undefined ? null : resolve(options.script),
@@ -55,60 +59,33 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
     allow: options.allow ?? [],
     stop: options.stop ?? null,
     restart: options.restart ?? false,
-    note: options.note?.trim() || null,
-    mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false },
+    note: options.note?.trim() ? options.note : null,
+    mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false, waits: options.wait },
     deadline,
   });
-  return options.publish && extras ? extras.publishAfter(await thisRepository(), planPath, code) : code;
+  return runQueue(repository, (plans.length > 0 ? plans : [await latestPlan(repository)]).map(requestFor), {
+    startsAt,
+    isStacked: options.stack ?? false,
+    letGo: () => parent?.letGo(),
+    afterRun: async (planPath, code) =>
+      options.publish && extras ? extras.publishAfter(await thisRepository(), planPath, code) : code,
+  });
+}
+
+function refuseMisfits(plans: readonly string[], options: RunOptions): void {
+  if (options.stack && plans.length < 2)
+    throw new PilotError('--stack needs several plans.', 'Name them from the bottom up: pilot run a.md b.md --stack');
+  const forOne = (['note', 'allow', 'stop', 'goal', 'issue'] as const).find((flag) => options[flag] !== undefined);
+  if (plans.length < 2 || forOne === undefined) return;
+  const cure =
+    forOne === 'goal' || forOne === 'issue'
+      ? 'Draft that plan with `pilot plan` first.'
+      : 'Reply with `pilot answer` first.';
+  throw new PilotError(`--${forOne} is for one plan, and you have named ${plans.length}.`, cure);
 }
 
 /** A journal that is damaged further down still names its plan, and the flags may be the way on. */
 async function latestPlan(repository: Repository): Promise<string> {
   const [run] = runsIn(repository);
   return ((run && readJournal(run)?.state) ?? (await findRun(repository, undefined)).state).planPath;
-}
-
-/** Runs with progress on the terminal, prints how it ended, and returns the exit code. */
-export async function runAndTell(repository: Repository, request: RunRequest): Promise<number> {
-  const notifier: Notifier = new Notifier(repository.root, (message) => progress.warn(message));
-  const progress = new Progress(process.stdout, (entry, state) => notifier.recorded(entry, state));
-  const machine = thisMachine(repository, progress);
-  const letSleep = keepAwake();
-  try {
-    const state = await runPlan(request, machine).finally(() => progress.close());
-    process.stdout.write(`\n${await describeEnd(state, repository)}\n`);
-    notifier.ended(state);
-    return needsPerson(state).length > 0 || state.pause !== null ? 2 : 0;
-  } catch (error) {
-    const moved =
-      error instanceof RepositoryMoved && error.wasAtWork && !machine.signal.aborted && (await followMove(repository));
-    if (moved) return await runAndTell(moved, afterMove(request, repository, moved));
-    // Whoever pressed Ctrl-C knows already.
-    if (!machine.signal.aborted) notifier.failed(error);
-    throw error;
-  } finally {
-    await notifier.sent();
-    letSleep();
-  }
-}
-
-/** A process's own folder follows a move within one disk. Null when the repository has gone further than that. */
-async function followMove({ root }: Repository): Promise<Repository | null> {
-  try {
-    // Node remembers the folder's path until it is told to change.
-    process.chdir('.');
-    const moved = await thisRepository();
-    if (moved.root === root || runsIn(moved).length === 0) return null;
-    process.stdout.write(`The repository has moved to ${oneLine(moved.root)}. The run goes on there.\n`);
-    return moved;
-  } catch (error) {
-    return swallow(error) ?? null;
-  }
-}
-
-function afterMove(request: RunRequest, from: Repository, to: Repository): RunRequest {
-  const script = request.script?.startsWith(`${from.root}/`)
-    ? join(to.root, relative(from.root, request.script))
-    : request.script;
-  return { ...request, script, restart: false, isFollowingMove: true };
 }

@@ -1,34 +1,94 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Reply } from '../../core/format/replies.js';
+import { statusesOf } from '../../core/policy/replies/queued.js';
 import { deliveredBranches } from '../../core/state/branches.js';
-import { foldersOf, planNameOf, runsIn } from '../../store/places.js';
+import type { Booking } from '../../store/bookings.js';
+import { BOOKINGS, type Checkout, foldersOf, INBOX, planNameOf, runsIn } from '../../store/places.js';
 import type { FoundRun } from '../../store/runs.js';
 import { readSnapshot } from '../../store/snapshot.js';
+import { PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
+import { oneLine } from '../../support/text.js';
+import { dataDir } from '../data-dir.js';
 import { inRepository } from '../paths.js';
-import { describeStatus, statusOf } from '../views/status.js';
+import { describePlans, describeStatus, statusOf } from '../views/status.js';
 
-export async function status(plan: string | undefined, { json }: { json?: boolean }): Promise<number> {
-  const { run, state } = fromSnapshot(plan) ?? (await fromJournal(plan));
+// Loading the schemas and folding a long night take several times as long as all the rest, so both are put off until needed.
+
+export async function status(
+  plan: string | undefined,
+  { json, all }: { json?: boolean; all?: boolean },
+): Promise<number> {
+  const print = (value: object, text: string): number => {
+    process.stdout.write(`${json ? JSON.stringify(value, null, 2) : text}\n`);
+    return 0;
+  };
+  const here = thisCheckout();
+  if (all) {
+    if (plan !== undefined) throw new PilotError('--all means every plan.', 'Leave out the plan, or --all.');
+    const plans = await (await import('../../store/all-plans.js')).plansOnMachine(dataDir(), here);
+    return print({ plans }, describePlans(plans));
+  }
+  const bookings = await bookingsHere(here);
+  const planPath = plan && here ? inRepository(here.root, plan) : undefined;
+  const booked = bookings.find((each) => (planPath === undefined ? each.after === null : each.planPath === planPath));
+  const wanted = plan ?? (booked && join(booked.root, booked.planPath));
+  const found = fromSnapshot(here, planPath ?? booked?.planPath) ?? (await fromJournal(wanted, booked !== undefined));
+  if (found === null) {
+    const starts = booked?.words ?? '';
+    return print(
+      { plan: booked?.planPath, state: 'queued', live: false, starts, tasks: [], stops: [] },
+      oneLine(`${booked?.planPath} ${starts}. \`pilot pause\` calls that off.`),
+    );
+  }
+  const { run, state } = found;
   const present = git('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads');
-  const deleted = deliveredBranches(state).flatMap(({ branch }) => (present.includes(branch) ? [] : branch));
-  const facts = { root: run.root, isRunning: await isLocked(run.record), deleted };
-  process.stdout.write(`${json ? JSON.stringify(statusOf(state, facts), null, 2) : describeStatus(state, facts)}\n`);
-  return 0;
+  const facts = {
+    root: run.root,
+    isRunning: await isLocked(run.record),
+    deleted: deliveredBranches(state).flatMap(({ branch }) => (present.includes(branch) ? [] : branch)),
+    replies: statusesOf(state, await queuedIn(run.record)),
+    starts: bookings.find((each) => each.planPath === state.planPath)?.words ?? null,
+  };
+  return json ? print(statusOf(state, facts), '') : print({}, describeStatus(state, facts));
 }
 
-/** Loading the journal's schemas and folding a long night take several times as long as all the rest. */
-function fromSnapshot(plan: string | undefined): FoundRun | null {
+function thisCheckout(): Checkout | null {
   const [root, gitDir] = git('rev-parse', '--show-toplevel', '--absolute-git-dir');
-  if (!root || !gitDir) return null;
-  const planPath = plan && inRepository(root, plan);
-  const run = planPath ? foldersOf({ root, gitDir }, planNameOf(planPath)) : runsIn({ root, gitDir })[0];
+  return root && gitDir ? { root, gitDir } : null;
+}
+
+function fromSnapshot(here: Checkout | null, planPath: string | undefined): FoundRun | null {
+  const run = here && (planPath ? foldersOf(here, planNameOf(planPath)) : runsIn(here)[0]);
   const state = run && readSnapshot(run);
   return run && state && (planPath ?? state.planPath) === state.planPath ? { run, state } : null;
 }
 
-async function fromJournal(plan: string | undefined): Promise<FoundRun> {
-  const { findRun, thisRepository } = await import('../locate.js');
-  return findRun(await thisRepository(), plan);
+/** Null only for a plan that is booked, and has no run yet. */
+async function fromJournal(plan: string | undefined, isBooked: boolean): Promise<FoundRun | null> {
+  const [{ findRun, thisRepository }, { findRunOf }] = await Promise.all([
+    import('../locate.js'),
+    import('../../store/runs.js'),
+  ]);
+  const repository = await thisRepository();
+  return isBooked && plan ? findRunOf(repository, inRepository(repository.root, plan)) : findRun(repository, plan);
+}
+
+async function bookingsHere(here: Checkout | null): Promise<(Booking & { words: string })[]> {
+  if (isEmpty(join(dataDir(), BOOKINGS))) return [];
+  const { bookingsIn, describeBooking } = await import('../../store/bookings.js');
+  const own = (await bookingsIn(dataDir())).filter(({ root }) => root === here?.root);
+  return own.map((booking) => ({ ...booking, words: describeBooking(booking) }));
+}
+
+async function queuedIn(record: string): Promise<Reply[]> {
+  return isEmpty(join(record, INBOX)) ? [] : new (await import('../../store/inbox.js')).Inbox(record).queued();
+}
+
+function isEmpty(folder: string): boolean {
+  return !existsSync(folder) || readdirSync(folder).length === 0;
 }
 
 /** The lines that git prints. It is called directly, since a client library takes longer to load than to ask. */

@@ -12,8 +12,8 @@ import { dispatcherFor } from '../../sandbox/broker/outbound.js';
 import { uplinkOf } from '../../sandbox/broker/uplink.js';
 import { groupBy } from '../../support/group.js';
 import { counted, oneLine } from '../../support/text.js';
+import { dataDir } from '../data-dir.js';
 import { configIfAny } from '../locate.js';
-import { dataDir } from '../machine.js';
 
 /** A repository's way to its forge. */
 export interface Connection {

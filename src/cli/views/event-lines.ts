@@ -1,6 +1,7 @@
 import type { AgentFailure } from '../../core/format/attempts.js';
 import type { Entry } from '../../core/format/events.js';
 import type { AttemptOutcome, CommandRun, GateResult, Restack } from '../../core/format/records.js';
+import { describeReply, wordsOf } from '../../core/policy/replies/queued.js';
 import { describeEnding, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings } from '../../core/state/finding-status.js';
 import { countedTasks, historyOf, startedTask } from '../../core/state/queries.js';
@@ -94,7 +95,11 @@ export function lineFor(entry: Entry, state: RunState): string | null {
     case 'task_delivered':
       return `  done: ${startedTask(state, entry.task).work.branch}`;
     case 'reply_refused':
-      return `Not taken: ${entry.reason}${entry.message.kind === 'note' ? ` Your note was: ${entry.message.text}` : ''}`;
+      return [`Not taken: ${entry.reason}`, ...wordsOf(entry.message).map((text) => `Your note was: ${text}`)].join(
+        ' ',
+      );
+    case 'reply_taken':
+      return entry.message ? `${describeReply(entry.message, state)} is taken (${state.planPath})` : null;
     default:
       return null;
   }

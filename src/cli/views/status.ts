@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { nextStep } from '../../core/policy/decide-task.js';
 import { waitOf } from '../../core/policy/lanes.js';
 import { phaseOf } from '../../core/policy/phase.js';
+import { describeReply, type ReplyStatus, wordsOf } from '../../core/policy/replies/queued.js';
 import {
-  countedTasks,
   currentWait,
+  currentWaits,
   findTask,
   isSkipped,
   isStarted,
@@ -13,14 +14,17 @@ import {
   nameOf,
   needsPerson,
   openStops,
+  progressOf,
+  stopName,
   taskStatus,
 } from '../../core/state/queries.js';
 import { describeRecoveries, type Recoveries, recoveriesOf } from '../../core/state/recovery.js';
 import { describeSpend, spendByTool } from '../../core/state/spend.js';
 import type { Phase, RunState, TaskState } from '../../core/state/state.js';
-import { counted, localTime, oneLine } from '../../support/text.js';
+import type { PlanSummary } from '../../store/all-plans.js';
+import { counted, indent, localTime, oneLine, plain, shellWord } from '../../support/text.js';
 import { fromHere } from '../paths.js';
-import { describeHalts, describeRefusals, isCarried, resumeCommand, runCommand } from './stops.js';
+import { describeHalts, describeRefusals, isCarried, replyCommand, resumeCommand, runCommand } from './stops.js';
 import { table } from './table.js';
 
 /** What the journal does not know. */
@@ -29,15 +33,20 @@ interface Facts {
   isRunning: boolean;
   /** pilot's branches that are gone from the repository. */
   deleted: string[];
+  replies: ReplyStatus[];
+  /** When a pilot that is alive will start it. */
+  starts: string | null;
 }
 
 /** The value of `pilot status --json`. Its keys are public. */
-export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): object {
+export function statusOf(state: RunState, { root, isRunning, deleted, replies, starts }: Facts): object {
   const report = state.reports.at(-1);
   return {
     plan: state.planPath,
     name: state.name,
     state: phaseOf(state, isRunning, Date.now()),
+    live: isRunning,
+    starts,
     scripted: state.script !== null,
     base: { branch: state.base.branch, commit: state.base.commit },
     tasks: listedTasks(state).map((task) => ({
@@ -62,9 +71,16 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
       role: stop.role,
       summary: stop.summary,
       evidence: stop.evidence,
-      resume: resumeCommand(stop, state, root),
+      name: stopName(stop, state),
+      resume: (isRunning ? replyCommand : resumeCommand)(stop, state, root),
       wip: state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.withPerson?.wip?.branch ?? null,
       findings: stop.findings,
+    })),
+    replies: replies.map(({ message, status, reason }) => ({
+      about: describeReply(message, state),
+      status,
+      reason,
+      texts: wordsOf(message),
     })),
     waiting: isRunning ? (currentWait(state, Date.now()) ?? null) : null,
     ...recoveriesIn(state, isRunning),
@@ -76,13 +92,12 @@ export function statusOf(state: RunState, { root, isRunning, deleted }: Facts): 
   };
 }
 
-export function describeStatus(state: RunState, { root, isRunning, deleted }: Facts): string {
+export function describeStatus(state: RunState, { root, isRunning, deleted, replies, starts }: Facts): string {
   const phase = phaseOf(state, isRunning, Date.now());
-  const tasks = countedTasks(state);
-  const done = tasks.filter((task) => taskStatus(state, task) === 'done').length;
+  const { done, total, dropped } = progressOf(state);
   const plan = fromHere(root, state.planPath);
-  const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${state.script === null ? '' : ' (scripted model)'}`;
-  const progress = `${done} of ${counted(tasks.length, 'task')} done. Last change: ${localTime(state.updatedAt)}`;
+  const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${isRunning && state.mode.waits && !['running', 'waiting'].includes(phase) ? ', and waiting for you' : ''}${state.script === null ? '' : ' (scripted model)'}`;
+  const progress = `${done} of ${counted(total, 'task')} done${dropped.length > 0 ? `, and ${oneLine(dropped.join(', '), 200)} dropped` : ''}. Last change: ${localTime(state.updatedAt)}`;
   const rows = listedTasks(state).map((task) => {
     const step = stepOf(state, task);
     const labels = task.work === null ? [] : labelsOf(task.work);
@@ -99,24 +114,61 @@ export function describeStatus(state: RunState, { root, isRunning, deleted }: Fa
     return [nameOf(task.plan), status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
   });
   const report = state.reports.at(-1);
-  const wait = phase === 'waiting' ? currentWait(state, Date.now()) : undefined;
+  const waits = isRunning ? currentWaits(state, Date.now()) : [];
+  const told = replies.filter(
+    ({ status }, index) => status === 'queued' || (status === 'refused' && index === replies.length - 1),
+  );
   const recoveries = describeRecoveries(recoveriesIn(state, isRunning)).map(({ task, text }) => [task ?? '', text]);
   const spent = spendByTool(state)
     .filter(({ tokens, costUsd }) => tokens > 0 || costUsd !== null)
     .map(describeSpend);
   return [
     [heading, progress, ...(spent.length === 0 ? [] : [`Spent: ${spent.join('; ')}`])].join('\n'),
-    ...(wait === undefined ? [] : [`Waiting until ${localTime(wait.until)}: ${wait.reason}.`]),
+    ...(starts ? [`It ${starts}. \`pilot pause ${shellWord(oneLine(plan))}\` calls that off.`] : []),
+    ...waits.map(({ until, reason }) => `Waiting until ${localTime(until)}: ${reason}.`),
     table(rows),
     ...(recoveries.length === 0 ? [] : [`Waits and further tries:\n${table(recoveries)}`]),
     ...(deleted.length === 0
       ? []
       : [`Deleted from your repository: ${deleted.join(', ')}.\n\`pilot run\` brings back those that are not merged.`]),
     ...describeRefusals(state),
-    ...describeHalts(state, root),
+    ...describeHalts(state, root, isRunning),
+    ...told.map((reply) => describeReplyStatus(reply, state, root, isRunning)),
     ...(phase === 'interrupted' ? [`Resume with:\n  ${runCommand(state, root)}`] : []),
     ...(report === undefined ? [] : [`Report: ${join(root, report.path)}`]),
   ].join('\n\n');
+}
+
+export function describeReplyStatus(
+  { message, status, reason }: ReplyStatus,
+  state: RunState,
+  root: string,
+  isRunning: boolean,
+): string {
+  const next = isRunning
+    ? 'The run takes it after its current step.'
+    : `No run is alive, so the next takes it:\n  ${runCommand(state, root)}`;
+  const kept = wordsOf(message).map((text) => `\nYou wrote:\n${indent(text, '  | ')}`);
+  const more = { taken: '', queued: ` ${next}`, refused: ` ${reason}${kept.join('')}` };
+  return plain(`${describeReply(message, state)} is ${status}.${more[status]}`);
+}
+
+export function describePlans(plans: readonly PlanSummary[]): string {
+  if (plans.length === 0) return 'No plan has been run on this machine.';
+  const words = { ...PHASE_WORDS, awaiting_check: 'ready to check', queued: 'queued', unreadable: 'unreadable' };
+  const lines = table(
+    plans.map(({ key, repository, plan, state, live, done, total }) => [
+      `${words[state]}${live && ['stopped', 'paused'].includes(state) ? ', alive' : ''}`,
+      key === null ? '' : `${done}/${total}`,
+      oneLine(join(repository, plan)),
+    ]),
+  ).split('\n');
+  return plans
+    .flatMap(({ needs, note }, index) => [
+      lines[index],
+      ...[...needs, ...(note === null ? [] : [note])].map((text) => `      ${oneLine(text, 200)}`),
+    ])
+    .join('\n');
 }
 
 const PHASE_WORDS: Record<Phase, string> = {

@@ -14,9 +14,9 @@ import {
   partSchema,
   pinSchema,
   pointSchema,
-  removalSchema,
   replaySchema,
   reportVerdictSchema,
+  restackRequestSchema,
   restackSchema,
   rungNameSchema,
   stackReviewSchema,
@@ -42,7 +42,11 @@ const runStartedSchema = z.object({
   /** The script file of a scripted run. */
   script: z.string().nullable(),
   /** `NAME-base`, and the person's branch that it pins. */
-  base: pointSchema.extend({ source: z.string() }),
+  base: pointSchema.extend({
+    source: z.string(),
+    /** With `--stack`, `source` is the top of another plan. This is that plan, and the person's branch below it. */
+    stackedOn: z.object({ plan: z.string(), source: z.string() }).optional(),
+  }),
   inputs: inputsSchema,
   mode: modeSchema,
 });
@@ -52,12 +56,14 @@ const runEventSchema = z.discriminatedUnion('type', [
   runStartedSchema,
   z.object({ type: z.literal('run_resumed'), planPath: z.string(), script: z.string().nullable(), mode: modeSchema }),
   z.object({ type: z.literal('restacked'), restack: restackSchema }),
-  z.object({ type: z.literal('restack_requested'), request: removalSchema }),
+  z.object({ type: z.literal('restack_requested'), request: restackRequestSchema }),
   // The `count` lines that follow are what it means. A journal that ends before them holds neither.
-  z.object({ type: z.literal('reply_taken'), id: z.string(), count: z.int() }),
+  z.object({ type: z.literal('reply_taken'), id: z.string(), count: z.int(), message: messageSchema.optional() }),
   z.object({ type: z.literal('reply_refused'), id: z.string(), message: messageSchema, reason: z.string() }),
   z.object({ type: z.literal('carried'), stop: stopSchema }),
   z.object({ type: z.literal('carried_cleared'), index: z.number() }),
+  // A yes to the edits that a stop shows. They are taken once the files are seen to be just those.
+  z.object({ type: z.literal('edits_confirmed'), evidence: z.array(z.string()) }),
   z.object({ type: z.literal('inputs_approved'), inputs: inputsSchema }),
   z.object({ type: z.literal('base_moved'), commit: z.string() }),
   z.object({ type: z.literal('base_gated'), commands: z.array(commandRunSchema), red: z.array(z.string()) }),

@@ -185,6 +185,8 @@ export const reportVerdictSchema = z.object({
       subject: z.string(),
       status: z.enum(['ok', 'ng', '']),
       comment: z.string(),
+      /** Its task was redone or dropped along with the verdict, so the designer has nothing to mend. */
+      isGivenUp: z.boolean().optional(),
     }),
   ),
   comment: z.string(),
@@ -202,7 +204,12 @@ export const feedbackPhaseSchema = z.object({
 export type FeedbackPhase = z.infer<typeof feedbackPhaseSchema>;
 
 /** How one `pilot run` works. The next run does not inherit it. */
-export const modeSchema = z.object({ jobs: z.number(), keepGoing: z.boolean() });
+export const modeSchema = z.object({
+  jobs: z.number(),
+  keepGoing: z.boolean(),
+  /** It stays alive at a stop. */
+  waits: z.boolean().optional(),
+});
 export type Mode = z.infer<typeof modeSchema>;
 
 /** A task's work, carried over to another start. It is on no branch until the gate has passed. */
@@ -233,6 +240,8 @@ export type Amendment = z.infer<typeof amendmentSchema>;
 export const restackSchema = z.object({
   /** The base's new commit. */
   base: z.string().nullable(),
+  /** The plan that this one was stacked on is merged, and the base follows that plan's own branch from now on. */
+  isUnstacked: z.boolean().optional(),
   merged: z.array(z.string()),
   dropped: z.array(z.string()),
   redone: z.array(z.object({ task: z.string(), note: z.string() })),
@@ -242,9 +251,13 @@ export const restackSchema = z.object({
 });
 export type Restack = z.infer<typeof restackSchema>;
 
-/** A finished task that the person wants off the stack. */
-export const removalSchema = z.object({ kind: z.enum(['redo', 'drop']), task: z.string(), note: z.string() });
-export type Removal = z.infer<typeof removalSchema>;
+/** What a reply asks to be done to a task, which takes it off the stack. */
+export const restackRequestSchema = z.object({
+  kind: z.enum(['redo', 'drop', 'amend']),
+  task: z.string(),
+  note: z.string(),
+});
+export type RequestedChange = z.infer<typeof restackRequestSchema>;
 
 export const waitSchema = z.object({
   task: z.string().nullable(),

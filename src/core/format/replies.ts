@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { gateFindingSchema } from './findings.js';
-import { inputsSchema, reportVerdictSchema, ticksSchema } from './records.js';
+import { inputsSchema, reportVerdictSchema, restackRequestSchema, ticksSchema } from './records.js';
 import { planTaskSchema } from './tasks.js';
 
 const task = z.string();
@@ -12,6 +12,19 @@ const stop = z.int();
  * review, piece of work or report.
  */
 export const messageSchema = z.discriminatedUnion('kind', [
+  /** All that `pilot answer` or the page says to one stop, so that it is taken or refused as a whole. */
+  z.object({
+    kind: z.literal('answer'),
+    stop,
+    note: z.string(),
+    /** The ids of findings to waive. */
+    allow: z.array(z.string()),
+    approve: z.boolean(),
+    /** For a reviewer's questions: one for each finding of the review. */
+    ticks: z.array(ticksSchema),
+    /** The task goes on only once each finding of the stop is waived. */
+    onlyWaives: z.boolean(),
+  }),
   z.object({ kind: z.literal('resume'), stop, approve: z.boolean() }),
   /** With no stop, it is for whichever agent comes next. */
   z.object({ kind: z.literal('note'), stop: stop.nullable(), text: z.string() }),
@@ -29,11 +42,12 @@ export const messageSchema = z.discriminatedUnion('kind', [
     ticks: z.array(ticksSchema),
     problem: z.string().nullable(),
   }),
-  /** `redos` is how often the task had been redone. */
-  z.object({ kind: z.enum(['redo', 'drop']), task, redos: z.int(), note: z.string() }),
+  /** `redos` is how often the task had been redone. Unfinished work is named by its `stop`. */
+  z.object({ kind: restackRequestSchema.shape.kind, task, redos: z.int(), note: z.string(), stop: stop.optional() }),
   reportVerdictSchema.omit({ outcome: true }).extend({ kind: z.literal('verdict') }),
 ]);
 export type Message = z.infer<typeof messageSchema>;
+export type MessageOf<Kind extends Message['kind']> = Message & { kind: Kind };
 
 /** A message in the inbox. Its id is how the journal knows that it has been dealt with. */
 export const replySchema = z.object({ id: z.string(), message: messageSchema });

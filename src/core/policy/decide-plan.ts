@@ -31,6 +31,8 @@ export function closingSteps(state: RunState): Action[] {
 /** From the person's verdict on a report to new tasks in the plan. */
 export function nextFeedbackStep(state: RunState): Action | null {
   if (openFeedback(state) !== undefined) {
+    // The designer must see the whole stack, and what is being redone is not on it.
+    if (state.queue.length > 0) return null;
     const last = state.own.attempts.at(-1);
     const isDesigned = last?.round === state.own.round && last.outcome?.kind === 'designed';
     return isDesigned ? { kind: 'add_phase' } : nextAttempt(null, 'feedback', 'designer', state);

@@ -23,7 +23,9 @@ export function afterFailedGate(task: StartedTask, state: RunState): Action {
   const role = work.replay === null || rung !== undefined ? authorOf(work) : 'implementer';
   const cases = blocking(trackedFindings(work));
   const stop = (): Action => ({ kind: 'stop', stop: gateStop(task, role, cases) });
-  if (withStatus(cases, 'for_person').length > 0) return stop();
+  // A note in the place of a waiver is the person's no, which the agent then acts on.
+  if (withStatus(cases, 'for_person').length > 0)
+    return state.notes.some((note) => note.task === id) ? nextAttempt(id, 'rework', role, state) : stop();
   if ((work.replay?.conflicts.length ?? 0) > 0)
     return reworksUsed(work) < 1
       ? nextAttempt(id, 'rework', role, state)

@@ -83,7 +83,8 @@ export function answeredFindings(review: { result: ReviewResult; answers: Answer
     const answer = review.answers?.[index];
     if (answer === undefined) return [];
     const options = finding.options.filter((_, position) => answer.chosen.includes(position));
-    const deferred = options.length > 0 && options.every(({ defers }) => defers);
+    // Words may overrule the option, and only an agent can tell.
+    const deferred = answer.reply === '' && options.length > 0 && options.every(({ defers }) => defers);
     return [{ finding, choices: options.map(({ text }) => text), reply: answer.reply, deferred }];
   });
 }

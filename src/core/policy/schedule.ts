@@ -20,6 +20,12 @@ export type Move =
   | { kind: 'sleep'; until: number | null }
   | { kind: 'end' };
 
+export const ASKED_TO_PAUSE = 'You asked for it.';
+
+export function pastDeadline(deadline: number, late = ''): string {
+  return `The run was to end at ${localTime(deadline)}${late}.`;
+}
+
 /** The rest is bookkeeping, which a pause lets finish. */
 const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'examine', 'gate_base', 'gate_final', 'replay'];
 
@@ -36,12 +42,12 @@ export function schedule(actions: readonly Action[], { mode }: RunState, facts: 
   const startOf = (action: Action): number => Math.max(now, waits.get(taskOf(action)) ?? now);
   const due = free.find((action) => startOf(action) === now);
   if (due !== undefined && !PAUSABLE.includes(due.kind)) return { kind: 'begin', action: due };
-  if (isPauseAsked) return { kind: 'pause', reason: 'You asked for it.' };
+  if (isPauseAsked) return { kind: 'pause', reason: ASKED_TO_PAUSE };
   const soonest = Math.min(...free.map(startOf));
   // While another lane works, it may still bring something that can be done in time.
   if (deadline !== null && (busy.size === 0 ? soonest : now) >= deadline) {
     const late = now < deadline ? `, and the next step could not start before ${localTime(soonest)}` : '';
-    return { kind: 'pause', reason: `The run was to end at ${localTime(deadline)}${late}.` };
+    return { kind: 'pause', reason: pastDeadline(deadline, late) };
   }
   return due === undefined
     ? { kind: 'sleep', until: Math.min(soonest, deadline ?? soonest) }

@@ -12,6 +12,7 @@ export function newTask(plan: PlanTask, origin: Origin | null = null): TaskState
     origin,
     parts: [],
     earlier: [],
+    redoNote: '',
     tips: [],
     joinedTo: null,
     dropped: false,

@@ -51,6 +51,7 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
         tips,
         dropped: false,
         isReopened: true,
+        redoNote: restack.redone.find((each) => each.task === id)?.note ?? '',
         ...(task.parts.length > 0 && { parts: [], joinedTo: null }),
         work: null,
         earlier: [...task.earlier, ...(work ? [work] : [])],
@@ -67,11 +68,14 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
     return { ...task, tips, work: { ...work, isBehind, adopted: [...work.adopted, ...adopted] } };
   };
   return {
-    ...(restack.base === null ? {} : { base: { ...state.base, commit: restack.base }, baseGate: null }),
+    ...(restack.base === null ? {} : { baseGate: null }),
+    base: { ...(restack.isUnstacked ? unstacked(state.base) : state.base), commit: restack.base ?? state.base.commit },
     stack,
     queue,
     merged: [...state.merged, ...merged],
-    restackRequests: state.restackRequests.filter(({ task }) => !isOver(task)),
+    restackRequests: state.restackRequests.filter(
+      ({ task, note }) => !isOver(task) && !amended.some((each) => each.task === task && each.note === note),
+    ),
     tasks: state.tasks.map(change),
     stops: close(state.stops),
     carried: close(state.carried),
@@ -80,4 +84,8 @@ export function foldRestack(state: RunState, restack: Restack, at: string): Part
       ...restack.redone.filter(({ note }) => note !== '').map(({ task, note }) => ({ task, text: note })),
     ],
   };
+}
+
+export function unstacked({ stackedOn, ...base }: RunState['base']): RunState['base'] {
+  return { ...base, source: stackedOn?.source ?? base.source };
 }

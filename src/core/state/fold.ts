@@ -27,6 +27,7 @@ export function initialState({ at, name, project, planPath, script, base, inputs
     merged: [],
     restackRequests: [],
     replies: [],
+    confirmedEdits: null,
     stops: [],
     carried: [],
     own: { round: 0, attempts: [], countFrom: { attempts: 0, reviews: 0 } },
@@ -114,8 +115,12 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
     case 'restack_requested':
       return { restackRequests: [...state.restackRequests, entry.request] };
     case 'reply_taken':
-    case 'reply_refused':
-      return { replies: [...state.replies, entry.id] };
+    case 'reply_refused': {
+      const { id, message = null, at } = entry;
+      return { replies: [...state.replies, { id, message, refusal: 'reason' in entry ? entry.reason : null, at }] };
+    }
+    case 'edits_confirmed':
+      return { confirmedEdits: entry.evidence };
     case 'carried':
       return {
         carried: [...state.carried, { ...entry.stop, at: entry.at, clearedAt: null }],
@@ -251,6 +256,7 @@ function clearStop(state: RunState, entry: Entry<RunEvent & { type: 'stop_cleare
       entry.approved && stop.reason === 'feedback_approval'
         ? amendLast(state.phases, { needsApproval: false })
         : state.phases,
+    confirmedEdits: entry.task === null ? null : state.confirmedEdits,
     outages: {},
     stops: state.stops.map((other) => (other === stop ? { ...stop, clearedAt: entry.at } : other)),
     tasks: updateTask(state, entry.task, (task) => withFreshCounters(task, stop, entry.approved)),

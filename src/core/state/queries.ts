@@ -83,6 +83,15 @@ export function countedTasks(state: RunState): TaskState[] {
   return state.tasks.filter((task) => task.parts.length === 0 && taskStatus(state, task) !== 'dropped');
 }
 
+/** `dropped` names the tasks that the two counts leave out. */
+export function progressOf(state: RunState): { done: number; total: number; dropped: string[] } {
+  const tasks = listedTasks(state).filter(({ parts }) => parts.length === 0);
+  const withStatus = (wanted: TaskStatus): string[] =>
+    tasks.flatMap((task) => (taskStatus(state, task) === wanted ? task.plan.id : []));
+  const dropped = withStatus('dropped');
+  return { done: withStatus('done').length, total: tasks.length - dropped.length, dropped };
+}
+
 /** The person has ticked it while it was unfinished, so its work is on no branch. */
 export function isSkipped(task: TaskState): boolean {
   return isStarted(task) && !isOpen(task) && !isFinished(task) && !task.dropped && task.joinedTo === null;
@@ -190,6 +199,21 @@ export function openStop(state: RunState, task: string | null): StopRecord | und
 /** What `--stop` calls it: 1 for the run's first stop, and c1 for the first that `--keep-going` went past. */
 export function stopName(stop: StopRecord, { stops, carried }: RunState): string {
   return carried.includes(stop) ? `c${carried.indexOf(stop) + 1}` : String(stops.indexOf(stop) + 1);
+}
+
+export function stopNamed(name: string, { stops, carried }: RunState): StopRecord | undefined {
+  const [, isCarried, number] = /^(c?)([1-9]\d*)$/.exec(name) ?? [];
+  return (isCarried ? carried : stops)[Number(number) - 1];
+}
+
+/** The branch that the base follows. `configured` is `base_branch`, which does not apply on top of another plan. */
+export function sourceBranch({ base }: RunState, configured: string | null): string {
+  return base.stackedOn === undefined ? (configured ?? base.source) : base.source;
+}
+
+/** Each lane's. */
+export function currentWaits({ waits }: RunState, now: number): WaitRecord[] {
+  return [...new Map(waits.map((wait) => [wait.task, wait])).values()].filter(({ until }) => Date.parse(until) > now);
 }
 
 export function currentWait({ waits }: RunState, now: number): WaitRecord | undefined {

@@ -1,4 +1,5 @@
 import type { QuotaReading, Spend } from '../format/attempts.js';
+import type { RunStarted } from '../format/events.js';
 import type { GateFinding } from '../format/findings.js';
 import type {
   AgentStep,
@@ -14,15 +15,16 @@ import type {
   Part,
   Pin,
   Point,
-  Removal,
   Replay,
   ReportVerdict,
+  RequestedChange,
   RungName,
   StackReview,
   Stop,
   Ticks,
   Wait,
 } from '../format/records.js';
+import type { Message } from '../format/replies.js';
 import type { ReviewFinding, ReviewResult } from '../format/results.js';
 import type { PlanTask } from '../format/tasks.js';
 
@@ -34,7 +36,7 @@ export interface RunState {
   planPath: string;
   script: string | null;
   /** `planPath` is where the plan was at the first run, and so where the base holds it if it does. */
-  base: Point & { source: string; planPath: string; tips: string[] };
+  base: RunStarted['base'] & { planPath: string; tips: string[] };
   mode: Mode;
   inputs: Inputs;
   /** Null until the base has been gated as it and the config now stand. */
@@ -48,9 +50,11 @@ export interface RunState {
   /** Those that the base now holds. */
   merged: string[];
   /** What the person has asked to take off the stack, until that is done. */
-  restackRequests: Removal[];
-  /** The ids of the replies that have been taken or refused. */
-  replies: string[];
+  restackRequests: RequestedChange[];
+  /** Those that have been taken or refused. */
+  replies: ReplyRecord[];
+  /** The evidence of the stop whose edits the person has said yes to, until the files have been compared with it. */
+  confirmedEdits: string[] | null;
   stops: StopRecord[];
   /** What `--keep-going` went past. Each still needs the person's yes. */
   carried: StopRecord[];
@@ -106,6 +110,8 @@ export interface TaskState {
   parts: Part[];
   /** What was done before each `redo`. */
   earlier: TaskWork[];
+  /** What the person wrote with the last of them. */
+  redoNote: string;
   /** Every commit that pilot has put on its branch in the person's repository, or adopted there, oldest first. */
   tips: string[];
   /** `unplanned` left the plan after pilot had started it, and comes back if the plan takes it back. */
@@ -271,6 +277,15 @@ export interface Review {
 export interface StopRecord extends Stop {
   at: string;
   clearedAt: string | null;
+}
+
+export interface ReplyRecord {
+  id: string;
+  /** Null for a taken one that the page does not list. */
+  message: Message | null;
+  /** Why it was not taken. */
+  refusal: string | null;
+  at: string;
 }
 
 /** `until` is brought forward when the wait was cut short. */

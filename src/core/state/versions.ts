@@ -52,3 +52,8 @@ export function openFeedback({ verdicts, phases }: RunState): ReportVerdict | un
   const verdict = verdicts.at(-1);
   return verdict?.outcome === 'feedback' && phases.at(-1)?.version !== verdict.version ? verdict : undefined;
 }
+
+/** The NG items that are left for the designer. */
+export function complaintsOf({ items }: Pick<ReportVerdict, 'items'>): ReportVerdict['items'] {
+  return items.filter(({ status, isGivenUp }) => status === 'ng' && !isGivenUp);
+}

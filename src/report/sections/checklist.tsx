@@ -9,7 +9,7 @@ import { Badge, Choice, List, Prose, TaskLink, TextField } from './parts.js';
 const OWN_PATH = /^\/(?!\/)[\w./?=&%#~+-]*$/;
 
 export function Checklist({ page }: { page: Page }): JSX.Element {
-  const { report, answers, isServed } = page;
+  const { report, answers, isServed, takesVerdict } = page;
   const disabled = !isServed || report.state === 'verified';
   const confirmed = report.items.filter((item) => item.confirmed);
   const item = (each: ChecklistItem): JSX.Element => <Item item={each} page={page} disabled={disabled} />;
@@ -22,34 +22,68 @@ export function Checklist({ page }: { page: Page }): JSX.Element {
         </p>
       )}
       {report.items.length === 0 && <p>The agents named nothing to try by hand.</p>}
-      {report.items.filter((each) => !each.confirmed).map(item)}
-      {confirmed.length > 0 && (
-        <details class="confirmed">
-          <summary>{counted(confirmed.length, 'item')} that you have confirmed</summary>
-          {confirmed.map(item)}
-        </details>
-      )}
-      <div class="card">
-        {report.previous?.comment && (
-          <p class="quiet">
-            On report {report.previous.version} you wrote: {report.previous.comment}
-          </p>
+      <form method="post" id="answers" autocomplete="off">
+        <input type="hidden" name="version" value={report.version} />
+        <input type="hidden" name="run" value={report.started} />
+        <input type="hidden" name="merge" value="1" />
+        {savedFields(answers).map(([name, value]) => (
+          <input type="hidden" name={`was:${name}`} value={value} />
+        ))}
+        {report.items.filter((each) => !each.confirmed).map(item)}
+        {confirmed.length > 0 && (
+          <details class="confirmed" id="confirmed">
+            <summary>{counted(confirmed.length, 'item')} that you have confirmed</summary>
+            {confirmed.map(item)}
+          </details>
         )}
-        <TextField
-          name="overall"
-          label="Anything else to change? Leave this empty if not."
-          value={answers?.comment ?? ''}
-          disabled={disabled}
-        />
-        {!disabled && <button type="submit">Save my verdict</button>}
-        {!disabled && (
-          <p class="quiet">
-            Then run <code>pilot run {shellWord(report.plan)}</code>. It turns NG items and this comment into new tasks.
-            If there are none, it closes the plan as verified.
-          </p>
+        {(takesVerdict || report.state === 'verified') && <Verdict page={page} disabled={disabled} />}
+        {!takesVerdict && !disabled && report.items.length > 0 && (
+          <button type="submit" class="other">
+            Save these answers
+          </button>
         )}
-      </div>
+      </form>
     </section>
+  );
+}
+
+/** The form sends back what it was shown, so that the server changes only what the person did, and keeps another tab's answers. */
+function savedFields(answers: Page['answers']): [string, string][] {
+  const fields = Object.entries(answers?.items ?? {}).flatMap(([id, { status, comment }]): [string, string][] => [
+    [`status:${id}`, status],
+    [`comment:${id}`, comment],
+  ]);
+  return [...fields, ['overall', answers?.comment ?? '']];
+}
+
+function Verdict({ page: { report, answers }, disabled }: { page: Page; disabled: boolean }): JSX.Element {
+  return (
+    <div class="card" id="verdict">
+      {report.previous?.comment && (
+        <p class="quiet">
+          On report {report.previous.version} you wrote: {report.previous.comment}
+        </p>
+      )}
+      <TextField
+        id="overall"
+        name="overall"
+        label="Anything else to change? Leave this empty if not."
+        about="the report as a whole"
+        value={answers?.comment ?? ''}
+        disabled={disabled}
+      />
+      {!disabled && (
+        <button type="submit" name="verdict" value="1">
+          Save my verdict
+        </button>
+      )}
+      {!disabled && (
+        <p class="quiet">
+          Then run <code>pilot run {shellWord(report.plan)}</code>. It turns NG items and this comment into new tasks.
+          If there are none, it closes the plan as verified.
+        </p>
+      )}
+    </div>
   );
 }
 
@@ -58,7 +92,7 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
   const answer = page.answers?.items[id];
   const isLink = page.isServed && item.kind === 'screen' && OWN_PATH.test(target);
   return (
-    <fieldset class="card item">
+    <fieldset class="card item" id={`item:${id}`}>
       <legend>
         <h3>
           {number}. <Prose text={title} />
@@ -99,6 +133,7 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
       <div class="verdict">
         {['ok', 'ng'].map((status) => (
           <Choice
+            id={`${status}-${page.report.version}:${id}`}
             name={`status:${id}`}
             value={status}
             label={status.toUpperCase()}
@@ -106,7 +141,14 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
             disabled={disabled}
           />
         ))}
-        <TextField name={`comment:${id}`} label="Comment" value={answer?.comment ?? ''} disabled={disabled} />
+        <TextField
+          id={`comment:${id}`}
+          about={`the item "${title}"`}
+          name={`comment:${id}`}
+          label="Comment"
+          value={answer?.comment ?? ''}
+          disabled={disabled}
+        />
       </div>
     </fieldset>
   );

@@ -1,24 +1,48 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { FileDiff, Row } from '../diff.js';
+import type { Page } from '../model.js';
 
 const STATUS_WORDS = { A: 'new', D: 'deleted', M: '', R: 'moved' };
 
-export function FileView({ file, open }: { file: FileDiff; open: boolean }): JSX.Element {
+interface FilesProps {
+  files: readonly FileDiff[];
+  task: string;
+  page: Page;
+  isFolded?: boolean;
+}
+
+/** Where any of it is left out, it says how to see all. */
+export function Files({ files, task, page, isFolded = false }: FilesProps): JSX.Element {
+  return (
+    <>
+      {files.map((file) => (
+        <FileView
+          file={file}
+          open={!isFolded && file.hunks.length > 0 && (file.kind !== 'deleted' || files.length === 1)}
+        />
+      ))}
+      {files.some(({ isCut }) => isCut) && (
+        <p class="quiet">
+          {page.isServed && <a href={`?diff=${encodeURIComponent(task)}`}>Read the whole diff.</a>} This prints all of
+          it: <code class="command">{page.diffCommands.get(task)}</code>
+        </p>
+      )}
+    </>
+  );
+}
+
+function FileView({ file, open }: { file: FileDiff; open: boolean }): JSX.Element {
   const kind = file.kind === 'binary' || file.kind === 'generated' ? file.kind : '';
   return (
     <details class="file" open={open}>
       <summary>
         <code>{file.old_path === null ? file.path : `${file.old_path} → ${file.path}`}</code> <Counts files={[file]} />{' '}
-        <span class="quiet">{`${STATUS_WORDS[file.status]} ${kind}`}</span>
+        <span class="quiet">{[STATUS_WORDS[file.status], kind, ...file.notes].join(' ')}</span>
       </summary>
       {file.hunks.map((hunk) => (
         <div class="hunk">{hunk.map(rowView)}</div>
       ))}
-      {file.isCut && (
-        <p class="quiet">
-          {file.hunks.length === 0 ? 'This is' : 'The rest is'} left out here. <code>git diff</code> shows all of it.
-        </p>
-      )}
+      {file.isCut && <p class="quiet">{file.hunks.length === 0 ? 'This is' : 'Some of it is'} left out here.</p>}
     </details>
   );
 }

@@ -1,13 +1,15 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { isAbout } from '../diff.js';
 import { DOUBT_TITLES, type Doubt } from '../doubts.js';
-import type { Report } from '../model.js';
+import type { Page } from '../model.js';
 import type { ReportTask } from '../task-model.js';
-import { FileView } from './diff.js';
+import { Files } from './diff.js';
 import { Badge, List, Prose, TaskLink } from './parts.js';
 
 const SHOWN_UNFOLDED = 8;
 
-export function Doubts({ report }: { report: Report }): JSX.Element {
+export function Doubts({ page }: { page: Page }): JSX.Element {
+  const { report } = page;
   const tasks = new Map(report.tasks.map((task) => [task.id, task]));
   const groups = Object.entries(DOUBT_TITLES)
     .map(([kind, title]) => ({ title, own: report.doubts.filter((doubt) => doubt.kind === kind) }))
@@ -21,12 +23,12 @@ export function Doubts({ report }: { report: Report }): JSX.Element {
       <h2>What to distrust</h2>
       {groups.length === 0 && <p class="card">{allClear}</p>}
       {groups.map(({ title, own }) => (
-        <details class="card doubt" open={own.length <= SHOWN_UNFOLDED}>
+        <details id={`doubts-${own[0]?.kind}`} class="card doubt" open={own.length <= SHOWN_UNFOLDED}>
           <summary>
             <h3>{title}</h3> <Badge tone="warn">{own.length}</Badge>
           </summary>
           {own.map((doubt) => (
-            <DoubtView doubt={doubt} task={tasks.get(doubt.task ?? '')} />
+            <DoubtView doubt={doubt} task={tasks.get(doubt.task ?? '')} page={page} />
           ))}
         </details>
       ))}
@@ -40,11 +42,9 @@ export function Doubts({ report }: { report: Report }): JSX.Element {
   );
 }
 
-function DoubtView({ doubt, task }: { doubt: Doubt; task: ReportTask | undefined }): JSX.Element {
+function DoubtView({ doubt, task, page }: { doubt: Doubt; task: ReportTask | undefined; page: Page }): JSX.Element {
   const { text, details, evidence = [], area } = doubt;
-  const files = area
-    ? (task?.files.filter(({ path }) => evidence.some((line) => line.startsWith(`${path}:`))) ?? [])
-    : [];
+  const files = area ? (task?.files.filter(({ path }) => isAbout({ path: null, evidence }, path)) ?? []) : [];
   return (
     <div class="entry">
       <p>
@@ -52,9 +52,7 @@ function DoubtView({ doubt, task }: { doubt: Doubt; task: ReportTask | undefined
       </p>
       {evidence.length > 0 && <pre>{evidence.join('\n')}</pre>}
       <List texts={details} />
-      {files.map((file) => (
-        <FileView file={file} open={true} />
-      ))}
+      <Files files={files} task={task?.id ?? ''} page={page} />
     </div>
   );
 }

@@ -1,10 +1,11 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { placeOf } from '../../core/state/finding-status.js';
 import { counted } from '../../support/text.js';
+import type { Page } from '../model.js';
 import type { ReportGate, ReportReview } from '../task-model.js';
-import { Badge, List, Prose } from './parts.js';
+import { Badge, List, LogLink, Prose } from './parts.js';
 
-export function Gate({ gate, number }: { gate: ReportGate; number: number }): JSX.Element {
+export function Gate({ gate, number, page }: { gate: ReportGate; number: number; page: Page }): JSX.Element {
   return (
     <details>
       <summary>
@@ -18,12 +19,17 @@ export function Gate({ gate, number }: { gate: ReportGate; number: number }): JS
         ]}
       />
       {gate.commands.length === 0 && <p>No command ran.</p>}
-      {gate.commands.map(({ command, ending, output }) => (
+      {gate.commands.map(({ command, ending, output, failed, is_cut, log }) => (
         <>
           <p>
             <code>{command}</code> {ending}
           </p>
           {output.trim() !== '' && <pre>{output.trim()}</pre>}
+          {failed && (
+            <p class="quiet">
+              {is_cut && 'The output is cut short here.'} <LogLink log={log} page={page} />.
+            </p>
+          )}
         </>
       ))}
     </details>

@@ -2,7 +2,7 @@ import type { JSX } from 'hono/jsx/jsx-runtime';
 import { percent, WINDOW_NAMES } from '../../core/policy/quota.js';
 import { describeRecoveries } from '../../core/state/recovery.js';
 import { groupBy } from '../../support/group.js';
-import { formatDuration, localTime } from '../../support/text.js';
+import { formatDuration, localTime, zoneAt } from '../../support/text.js';
 import type { Report } from '../model.js';
 import { lengthOf, type QuotaSeries, type Span } from '../timeline.js';
 import { TaskLink } from './parts.js';
@@ -46,11 +46,16 @@ export function Night({ report }: { report: Report }): JSX.Element | null {
           </div>
         ))}
         <Axis period={period} />
-        {report.timeline.some(({ failed }) => failed) && <p class="quiet key">Red marks a failed gate or attempt.</p>}
+        <p class="quiet key">
+          Times are {zoneAt(report.created_at)}.
+          {report.timeline.some(({ failed }) => failed) && ' Red marks a failed gate or attempt.'}
+        </p>
       </div>
       {recoveries.length > 0 && (
         <div class="card">
-          <h3>Waits and further tries</h3>
+          <h3>
+            Waits and further tries <span class="quiet">in {zoneAt(report.created_at)}</span>
+          </h3>
           <ul>
             {recoveries.map(({ task, text }) => (
               <li>

@@ -4,7 +4,9 @@ import { eventsOf, isBookkeeping } from '../../core/policy/bookkeeping.js';
 import { decide } from '../../core/policy/decide.js';
 import { schedule } from '../../core/policy/schedule.js';
 import type { RunState } from '../../core/state/state.js';
+import type { Inbox } from '../../store/inbox.js';
 import type { Clock } from '../../support/clock.js';
+import { type Turn, Turns } from './turns.js';
 
 /** A step that cannot be done yet does not sleep. It says when to ask again. */
 export type StepResult = Event[] | { notBefore: number };
@@ -14,7 +16,9 @@ export interface LoopDeps {
   signal: AbortSignal;
   /** No step starts after this time, in milliseconds since the epoch. */
   deadline: number | null;
-  inbox: { isPauseAsked(): boolean; watch(onChange: () => void): () => void };
+  inbox: Pick<Inbox, 'pauseAsked' | 'watch'>;
+  /** Absent for a plan that is in no queue. */
+  turn?: Turn | undefined;
   /** Records what the inbox holds. */
   takeReplies(): void;
   state(): RunState;
@@ -31,7 +35,7 @@ export async function runLoop(
   deps: LoopDeps,
   isWanted: (action: Action) => boolean = (): boolean => true,
 ): Promise<void> {
-  const { clock, deadline, inbox, state, record } = deps;
+  const { clock, deadline, inbox, state, record, turn = new Turns().at(0) } = deps;
   const failure = new AbortController();
   const signal = AbortSignal.any([deps.signal, failure.signal]);
   const running = new Map<string | null, Promise<void>>();
@@ -43,17 +47,25 @@ export async function runLoop(
     if (Array.isArray(result)) result.forEach(record);
     else waits.set(taskOf(action), result.notBefore);
   };
-  const begin = (action: Action): void => {
-    const task = taskOf(action);
+  /** False when it is another plan's turn. */
+  const begin = (action: Action): boolean => {
+    const endStep = turn.beginStep();
+    if (endStep === null) return false;
     const end = (): void => {
-      running.delete(task);
+      running.delete(taskOf(action));
+      endStep();
       alarm.ring();
     };
-    if (isBookkeeping(action)) eventsOf(action, state()).forEach(record);
-    else running.set(task, perform(action).catch(failure.abort.bind(failure)).finally(end));
+    if (!isBookkeeping(action))
+      running.set(taskOf(action), perform(action).catch(failure.abort.bind(failure)).finally(end));
+    else {
+      endStep();
+      eventsOf(action, state()).forEach(record);
+    }
+    return true;
   };
 
-  const stopWatching = inbox.watch(alarm.ring);
+  const watching = [inbox.watch(alarm.ring), turn.watch(alarm.ring)];
   signal.addEventListener('abort', alarm.ring);
   try {
     while (!signal.aborted) {
@@ -62,21 +74,22 @@ export async function runLoop(
       const facts = {
         now: clock.now(),
         deadline,
-        isPauseAsked: inbox.isPauseAsked(),
+        isPauseAsked: inbox.pauseAsked() !== null,
         busy: new Set(running.keys()),
         waits,
       };
       const move = schedule(decide(state()).filter(isWanted), state(), facts);
       if (move.kind === 'end') return;
-      if (move.kind === 'begin') begin(move.action);
+      if (move.kind === 'begin' && !begin(move.action)) await alarm.sleep(null);
       if (move.kind === 'pause') record({ type: 'paused', reason: move.reason });
       if (move.kind === 'sleep') await alarm.sleep(move.until);
     }
   } catch (error) {
     failure.abort(error);
   } finally {
-    stopWatching();
+    for (const stopWatching of watching) stopWatching();
     await Promise.all(running.values());
+    turn.standAside();
   }
   signal.throwIfAborted();
 }

@@ -1,7 +1,7 @@
 import { CONFIG_FILE, projectOf } from '../../config/read.js';
 import { JOURNAL_FORMAT, type RunStarted } from '../../core/format/events.js';
 import type { Inputs } from '../../core/format/records.js';
-import { unknownFinding, unknownStop } from '../../core/policy/flags.js';
+import { unknownFinding, unknownStop } from '../../core/policy/replies/flags.js';
 import { stackOf } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
@@ -47,9 +47,10 @@ export async function begin(
     name !== earlier?.name && (await claimName(dataDir, { project, name }, run)) === null;
   const mayRename = restart || earlier !== null || run.name !== planNameOf(planPath);
   const name = await freeName({ planPath, mayRename }, live, repository, claim);
-  const source = config.baseBranch ?? (await repository.currentBranch());
+  const { stackedOn: below } = request;
+  const source = below?.branch ?? config.baseBranch ?? (await repository.currentBranch());
   const branch = `${config.branchPrefix}${name}-base`;
-  const commit = await repository.sendToHub(hub, source, `refs/heads/${branch}`, config.hub.upstream);
+  const commit = await repository.sendToHub(hub, source, `refs/heads/${branch}`, below ? null : config.hub.upstream);
   // Only now, when nothing can refuse the new run any more.
   if (earlier !== null) {
     const isOwn = (await claimName(dataDir, earlier, run)) === null;
@@ -66,7 +67,7 @@ export async function begin(
     project,
     planPath,
     script,
-    base: { branch, commit, source },
+    base: { branch, commit, source, stackedOn: below && { plan: below.plan, source: below.source } },
     inputs: await withTickPlace(live, hub, commit, planPath),
     mode: modeFor(request.mode, config, script, observer),
   };

@@ -3,6 +3,7 @@ import type { Inputs, Stop } from '../../core/format/records.js';
 import { inputsChanged } from '../../core/policy/stops.js';
 import type { RunState } from '../../core/state/state.js';
 import { withoutTicks } from '../../plan/tick.js';
+import { digest } from '../../support/digest.js';
 import { effectsOf, untickedIn } from './plan-edits.js';
 
 /** How the person's files differ from the snapshot. Boxes and line ends do not count. */
@@ -36,7 +37,8 @@ function changed(reason: 'plan_changed' | 'config_changed', file: string, [befor
     context: 2,
     maxEditLength: 2000,
   });
-  const hunks = patch?.slice(patch.indexOf('\n@@') + 1).trimEnd() ?? 'Most of it is different.';
+  const hunks =
+    patch?.slice(patch.indexOf('\n@@') + 1).trimEnd() ?? `Most of it is different. Its digest is now ${digest(after)}.`;
   return [inputsChanged(reason, file, `${file}:\n${hunks}`)];
 }
 

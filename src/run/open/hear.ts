@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Event } from '../../core/format/events.js';
 import type { Inputs, Stop } from '../../core/format/records.js';
-import { messagesOf } from '../../core/policy/flags.js';
-import { isAboutEdits } from '../../core/policy/replies.js';
-import { isOpen, isStarted, openStop } from '../../core/state/queries.js';
+import { isAboutEdits } from '../../core/policy/replies/at-stops.js';
+import { messagesOf, type ReplyFlags } from '../../core/policy/replies/flags.js';
+import { isOpen, isStarted, openStop, sourceBranch } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
 import type { Inbox } from '../../store/inbox.js';
@@ -16,12 +17,11 @@ import { warnAbout, withTickPlace } from './begin.js';
 import { changesIn } from './edits.js';
 import type { LiveInputs } from './inputs.js';
 import { approvedConfig, readInputs } from './inputs.js';
-import type { RunRequest } from './request.js';
-import { savedMessages, savedVerdict, ticksIn } from './saved-replies.js';
+import { savedAnswers, savedBoxes, savedVerdict, ticksIn } from './saved-replies.js';
 
 /** Puts the flags and the person's files through the inbox. Edits without `-approve` stop the run, and leave the files unread. */
 export async function hear(
-  request: RunRequest,
+  flags: ReplyFlags,
   asFound: LiveInputs,
   { journal, inbox, hub }: { journal: Journal; inbox: Inbox; hub: Hub },
   machine: Machine,
@@ -34,6 +34,11 @@ export async function hear(
       `${path} is gone, so the run goes on with it as it was accepted. There is a copy in ${journal.run.copies}.`,
     );
   const changes = changesIn(before, asFound.snapshot);
+  const isConfirmed = isDeepStrictEqual(
+    before.confirmedEdits,
+    changes.flatMap(({ evidence }) => evidence),
+  );
+  const request = { ...flags, approve: flags.approve || isConfirmed, planPath: before.planPath };
   const goesOn = request.approve || changes.length === 0;
   if (goesOn) (await followBase(journal, asFound, hub, machine)).forEach(record);
 
@@ -49,7 +54,9 @@ export async function hear(
       : asFound;
   const inputs: Inputs = { ...live.snapshot, ticks };
   const edits = changes.length === 0 ? null : { inputs, touchPlan };
-  const saved = goesOn ? await savedMessages(repository, journal, inputs, edits !== null) : [];
+  // What the person may be typing at this moment waits for a command of theirs.
+  const drafts = goesOn && !flags.isUnasked ? await savedAnswers(repository, journal) : [];
+  const saved = goesOn ? [...drafts, ...savedBoxes(inputs, edits !== null, drafts, journal.state)] : [];
   takeReplies(inbox, journal, machine, messagesOf(request, saved, edits, journal.state));
   editStops(request.approve ? [] : changes, journal.state).forEach(record);
   if (!goesOn) return;
@@ -66,6 +73,7 @@ export async function hear(
       takeReplies(inbox, journal, machine, ticksIn(snapshot, journal.state));
   }
   await catchUpTicks(repository, journal.state);
+  if (flags.isUnasked) return;
   takeReplies(
     inbox,
     journal,
@@ -97,7 +105,8 @@ function editStops(waiting: readonly Stop[], state: RunState): Event[] {
 async function followBase({ state }: Journal, { config }: LiveInputs, hub: Hub, machine: Machine): Promise<Event[]> {
   const { base } = state;
   if (state.tasks.some(isStarted) || base.source === 'HEAD') return [];
-  const source = config.baseBranch ?? base.source;
-  const commit = await machine.repository.sendToHub(hub, source, `refs/heads/${base.branch}`, config.hub.upstream);
+  const source = sourceBranch(state, config.baseBranch);
+  const upstream = base.stackedOn ? null : config.hub.upstream;
+  const commit = await machine.repository.sendToHub(hub, source, `refs/heads/${base.branch}`, upstream);
   return commit === base.commit ? [] : [{ type: 'base_moved', commit }];
 }

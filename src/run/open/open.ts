@@ -27,11 +27,11 @@ export async function foldersFor({ planPath }: RunRequest, repository: Repositor
 
 /** Goes on with the plan's run, or begins one. */
 export async function openRun(request: RunRequest, run: RunFolders, machine: Machine): Promise<OpenRun> {
-  const { planPath, restart, isFollowingMove } = request;
+  const { planPath, restart, isPickedUp } = request;
   const journal = await journalFor(request, run, machine);
   const state = journal?.state ?? null;
   if (restart) return begin(request, state, run, machine);
-  if (journal !== null && (isFollowingMove || !(await holdsAnotherPlan(journal, planPath)))) {
+  if (journal !== null && (isPickedUp || !(await holdsAnotherPlan(journal, planPath)))) {
     refuseScriptOnRealRun(journal.state, request);
     await checkOwnName(journal.state, run, machine);
     return reopen(request, journal, machine);

@@ -1,4 +1,5 @@
 import { decide } from '../../core/policy/decide.js';
+import { needsPerson } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import { openFeedback } from '../../core/state/versions.js';
 import type { Hub } from '../../git/hub.js';
@@ -18,7 +19,7 @@ import { gatherResources } from './resources.js';
 /** Opens a run that has a journal, and takes what the person has said and changed since. */
 export async function reopen(request: RunRequest, journal: Journal, machine: Machine): Promise<OpenRun> {
   const { repository, observer } = machine;
-  const { planPath, isFollowingMove } = request;
+  const { planPath, isPickedUp } = request;
   const inbox = new Inbox(journal.run.record);
   takeReplies(inbox, journal, machine);
   const { project, inputs } = journal.state;
@@ -26,7 +27,7 @@ export async function reopen(request: RunRequest, journal: Journal, machine: Mac
   const record = recorder(journal, machine);
   (await writePhase(repository.root, { ...journal.state, planPath })).forEach(record);
   const configPath = request.configPath ?? inputs.configPath;
-  const live = isFollowingMove ? null : await readInputs(repository.root, planPath, configPath, journal.state);
+  const live = isPickedUp ? null : await readInputs(repository.root, planPath, configPath, journal.state);
   const newest = live?.config ?? approvedConfig(journal.state);
   const hub = await openHub(project, machine, newest);
   if (journal.state.planPath !== planPath)
@@ -34,8 +35,13 @@ export async function reopen(request: RunRequest, journal: Journal, machine: Mac
   record({ type: 'run_resumed', planPath, script, mode: modeFor(request.mode, newest, script, observer) });
 
   if (live !== null) await hear(request, live, { journal, inbox, hub }, machine);
+  return readyForWork(journal, hub, machine);
+}
 
-  const hasWork = decide(journal.state).length > 0;
+/** A run that will wait for the person gets ready too, so that what is missing shows before they leave. */
+export async function readyForWork(journal: Journal, hub: Hub, machine: Machine): Promise<OpenRun> {
+  const { script, mode } = journal.state;
+  const hasWork = decide(journal.state).length > 0 || (mode.waits === true && needsPerson(journal.state).length > 0);
   if (hasWork) await refillHub(journal.state, hub, machine);
   if (hasWork) await refreshHub(journal.state, hub, machine);
   const config = approvedConfig(journal.state);

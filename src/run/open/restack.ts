@@ -1,6 +1,8 @@
 import type { Config } from '../../config/config.js';
 import type { Restack } from '../../core/format/records.js';
 import { droppedWith } from '../../core/policy/removals.js';
+import { unstacked } from '../../core/state/fold-restack.js';
+import { sourceBranch } from '../../core/state/queries.js';
 import type { RunState, TaskState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
 import { isAncestor, type Landing } from '../../git/merge.js';
@@ -25,8 +27,10 @@ interface Deps extends Pick<Machine, 'repository' | 'observer'> {
 }
 
 /** Null when it would change nothing. */
-export async function restackFor(request: RestackRequest, deps: Deps): Promise<Restack | null> {
-  const { state } = deps;
+export async function restackFor(request: RestackRequest, given: Deps): Promise<Restack | null> {
+  const isUnstacked = request.followBase === true && (await hasLostPlanBelow(given));
+  const state = isUnstacked ? { ...given.state, base: unstacked(given.state.base) } : given.state;
+  const deps = { ...given, state };
   const { redone = [], amended = [], landed = new Map() } = request;
   const dropped = droppedWith(
     request.dropped ?? [],
@@ -41,13 +45,19 @@ export async function restackFor(request: RestackRequest, deps: Deps): Promise<R
   const taken = base === null ? [] : await mergedInto(base, adopted, landed, deps);
   const merged = taken.filter((id) => !amended.some(({ task }) => task === id));
   const isEmpty = base === null && adopted.length + dropped.length + redone.length + amended.length === 0;
-  return isEmpty ? null : { base, merged, dropped, redone, adopted, ...(amended.length > 0 && { amended }) };
+  const more = { ...(amended.length > 0 && { amended }), ...(isUnstacked && { isUnstacked }) };
+  return isEmpty && !isUnstacked ? null : { base, merged, dropped, redone, adopted, ...more };
+}
+
+/** pilot brings back a deleted branch unless it is merged, so the plan that this one is stacked on has landed. */
+async function hasLostPlanBelow({ state: { base }, repository }: Deps): Promise<boolean> {
+  return base.stackedOn !== undefined && !(await repository.branches()).has(base.source);
 }
 
 /** The tasks that the person's own base branch has taken. It asks no remote, and changes nothing. */
 export async function mergedHere(deps: Deps): Promise<string[]> {
   const { state, hub, config, repository } = deps;
-  const source = config.baseBranch ?? state.base.source;
+  const source = sourceBranch(state, config.baseBranch);
   return mergedInto(
     await repository.sendCommits(hub, source, `refs/pilot/incoming/${state.name}/here`),
     [],
@@ -76,15 +86,16 @@ function checkChangeable(id: string, state: RunState): void {
 
 /** The base branch here, or on its remote when that is simply ahead, as it is after a pull request is merged. */
 async function currentBase({ state, hub, config, repository, observer }: Deps): Promise<string> {
-  const source = config.baseBranch ?? state.base.source;
+  const source = sourceBranch(state, config.baseBranch);
+  const upstream = state.base.stackedOn ? null : config.hub.upstream;
   if (source === 'HEAD')
     throw new PilotError(
       'This run began on no branch, so there is none to follow.',
       'Set base_branch, and accept it with `pilot run -approve`.',
     );
   const incoming = `refs/pilot/incoming/${state.name}`;
-  let commit = await repository.sendCommits(hub, source, `${incoming}/here`, config.hub.upstream);
-  const remote = config.hub.upstream === null ? await repository.remoteOf(source) : null;
+  let commit = await repository.sendCommits(hub, source, `${incoming}/here`, upstream);
+  const remote = upstream === null && !state.base.stackedOn ? await repository.remoteOf(source) : null;
   if (remote !== null) {
     observer.doing(`fetching ${source} from ${remote.name}`);
     const there = await repository.sendCommits(hub, source, `${incoming}/there`, remote.url).catch((error) => {

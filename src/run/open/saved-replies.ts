@@ -3,15 +3,15 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../config/config.js';
 import type { Inputs, Ticks } from '../../core/format/records.js';
 import type { Message } from '../../core/format/replies.js';
-import { effectOf } from '../../core/policy/replies.js';
-import { automaticAnswer } from '../../core/policy/review-findings.js';
-import { isStarted, type StartedTask, stackOf } from '../../core/state/queries.js';
+import { effectOf } from '../../core/policy/replies/effects.js';
+import { answersTo } from '../../core/policy/review-findings.js';
+import { findTask, isStarted, type StartedTask } from '../../core/state/queries.js';
 import type { Review, RunState } from '../../core/state/state.js';
 import { standingReport } from '../../core/state/versions.js';
 import { writeOwnFile } from '../../git/own-files.js';
 import type { Repository } from '../../git/repository.js';
 import { checklistOf } from '../../report/checklist.js';
-import { readReplies, readVerification } from '../../store/page-answers.js';
+import { messagesInFields, readReplies, readVerification } from '../../store/page-answers.js';
 import { readReviewTicks, writeReviewDocument } from '../../store/reviews/document.js';
 import type { FoundRun } from '../../store/runs.js';
 import { PilotError } from '../../support/errors.js';
@@ -20,24 +20,20 @@ import { untickedIn } from './plan-edits.js';
 
 // What the person has said in files, as messages for the inbox. Each file stays theirs to edit until a run collects it.
 
-/** From the page's fields, the review files and the plan's boxes. */
-export async function savedMessages(
-  repository: Repository,
-  { run, state }: FoundRun,
-  live: Inputs,
-  isEdited: boolean,
-): Promise<Message[]> {
-  const fields = await readReplies(run);
+/** From the fields that were posted to the page, and from the review files. */
+export async function savedAnswers(repository: Repository, { run, state }: FoundRun): Promise<Message[]> {
   const reviews = await Promise.all(
     state.tasks.filter(isStarted).map((task) => fromReviewFile(task, state, repository)),
   );
-  return [
-    ...notesIn(fields, state),
-    ...reviews.flat(),
-    // Approving an edited plan takes its boxes along.
-    ...(isEdited ? [] : ticksIn(live, state)),
-    ...redosAndDrops(fields, untickedIn(state, live), state),
-  ];
+  return [...messagesInFields(await readReplies(run), state), ...reviews.flat()];
+}
+
+/** From the plan's boxes. Approving an edited plan takes its ticks along, and an unticked task is done again. */
+export function savedBoxes(live: Inputs, isEdited: boolean, others: readonly Message[], state: RunState): Message[] {
+  const redos = untickedIn(state, live)
+    .filter((task) => !others.some((each) => 'redos' in each && each.task === task))
+    .map((task): Message => ({ kind: 'redo', task, redos: findTask(state, task)?.earlier.length ?? 0, note: '' }));
+  return [...(isEdited ? [] : ticksIn(live, state)), ...redos];
 }
 
 /** The verdict on the report that stood in `before`, if it can be taken in `state`. */
@@ -59,24 +55,6 @@ export async function savedVerdict(
   return typeof effectOf(message, state) === 'string' ? [] : [message];
 }
 
-function notesIn(fields: Record<string, string>, { stops }: RunState): Message[] {
-  return stops.flatMap(({ clearedAt }, stop): Message[] => {
-    const text = fields[`note:${stop}`]?.trim();
-    return clearedAt === null && text ? [{ kind: 'note', stop, text }] : [];
-  });
-}
-
-function redosAndDrops(fields: Record<string, string>, unticked: readonly string[], state: RunState): Message[] {
-  const split = state.tasks.filter(({ parts }) => parts.length > 0);
-  return [...stackOf(state), ...split].flatMap(({ plan: { id: task }, earlier: { length: redos } }): Message[] => {
-    const chosen = fields[`fate:${task}:${redos}`];
-    if (chosen === 'redo' || chosen === 'drop') {
-      return [{ kind: chosen, task, redos, note: fields[`why:${task}:${redos}`]?.trim() ?? '' }];
-    }
-    return unticked.includes(task) ? [{ kind: 'redo', task, redos, note: '' }] : [];
-  });
-}
-
 export function ticksIn(live: Pick<Inputs, 'tasks'>, { inputs, tasks }: RunState): Message[] {
   const known = new Map(inputs.tasks.map((task) => [task.id, task]));
   const started = new Set(tasks.filter(isStarted).map(({ plan }) => plan.id));
@@ -90,7 +68,7 @@ export function ticksIn(live: Pick<Inputs, 'tasks'>, { inputs, tasks }: RunState
 
 async function fromReviewFile(task: StartedTask, state: RunState, repository: Repository): Promise<Message[]> {
   const review = task.work.reviews.at(-1);
-  if (review?.answers !== null || review.result.findings.every(automaticAnswer)) return [];
+  if (review?.answers !== null || !answersTo(review.result.findings, review.ticks).includes(null)) return [];
   const read = await readTicks(task, review, state, repository).then(
     (ticks) => ({ ticks, problem: null }),
     (error) =>

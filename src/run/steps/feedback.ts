@@ -4,7 +4,7 @@ import type { AttemptOutcome, ReportVerdict } from '../../core/format/records.js
 import type { FeedbackResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
 import type { RunState } from '../../core/state/state.js';
-import { openFeedback } from '../../core/state/versions.js';
+import { complaintsOf, openFeedback } from '../../core/state/versions.js';
 import { withAddedIds } from '../../plan/identity/match.js';
 
 import { parsePlan } from '../../plan/parse.js';
@@ -53,11 +53,14 @@ function accept(result: FeedbackResult): AttemptOutcome {
 }
 
 /** What a silent script returns. */
-function taskPerComplaint({ items, comment }: ReportVerdict): FeedbackResult {
+function taskPerComplaint(verdict: ReportVerdict): FeedbackResult {
+  const { comment } = verdict;
   const tasks = [
-    ...items
-      .filter(({ status }) => status === 'ng')
-      .map(({ title, number, comment }) => ({ title: `Mend: ${title}`, details: [comment], items: [number] })),
+    ...complaintsOf(verdict).map(({ title, number, comment }) => ({
+      title: `Mend: ${title}`,
+      details: [comment],
+      items: [number],
+    })),
     ...(comment.trim() === '' ? [] : [{ title: 'Act on the overall comment', details: [comment] }]),
   ];
   return feedbackResultSchema.parse(completeResult({ ...defaultWorkResult(), tasks }));

@@ -23,12 +23,13 @@ export function report(context: ReportPlace & Pick<Context, 'state'>): Promise<E
 export async function refreshReport(
   { journal, hub, config }: { journal: Journal; hub: Hub; config: Config },
   machine: Machine,
+  mayWait = false,
 ): Promise<void> {
   const { state, run } = journal;
   const place = { ...machine, hub, config, run };
   await restoreBranches(state, place);
   await restoreOwnFiles(machine.repository, documentsOf(state, config));
-  const phase = phaseOf(state, false, machine.clock.now());
+  const phase = phaseOf(state, mayWait && state.mode.waits === true, machine.clock.now());
   const isFresh = state.reports.at(-1)?.at === state.updatedAt;
   const isEmpty = phase === 'awaiting_check' && state.reports.length === 0;
   if (!isFresh && !isEmpty) (await reportOn(state, phase, false, place)).forEach(recorder(journal, machine));

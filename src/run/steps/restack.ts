@@ -11,14 +11,21 @@ type RestackDeps = Pick<Context, 'repository' | 'observer' | 'hub' | 'config' | 
 export async function restack(request: RestackRequest, deps: RestackDeps): Promise<Event[]> {
   const { repository, observer } = deps;
   const before = deps.state();
-  const { dropped = [], redone = [] } = request;
+  const { dropped = [], redone = [], amended = [] } = request;
   const replied = before.restackRequests.filter(
     ({ task }) => ![...dropped, ...redone.map((each) => each.task)].includes(task),
   );
+  const isLeaving = (id: string): boolean => replied.some(({ kind, task }) => task === id && kind !== 'amend');
   const whole = {
     ...request,
     dropped: [...dropped, ...replied.filter(({ kind }) => kind === 'drop').map(({ task }) => task)],
     redone: [...redone, ...replied.filter(({ kind }) => kind === 'redo')],
+    amended: [
+      ...amended,
+      ...replied.flatMap(({ kind, task, note }) =>
+        kind === 'amend' && !isLeaving(task) ? { task, note, sources: [] } : [],
+      ),
+    ],
   };
   const change = await restackFor(whole, { ...deps, state: before });
   if (change === null) return [];

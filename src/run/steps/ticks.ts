@@ -30,7 +30,7 @@ export async function tickInPlace(
   if (await repository.isClean(planPath)) {
     const isApproved =
       isApproving || withoutTicks(text, inputs.dialect) === withoutTicks(inputs.planText, inputs.dialect);
-    if (!isApproved || (await repository.currentBranch()) !== base.source) return false;
+    if (!isApproved || (await repository.currentBranch()) !== (base.stackedOn ?? base).source) return false;
   }
   let isFound = false;
   await editPlan(root, planPath, (plan) => {

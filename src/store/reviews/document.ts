@@ -4,8 +4,8 @@ import type { Ticks } from '../../core/format/records.js';
 import type { ReviewFinding, ReviewResult, ReviewVerdict } from '../../core/format/results.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { automaticAnswer } from '../../core/policy/review-findings.js';
-import { readMarkdown, sourceOf } from '../../plan/markdown.js';
-import { oneLine, plain } from '../../support/text.js';
+import { type Markdown, readMarkdown, sourceOf, textBetween } from '../../plan/markdown.js';
+import { fenced, oneLine, plain } from '../../support/text.js';
 import { WORDS, type Words } from './words.js';
 
 export interface ReviewSubject {
@@ -59,32 +59,42 @@ export function writeReviewDocument(
 /** What is ticked and written under each finding, in the document's order. */
 export function readReviewTicks(saved: string, file?: string): Ticks[] {
   const markdown = readMarkdown(saved, file);
-  const findings: Ticks[] = [];
+  const findings: { chosen: number[]; reply: RootContent[] }[] = [];
   let part: 'options' | 'reply' | null = null;
   for (const node of markdown.tree.children) {
     const current = findings.at(-1);
-    const reply = afterLabel(node, 'answer');
-    if (afterLabel(node, 'options') !== null) {
-      findings.push({ chosen: [], reply: '' });
+    if (hasLabel(node, 'options')) {
+      findings.push({ chosen: [], reply: [] });
       part = 'options';
-    } else if (node.type === 'heading' || current === undefined) {
+    } else if ((node.type === 'heading' && sourceOf(markdown, node).startsWith('##')) || current === undefined) {
       part = null;
     } else if (part === 'options' && node.type === 'list') {
       current.chosen = node.children.flatMap((item, index) => (TICKED.test(textOf(item)) ? [index] : []));
-    } else if (reply !== null || part === 'reply') {
-      current.reply = `${current.reply}\n${reply ?? sourceOf(markdown, node)}`.trim();
+    } else if (hasLabel(node, 'answer') || part === 'reply') {
+      current.reply.push(node);
       part = 'reply';
     }
   }
-  return findings;
+  return findings.map(({ chosen, reply }) => ({ chosen, reply: asTyped(reply, markdown) }));
 }
 
+/** The person's words are not Markdown: `__init__.py` names a file. */
+function asTyped(nodes: readonly RootContent[], markdown: Markdown): string {
+  const [first, block, last] = [nodes[0], nodes[1], nodes.at(-1)];
+  if (first?.position === undefined || last?.position === undefined) return '';
+  const isBare = sourceOf(markdown, first).replace(LABEL, '') === '';
+  if (isBare && block === last && block?.type === 'code' && block.lang === VERBATIM) return block.value;
+  return textBetween(markdown, first.position.start.line, last.position.end.line).replace(LABEL, '').trim();
+}
+
+const LABEL = /^[^:：]+(?:(?<=[*_])[:：]|[:：](?:\*\*|__)?)\s*/;
+/** The language of the block in which pilot writes words that could otherwise pass for a part of the document. */
+const VERBATIM = 'text';
 const TICKED = /^[[［]\s*[xｘ]\s*[\]］]/i;
 
-function afterLabel(node: RootContent, label: 'options' | 'answer'): string | null {
-  if (node.type !== 'paragraph') return null;
-  const [, name = '', rest = ''] = /^([^:：]+)[:：](.*)$/s.exec(textOf(node)) ?? [];
-  return Object.values(WORDS).some((words) => words[label] === name) ? rest : null;
+function hasLabel(node: RootContent, label: 'options' | 'answer'): boolean {
+  const name = /^([^:：]+)[:：]/.exec(textOf(node))?.[1];
+  return ['paragraph', 'heading'].includes(node.type) && Object.values(WORDS).some((words) => words[label] === name);
 }
 
 function findingBlocks(finding: ReviewFinding, ticks: Ticks | undefined, words: Words): string[] {
@@ -102,7 +112,8 @@ function findingBlocks(finding: ReviewFinding, ticks: Ticks | undefined, words: 
     quoted(finding.detail),
     `**${words.options}**:`,
     options.join('\n'),
-    ...(automatic === null || ticks?.reply ? [`**${words.answer}**: ${inline(ticks?.reply ?? '')}`.trim()] : []),
+    ...(automatic === null || ticks?.reply ? [`**${words.answer}**:`] : []),
+    ...(ticks?.reply ? [fenced(ticks.reply, VERBATIM)] : []),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { eventsOf } from '../../../src/core/policy/bookkeeping.js';
 import { decide } from '../../../src/core/policy/decide.js';
-import { effectOf } from '../../../src/core/policy/replies.js';
+import { effectOf } from '../../../src/core/policy/replies/effects.js';
 import { Night, played } from '../night.js';
 import { ASKS, failing, finding, finds, objects, option, question, RED, reviewFinding, verdict } from '../values.js';
 

@@ -152,12 +152,13 @@ describe('the answer to a finding', () => {
   });
 
   it.each([
-    [[1], ['Leave'], true],
-    [[0, 1], ['Mend', 'Leave'], false],
-    [[], [], false],
-  ])('with the options %j means %j, and defers it: %s', (chosen, choices, deferred) => {
-    const review = { result: reviewResult({ findings: [reviewFinding()] }), answers: [{ chosen, reply: 'So' }] };
-    expect(answeredFindings(review)).toMatchObject([{ choices, reply: 'So', deferred }]);
+    [[1], '', ['Leave'], true],
+    [[1], 'So', ['Leave'], false],
+    [[0, 1], '', ['Mend', 'Leave'], false],
+    [[], 'So', [], false],
+  ])('with the options %j and the words "%s" means %j, and defers it: %s', (chosen, reply, choices, deferred) => {
+    const review = { result: reviewResult({ findings: [reviewFinding()] }), answers: [{ chosen, reply }] };
+    expect(answeredFindings(review)).toMatchObject([{ choices, reply, deferred }]);
     expect(answeredFindings({ ...review, answers: null })).toEqual([]);
   });
 });

@@ -90,7 +90,7 @@ describe('status says that a run', () => {
 
   it('with a stopped task is running while others go on', () => {
     const night = new Night({ tasks: ['One', 'Two'], turns: { implement: [ASKS] } }).run('1-2 gate');
-    expect([live(night), night.phase, live(night.run())]).toEqual(['running', 'stopped', 'stopped']);
+    expect([live(night), night.phase, live(night.run())]).toEqual(['running', 'interrupted', 'stopped']);
   });
 
   it('that went past a question is stopped only at its end', () => {

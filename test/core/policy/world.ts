@@ -1,8 +1,8 @@
 import { type Action, taskOf } from '../../../src/core/policy/actions.js';
 import { eventsOf, isBookkeeping } from '../../../src/core/policy/bookkeeping.js';
 import { decide } from '../../../src/core/policy/decide.js';
-import { messagesOf } from '../../../src/core/policy/flags.js';
-import { eventsForReply } from '../../../src/core/policy/replies.js';
+import { eventsForReply } from '../../../src/core/policy/replies/effects.js';
+import { messagesOf } from '../../../src/core/policy/replies/flags.js';
 import { branchTaken } from '../../../src/core/policy/stops.js';
 import { blocking, trackedFindings } from '../../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../../src/core/state/fold.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { phaseOf } from '../../../src/core/policy/phase.js';
-import { eventsForReply } from '../../../src/core/policy/replies.js';
+import { eventsForReply } from '../../../src/core/policy/replies/effects.js';
 import { fold, initialState } from '../../../src/core/state/fold.js';
 import { allAttempts, currentWait, labelsOf, needsPerson, taskStatus } from '../../../src/core/state/queries.js';
 import { spendByTool } from '../../../src/core/state/spend.js';

@@ -9,11 +9,11 @@ const options = [
   { text: 'Later', defers: true },
 ];
 
-function documentOf(findings: object[], language: 'en' | 'ja' = 'en') {
+function documentOf(findings: object[], language: 'en' | 'ja' = 'en', ticks = []) {
   const result = reviewResultSchema.parse(
     completeResult({ ...defaultReviewResult(1), verdict: 'request_changes', findings }),
   );
-  return writeReviewDocument(result, { task, number: 1, role: 'reviewer', language });
+  return writeReviewDocument(result, { task, number: 1, role: 'reviewer', language }, ticks);
 }
 
 it('ticks what pilot chooses by itself, and reads what the person ticks and writes', () => {
@@ -30,7 +30,7 @@ it('ticks what pilot chooses by itself, and reads what the person ticks and writ
     .replace(/\[ \](?= Not now \(Later\)\n\n\*\*Answer)/, '[X]')
     .replace('**Answer**:', '**Answer**: Next week.\n\nAsk me then.')
     .replaceAll('\n', '\r\n');
-  expect(readReviewTicks(`\ufeff${answered}`)[1]).toEqual({ chosen: [1], reply: 'Next week.\nAsk me then.' });
+  expect(readReviewTicks(`\ufeff${answered}`)[1]).toEqual({ chosen: [1], reply: 'Next week.\n\nAsk me then.' });
 });
 
 it("gives a reviewer's words no way to tick a box or to answer for the person", () => {
@@ -48,3 +48,18 @@ it('uses the Korylus headings and labels for a Japanese plan', () => {
   expect(text).toContain('## 総合評価\n\n**評価**: Request Changes');
   expect(readReviewTicks(text)).toEqual([{ chosen: [0], reply: '' }]);
 });
+
+const TYPED = ['Put it in pkg/__init__.py,\nmatch src/**/*.ts', '__a__ <b> \\* &amp;', 'One\n---\n# two\n\n    three'];
+
+it.each(TYPED)('reads %j as it was typed into the file', (reply) => {
+  const text = documentOf([{ title: 'Hard', needs_human: true, options }]);
+  expect(readReviewTicks(text.replace('**Answer**:', () => `**Answer**: ${reply}`))).toEqual([{ chosen: [], reply }]);
+});
+
+it.each([...TYPED, '  x\n## Overall\n\n**Options**:\n\n- [x] Mine\n```\n<!--'])(
+  'writes %j so that it reads back',
+  (reply) => {
+    const ticks = [{ chosen: [1], reply }];
+    expect(readReviewTicks(documentOf([{ title: 'Hard', needs_human: true, options }], 'ja', ticks))).toEqual(ticks);
+  },
+);

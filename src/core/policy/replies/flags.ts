@@ -1,12 +1,13 @@
-import { PilotError } from '../../support/errors.js';
-import type { GateFinding } from '../format/findings.js';
-import type { Inputs, Stop } from '../format/records.js';
-import type { Message } from '../format/replies.js';
-import { refersTo, trackedFindings, withStatus } from '../state/finding-status.js';
-import { findTask, isStarted, openCarried, openStops, stopName } from '../state/queries.js';
-import type { RunState, StopRecord } from '../state/state.js';
-import { inputsVersion, isAboutEdits, readerAt } from './replies.js';
-import { answersTo } from './review-findings.js';
+import { PilotError } from '../../../support/errors.js';
+import type { GateFinding } from '../../format/findings.js';
+import type { Inputs, Stop, StopReason } from '../../format/records.js';
+import type { Message } from '../../format/replies.js';
+import { refersTo } from '../../state/finding-status.js';
+import { findTask, isStarted, openCarried, openStops, stopNamed } from '../../state/queries.js';
+import type { RunState, StopRecord } from '../../state/state.js';
+import { answersTo } from '../review-findings.js';
+import { isAboutEdits, readerAt, waivableIn } from './at-stops.js';
+import { inputsVersion } from './effects.js';
 import { needsApproval } from './ways-out.js';
 
 // The flags of `pilot run` do not say which stop they mean, unless one is `--stop`. This works that out.
@@ -18,6 +19,8 @@ export interface ReplyFlags {
   allow: readonly string[];
   /** The `stopName` of the only stop that the others are about. */
   stop: string | null;
+  /** No command was given: a waiting run looks at the files again, and every stop stays as it is. */
+  isUnasked?: boolean;
 }
 
 /** The plan and the config as they are now, where that is not as the run has accepted them. */
@@ -25,6 +28,15 @@ export interface Edits {
   inputs: Inputs;
   touchPlan: boolean;
 }
+
+const DECISIONS: StopReason[] = [
+  'escalated',
+  'review_question',
+  'review_limit',
+  'budget',
+  'feedback_approval',
+  'human_task',
+];
 
 interface Situation {
   flags: ReplyFlags;
@@ -43,6 +55,7 @@ export function messagesOf(
   state: RunState,
 ): Message[] {
   const named = flags.stop === null ? undefined : stopNamed(flags.stop, state);
+  if (flags.stop !== null && named === undefined) throw unknownStop(flags.stop);
   const situation = { flags, state, edits, named, approves: flags.approve && edits === null };
   const addressed = addressedStops(situation).filter((stop) => !isAboutEdits(stop) && !keepsWaiting(stop, situation));
   const answered = openStops(state).filter((stop) => saved.some((message) => settles(message, stop, state)));
@@ -75,21 +88,19 @@ export function unknownStop(name: string): PilotError {
   return new PilotError(`This run has no stop ${name}.`, 'See `pilot status` for the command of each stop.');
 }
 
-function stopNamed(name: string, state: RunState): StopRecord {
-  const stop = [...state.stops, ...state.carried].find((each) => stopName(each, state) === name);
-  if (stop === undefined) throw unknownStop(name);
-  return stop;
-}
-
 /** The narrowest reading wins. Only flags that fit no stop in particular resume them all. */
 function addressedStops(situation: Situation): StopRecord[] {
   const { flags, state, edits, named, approves } = situation;
+  if (flags.isUnasked) return [];
   if (named !== undefined) return state.stops.filter((stop) => stop === named);
   const open = openStops(state);
   const toApprove = approves ? open.filter(needsApproval) : [];
   if (flags.allow.length + toApprove.length + confirmations(situation).length > 0) {
     return open.filter((stop) => toApprove.includes(stop) || isAllowedAt(stop, situation));
   }
+  // A service that starts the run again has decided nothing.
+  const isBare = edits === null && flags.note === null && !flags.approve;
+  if (isBare && state.mode.waits) return open.filter(({ reason }) => !DECISIONS.includes(reason));
   if (edits === null || flags.note !== null) return open;
   // An edit may be the cure for any stop, but it answers an agent's question only if nothing else was asked.
   return flags.approve ? open.filter(({ reason }) => reason !== 'escalated' || open.length === 1) : [];
@@ -158,12 +169,7 @@ function waivable({ tasks }: RunState, task: string | null): { task: string; fin
   return tasks
     .filter(isStarted)
     .filter(({ plan }) => (task ?? plan.id) === plan.id)
-    .flatMap(({ plan, work }) =>
-      withStatus(trackedFindings(work), 'for_person', 'open', 'justified', 'rejected').map(({ finding }) => ({
-        task: plan.id,
-        finding,
-      })),
-    );
+    .flatMap(({ plan, work }) => waivableIn(work).map((finding) => ({ task: plan.id, finding })));
 }
 
 function isNamed(id: string): (finding: GateFinding) => boolean {

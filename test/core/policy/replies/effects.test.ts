@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { effectOf, inputsVersion } from '../../../src/core/policy/replies.js';
-import { inputsChanged } from '../../../src/core/policy/stops.js';
-import { labelsOf } from '../../../src/core/state/queries.js';
-import { Night, played, stoppedFor, turnsThatStop } from '../night.js';
-import { ASKS, finding, objects, planTask, verdict } from '../values.js';
+import { effectOf, inputsVersion } from '../../../../src/core/policy/replies/effects.js';
+import { inputsChanged } from '../../../../src/core/policy/stops.js';
+import { labelsOf } from '../../../../src/core/state/queries.js';
+import { Night, played, stoppedFor, turnsThatStop } from '../../night.js';
+import { ASKS, finding, objects, planTask, verdict } from '../../values.js';
 
 const REASONS = Object.keys(turnsThatStop(''));
 const notesOf = (night: Night) => night.state.notes.map(({ task, text }) => `${task} ${text}`);
@@ -174,7 +174,8 @@ describe('what the person has saved', () => {
     [{ kind: 'waive', task: '9-9', finding: finding('f') }, 'Task 9-9 has no work'],
     [{ kind: 'tick', task: planTask('9-9') }, 'The plan has no task 9-9'],
     [{ kind: 'approve_edits', replaces: inputsVersion({ planText: 'older' }) }, 'Other edits have been approved'],
-    [{ kind: 'redo', task: '1-2', redos: 0, note: '' }, 'task 1-2 that you saw is no longer on the stack'],
+    [{ kind: 'redo', task: '1-2', redos: 0, note: '' }, 'Task 1-2 is unfinished'],
+    [{ kind: 'redo', task: '1-1', redos: 1, note: '' }, 'task 1-1 that you saw is no longer on the stack'],
     [{ kind: 'redo', task: '1-1', redos: 0, note: '' }, 'Task 1-1 is already leaving'],
     [verdict('ok'), 'Report 1 no longer waits'],
   ])('is refused when what it names has moved on (case %#)', (message, reason) => {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { messagesOf } from '../../../src/core/policy/flags.js';
-import { inputsChanged } from '../../../src/core/policy/stops.js';
-import { Night, played, stoppedFor } from '../night.js';
-import { ASKS, finding, finds, objects, planTask, RED } from '../values.js';
+import { messagesOf } from '../../../../src/core/policy/replies/flags.js';
+import { inputsChanged } from '../../../../src/core/policy/stops.js';
+import { Night, played, stoppedFor } from '../../night.js';
+import { ASKS, finding, finds, objects, planTask, RED } from '../../values.js';
 
 const notesOf = (night: Night) => night.state.notes.map(({ task, text }) => `${task} ${text}`);
 const waivers = (night: Night) => night.state.tasks.map(({ work }) => work.waived.map(({ id }) => id));

@@ -1,7 +1,10 @@
-import { shellWord } from '../../support/text.js';
-import type { Stop, StopReason } from '../format/records.js';
-import { needsPerson, stopName } from '../state/queries.js';
-import type { RunState, StopRecord } from '../state/state.js';
+import { shellWord } from '../../../support/text.js';
+import type { Stop, StopReason } from '../../format/records.js';
+import { needsPerson, stopName } from '../../state/queries.js';
+import type { RunState, StopRecord } from '../../state/state.js';
+
+/** What `pilot answer` takes in the place of a task's id, for a stop that holds up all of them. */
+export const WHOLE_RUN = 'run';
 
 const NEED_APPROVAL: StopReason[] = [
   'plan_changed',
@@ -28,6 +31,20 @@ export function clearingCommand(stop: StopRecord, state: RunState, plan: string,
   return ['pilot run', shellWord(plan), ...flags, ...address].join(' ');
 }
 
+/** The same, for a run that is alive. It always names the stop, since the task may have another by the time it is given. */
+export function answerCommand(stop: StopRecord, state: RunState, plan: string): string {
+  const isYes =
+    needsApproval(stop) || stop.reason === 'human_task' || (state.carried.includes(stop) && stop.findings.length === 0);
+  const flags = isYes ? ['-approve'] : stop.findings.map(({ id }) => `-allow=${id}`);
+  return [
+    'pilot answer',
+    shellWord(stop.task ?? WHOLE_RUN),
+    shellWord(plan),
+    ...flags,
+    `-stop=${stopName(stop, state)}`,
+  ].join(' ');
+}
+
 export function waysOut({ task, reason, role, step, findings }: Stop, isCarried = false): string[] {
   if (isCarried)
     return [
@@ -48,6 +65,7 @@ export function waysOut({ task, reason, role, step, findings }: Stop, isCarried 
     case 'protected_area':
       return [
         'Allow this change with the command below.',
+        'Or leave out -allow and add -note="...", to have the agent undo it.',
         'Or declare the area in the plan, in a **Protected** line, and resume with -approve.',
       ];
     case 'gate_finding':

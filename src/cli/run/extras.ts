@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
-import { CONFIG_FILE } from '../config/read.js';
-import { openCarried } from '../core/state/queries.js';
-import type { Repository } from '../git/repository.js';
-import { approvedConfig } from '../run/open/inputs.js';
-import { findRunOf } from '../store/runs.js';
-import { PilotError } from '../support/errors.js';
-import { oneLine, shellWord } from '../support/text.js';
-import { syncAndPublish } from './commands/publish.js';
-import { type DraftOptions, draftFile, issueOf } from './drafting.js';
-import { connect, say } from './forge/connection.js';
-import { configIfAny } from './locate.js';
-import { inRepository } from './paths.js';
+import { CONFIG_FILE } from '../../config/read.js';
+import { openCarried } from '../../core/state/queries.js';
+import type { Repository } from '../../git/repository.js';
+import { approvedConfig } from '../../run/open/inputs.js';
+import { findRunOf } from '../../store/runs.js';
+import { PilotError } from '../../support/errors.js';
+import { oneLine, shellWord } from '../../support/text.js';
+import { syncAndPublish } from '../commands/publish.js';
+import { type DraftOptions, draftFile, issueOf } from '../drafting.js';
+import { connect, say } from '../forge/connection.js';
+import { configIfAny } from '../locate.js';
+import { inRepository } from '../paths.js';
 
 // What `--goal`, `--issue` and `--publish` add before and after a run.
 

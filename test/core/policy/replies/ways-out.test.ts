@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { clearingCommand, waysOut } from '../../../src/core/policy/ways-out.js';
-import { played, stoppedFor } from '../night.js';
-import { finding, finds } from '../values.js';
+import { clearingCommand, waysOut } from '../../../../src/core/policy/replies/ways-out.js';
+import { played, stoppedFor } from '../../night.js';
+import { finding, finds } from '../../values.js';
 
 const ways = (reason: string, more = {}, isCarried = undefined) =>
   waysOut({ task: '1-1', role: 'reviewer', step: 'gate', findings: [], reason, ...more }, isCarried);
@@ -13,7 +13,7 @@ describe('the ways out', () => {
     ['plan_changed', {}, ['Accept the change', 'leave out -approve']],
     ['config_changed', {}, ['Accept the change', 'leave out -approve']],
     ['base_broken', {}, ['resume without -approve', 'until it has passed once', 'setup always blocks']],
-    ['protected_area', {}, ['Allow this change', '**Protected**']],
+    ['protected_area', {}, ['Allow this change', 'undo it', '**Protected**']],
     ['gate_finding', {}, ['Undo what should not have changed']],
     ['gate_finding', finds(finding('a')), ['Waive', `another gate and rework. ${NOTE}`]],
     ['gate_finding', { ...finds(finding('a')), step: 'review' }, ['Waive', 'another review']],
