@@ -41,6 +41,7 @@ export interface Change {
 
 // Plumbing reads no diff settings, and --text keeps a NUL byte or an attribute from hiding lines.
 const DIFF = ['diff-tree', '-r', '-M', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
+const RAW = ['-z', '--raw', '--no-abbrev'];
 const RAW_ENTRY = /:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|[A-Z])\0([^\0]+)\0/g;
 
 export async function readChange(
@@ -49,29 +50,10 @@ export async function readChange(
   to: string,
   { ignore = [] }: { ignore?: string[] } = {},
 ): Promise<Change> {
-  const raw = await git.text([...DIFF, '-z', '--raw', '--no-abbrev', from, to]);
-  const files = [...raw.matchAll(RAW_ENTRY)].map(toFile).filter(({ path }) => !ignore.includes(path));
-  const versions = files
-    .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
-    .filter(({ mode }) => mode !== SUBMODULE_MODE);
-  const sizes = await objectSizes(git, versions);
-  for (const version of versions) version.size = sizes.get(version.id) ?? 0;
-
-  const huge = versions.filter(({ size }) => size > MAX_FILE_BYTES);
-  const readable = versions.filter(({ size }) => size <= MAX_FILE_BYTES);
-  const isTooLarge = readable.reduce((total, { size }) => total + size, 0) > MAX_CHANGE_BYTES;
-  if (!isTooLarge && readable.length > 0) {
-    const skipped = huge.map(({ path }) => `:(exclude,literal)${path}`);
-    const [texts, patch] = await Promise.all([
-      blobTexts(git, readable),
-      git.text([...DIFF, '-p', '-U0', '--text', '--full-index', from, to, '--', ...skipped], {
-        env: { GIT_LITERAL_PATHSPECS: '0' },
-      }),
-    ]);
-    for (const version of readable) version.text = texts.get(version.id) ?? '';
-    const lines = linesByBlobs(patch);
-    for (const file of files) Object.assign(file, lines.get(`${file.before?.id ?? ''}..${file.after?.id ?? ''}`));
-  }
+  const files = filesIn(await git.text([...DIFF, ...RAW, from, to]), ignore);
+  await measure(git, files);
+  const isTooLarge = bytesOf(files) > MAX_CHANGE_BYTES;
+  if (!isTooLarge) await readLines(git, files, [from, to]);
 
   const listings: Partial<Record<'before' | 'after', Promise<TreeEntry[]>>> = {};
   return {
@@ -97,6 +79,88 @@ export async function readChange(
       return new Map(small.map(({ path, id }) => [path, texts.get(id) ?? '']));
     },
   };
+}
+
+/**
+ * The files of many changes between commits, with a few git processes for all of them. `use` gets each change's, and should keep
+ * little of it: that is how no more than `MAX_CHANGE_BYTES` are held at a time.
+ */
+export async function mapChanges<Range extends { from: string; to: string }, Result>(
+  git: Git,
+  ranges: readonly Range[],
+  ignore: readonly string[],
+  use: (files: ChangedFile[], range: Range) => Result,
+): Promise<Result[]> {
+  if (ranges.length === 0) return [];
+  const inputOf = (some: readonly Range[]): string => some.map(({ from, to }) => `${to} ${from}\n`).join('');
+  const raw = await git.text([...DIFF, ...RAW, '--stdin', '--always'], { input: inputOf(ranges) });
+  const listings: ChangedFile[][] = [];
+  for (const [piece] of raw.matchAll(new RegExp(`${RAW_ENTRY.source}|\\w{40}\\0`, 'g')))
+    if (piece.startsWith(':')) listings.at(-1)?.push(...filesIn(piece, ignore));
+    else listings.push([]);
+  await measure(git, listings.flat());
+
+  const results: Result[] = [];
+  while (results.length < ranges.length) {
+    const batch = listings.splice(0, batchSize(listings));
+    const own = ranges.slice(results.length, results.length + batch.length);
+    if (bytesOf(batch.flat()) <= MAX_CHANGE_BYTES) await readLines(git, batch.flat(), ['--stdin'], inputOf(own));
+    results.push(...own.map((range, index) => use(batch[index] ?? [], range)));
+  }
+  return results;
+}
+
+/** A change with a huge file is read alone, since that file is left out by its path. */
+function batchSize(listings: readonly ChangedFile[][]): number {
+  let bytes = 0;
+  const end = listings.findIndex((files) => {
+    bytes += bytesOf(files);
+    return bytes > MAX_CHANGE_BYTES || versionsOf(files).some(({ size }) => size > MAX_FILE_BYTES);
+  });
+  return Math.max(1, end === -1 ? listings.length : end);
+}
+
+function filesIn(raw: string, ignore: readonly string[]): ChangedFile[] {
+  return [...raw.matchAll(RAW_ENTRY)].map(toFile).filter(({ path }) => !ignore.includes(path));
+}
+
+function versionsOf(files: readonly ChangedFile[]): Version[] {
+  return files
+    .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
+    .filter(({ mode }) => mode !== SUBMODULE_MODE);
+}
+
+async function measure(git: Git, files: readonly ChangedFile[]): Promise<void> {
+  const versions = versionsOf(files);
+  const sizes = await objectSizes(git, versions);
+  for (const version of versions) version.size = sizes.get(version.id) ?? 0;
+}
+
+/** Of those that are small enough to be read. */
+function bytesOf(files: readonly ChangedFile[]): number {
+  return versionsOf(files).reduce((total, { size }) => total + (size > MAX_FILE_BYTES ? 0 : size), 0);
+}
+
+async function readLines(
+  git: Git,
+  files: readonly ChangedFile[],
+  range: readonly string[],
+  input?: string,
+): Promise<void> {
+  const versions = versionsOf(files);
+  const readable = versions.filter(({ size }) => size <= MAX_FILE_BYTES);
+  if (readable.length === 0) return;
+  const skipped = versions.flatMap(({ size, path }) => (size > MAX_FILE_BYTES ? `:(exclude,literal)${path}` : []));
+  const [texts, patch] = await Promise.all([
+    blobTexts(git, readable),
+    git.text([...DIFF, '-p', '-U0', '--text', '--full-index', ...range, '--', ...skipped], {
+      env: { GIT_LITERAL_PATHSPECS: '0' },
+      input,
+    }),
+  ]);
+  for (const version of readable) version.text = texts.get(version.id) ?? '';
+  const lines = linesByBlobs(patch);
+  for (const file of files) Object.assign(file, lines.get(`${file.before?.id ?? ''}..${file.after?.id ?? ''}`));
 }
 
 function toFile(entry: RegExpExecArray): ChangedFile {

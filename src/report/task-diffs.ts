@@ -1,8 +1,7 @@
-import PQueue from 'p-queue';
 import type { GateFinding } from '../core/format/findings.js';
 import { isStarted, lastOwnGate, needsPerson, newestCommit, type StartedTask, tipOf } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
-import { readChange } from '../git/diff.js';
+import { mapChanges } from '../git/diff.js';
 import type { Hub } from '../git/hub.js';
 import { objectSizes } from '../git/objects.js';
 import { shellWord } from '../support/text.js';
@@ -25,8 +24,7 @@ interface Wanted {
 /** Reads each task's diff from the hub, once for as long as it stays the same. */
 export class TaskDiffs {
   readonly #hub: Hub;
-  readonly #readers = new PQueue({ concurrency: 4 });
-  #known = new Map<string, Promise<FileDiff[]>>();
+  #known = new Map<string, FileDiff[]>();
 
   constructor(hub: Hub) {
     this.#hub = hub;
@@ -36,27 +34,25 @@ export class TaskDiffs {
   async of(view: RunView): Promise<Map<string, FileDiff[]>> {
     const { state } = view;
     const wanted = wantedIn(state);
-    const unread = wanted.filter(({ key }) => !this.#known.has(key));
+    const known = this.#known;
+    const unread = wanted.filter(({ key }) => !known.has(key));
     // The journal alone still makes a report, when the hub has been deleted.
     const inHub = await objectSizes(
       this.#hub.git,
-      unread.map(({ to }) => ({ id: to })),
+      unread.flatMap(({ from, to }) => [{ id: from }, { id: to }]),
     );
-    const read = async ({ from, to, budget, findings }: Wanted): Promise<FileDiff[]> =>
-      inHub.has(to)
-        ? diffOf(
-            (await readChange(this.#hub.git, from, to, { ignore: [state.base.planPath] })).files,
-            view,
-            budget,
-            findings,
-          )
-        : [];
-    const diffs = wanted.map((each) => ({
-      ...each,
-      files: this.#known.get(each.key) ?? this.#readers.add(() => read(each)),
-    }));
-    this.#known = new Map(diffs.map(({ key, files }) => [key, files]));
-    return new Map(await Promise.all(diffs.map(async ({ task, files }) => [task, await files] as const)));
+    const readable = unread.filter(({ from, to }) => inHub.has(from) && inHub.has(to));
+    const read = new Map(
+      await mapChanges(
+        this.#hub.git,
+        readable,
+        [state.base.planPath],
+        (files, { key, budget, findings }) => [key, diffOf(files, view, budget, findings)] as const,
+      ),
+    );
+    const filesOf = (key: string): FileDiff[] => known.get(key) ?? read.get(key) ?? [];
+    this.#known = new Map(wanted.map(({ key }) => [key, filesOf(key)]));
+    return new Map(wanted.map(({ task, key }) => [task, filesOf(key)]));
   }
 
   /** All of it, as git prints it. */
