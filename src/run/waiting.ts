@@ -21,6 +21,9 @@ import { refreshReport } from './steps/report.js';
 
 // `run --wait`, between two stretches of work. It holds the run's lock and nothing else.
 
+/** The page ticks a box just before it sends its own reply, which is to come first. */
+const SETTLING_MS = 1000;
+
 /** Gives the run once it can go on, or null when it is to end. `onWaiting` is called if there is anything to wait for. */
 export async function waitForPerson(
   opened: OpenRun,
@@ -36,6 +39,7 @@ export async function waitForPerson(
   const ticks = tickWatcher(machine);
   if ((before.pause ?? ASKED_TO_PAUSE) !== ASKED_TO_PAUSE) return null;
   for (let isTold = false; ; await clock.waitUntil(clock.now() + LOOK_EVERY_MS, signal)) {
+    takeReplies(inbox, journal, machine);
     takeReplies(inbox, journal, machine, await ticks(journal.state));
     const { planPath, script, mode, pause } = journal.state;
     if (pause === null && needsPerson(before).length === 0 && journal.state === before) return null;
@@ -65,7 +69,7 @@ function tickWatcher(machine: Machine): (state: RunState) => Promise<Message[]> 
     const stops = openStops(state).filter(({ reason }) => reason === 'human_task');
     if (stops.length === 0) return [];
     const changedAt = statSync(join(machine.repository.root, state.planPath), { throwIfNoEntry: false })?.mtimeMs;
-    if (changedAt === seen) return [];
+    if (changedAt === seen || Math.abs(machine.clock.now() - (changedAt ?? 0)) < SETTLING_MS) return [];
     seen = changedAt;
     const tasks = (await filesOf(state, machine).catch(orElse(null)))?.snapshot.tasks ?? [];
     return stops

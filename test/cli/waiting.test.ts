@@ -37,7 +37,7 @@ it('stays alive at a stop, does the rest, and takes an answer from the link of i
 });
 
 itInSoak('uses next to no CPU while it waits, and ends at a pause or at its deadline', async () => {
-  const shop = project({ config: ANY_PORT, turns: [asks('1-1'), WRITE_NOTE] });
+  const shop = project({ config: ANY_PORT, turns: [asks('1-1'), { ...WRITE_NOTE, task: '1-1' }] });
   const running = watched(shop.run('--wait'));
   await running.says('waits for you');
   const ticks = () =>
