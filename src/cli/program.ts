@@ -72,6 +72,7 @@ export function defineCommands(program: Command, exit: (code: number) => void): 
     .option('--restart', 'archive the run so far and start again under new branch names')
     .option(...CONFIG)
     .option('--jobs <n>', 'how many independent tasks run side by side (default: 1)', wholeNumber(64))
+    .option('--ahead', 'while a task is reviewed, start the next on its gated tree')
     .option('--keep-going', 'go on past what needs only your yes, and list it at the end')
     .option('--wait', 'stay alive at a stop, serve the page, and go on as soon as you answer')
     .option('--detach', 'go on without this terminal, once the quick checks have passed')

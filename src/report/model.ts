@@ -2,6 +2,7 @@ import type { RequestedChange, Stop } from '../core/format/records.js';
 import type { ReplyStatus } from '../core/policy/replies/queued.js';
 import { clearingCommand, waysOut } from '../core/policy/replies/ways-out.js';
 import { finalReviewOf } from '../core/state/final-review.js';
+import { type HeadStarts, headStartsOf } from '../core/state/head-starts.js';
 import { currentWait, listedTasks, openCarried, progressOf, stackOf, tipOf } from '../core/state/queries.js';
 import { type Recoveries, recoveriesOf } from '../core/state/recovery.js';
 import { spendByTool } from '../core/state/spend.js';
@@ -69,6 +70,7 @@ export interface Report extends Recoveries {
   costs: { tool: string; runs: number; cost_usd: number | null; tokens: number }[];
   usage: QuotaSeries[];
   timeline: Span[];
+  ahead: HeadStarts;
   stops: ReportStop[];
   doubts: Doubt[];
   final_review: ReportReview | null;
@@ -156,6 +158,7 @@ export function reportOf(
     usage: quotaOf(state),
     timeline: spansOf(state, end, isLive(phase)),
     ...recoveriesOf(state, end),
+    ahead: headStartsOf(state),
     stops: [...state.stops, ...carried].map((stop) => {
       const { task, step, reason, role, summary, evidence, at, clearedAt } = stop;
       const ways = {

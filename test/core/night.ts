@@ -173,6 +173,13 @@ export class Night {
     return this;
   }
 
+  /** Takes one task's next step. */
+  step(task: string) {
+    const action = decide(this.state).find((each) => taskOf(each) === task);
+    this.now += SECOND;
+    return this.record(isBookkeeping(action) ? eventsOf(action, this.state) : this.perform(action));
+  }
+
   /** Adds turns to those that are left. */
   script(turns: Record<string, Turn[]>) {
     for (const [key, more] of Object.entries(turns)) this.#turns[key] = [...(this.#turns[key] ?? []), ...more];

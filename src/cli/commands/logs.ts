@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readerFor } from '../../agents/adapters.js';
 import { lineSplitter } from '../../agents/lines.js';
+import { stepsAtOnce } from '../../core/policy/schedule.js';
 import { allAttempts, findTask } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import { taskNamed } from '../../run/open/restack.js';
@@ -32,7 +33,7 @@ export async function logs(plan: string | undefined, { follow = false, task: typ
   const passedOver = follow ? attempts.slice(0, -1).filter(isOld) : [];
   const over = new Set(passedOver.map(({ log }) => log));
   const transcripts = new Map<string, (now: Attempt) => Promise<void>>();
-  const isLabelled = follow && task === undefined && state.mode.jobs > 1;
+  const isLabelled = follow && task === undefined && stepsAtOnce(state.mode) > 1;
   for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(run) ?? state, task)) {
     for (const attempt of attempts.filter(({ log }) => !over.has(log))) {
       const printMore = transcripts.get(attempt.log) ?? transcriptOf(attempt, run, isLabelled);

@@ -23,6 +23,7 @@ export interface RunOptions {
   at?: string;
   jobs?: number;
   keepGoing?: boolean;
+  ahead?: boolean;
   wait?: boolean;
   detach?: boolean;
   stack?: boolean;
@@ -60,7 +61,7 @@ export async function run(typed: string[], options: RunOptions): Promise<number>
     stop: options.stop ?? null,
     restart: options.restart ?? false,
     note: options.note?.trim() ? options.note : null,
-    mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false, waits: options.wait },
+    mode: { jobs: options.jobs ?? 1, keepGoing: options.keepGoing ?? false, waits: options.wait, ahead: options.ahead },
     deadline,
   });
   return runQueue(repository, (plans.length > 0 ? plans : [await latestPlan(repository)]).map(requestFor), {

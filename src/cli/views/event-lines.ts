@@ -28,7 +28,7 @@ export function lineFor(entry: Entry, state: RunState): string | null {
       return `  refused: ${entry.role} tried to reach ${entry.host}`;
     case 'task_started': {
       const ahead = entry.aheadOf ? ` (ahead of ${entry.aheadOf.join(' and ')}, on the designer's judgement)` : '';
-      return `${positionOf(entry.task, state)}  ${startedTask(state, entry.task).plan.title}${ahead}`;
+      return `${positionOf(entry.task, state)}  ${startedTask(state, entry.task).plan.title}${ahead}${entry.buildsOn ? ` (on ${entry.buildsOn}, while that is reviewed)` : ''}`;
     }
     case 'wait_started': {
       const { until, reason } = entry.wait;
@@ -46,6 +46,8 @@ export function lineFor(entry: Entry, state: RunState): string | null {
       return `Phase fb${state.phases.at(-1)?.round} is appended to ${state.planPath}`;
     case 'rung_taken':
       return `  ${entry.task} is stuck, and gets ${RUNG_WORDS[entry.rung]} (${entry.role})`;
+    case 'head_start_lost':
+      return `  ${entry.task} begins again on ${entry.start.branch}, since what it did ahead does not fit there`;
     case 'task_split':
       return `  ${entry.task} is split into ${entry.parts.map(({ id }) => id).join(', ')}`;
     case 'fix_given_up':

@@ -1,6 +1,7 @@
 import { createLogUpdate } from 'log-update';
 import type { AgentEvent } from '../../agents/adapter.js';
 import type { Entry } from '../../core/format/events.js';
+import { stepsAtOnce } from '../../core/policy/schedule.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Observer } from '../../run/context.js';
 import { formatDuration, localTime, oneLine, plain } from '../../support/text.js';
@@ -30,7 +31,7 @@ export class Progress implements Observer {
 
   recorded(entry: Entry, state: RunState): void {
     this.#passOn?.(entry, state);
-    this.#hasLanes = state.mode.jobs > 1;
+    this.#hasLanes = stepsAtOnce(state.mode) > 1;
     const task =
       'task' in entry ? entry.task : 'wait' in entry ? entry.wait.task : 'stop' in entry ? entry.stop.task : null;
     const ended =

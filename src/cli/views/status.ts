@@ -3,10 +3,12 @@ import { nextStep } from '../../core/policy/decide-task.js';
 import { waitOf } from '../../core/policy/lanes.js';
 import { phaseOf } from '../../core/policy/phase.js';
 import { describeReply, type ReplyStatus, wordsOf } from '../../core/policy/replies/queued.js';
+import { describeHeadStarts, headStartsOf } from '../../core/state/head-starts.js';
 import {
   currentWait,
   currentWaits,
   findTask,
+  isOpen,
   isSkipped,
   isStarted,
   labelsOf,
@@ -60,6 +62,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted, replies, s
       merged: state.merged.includes(task.plan.id),
       split_into: task.parts.map(({ id }) => id),
       ahead_of: task.work?.aheadOf ?? [],
+      builds_on: buildsOn(task),
       reviews: task.work?.reviews.length ?? 0,
       labels: task.work === null ? [] : labelsOf(task.work),
     })),
@@ -84,6 +87,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted, replies, s
     })),
     waiting: isRunning ? (currentWait(state, Date.now()) ?? null) : null,
     ...recoveriesIn(state, isRunning),
+    ahead: headStartsOf(state),
     costs: spendByTool(state).map(({ costUsd, ...same }) => ({ ...same, cost_usd: costUsd })),
     deleted_branches: deleted,
     refused_hosts: state.refusedHosts,
@@ -109,6 +113,7 @@ export function describeStatus(state: RunState, { root, isRunning, deleted, repl
       word !== 'running' ? word : !isRunning ? 'under way' : waitOf(task, state) ? 'waiting' : word,
       ...(step === null ? labels : [step]),
       ...lane,
+      ...(buildsOn(task) === null ? [] : [`on ${buildsOn(task)}`]),
       ...(task.work?.aheadOf.map((id) => `ahead of ${id}`) ?? []),
     ].join(', ');
     return [nameOf(task.plan), status, task.work?.branch ?? '', oneLine(task.plan.title, 70)];
@@ -127,6 +132,7 @@ export function describeStatus(state: RunState, { root, isRunning, deleted, repl
     ...(starts ? [`It ${starts}. \`pilot pause ${shellWord(oneLine(plan))}\` calls that off.`] : []),
     ...waits.map(({ until, reason }) => `Waiting until ${localTime(until)}: ${reason}.`),
     table(rows),
+    ...[describeHeadStarts(headStartsOf(state)) ?? []].flat(),
     ...(recoveries.length === 0 ? [] : [`Waits and further tries:\n${table(recoveries)}`]),
     ...(deleted.length === 0
       ? []
@@ -180,6 +186,12 @@ const PHASE_WORDS: Record<Phase, string> = {
   awaiting_check: 'finished, for you to check in `pilot report`',
   verified: 'verified',
 };
+
+/** The unfinished task that it was started on. */
+function buildsOn(task: TaskState): string | null {
+  const headStart = task.work?.headStart;
+  return headStart?.status === 'open' && isOpen(task) ? headStart.on : null;
+}
 
 function branchOf(task: TaskState): string | null {
   return isSkipped(task) ? null : (task.work?.branch ?? null);

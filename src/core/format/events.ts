@@ -140,7 +140,11 @@ const taskEventSchema = z.discriminatedUnion('type', [
     lane: z.number(),
     /** The stuck tasks that it does not wait for, on the designer's judgement. */
     aheadOf: z.array(task).optional(),
+    /** With `--ahead`, the task under review whose commit `start` is. */
+    buildsOn: task.optional(),
   }),
+  // What it did on a task under review is of no use, and it begins again from `start`.
+  z.object({ type: z.literal('head_start_lost'), task, start: pointSchema }),
   z.object({ type: z.literal('rung_taken'), task, rung: rungNameSchema, role: z.string() }),
   // The designer cannot be called on.
   z.object({ type: z.literal('replan_skipped'), task }),

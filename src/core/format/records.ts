@@ -209,6 +209,8 @@ export const modeSchema = z.object({
   keepGoing: z.boolean(),
   /** It stays alive at a stop. */
   waits: z.boolean().optional(),
+  /** While a task is reviewed, the next starts on its tree. */
+  ahead: z.boolean().optional(),
 });
 export type Mode = z.infer<typeof modeSchema>;
 

@@ -6,7 +6,9 @@ export type Action = Bookkeeping | Work;
 
 /** Only events. `bookkeeping.ts` makes them. */
 export type Bookkeeping =
-  | { kind: 'start' | 'finish'; task: string }
+  /** `on` is the task under review that it starts on. */
+  | { kind: 'start'; task: string; on?: string }
+  | { kind: 'finish'; task: string }
   | { kind: 'join'; task: string; next: string }
   /** `carried` is the question that `--keep-going` has answered for the person. */
   | { kind: 'answer'; task: string; answers: Answer[]; carried: Stop | null }

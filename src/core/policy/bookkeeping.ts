@@ -1,6 +1,6 @@
 import type { Event } from '../format/events.js';
 import type { Stop } from '../format/records.js';
-import { branchOf, topOfStack } from '../state/queries.js';
+import { branchOf, startedTask, tipOf, topOfStack } from '../state/queries.js';
 import type { RunState } from '../state/state.js';
 import type { Action, Bookkeeping } from './actions.js';
 import { passedBy } from './independence.js';
@@ -27,11 +27,15 @@ export function isBookkeeping(action: Action): action is Bookkeeping {
 export function eventsOf(action: Bookkeeping, state: RunState): Event[] {
   switch (action.kind) {
     case 'start': {
-      const { task } = action;
+      const { task, on } = action;
       const branch = branchOf(state, task);
       const stuck = passedBy(task, state);
       const ahead = stuck.length === 0 ? {} : { aheadOf: stuck };
-      return [{ type: 'task_started', task, branch, start: topOfStack(state), lane: freeLane(state), ...ahead }];
+      const host = on === undefined ? undefined : startedTask(state, on).work;
+      const place = host
+        ? { start: { branch: host.branch, commit: tipOf(host) }, buildsOn: on }
+        : { start: topOfStack(state) };
+      return [{ type: 'task_started', task, branch, ...place, lane: freeLane(state), ...ahead }];
     }
     case 'finish':
       return [{ type: 'task_finished', task: action.task }];

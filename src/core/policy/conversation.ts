@@ -20,9 +20,10 @@ export function conversationFor(
   state: RunState,
 ): string | null {
   const history = historyOf(state, task);
+  const work = findTask(state, task)?.work;
   const startsAfresh = task === null || step === 'review' || standsInFor !== null;
   const own = history.attempts
-    .slice(findTask(state, task)?.work?.rungs.at(-1)?.attempts)
+    .slice(Math.max(work?.rungs.at(-1)?.attempts ?? 0, work?.headStart?.wasted.attempts ?? 0))
     .filter((each) => each.role === role && (!startsAfresh || each.round === history.round))
     .filter((each) => each.conversation !== null || spoils(each));
   const waits = streakOf(triesOf(history)).filter((each) => each.role === role).length;

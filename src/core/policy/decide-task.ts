@@ -1,9 +1,18 @@
 import type { AgentStep } from '../format/records.js';
 import { openAmendments } from '../state/amendments.js';
 import { trackedFindings, withStatus } from '../state/finding-status.js';
-import { lastGate, lastOwnGate, needsEarlyReplay, type StartedTask, tipOf, topOfStack } from '../state/queries.js';
+import {
+  isOffTheStack,
+  lastGate,
+  lastOwnGate,
+  needsEarlyReplay,
+  type StartedTask,
+  tipOf,
+  topOfStack,
+} from '../state/queries.js';
 import type { Review, RunState, TaskWork } from '../state/state.js';
 import type { Action } from './actions.js';
+import { hostOf, lostHeadStart, startOverInstead } from './ahead.js';
 import { givenUpInstead } from './final-mend.js';
 import { afterFailedGate, implementerOf, replanAtReviewLimit } from './ladder.js';
 import { nextAttempt } from './retry.js';
@@ -14,7 +23,7 @@ import { reviewLimit, reviewQuestion, unruled } from './stops.js';
 import { isLastTask, joinAction } from './task-order.js';
 
 export function nextStep(task: StartedTask, state: RunState): Action {
-  return givenUpInstead(afterMilestone(task, state), task);
+  return lostHeadStart(task, state) ?? startOverInstead(givenUpInstead(afterMilestone(task, state), task), task, state);
 }
 
 /** The life of a task. */
@@ -23,7 +32,7 @@ function afterMilestone(task: StartedTask, state: RunState): Action {
   const { id } = task.plan;
   const review = work.reviews.at(-1);
   if (work.withPerson !== null) return { kind: 'collect', task: id };
-  if (needsEarlyReplay(task, state)) return { kind: 'replay', task: id };
+  if (hostOf(task, state) === undefined && needsEarlyReplay(task, state)) return { kind: 'replay', task: id };
   switch (work.milestone) {
     case 'started':
       return nextAttempt(id, firstStep(task), implementerOf(work), state);
@@ -76,6 +85,7 @@ function reviewOrFinish(task: StartedTask, state: RunState): Action {
   const { id } = task.plan;
   const { rules } = state.inputs;
   const isOnTop = work.start.commit === topOfStack(state).commit && work.adopted.length === 0;
+  if (isOffTheStack(work) && hostOf(task, state) === undefined) return { kind: 'replay', task: id };
   if (openAmendments(work).length > 0)
     return isOnTop ? nextAttempt(id, 'amend', 'implementer', state) : { kind: 'replay', task: id };
   const last = work.reviews.at(-1);

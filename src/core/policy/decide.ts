@@ -1,12 +1,13 @@
 import type { Stop } from '../format/records.js';
 import { failureOf } from '../state/attempts.js';
 import { findTask, isOpen, isStarted, openStops, type StartedTask } from '../state/queries.js';
-import type { RunState } from '../state/state.js';
+import type { RunState, TaskState } from '../state/state.js';
 import type { Action } from './actions.js';
+import { headStartOn, mayGoAhead } from './ahead.js';
 import { checkBase, closingSteps, nextFeedbackStep } from './decide-plan.js';
 import { nextStep } from './decide-task.js';
 import { carriedInstead } from './keep-going.js';
-import { runnableTasks, startable, waitOf } from './lanes.js';
+import { type RunnableTasks, runnableTasks, shareFiles, startable, waitOf } from './lanes.js';
 import { humanTask } from './stops.js';
 
 const AT_THE_STACK: Action['kind'][] = ['replay', 'gate_final', 'finish', 'deliver'];
@@ -28,14 +29,17 @@ export function decide(state: RunState): Action[] {
   if (feedback !== null) return [feedback];
 
   const runnable = runnableTasks(state);
-  const starts = stops.some((stop) => haltsNewWork(stop, state)) ? [] : startable(runnable, state.mode.jobs);
+  const isHalted = stops.some((stop) => haltsNewWork(stop, state));
+  const starts = isHalted ? [] : startable(runnable, state.mode.jobs);
   if (runnable.moving.length + starts.length > 0) {
     const base = checkBase(state);
     if (base !== null) return [base];
+    const steps = stepsOf(runnable.moving, state);
     return [
       ...offers,
-      ...stepsOf(runnable.moving, state),
+      ...steps,
       ...starts.map(({ plan }): Action => ({ kind: 'start', task: plan.id })),
+      ...(isHalted ? [] : stepsAhead(runnable, steps, starts, state)),
     ];
   }
   const forPerson = runnable.ready.filter(({ plan }) => plan.forPerson);
@@ -63,6 +67,24 @@ function stepsOf(moving: readonly StartedTask[], state: RunState): Action[] {
   const due = steps.filter((step) => step === joiner || !isAtStack(step));
   const crowdedOut = due.filter(({ task }) => waitOf(task, state) === undefined).slice(state.mode.jobs);
   return due.filter((step) => !crowdedOut.includes(step)).map(({ action }) => action);
+}
+
+/** They come last, so that they get a lane, a sign-in or quota only when the others have theirs. */
+function stepsAhead(
+  { moving, ahead }: RunnableTasks,
+  steps: readonly Action[],
+  starts: readonly TaskState[],
+  state: RunState,
+): Action[] {
+  const isReviewed = ({ plan }: StartedTask): boolean =>
+    steps.some((action) => action.kind === 'attempt' && action.task === plan.id && action.step === 'review');
+  const taken = [...moving, ...starts, ...ahead.map(({ task }) => task)];
+  return [
+    ...ahead.flatMap(({ task, host }) =>
+      [nextStep(task, state)].filter((action) => mayGoAhead(action, task, host, state)),
+    ),
+    ...headStartOn(moving.filter(isReviewed), taken, shareFiles, state),
+  ];
 }
 
 function needsOffer({ work: { pin, withPerson, finishedAt } }: StartedTask): boolean {

@@ -1,12 +1,15 @@
 import { isFinished, isOpen, isStarted, openStops, type StartedTask } from '../state/queries.js';
 import type { RunState, TaskState, WaitRecord } from '../state/state.js';
+import { hostOf } from './ahead.js';
 import { prerequisitesIn } from './independence.js';
 
 /** Which tasks may move now. */
 export interface RunnableTasks {
   /** Started, and held up by no stop or dependency. Those that go back on the stack come first. */
   moving: StartedTask[];
-  /** Those of them that wait for a time, and leave their lane to another task meanwhile. */
+  /** Started on a task that is not finished, which each is paired with. */
+  ahead: { task: StartedTask; host: StartedTask }[];
+  /** Those of `moving` that wait for a time, and leave their lane to another task meanwhile. */
   idle: StartedTask[];
   /** Not started, and waiting for nothing but a lane, in the order in which they would start. */
   ready: TaskState[];
@@ -24,7 +27,11 @@ export function runnableTasks(state: RunState): RunnableTasks {
   const waits = (task: TaskState, id: string): boolean =>
     waitedFor.has(id) && (!task.isReopened || state.queue.slice(0, place(task)).includes(id));
   const prerequisitesOf = prerequisitesIn(state);
+  const ahead = open
+    .filter(isStarted)
+    .flatMap((task) => [hostOf(task, state) ?? []].flat().map((host) => ({ task, host })));
   const free = open
+    .filter((task) => !ahead.some((each) => each.task === task))
     .filter((task) => !stopped.has(task.plan.id) && !prerequisitesOf(task).some((id) => waits(task, id)))
     .sort((a, b) => place(a) - place(b));
   const head = free.find(({ plan }) => state.queue.includes(plan.id));
@@ -35,6 +42,7 @@ export function runnableTasks(state: RunState): RunnableTasks {
   const moving = [...undelivered, ...inTurn.filter(({ plan }) => !plan.forPerson)].filter(isStarted);
   return {
     moving,
+    ahead,
     idle: idleAmong(moving, state),
     ready: inTurn.filter((task) => !isStarted(task) || task.plan.forPerson),
   };
@@ -73,13 +81,12 @@ export function startable({ moving, idle, ready }: RunnableTasks, jobs: number):
   for (const task of ready.filter(({ plan }) => !plan.forPerson)) {
     const hasRoom =
       running.length - idle.length < jobs || (task.isReopened && running.every(({ isReopened }) => !isReopened));
-    if (hasRoom && (task.isReopened || !running.some((other) => overlap(task.plan.files, other.plan.files))))
-      running.push(task);
+    if (hasRoom && (task.isReopened || !running.some((other) => shareFiles(task, other)))) running.push(task);
   }
   return running.slice(moving.length);
 }
 
-function overlap(one: readonly string[], other: readonly string[]): boolean {
+export function shareFiles({ plan: { files: one } }: TaskState, { plan: { files: other } }: TaskState): boolean {
   const asFolder = (path: string): string => `/${path}/`.toLowerCase().replace(/\/\.?\/+/g, '/');
   if ([...one, ...other].includes('.')) return true;
   return one.map(asFolder).some((a) => other.map(asFolder).some((b) => a.startsWith(b) || b.startsWith(a)));

@@ -1,4 +1,5 @@
 import { localTime } from '../../support/text.js';
+import type { Mode } from '../format/records.js';
 import type { RunState } from '../state/state.js';
 import { type Action, taskOf } from './actions.js';
 
@@ -29,10 +30,15 @@ export function pastDeadline(deadline: number, late = ''): string {
 /** The rest is bookkeeping, which a pause lets finish. */
 const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'examine', 'gate_base', 'gate_final', 'replay'];
 
+/** With `--ahead`, each lane may have the next task beside it. */
+export function stepsAtOnce({ jobs, ahead }: Mode): number {
+  return ahead ? 2 * jobs : jobs;
+}
+
 /** The loop's next move, given the actions that `decide` calls for. An action about the whole plan runs alone. */
 export function schedule(actions: readonly Action[], { mode }: RunState, facts: LoopFacts): Move {
   const { now, deadline, isPauseAsked, busy, waits } = facts;
-  const hasRoom = !busy.has(null) && busy.size < mode.jobs;
+  const hasRoom = !busy.has(null) && busy.size < stepsAtOnce(mode);
   const free = actions.filter((action) => {
     const task = taskOf(action);
     return hasRoom && (task === null ? busy.size === 0 : !busy.has(task));

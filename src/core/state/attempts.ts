@@ -8,7 +8,7 @@ export function failureOf({ outcome }: Attempt): AgentFailure | undefined {
   return outcome?.kind === 'failed' ? outcome.failure : undefined;
 }
 
-export function endOf({ startedAt, endedAt }: Attempt): number {
+export function endOf({ startedAt, endedAt }: Pick<Attempt, 'startedAt' | 'endedAt'>): number {
   return Date.parse(endedAt ?? startedAt);
 }
 

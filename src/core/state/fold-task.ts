@@ -71,6 +71,7 @@ function newWork({ branch, start, lane, aheadOf = [], at }: EntryOf<'task_starte
     rungs: [],
     ladderFrom: { attempts: 0, rungs: 0 },
     aheadOf,
+    headStart: null,
     notes: [],
     commits: [],
     beforeCommit: null,
@@ -110,6 +111,8 @@ function changes(work: TaskWork, entry: Exclude<Entry<TaskEvent>, { type: 'task_
       };
     case 'task_joined':
       return reach(work, 'started');
+    case 'head_start_lost':
+      return afterLostHeadStart(work, entry);
     case 'rung_taken':
       return afterRung(work, entry);
     case 'replan_skipped':
@@ -180,6 +183,30 @@ function afterRung(work: TaskWork, { rung: name, role, at }: EntryOf<'rung_taken
   return { rungs, ...fallenBack(work), ...reach(work, 'started') };
 }
 
+/** Nothing of it counts towards a limit, and its conversations end here. */
+function afterLostHeadStart(work: TaskWork, { start }: EntryOf<'head_start_lost'>): Partial<TaskWork> {
+  const { attempts, gates, headStart } = work;
+  return {
+    start,
+    headStart: headStart && {
+      ...headStart,
+      status: 'lost',
+      wasted: { attempts: attempts.length, gates: gates.length },
+    },
+    attempts: attempts.map((attempt) => ({ ...attempt, isDiscarded: true })),
+    pin: null,
+    fallBackTo: { pin: null, ...markOf(work) },
+    ladderFrom: markOf(work),
+    countFrom: { ...work.countFrom, attempts: attempts.length },
+    commits: [],
+    replay: null,
+    conflicted: null,
+    isBehind: false,
+    isJoining: false,
+    ...reach(work, 'started'),
+  };
+}
+
 function markOf({ attempts, rungs }: TaskWork): Mark {
   return { attempts: attempts.length, rungs: rungs.length };
 }
@@ -199,9 +226,14 @@ function afterReplay(work: TaskWork, entry: EntryOf<'replayed'>): Partial<TaskWo
   const { start, lane, pin, replay, isEarly = false } = entry;
   const hasConflicts = replay.conflicts.length > 0;
   const wasReviewed = !isEarly && work.adopted.length === 0 && work.reviews.at(-1)?.commit === tipOf(work);
+  const { headStart } = work;
+  const catchesUp = headStart?.status === 'open' || headStart?.status === 'behind';
   return {
     start,
     lane,
+    ...(catchesUp && {
+      headStart: { ...headStart, status: 'replayed', wasted: { attempts: 0, gates: work.gates.length } },
+    }),
     ...(isEarly && work.fallBackTo.pin === null ? { pin } : standingOn(pin, work)),
     // Work that has never passed simply goes on from its new start.
     replay: isEarly && !hasConflicts && replay.message === '' ? null : replay,

@@ -7,6 +7,7 @@ import { withMend, withMendGivenUp, withSplit } from './fold-own-tasks.js';
 import { matchTasks, withJoined } from './fold-plan.js';
 import { foldRestack } from './fold-restack.js';
 import { foldTask, withCarried, withFreshCounters } from './fold-task.js';
+import { withHeadStart, withHeadStartsSettled } from './head-starts.js';
 import { findTask, isSkipped, isStarted, openStop } from './queries.js';
 import type { RunState, TaskState } from './state.js';
 import { stackSubject } from './versions.js';
@@ -184,8 +185,11 @@ function changes(state: RunState, entry: Entry): Partial<RunState> {
 function beyondTask(state: RunState, entry: Entry<TaskEvent | AttemptEvent>): Partial<RunState> {
   const { baseGate } = state;
   switch (entry.type) {
+    case 'task_started':
+      return entry.buildsOn === undefined ? {} : { tasks: withHeadStart(state.tasks, entry.task, entry.buildsOn) };
     case 'task_finished':
       return {
+        tasks: withHeadStartsSettled(state, entry.task),
         stack: [...state.stack, entry.task],
         queue: state.queue.filter((id) => id !== entry.task),
         notes: state.notes.map((note) => (note.task === entry.task ? { ...note, task: null } : note)),

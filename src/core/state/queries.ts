@@ -172,11 +172,16 @@ export function needsEarlyReplay(task: StartedTask, state: RunState): boolean {
   const { plan, work } = task;
   const hasNotPassed = ['started', 'tree_taken', 'gate_failed'].includes(work.milestone);
   const isItsTurn = state.queue.length === 0 || state.queue.includes(plan.id);
-  return hasNotPassed && isItsTurn && (work.isBehind || lacksDependency(task, state));
+  return hasNotPassed && isItsTurn && (work.isBehind || isOffTheStack(work) || lacksDependency(task, state));
+}
+
+/** It began on a commit under review, which is not on the stack. */
+export function isOffTheStack({ headStart }: TaskWork): boolean {
+  return headStart?.status === 'open' || headStart?.status === 'behind';
 }
 
 /** Something that it depends on has joined the stack above its start, as when the plan has gained a task before it. */
-function lacksDependency({ plan, work }: StartedTask, state: RunState): boolean {
+export function lacksDependency({ plan, work }: Pick<StartedTask, 'plan' | 'work'>, state: RunState): boolean {
   const above = state.stack.slice(state.stack.findLastIndex((id) => branchOf(state, id) === work.start.branch) + 1);
   return above.length > 0 && plan.dependsOn.some((id) => above.includes(findTask(state, id)?.joinedTo ?? id));
 }

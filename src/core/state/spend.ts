@@ -65,8 +65,9 @@ export function budgetLeft(state: RunState): number | null {
 /** What is left once each of the other steps under way has cost what a step has so far. */
 export function budgetToSpend(state: RunState, others: number): number | null {
   const left = budgetLeft(state);
+  if (left === null) return null;
   const priced = allAttempts(state).filter(({ spend }) => spend?.costUsd).length;
-  return left === null ? null : left - (priced === 0 ? 0 : (others * spentUsd(state)) / priced);
+  return left - (priced === 0 ? 0 : (others * spentUsd(state)) / priced);
 }
 
 export function describeSpend({ tool, costUsd, tokens }: ToolSpend): string {

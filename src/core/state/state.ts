@@ -172,6 +172,8 @@ export interface TaskWork extends AttemptHistory {
   ladderFrom: Mark;
   /** The stuck tasks that it did not wait for, on the designer's judgement. */
   aheadOf: string[];
+  /** Set when it was started on a task that was still under review. */
+  headStart: HeadStart | null;
   /** The person's notes that an agent has had, which a new conversation must get again. */
   notes: string[];
   /** One per passed gate that changed something. */
@@ -205,6 +207,19 @@ export interface TaskWork extends AttemptHistory {
   isTickedInPlace: boolean;
   startedAt: string;
   finishedAt: string | null;
+}
+
+export interface HeadStart {
+  /** The task that it builds on, and how often that had been redone. */
+  on: string;
+  redos: number;
+  /**
+   * `open` until that task finishes. It is then `kept` if the review has changed nothing, and otherwise `behind` until it is
+   * `replayed`. Work that cannot be carried over is `lost`.
+   */
+  status: 'open' | 'kept' | 'behind' | 'replayed' | 'lost';
+  /** How many of its first attempts and gates were in vain. */
+  wasted: { attempts: number; gates: number };
 }
 
 export interface AmendmentRecord extends Omit<Amendment, 'task'> {

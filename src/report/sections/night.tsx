@@ -1,5 +1,6 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { percent, WINDOW_NAMES } from '../../core/policy/quota.js';
+import { describeHeadStarts } from '../../core/state/head-starts.js';
 import { describeRecoveries } from '../../core/state/recovery.js';
 import { groupBy } from '../../support/group.js';
 import { formatDuration, localTime, zoneAt } from '../../support/text.js';
@@ -51,6 +52,12 @@ export function Night({ report }: { report: Report }): JSX.Element | null {
           {report.timeline.some(({ failed }) => failed) && ' Red marks a failed gate or attempt.'}
         </p>
       </div>
+      {report.ahead.started > 0 && (
+        <div class="card">
+          <h3>Work ahead of its turn</h3>
+          <p>{describeHeadStarts(report.ahead)}</p>
+        </div>
+      )}
       {recoveries.length > 0 && (
         <div class="card">
           <h3>

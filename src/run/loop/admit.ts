@@ -4,6 +4,7 @@ import type { Event } from '../../core/format/events.js';
 import type { AttemptAction, AttemptSpec } from '../../core/policy/actions.js';
 import { type Readiness, readinessOf, sooner, wantsFallback } from '../../core/policy/admission.js';
 import { givenTo } from '../../core/policy/retry.js';
+import { stepsAtOnce } from '../../core/policy/schedule.js';
 import { budgetToSpend } from '../../core/state/spend.js';
 import { withLock } from '../../support/lock.js';
 import type { Context } from '../context.js';
@@ -28,7 +29,7 @@ export async function admit(
   };
   const { at, downSince: _, ...wait } = await soonest(action, context);
   if (at > clock.now()) {
-    const endsRun = deadline !== null && at >= deadline && context.state().mode.jobs === 1;
+    const endsRun = deadline !== null && at >= deadline && stepsAtOnce(context.state().mode) === 1;
     if (!endsRun)
       context.record({ type: 'wait_started', wait: { ...wait, task: action.task, until: new Date(at).toISOString() } });
     if (at - clock.now() >= WORTH_CLOSING_MS) await context.sandboxes.closeLane();

@@ -1,9 +1,18 @@
 import type { Event } from '../../core/format/events.js';
 import type { GateResult } from '../../core/format/records.js';
+import { freeLane } from '../../core/policy/lanes.js';
 import { reviewerFor } from '../../core/policy/review-rotation.js';
 import { blocks, hasFailed } from '../../core/state/command-results.js';
 import { blocking, trackedFindings, withStatus } from '../../core/state/finding-status.js';
-import { gatedWith, isOpen, isStarted, pinOf, type StartedTask, startedTask } from '../../core/state/queries.js';
+import {
+  gatedWith,
+  isOffTheStack,
+  isOpen,
+  isStarted,
+  pinOf,
+  type StartedTask,
+  startedTask,
+} from '../../core/state/queries.js';
 import type { TaskWork } from '../../core/state/state.js';
 import { labelOf } from '../../gate/commands.js';
 import { checkOutForGate, runGateCommands } from '../../gate/run-gate-commands.js';
@@ -112,12 +121,16 @@ async function lookAhead(task: StartedTask, context: Context): Promise<string[] 
   const { tasks, mode } = context.state();
   const commits = await draftCommits(plan.id, context).catch(orElse(null));
   const tip = commits?.at(-1);
-  const isReviewNext =
-    work.replay === null && (work.reviews.at(-1)?.result.verdict ?? 'request_changes') === 'request_changes';
+  const last = work.reviews.at(-1);
+  const isReviewNext = last === undefined || (work.replay === null && last.result.verdict === 'request_changes');
   const reviewer = roleNamed(reviewerFor(context.config.reviewers, work.reviews.length + 1), context.config);
   if (tip !== undefined && isReviewNext) warmForReview(task, tip, reviewer, context);
   const next = tasks.find((each) => isOpen(each) && each.work === null && !each.plan.forPerson);
-  if (tip !== undefined && next !== undefined && mode.jobs === 1) warmForNext(next.plan.id, tip, context);
+  if (tip === undefined || next === undefined || mode.jobs > 1) return commits;
+  // Ahead, it will start in another lane: that of the task below, whose agent may still be at work there.
+  if (!mode.ahead) warmForNext(next.plan.id, tip, context);
+  else if (isReviewNext && !isOffTheStack(startedTask(context.state(), plan.id).work))
+    warmForNext(next.plan.id, tip, { ...context, sandboxes: context.sandboxes.inLane(freeLane(context.state())) });
   return commits;
 }
 

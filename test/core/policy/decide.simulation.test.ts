@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { isFinished, isOpen, openStops, stackOf, tipOf } from '../../../src/core/state/queries.js';
+import { isFinished, isOffTheStack, isOpen, openStops, stackOf, tipOf } from '../../../src/core/state/queries.js';
 import { World } from './world.js';
 
 const MAX_EVENTS = 5000;
@@ -45,4 +45,26 @@ it('ends every run with a linear stack, in which each task has a passed gate on 
   expect([...seen.reasons].sort().join(' ')).toBe(
     'agent_failed auth base_broken budget conflict escalated gate_failed gate_finding review_limit review_question timeout',
   );
+});
+
+it('does so with --ahead too, and reviews no task on a commit that is not on the stack', () => {
+  const statuses = new Set();
+  const property = fc.property(fc.integer(), (seed) => {
+    const world = new World(seed, true);
+    for (let runs = 0; runs < 10; runs++) {
+      for (let count = 0; world.step(); count++) {
+        if (count > MAX_EVENTS) throw new Error('The run does not end.');
+        for (const { work } of world.state.tasks.filter(({ work }) => work?.headStart)) {
+          statuses.add(work.headStart.status);
+          if (isOffTheStack(work) && work.attempts.some(({ step }) => step === 'review'))
+            throw new Error('It was reviewed ahead.');
+        }
+      }
+      expectSound(world);
+      if (runs % 3 === 2) world.restack();
+      world.resume();
+    }
+  });
+  fc.assert(property, { seed: 20_300_109, numRuns: 200 });
+  expect([...statuses].sort().join(' ')).toBe('behind kept lost open replayed');
 });

@@ -3,6 +3,7 @@ import { eventsOf, isBookkeeping } from '../../../src/core/policy/bookkeeping.js
 import { decide } from '../../../src/core/policy/decide.js';
 import { eventsForReply } from '../../../src/core/policy/replies/effects.js';
 import { messagesOf } from '../../../src/core/policy/replies/flags.js';
+import { stepsAtOnce } from '../../../src/core/policy/schedule.js';
 import { branchTaken } from '../../../src/core/policy/stops.js';
 import { blocking, trackedFindings } from '../../../src/core/state/finding-status.js';
 import { fold, initialState } from '../../../src/core/state/fold.js';
@@ -24,7 +25,10 @@ export class World {
   mostInFlight = 0;
   #count = 0;
 
-  constructor(seed: number) {
+  readonly #mayGoAhead: boolean;
+
+  constructor(seed: number, mayGoAhead = false) {
+    this.#mayGoAhead = mayGoAhead;
     this.#random = seededRandom(seed);
     const tasks = Array.from({ length: 5 - this.#pick([0, 0, 2, 4]) }, (_, index) =>
       this.#chance(0.5) || index === 0 ? 'Work' : '+Work',
@@ -76,14 +80,14 @@ export class World {
   }
 
   #next() {
-    if (this.#inFlight.has(null) || this.#inFlight.size >= this.state.mode.jobs) return undefined;
+    if (this.#inFlight.has(null) || this.#inFlight.size >= stepsAtOnce(this.state.mode)) return undefined;
     return decide(this.state).find(
       (action) => !this.#inFlight.has(taskOf(action)) && (taskOf(action) !== null || this.#inFlight.size === 0),
     );
   }
 
   #mode() {
-    return { jobs: this.#pick([1, 4, 4]), keepGoing: this.#chance(0.3) };
+    return { jobs: this.#pick([1, 4, 4]), keepGoing: this.#chance(0.3), ahead: this.#mayGoAhead && this.#chance(0.9) };
   }
 
   resume() {
