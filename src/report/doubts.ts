@@ -1,3 +1,4 @@
+import type { Stop } from '../core/format/records.js';
 import { answeredFindings } from '../core/policy/review-findings.js';
 import { describeEnding, verdictOf } from '../core/state/command-results.js';
 import { finalFindings, mendOf } from '../core/state/final-review.js';
@@ -86,9 +87,16 @@ export function doubtsOf(state: RunState, config: ReportConfig): Doubt[] {
     ...state.refusedHosts.map(({ host, role }) => doubt('refused', `${role} tried to reach ${host}.`)),
     ...state.stops
       .filter(({ clearedAt }) => clearedAt !== null)
-      .map(({ task, reason, summary }) => ({ ...doubt('stop', `${reason}: ${summary}`), task })),
+      .map((stop) => ({ ...doubt('stop', describeSettled(stop)), task: stop.task })),
   ];
   return Object.keys(DOUBT_TITLES).flatMap((kind) => all.filter((doubt) => doubt.kind === kind));
+}
+
+/** A summary that asks for a decision would read as if that were still wanted. */
+function describeSettled({ reason, role, summary, evidence }: Stop): string {
+  const questions = reason === 'escalated' ? evidence.slice(1) : reason === 'review_question' ? evidence : [];
+  const asked = questions.map((question) => question.split('\n')[0]).join(' ');
+  return `${reason}: ${['escalated', 'review_question'].includes(reason) ? `${role} asked. ${asked}`.trim() : summary}`;
 }
 
 function aboutFindings({ work }: StartedTask, config: ReportConfig): Doubt[] {
