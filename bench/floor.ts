@@ -25,10 +25,17 @@ export const GATE = 'sleep 2';
 const STEPS = {
   implement: { tool: 'claude', schema: workResultSchema, defaultResult: defaultWorkResult() },
   review: { tool: 'codex', schema: reviewResultSchema, defaultResult: defaultReviewResult(1) },
+  fix: { tool: 'codex', schema: workResultSchema, defaultResult: defaultWorkResult() },
 } as const;
 
+/** How long the model takes over each step, and the tasks whose first review asks for a fix. */
+export interface Model {
+  delays?: Partial<Record<keyof typeof STEPS, number>>;
+  fixed?: number[];
+}
+
 /** The milliseconds that pilot's CLI calls and gate commands take with no pilot: one gate on the base, then the tasks. */
-export async function floor(tasks: number) {
+export async function floor(tasks: number, { delays = {}, fixed = [] }: Model = {}) {
   const dir = scratchDir();
   const clone = join(dir, 'clone');
   await execa('git', ['init', '--quiet', clone]);
@@ -41,11 +48,12 @@ export async function floor(tasks: number) {
     placeholder: 'made-up',
   } as const;
 
+  let calls = 0;
   const call = async (step: keyof typeof STEPS, task: number) => {
     const { tool, schema, defaultResult } = STEPS[step];
     const { binDir } = await fetchAgentCli(tool, hostPlatform(), { cacheDir, env: {} });
     // pilot gives each attempt an empty home too.
-    const paths = { clone, private: dir, agentHome: join(dir, `${step}-${task}`) };
+    const paths = { clone, private: dir, agentHome: join(dir, `${step}-${task}-${++calls}`) };
     const unset = { effort: null, conversation: null, budgetUsd: null, behindRunner: false, stepLimit: 60_000 };
     const { argv, env, home } = adapters[tool].launch({
       role: roleOf(tool),
@@ -57,7 +65,10 @@ export async function floor(tasks: number) {
       ...unset,
     });
     writeFiles(paths.agentHome, { ...home?.files, '.keep': '' });
-    route = scriptedModel({ turns: [WRITE_NOTE] }, { tool, task: '', step, playedBefore: 0, defaultResult });
+    route = scriptedModel(
+      { turns: [{ ...(step === 'review' ? {} : WRITE_NOTE), step, delay: delays[step] }] },
+      { tool, task: '', step, playedBefore: 0, defaultResult },
+    );
     const own = {
       PATH: `${binDir}:${process.env.PATH}`,
       HOME: dir,
@@ -77,6 +88,10 @@ export async function floor(tasks: number) {
   await gate();
   for (let task = 0; task < tasks; task++) {
     await call('implement', task);
+    await gate();
+    await call('review', task);
+    if (!fixed.includes(task)) continue;
+    await call('fix', task);
     await gate();
     await call('review', task);
   }

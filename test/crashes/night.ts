@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { shippedPath } from '../../src/support/shipped.js';
 import { processesIn } from '../support/processes.js';
-import { exits, planOf, project } from '../support/project.js';
+import { exits, planOf, project, requestChanges } from '../support/project.js';
 import { containersOf } from '../support/sandboxes.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 
@@ -83,6 +83,41 @@ export async function killLanesAtRandom(random: () => number, most: number) {
     ids.map((id) => `${id}.txt`),
   );
   expect(shop.events('attempt_finished').filter(({ outcome }) => outcome.kind !== 'failed')).toHaveLength(16);
+  return kills;
+}
+
+/**
+ * Five tasks with `--ahead`, of which the second and the fourth get a fix that the task ahead must be replayed on. It is killed
+ * before and after every line of its journal, or with `random` at `most` random moments. Returns the number of kills.
+ */
+export async function killAhead(runtime: Runtime, random?: () => number, most = 0) {
+  const ids = ['1-1', '1-2', '1-3', '1-4', '1-5'];
+  const dir = scratchDir();
+  writeFiles(dir, { notes: '' });
+  const turns = [
+    ...['1-2', '1-4'].flatMap((task) => [
+      { task, step: 'review', result: requestChanges() },
+      { task, step: 'review' },
+    ]),
+    { step: 'fix', shell: 'echo fixed > $PILOT_TASK.txt' },
+  ];
+  const env = { CRASH_NOTES: join(dir, 'notes'), CRASH_ONE_IN: '1' };
+  const shop = { ...project({ runtime, env, turns, plan: planOf(...ids.map((id) => `**${id}**: Write`)) }), runtime };
+  const kills = await untilItEnds(shop, (count) => {
+    const flags = random ? [] : ['--import', join(import.meta.dirname, 'crash-at-boundaries.mjs')];
+    const running = shop.start(['run', 'plan.md', '--script', shop.script, '--ahead'], shop.root, flags);
+    if (random && count < most) void sleep(300 + random() * 5000).then(() => running.kill('SIGKILL'));
+    return running;
+  });
+  const { tasks } = JSON.parse(shop.read('tmp/koryluspilot/plan/state.json'));
+  for (const [index, { work }] of tasks.entries()) {
+    const [tip, below] = [ids[index], ids[index - 1] ?? 'base'].map((id) => shop.git('rev-parse', `plan-${id}`));
+    expect([work.start.commit, work.reviews.at(-1).commit]).toEqual([below, tip]);
+    expect(work.gates.at(-1).result).toMatchObject({ passed: true, tree: shop.git('rev-parse', `${tip}^{tree}`) });
+  }
+  expect(ids.map((id) => shop.git('show', `plan-1-5:${id}.txt`))).toEqual(['note', 'fixed', 'note', 'fixed', 'note']);
+  expect(shop.events('attempt_finished').filter(({ outcome }) => outcome.kind !== 'failed')).toHaveLength(14);
+  expect(shop.events('task_started').filter(({ buildsOn }) => buildsOn)).toHaveLength(4);
   return kills;
 }
 

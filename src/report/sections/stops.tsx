@@ -57,7 +57,16 @@ function Open({ card, page }: CardProps): JSX.Element {
   );
   const evidence = (
     <>
-      {review === null && card.details.map((detail) => stop.reason === 'escalated' ? <p class="asked"><Prose text={detail} /></p> : <pre>{detail}</pre>)}
+      {review === null &&
+        card.details.map((detail) =>
+          stop.reason === 'escalated' ? (
+            <p class="asked">
+              <Prose text={detail} />
+            </p>
+          ) : (
+            <pre>{detail}</pre>
+          ),
+        )}
       {card.logs.map((log) => (
         <p>
           <LogLink log={log} page={page} />
