@@ -4,7 +4,11 @@ import type { PromptName } from '../config/config.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { shippedPath } from '../support/shipped.js';
 
-const PARTS = ['task', 'guidance', 'news', 'rules', 'sandbox', 'failures', 'tried', 'change'];
+const PARTS = [
+  ...['project', 'guidance', 'sandbox', 'background', 'conduct'],
+  ...['assignment', 'wishes', 'neighbours', 'brief', 'checks', 'work'],
+  ...['task', 'rules', 'news', 'failures', 'tried', 'change', 'reply'],
+];
 
 export interface Prompts {
   prompt: string;
@@ -12,17 +16,28 @@ export interface Prompts {
   systemPrompt: string;
 }
 
-/** Fills in a step's prompt. Values are inserted once and as they are, so text in them is never read as a template. */
-export function renderPrompt(name: PromptName | 'resume', replacements: Record<string, string>, view: object): Prompts {
-  const parts = Object.fromEntries(PARTS.map((part) => [part, shipped(part)]));
-  const sections: string[] = [];
-  const standing = (template: string, render: (template: string) => string): string => {
-    sections.push(render(template).trim());
+type Section = (template: string, render: (template: string) => string) => string;
+
+/**
+ * Fills in a step's prompt. Values are inserted once and as they are, so text in them is never read as a template, and
+ * nothing is trimmed. `once` is given the text of each `{{#once}}` section, and returns what stands in its place.
+ */
+export function renderPrompt(
+  name: PromptName | 'resume' | 'review_form',
+  replacements: Record<string, string>,
+  view: object,
+  once: (text: string) => string = String,
+): Prompts {
+  const standing: string[] = [];
+  const onceSection: Section = (template, render) => once(render(template));
+  const standingSection: Section = (template, render) => {
+    standing.push(render(template.replace(/^\r?\n/, '')));
     return '';
   };
-  const values = { ...view, standing: (): typeof standing => standing };
-  const prompt = Mustache.render(replacements[name] ?? shipped(name), values, parts, { escape: String });
-  return { prompt, systemPrompt: sections.join('\n\n') };
+  const values = { ...view, once: (): Section => onceSection, standing: (): Section => standingSection };
+  const part = (each: string): string | undefined => (PARTS.includes(each) ? shipped(each) : undefined);
+  const prompt = Mustache.render(replacements[name] ?? shipped(name), values, part, { escape: String });
+  return { prompt, systemPrompt: standing.filter((text) => text.trim() !== '').join('\n') };
 }
 
 export function checkPrompt(template: string, file: string): void {

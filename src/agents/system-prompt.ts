@@ -12,11 +12,11 @@ export function openingTagOf(systemPrompt: string): string {
   return `<${TAG}-${createHash('sha256').update(systemPrompt).digest('hex').slice(0, 12)}>`;
 }
 
-/** A system prompt as the model gets it, set off from the CLI's own instructions. */
-export function tagged(systemPrompt: string): string {
+/** A system prompt as the model gets it, set off from the CLI's own instructions. It has what is before `start` already. */
+export function tagged(systemPrompt: string, start = 0): string {
   const opening = openingTagOf(systemPrompt);
   // A text that was cut within a character has half a surrogate pair, which TOML cannot hold.
-  const text = Buffer.from(systemPrompt).toString();
+  const text = Buffer.from(systemPrompt.slice(start)).toString();
   return `${opening}\n${text}\n${opening.replace('<', '</')}`;
 }
 

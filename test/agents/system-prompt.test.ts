@@ -56,3 +56,14 @@ describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
     expect((await say('')).prompt).not.toContain('Rule');
   });
 });
+
+it('a resumed Codex is told only the sections that follow those it has, and only the first time', async () => {
+  const { say } = await conversationWith('codex', 'sandbox');
+  const rules = (step: string) => `## The plan\n\nSell tea.\n\n## How to ${step}\n\nWith care.`;
+  await say(rules('review'));
+  const { body, prompt } = await say(rules('mend'));
+  expect(body.split('Sell tea.')).toHaveLength(2);
+  expect(prompt).toContain('from the heading "## How to review" on');
+  expect((await say(rules('mend'))).body.split('## How to mend')).toHaveLength(2);
+  expect((await say(rules('review'))).prompt).toContain(rules('review'));
+});

@@ -20,6 +20,8 @@ import { type Frame, type ModelCall, type QuotaWindow, quotaAt, type Wire, type 
 export interface ScriptedAttempt extends TurnKey {
   tool: Tool;
   defaultResult: Record<string, unknown>;
+  /** The prompt and the system prompt, with what they leave out because the conversation has it. */
+  wholeText?: string;
   /** Hears of a prompt that lacks what the turn expects. The call is refused too, which ends the CLI. */
   onUnmet?(error: PilotError): void;
 }
@@ -45,7 +47,9 @@ export function scriptedModel(script: Script, attempt: ScriptedAttempt): ModelRo
       const aside = playing.aside(call, body);
       if (aside !== null) return answer({ frames: aside, ending: 'end' });
       if (!hasBegun) {
-        const missing = [turn.expect_prompt ?? []].flat().filter((each) => !call.prompt.includes(each));
+        const missing = [turn.expect_prompt ?? []]
+          .flat()
+          .filter((each) => !call.prompt.includes(each) && !isCarriedOver(each, attempt, body));
         if (missing.length > 0)
           throw new Unmet(
             `the ${promptName(attempt)} to hold ${missing.map((each) => JSON.stringify(each)).join(' and ')}, and it does not`,
@@ -70,6 +74,11 @@ export function scriptedModel(script: Script, attempt: ScriptedAttempt): ModelRo
       refuseModelCall(request, response, unmet.message, onReply);
     }
   };
+}
+
+/** Whether the text belongs to this attempt's prompt, and the request has it from an earlier one. */
+function isCarriedOver(text: string, { wholeText = '' }: ScriptedAttempt, body: string): boolean {
+  return wholeText.includes(text) && JSON.stringify(JSON.parse(body)).includes(JSON.stringify(text).slice(1, -1));
 }
 
 interface Deps {

@@ -7,6 +7,9 @@ import type { RunState, TaskWork } from '../../core/state/state.js';
 import { labelOf } from '../../gate/commands.js';
 import { fenced, oneLine } from '../../support/text.js';
 
+/** A command that passed ends with its totals. Before them it lists tests, mostly of other tasks. */
+const SUMMARY_LINES = 12;
+
 /** The gate's evidence, as prompts use it. */
 export function gateView(work: TaskWork, logs: ReadonlyMap<string, string>): object {
   const own = lastOwnGate(work);
@@ -39,6 +42,7 @@ export function runView(run: CommandRun, logs: ReadonlyMap<string, string>): obj
     isSetup: run.isSetup,
     ending: describeEnding(run),
     output: fenced(output),
+    excerpt: fenced(hasFailed(run) ? output : output.trimEnd().split('\n').slice(-SUMMARY_LINES).join('\n')),
     isCut: run.failures !== undefined,
     failures: run.failures && fenced(run.failures),
     log: logs.get(run.log) ?? '',

@@ -24,6 +24,7 @@ import { checklistOf } from '../../report/checklist.js';
 import { fenced, oneLine } from '../../support/text.js';
 import type { Context } from '../context.js';
 import { roleNamed } from '../roles.js';
+import { criteriaView } from './criteria-view.js';
 import { diffView } from './diff-view.js';
 import { commandView, gateView } from './gate-view.js';
 import { replanView, triesView } from './recovery-view.js';
@@ -34,18 +35,18 @@ import { stackCriteria } from './stack-criteria.js';
 const NEIGHBOURS_SHOWN = 15;
 const TEXT_SHOWN = 60_000;
 const DOCUMENTS_SHOWN = 40_000;
-const CRITERION_SHOWN = 1500;
 
-/** The paths, inside, of the plan's copy and of the gate's logs. */
+/** The paths, inside, of the copies of the plan, the prompt and the gate's logs. */
 interface Copies {
   planCopy: string;
+  promptCopy: string;
   logs: ReadonlyMap<string, string>;
 }
 
 /** The values that prompts can use. docs/prompts.md lists them. */
 export async function promptView(
   { task, step, role }: AttemptSpec,
-  { planCopy, logs }: Copies,
+  { planCopy, promptCopy, logs }: Copies,
   context: Context,
 ): Promise<object> {
   const { config, hub } = context;
@@ -59,6 +60,7 @@ export async function promptView(
       path: planCopy,
       file: state.planPath,
     },
+    promptCopy,
     japanese: language === 'ja',
     ...neighbours(state, task, step === 'review' || step === 'final_review'),
     documents: documentsView(state, planCopy),
@@ -132,7 +134,7 @@ async function taskView(
     areas,
     declaredAreas: areas.filter(({ declared }) => declared),
     gate: gateView(work, logs),
-    criteria: plan.criteria.map((text, index) => ({ number: index + 1, text: oneLine(text, CRITERION_SHOWN) })),
+    criteria: criteriaView(plan.criteria, shortened(plan.text)),
     earlierNotes: work.notes,
     amendments: openAmendments(work).map(({ note }) => note),
     amended: work.amendments.flatMap(({ note, outcome }) =>

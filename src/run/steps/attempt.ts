@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Credential } from '../../agents/credentials.js';
-import { renderPrompt } from '../../agents/prompts.js';
-import { resultJsonSchema } from '../../agents/results.js';
 import { type AgentCallResult, runAgent } from '../../agents/run-agent.js';
 import { type ScriptedAttempt, scriptedModel } from '../../agents/scripted/model.js';
 import type { RoleConfig } from '../../config/config.js';
@@ -12,7 +10,6 @@ import type { Event } from '../../core/format/events.js';
 import type { AttemptOutcome, Pin } from '../../core/format/records.js';
 import type { WorkResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
-import { hasHeardPrompt } from '../../core/policy/conversation.js';
 import { failureOf } from '../../core/state/attempts.js';
 import { allAttempts, historyOf } from '../../core/state/queries.js';
 import { budgetToSpend, spentIn } from '../../core/state/spend.js';
@@ -24,9 +21,8 @@ import { makeRunsDir } from '../../store/copies.js';
 import { resourcesOf, warnOnce } from '../abilities.js';
 import type { Context } from '../context.js';
 import { nextLog } from '../deps.js';
-import { promptView } from '../prompts/prompt-view.js';
+import { promptsFor } from '../prompts/attempt-prompts.js';
 import { accountOf, roleNamed } from '../roles.js';
-import { putGateLogs } from '../workspace/gate-logs.js';
 import { startWatching } from '../workspace/watching.js';
 import { prepareWorkspace } from '../workspace/workspace.js';
 import { withScreenshots } from './screenshots.js';
@@ -54,9 +50,9 @@ export async function attempt<Result extends WorkResult>(
   const state = context.state();
   const log = nextLog(task, `${step}.jsonl`, context);
   const logFile = join(context.repository.root, log);
-  const { opened, clone, planCopy } = await prepareWorkspace(spec, role, context);
-  const view = await promptView(spec, { planCopy, logs: await putGateLogs(spec, clone, context) }, context);
-  const prompts = renderPrompt(step, state.inputs.prompts, view);
+  const workspace = await prepareWorkspace(spec, role, context);
+  const { opened, clone } = workspace;
+  const { wholeText, ...prompts } = await promptsFor(spec, schema, workspace, context);
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
   const resources = await resourcesOf(role, opened, context);
@@ -69,12 +65,15 @@ export async function attempt<Result extends WorkResult>(
   const { ending, spend, toolCalls } = await runAgent({
     ...opened,
     role,
-    credential: credentialOf(role, spec, { defaultResult: scripted, onUnmet: (error) => unmet.abort(error) }, context),
+    credential: credentialOf(
+      role,
+      spec,
+      { defaultResult: scripted, wholeText, onUnmet: (error) => unmet.abort(error) },
+      context,
+    ),
     effort: ['rework', 'fix', 'amend'].includes(step) ? role.fixEffort : role.effort,
-    prompt: hasHeardPrompt(spec, state) ? renderPrompt('resume', {}, view).prompt : prompts.prompt,
-    systemPrompt: prompts.systemPrompt,
+    ...prompts,
     allowsExtraUsage: config.usage.extraUsage,
-    resultSchema: resultJsonSchema(schema),
     resources,
     judges: async () => (WRITING_STEPS.includes(step) ? [] : context.hub.changedPaths(state.base.commit, commit)),
     spentBefore: spentIn(spec.conversation, state),
@@ -130,7 +129,7 @@ function checked<Result>(ending: AgentCallResult['ending'], schema: z.ZodType<Re
 function credentialOf(
   role: RoleConfig,
   spec: AttemptSpec,
-  scripted: Pick<ScriptedAttempt, 'defaultResult' | 'onUnmet'>,
+  scripted: Pick<ScriptedAttempt, 'defaultResult' | 'wholeText' | 'onUnmet'>,
   context: Context,
 ): Credential {
   const { model } = context;
