@@ -23,7 +23,7 @@ export function gateView(work: TaskWork, logs: ReadonlyMap<string, string>): obj
       failed: verdictOf(trial).isDoubt ? trial.commands.filter(hasFailed).map(view) : [],
     })),
     unverified: own?.unverified.slice(0, 30).join(', '),
-    open: withStatus(cases, 'open', 'rejected').map(caseView),
+    open: withStatus(cases, 'for_person', 'open', 'rejected').map(caseView),
     toRule: withStatus(cases, 'justified', 'rejected').map(caseView),
     noted: withStatus(cases, 'noted', 'waived', 'accepted').map(caseView),
   };

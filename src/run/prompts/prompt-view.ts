@@ -5,6 +5,7 @@ import { openAmendments } from '../../core/state/amendments.js';
 import { wasCutOff } from '../../core/state/attempts.js';
 import {
   describeHandEdit,
+  findTask,
   gatedWith,
   historyOf,
   leftForPerson,
@@ -17,7 +18,7 @@ import {
   workResults,
 } from '../../core/state/queries.js';
 import type { AttemptHistory, RunState } from '../../core/state/state.js';
-import { openFeedback } from '../../core/state/versions.js';
+import { complaintsOf, openFeedback } from '../../core/state/versions.js';
 import { possibleCommands } from '../../gate/select-commands.js';
 import { readInstructions } from '../../git/instructions.js';
 import { checklistOf } from '../../report/checklist.js';
@@ -95,10 +96,14 @@ async function wholePlanView(step: AttemptSpec['step'], context: Context): Promi
     return { criteria, left, start, ...(await diffView(start, topOfStack(state).commit, context)) };
   }
   const { version = 0, items = [], comment = '' } = openFeedback(state) ?? {};
-  const complaints = checklistOf(state, config, version).flatMap((item) => {
-    const answer = items.find(({ id }) => id === item.id);
-    return answer?.status === 'ng' ? { ...item, comment: answer.comment } : [];
-  });
+  const checklist = checklistOf(state, config, version);
+  // A redo may have changed the checklist since, and the designer's tasks name the numbers that the person saw.
+  const complaints = complaintsOf({ items }).map(({ id, number, title, comment }) => ({
+    ...checklist.find((item) => item.id === id && item.title === title),
+    number,
+    title,
+    comment,
+  }));
   return { complaints, comment, areas: config.protected.map((area) => areaView(area, { protectedAreas: [] })) };
 }
 
@@ -166,7 +171,9 @@ function sandboxView({ sandbox, report }: Config, { web, browser }: RoleConfig):
 
 /** A reviewer is told nothing that an implementer said, even about earlier tasks. */
 function neighbours(state: RunState, task: string | null, forReviewer: boolean): object {
-  const earlier = stackOf(state)
+  const { headStart } = findTask(state, task)?.work ?? {};
+  const below = headStart?.status === 'open' ? [startedTask(state, headStart.on)] : [];
+  const earlier = [...stackOf(state), ...below]
     .slice(-NEIGHBOURS_SHOWN)
     .map(({ plan: { id, title }, work }) => ({
       id,
