@@ -95,10 +95,13 @@ function setEnv(env) {
 
 async function commandFacts(run, words) {
   const [command, { stdout: help }] = [words.join(' '), await run([...words, '--help'])];
-  const entries = (heading) =>
-    (new RegExp(`^${heading}:\n(.+?)(\n\n|$(?!\n))`, 'ms').exec(help)?.[1].split(/\n(?= {2}\S)/) ?? []).map((entry) =>
-      entry.trim().replace(/\s*\n\s*/g, ' '),
-    );
+  // A help may have several groups of a kind, such as "Options for speed:" and "Other options:".
+  const entries = (kind) =>
+    help
+      .split('\n\n')
+      .filter((block) => new RegExp(`^(Other )?${kind}\\b.*:\n`, 'i').test(block))
+      .flatMap((block) => block.split(/\n(?= {2}\S)/).slice(1))
+      .map((entry) => entry.trim().replace(/\s*\n\s*/g, ' '));
   const facts = entries('Options').flatMap((entry) => {
     const [term] = entry.split('  ');
     const value = term.includes('<') ? ' VALUE' : '';

@@ -1,24 +1,17 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { InvalidArgumentError, Option } from 'commander';
-import { durationSchema } from '../../config/duration.js';
 import { finishStep, type Recorded, rebuildReport, waitForTurn } from '../../flow/commands.js';
 import { commandLine, instructionFor, type Reader } from '../../flow/instruction.js';
 import { projectOf, readPlan } from '../../flow/project.js';
-import { ROLES } from '../../flow/state.js';
 import { readFlow, readTimeline } from '../../flow/store.js';
 import { oneLine, plain } from '../../support/text.js';
 import { describeFault } from '../faults.js';
+import { defineFlow } from '../program/flow.js';
 import { runProgram } from '../run-program.js';
 import { describeFlow, describeNext } from '../views/flow.js';
 
-const PLAN = ['<plan>', "the plan's file"] as const;
-
 /** `name` is what the person typed: `pilot flow` or `korylusflow`. */
 export function flow(name: string, args: readonly string[]): Promise<number> {
-  const role = new Option('--role <role>', 'who is calling').choices(ROLES).makeOptionMandatory();
-  const timeout = (meaning: string): Option =>
-    new Option('--timeout <duration>', meaning).argParser(duration).default(0);
   const readerOf = async (plan: string, options: { role: string; timeout: number }): Promise<Reader> => ({
     project: await projectOf(resolve(plan)),
     role: options.role,
@@ -26,31 +19,11 @@ export function flow(name: string, args: readonly string[]): Promise<number> {
     program: name,
   });
   return runProgram({ name, args, faultCode: 1 }, (program, exit) => {
-    program.description('Passes a plan between three interactive agents that you keep open. It starts none itself.');
-    program
-      .command('wait')
-      .description("wait for a role's turn, and print its instruction")
-      .argument(...PLAN)
-      .addOption(role)
-      .addOption(timeout('print "action: wait" after this long, such as 90s; 0 waits for ever'))
-      .action(async (plan, options) => wait(await readerOf(plan, options)));
-    program
-      .command('done')
-      .description('end a step; exits 0 when it is recorded, 2 when it is rejected, 1 on an error')
-      .argument(...PLAN)
-      .addOption(role)
-      .addOption(timeout('goes into the wait command that it prints'))
-      .action(async (plan, options) => exit(await done(await readerOf(plan, options))));
-    program
-      .command('status')
-      .description('show where the plan stands')
-      .argument(...PLAN)
-      .action(status);
-    program
-      .command('report')
-      .description('build the report again, keeping what you wrote in it')
-      .argument(...PLAN)
-      .action(async (plan) => print(await rebuildReport(await projectOf(resolve(plan)))));
+    const commands = defineFlow(program);
+    commands.wait.action(async (plan, options) => wait(await readerOf(plan, options)));
+    commands.done.action(async (plan, options) => exit(await done(await readerOf(plan, options))));
+    commands.status.action(status);
+    commands.report.action(async (plan) => print(await rebuildReport(await projectOf(resolve(plan)))));
   });
 }
 
@@ -75,12 +48,6 @@ async function done(reader: Reader): Promise<number> {
 async function status(plan: string): Promise<void> {
   const project = await projectOf(resolve(plan));
   print(describeFlow(project, await readPlan(project), await readFlow(project), await readTimeline(project)));
-}
-
-function duration(value: string): number {
-  const milliseconds = value === '0' ? 0 : durationSchema.safeParse(value).data;
-  if (milliseconds !== undefined) return milliseconds;
-  throw new InvalidArgumentError('Write a number and a unit, such as 90s or 1h30m, or 0.');
 }
 
 function print(lines: string): void {

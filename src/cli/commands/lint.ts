@@ -1,6 +1,7 @@
 import { lintComments } from '../../lint/lint-comments.js';
 import { lintMarkdown } from '../../lint/lint-markdown.js';
 import { counted, oneLine, plain } from '../../support/text.js';
+import { defineLint } from '../program/lint.js';
 import { runProgram } from '../run-program.js';
 
 interface LintOptions {
@@ -14,21 +15,9 @@ const EXCERPT_LENGTH = 100;
 /** `name` is what the person typed: `pilot lint` or `koryluslint`. */
 export function lint(name: string, args: readonly string[]): Promise<number> {
   return runProgram({ name, args, faultCode: 2 }, (program, exit) => {
-    program.description('Checks the style of Japanese text. Exits 0 when clean, 1 on violations, 2 on an error.');
-    program
-      .command('comment')
-      .description('check comments and strings in source files')
-      .argument('[paths...]', 'files and folders', ['.'])
-      .option('--base <ref>', 'only the lines that REF...HEAD adds')
-      .action(async (paths, options) => exit(await comment(paths, options)));
-    program
-      .command('md')
-      .description('check Markdown: the named files, or else the lines that are not committed yet')
-      .argument('[files...]', 'files to check in full')
-      .option('--base <ref>', 'the lines that REF...HEAD adds, and untracked files')
-      .option('--all', 'every .md file below this folder')
-      .option('--write', 'break lines after each sentence')
-      .action(async (paths, options) => exit(await markdown(paths, options)));
+    const commands = defineLint(program);
+    commands.comment.action(async (paths, options) => exit(await comment(paths, options)));
+    commands.md.action(async (paths, options) => exit(await markdown(paths, options)));
   });
 }
 
