@@ -17,6 +17,9 @@ test-live: build
 
 schema: build
 	node -e "import('./dist/config/json-schema.js').then((m) => fs.writeFileSync('config/koryluspilot.schema.json', m.configJsonSchema()))"
+	npx tsc --project scripts
+	npx rolldown --config scripts/reference/rolldown.config.ts >/dev/null
+	node .cache/reference/write.js
 
 soak: build
 	npx vitest run --config vitest.soak.config.ts
