@@ -125,7 +125,8 @@ async function commandFacts(run, words) {
   const names = args.map((arg) => arg.slice(1, -1).toUpperCase());
   for (let count = args.filter((arg) => arg.startsWith('<')).length; count <= args.length; count++)
     facts.push(['command:', command, ...names.slice(0, count)].join(' '));
-  return facts;
+  // What takes several of an argument also takes one.
+  return facts.flatMap((fact) => [fact, fact.replace(/\.{3}$/, '')]);
 }
 
 function configFacts(schema, path = '', root = schema) {
