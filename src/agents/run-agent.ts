@@ -25,6 +25,8 @@ export interface AgentCall extends WatchedCall {
   resources?: Resources;
   /** For a step that only judges: the paths that agents have changed since the base. */
   judges?(): Promise<string[]>;
+  /** More to do in the sandbox before the CLI starts, beside the reset of its home. */
+  prepare?(): Promise<unknown>;
   /** The totals of the conversation that is resumed. */
   spentBefore?: Spend | null;
 }
@@ -62,7 +64,10 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   const { grants, ...equipped } = equip(role, attempt.resources, sandbox);
   const diagnostics = adapter.diagnostics(role.model);
   const aside = adapter.readsClone ? await setAside(sandbox, (await attempt.judges?.()) ?? []) : NOTHING_ASIDE;
-  const command = await prepareCommand({ ...attempt, prompt: aside.notice + attempt.prompt }, access, equipped);
+  const [command] = await Promise.all([
+    prepareCommand({ ...attempt, prompt: aside.notice + attempt.prompt }, access, equipped),
+    attempt.prepare?.(),
+  ]);
   const { env } = command;
   signal.throwIfAborted();
   const web = role.web && adapter.vendorsWebPaths === undefined ? [{ hosts: [THE_WEB] }] : [];

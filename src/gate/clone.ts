@@ -1,10 +1,10 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 import type { LeftOut } from '../core/format/records.js';
-import { receiveBundle, UnusableTree, writeBundle } from '../git/bundles.js';
+import { appendPack, receiveBundle, UnusableTree, writeBundle } from '../git/bundles.js';
 import type { Hub } from '../git/hub.js';
-import { type Layout, layoutOf } from '../git/layout.js';
-import { REBUILD_STORE, RESET, receiveArgs, resetArgs } from '../git/scripts/check-out.js';
+import { isPlain, type Layout, layoutOf } from '../git/layout.js';
+import { ADVANCE, REBUILD_STORE, RESET, receiveArgs, resetArgs } from '../git/scripts/check-out.js';
 import { INSPECT, PUT_PRIVATE_FILE } from '../git/scripts/prelude.js';
 import { AFTER_SETUP, BEFORE_SETUP, TAKE } from '../git/scripts/take.js';
 import { readTaken, type Taken } from '../git/take.js';
@@ -56,6 +56,20 @@ export class Clone {
     if (hasCommit === layout.edited && layout.submodules.length === 0) await this.#must(RESET, args);
     else await this.#send(RESET, args, layout, /^[0-9a-f]{40}$/.test(received) ? received : null);
     return setup;
+  }
+
+  /**
+   * A quicker checkout, for a clone in which nothing has run since `from` was checked out, and whose files will not be
+   * taken. False when the commits need a whole one.
+   */
+  advance(from: string, to: string): Promise<boolean> {
+    return this.#hub.withScratchFile(async (file) => {
+      const [plain] = await Promise.all([
+        Promise.all([from, to].map((commit) => isPlain(this.#hub, commit))),
+        appendPack(this.#hub, file, [to], from),
+      ]);
+      return plain.every(Boolean) && (await this.#run(ADVANCE, [to], { stdin: createReadStream(file) })) === null;
+    });
   }
 
   /** For a clone that others start from: its files stay, and are no piece of work. */

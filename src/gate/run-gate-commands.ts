@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandRun } from '../core/format/records.js';
 import { hasFailed } from '../core/state/command-results.js';
 import { writeBundle } from '../git/bundles.js';
@@ -46,6 +47,8 @@ export interface RecordedRun extends CommandRun {
   ledgers: Ledger[];
 }
 
+const LAUNCH_MS = 50;
+
 /** Takes a script that runs the commands, then `RESET` and its arguments, and a bundle on stdin. */
 const IN_FRESH_CLONE = `
 set -e
@@ -73,15 +76,18 @@ export async function runGateCommands(
   const use = async (sandbox: Sandbox): Promise<RecordedRun[]> => {
     const test = (launch?: Launcher): Promise<RecordedRun[]> => runAll(commandPlan, sandbox, deps.runner, launch);
     if (sandbox.kind === 'runner') return runInFreshClone(commit, deps.config.setup, deps, test);
-    await checkOutForGate(commit, sandbox, deps);
+    await readyForGate(commit, sandbox, deps);
+    const testing = test();
+    // The first command starts undisturbed.
+    await Promise.race([sleep(LAUNCH_MS), testing]);
     deps.onWaiting?.();
-    return test();
+    return testing;
   };
   let failed: RecordedRun[] = [];
   for (const snapshot of await snapshotsFor(commit, deps.earlier, deps)) {
     try {
       return await deps.withSandbox(snapshot, use, (sandbox) =>
-        checkOutForGate(commandPlan.warmWith ?? commit, sandbox, deps),
+        readyForGate(commandPlan.warmWith ?? commit, sandbox, deps),
       );
     } catch (error) {
       if (!(error instanceof SetupFailed)) throw error;
@@ -92,14 +98,21 @@ export async function runGateCommands(
 }
 
 /** Kept here and not in the clone's checkout key, which an agent's setup script could have left in the snapshot. */
-const checkedOut = new WeakMap<Sandbox, string>();
+const checkedOut = new WeakMap<Sandbox, { commit: string; base: string }>();
 
-/** Checks `commit` out in a fresh sandbox in which no command has run yet. */
-export async function checkOutForGate(commit: string, sandbox: Sandbox, { hub, base }: GateDeps): Promise<void> {
-  if (checkedOut.get(sandbox) === commit) return;
+/** Checks `commit` out, and installs the ledger's hooks, in a fresh sandbox in which no command has run yet. */
+export async function readyForGate(commit: string, sandbox: Sandbox, { hub, base }: GateDeps): Promise<void> {
+  const known = checkedOut.get(sandbox);
+  const before = known?.base === base.commit ? known.commit : undefined;
+  if (before === commit) return;
   checkedOut.delete(sandbox);
-  await new Clone(hub, sandbox).checkOut({ commit, branch: 'gate', checkoutKey: randomUUID(), base });
-  checkedOut.set(sandbox, commit);
+  const clone = new Clone(hub, sandbox);
+  if (before === undefined || !(await clone.advance(before, commit)))
+    await Promise.all([
+      clone.checkOut({ commit, branch: 'gate', checkoutKey: randomUUID(), base }),
+      Recorder.in(sandbox),
+    ]);
+  checkedOut.set(sandbox, { commit, base: base.commit });
 }
 
 async function runAll(
@@ -109,7 +122,7 @@ async function runAll(
   launch?: Launcher,
 ): Promise<RecordedRun[]> {
   const { commands, excused = [], unhooked = [], ledger } = commandPlan;
-  const installed = ledger === undefined || launch !== undefined ? null : await Recorder.install(sandbox);
+  const installed = ledger === undefined || launch !== undefined ? null : await Recorder.in(sandbox);
   const runs: RecordedRun[] = [];
   for (const command of commands) {
     const label = labelOf(command);
@@ -135,7 +148,6 @@ async function runAll(
     const tests = ledger === undefined ? {} : { tests: passedIn(ledgers.at(-1) ?? []).length };
     runs.push({ ...run, ...tests, excused: excused.includes(label) && hasFailed(run), ledgers });
   }
-  await installed?.remove();
   return runs;
 }
 

@@ -55,7 +55,7 @@ export async function snapshotsFor(
   const [setup, fromBase] = await Promise.all([setupFor(hub, config, commit), baseSnapshot(sources)]);
   if (commit === base.commit || setup.commands.length === 0) return [fromBase];
   const from = async (source: string, parent?: Snapshot): Promise<Snapshot> => ({
-    digest: digest([setup.digest, await hub.git.text(['rev-parse', `${source}^{tree}`])]),
+    digest: digest([setup.digest, await hub.treeOf(source)]),
     parent,
     prepare: (sandbox) => prepare(sandbox, source, setup, sources),
   });

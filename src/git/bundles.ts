@@ -14,14 +14,8 @@ export async function writeBundle(hub: Hub, file: string, layout: Layout, known:
   const { edited, submodules } = layout;
   // `git bundle create` needs a ref, which would take two more processes at every hand-over.
   await writeFile(file, `# v2 git bundle\n${known === null ? '' : `-${known} \n`}${edited} refs/pilot/sent\n\n`);
-  // git leaves out the files of a known commit only when it is a parent, which an expanded one never is.
-  const had = known === null ? [] : [`^${known}`, `^${known}^{tree}`];
-  const input = [edited, ...submodules.map(({ held }) => held), ...had, ''].join('\n');
   try {
-    await hub.git.bytes(['pack-objects', '--stdout', '--revs', '--thin', '--delta-base-offset', '--quiet'], {
-      input,
-      appendTo: file,
-    });
+    await appendPack(hub, file, [edited, ...submodules.map(({ held }) => held)], known);
   } catch (error) {
     // The clone names `known`, and may name something that the hub has never held.
     if (known === null) throw error;
@@ -29,17 +23,32 @@ export async function writeBundle(hub: Hub, file: string, layout: Layout, known:
   }
 }
 
+export async function appendPack(
+  hub: Hub,
+  file: string,
+  wanted: readonly string[],
+  known: string | null,
+): Promise<void> {
+  // git leaves out the files of a known commit only when it is a parent, which an expanded one never is.
+  const had = known === null ? [] : [`^${known}`, `^${known}^{tree}`];
+  await hub.git.bytes(['pack-objects', '--stdout', '--revs', '--thin', '--delta-base-offset', '--quiet'], {
+    input: [...wanted, ...had, ''].join('\n'),
+    appendTo: file,
+  });
+}
+
 const HEADER_BYTES = 256;
 const HEADER = /^# v2 git bundle\n([0-9a-f]{40}) [!-~]+\n\n/;
 
 /**
- * Checks every object of a sandbox's bundle, stores them, and returns the tree that it names. `git fetch` will not do:
+ * Checks every object of a sandbox's bundle, stores them, and returns the id that it names. `git fetch` will not do:
  * before git 2.46 it skips those checks for a bundle.
  */
 export async function receiveBundle(hub: Hub, file: string): Promise<string> {
   const start = await text(createReadStream(file, { end: HEADER_BYTES, encoding: 'latin1' }));
   const [header, named] = HEADER.exec(start) ?? [];
-  if (header === undefined) throw new UnusableTree('The sandbox sent something other than a git bundle.');
+  if (header === undefined || named === undefined)
+    throw new UnusableTree('The sandbox sent something other than a git bundle.');
   try {
     const input = createReadStream(file, { start: header.length });
     await hub.git.text(['index-pack', '--stdin', '--strict'], { input });
@@ -48,7 +57,5 @@ export async function receiveBundle(hub: Hub, file: string): Promise<string> {
     if (complaint === '' || isDiskFull(complaint)) throw error;
     throw new UnusableTree(`git refuses the files in the clone:\n${complaint}`);
   }
-  const tree = await hub.resolve(`${named}^{tree}`);
-  if (tree === null) throw new UnusableTree("The sandbox's bundle lacks the tree that it names.");
-  return tree;
+  return named;
 }

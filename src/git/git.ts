@@ -14,7 +14,7 @@ export interface GitOptions {
   withPersonsConfig?: boolean;
 }
 
-const ANSWERS_KEPT = 12;
+const ANSWERS_KEPT = 24;
 const CONFIG_VARIABLES = [
   'HOME',
   'XDG_CONFIG_HOME',
@@ -74,6 +74,11 @@ export class Git {
     answer.catch(() => this.#answers.delete(key));
     for (const oldest of [...this.#answers.keys()].slice(0, -ANSWERS_KEPT)) this.#answers.delete(oldest);
     return answer;
+  }
+
+  /** The answer that `remembered` holds, if it does. */
+  recalled(args: readonly string[]): Promise<Buffer> | undefined {
+    return this.#answers.has(args.join('\0')) ? this.remembered(args) : undefined;
   }
 
   /** The output without its final line break. */

@@ -5,7 +5,7 @@ import { swallow } from '../support/debug.js';
 import type { Environment } from '../support/environment.js';
 import { readText } from '../support/files.js';
 import { Git, withScratchFile } from './git.js';
-import { isRegular, listTree, removal, type TreeEntry } from './objects.js';
+import { entryAt, isObjectId, isRegular, listTree, removal, type TreeEntry } from './objects.js';
 
 export interface Identity {
   name: string;
@@ -77,8 +77,9 @@ export class Hub {
     return this.git.text(['commit-tree', ...parents, tree], { input: `${message}\n`, env });
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.git.text(['rev-parse', `${commit}^{tree}`]);
+  async treeOf(commit: string): Promise<string> {
+    const args = ['rev-parse', `${commit}^{tree}`];
+    return String(await (isObjectId(commit) ? this.git.remembered(args) : this.git.bytes(args))).trim();
   }
 
   list(treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
@@ -92,19 +93,23 @@ export class Hub {
   }
 
   /** The tree with these files laid over it. */
-  async overlay(treeish: string, files: readonly Overlay[]): Promise<string> {
-    return this.edit(treeish, await Promise.all(files.map((file) => this.#entryFor(treeish, file))));
+  overlay(treeish: string, files: readonly Overlay[]): Promise<string> {
+    return this.edit(treeish, Promise.all(files.map((file) => this.#entryFor(treeish, file))));
   }
 
   /** The tree with these entries put in, in order. Each takes the place of any file or folder in its way. */
-  edit(treeish: string, entries: readonly TreeEntry[]): Promise<string> {
-    return this.withScratchFile(async (index) => {
-      const env = { GIT_INDEX_FILE: index };
-      const input = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
-      await this.git.text(['read-tree', treeish], { env });
-      await this.git.text(['update-index', '-z', '--index-info'], { env, input });
-      return this.git.text(['write-tree'], { env });
-    });
+  async edit(treeish: string, edits: readonly TreeEntry[] | Promise<TreeEntry[]>): Promise<string> {
+    const [tree] = await Promise.all([
+      this.withScratchFile(async (index) => {
+        const env = { GIT_INDEX_FILE: index };
+        await this.git.text(['read-tree', treeish], { env });
+        const input = (await edits).map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
+        await this.git.text(['update-index', '-z', '--index-info'], { env, input });
+        return this.git.text(['write-tree'], { env });
+      }),
+      edits,
+    ]);
+    return tree;
   }
 
   /** Returns the blob's id. */
@@ -154,7 +159,8 @@ export class Hub {
   }
 
   async #regularFile(treeish: string, path: string): Promise<TreeEntry | undefined> {
-    return (await this.list(treeish, [path])).find((entry) => entry.path === path && isRegular(entry));
+    const entry = await entryAt(this.git, treeish, path);
+    return entry && isRegular(entry) ? entry : undefined;
   }
 
   async #entryFor(treeish: string, { path, content }: Overlay): Promise<TreeEntry> {

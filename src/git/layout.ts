@@ -32,6 +32,13 @@ export async function layoutOf(hub: Hub, commit: string, edits: readonly TreeEnt
   return { commit, expanded, edited: await child(expanded, edits), ...rest };
 }
 
+/** Whether the commit lies in a sandbox just as it is. */
+export async function isPlain(hub: Hub, commit: string): Promise<boolean> {
+  const found: Expansion = { entries: [], submodules: [], hasLfs: false };
+  await expand(hub, commit, '', found);
+  return !found.hasLfs && found.submodules.length === 0;
+}
+
 async function expand(hub: Hub, treeish: string, folder: string, found: Expansion): Promise<void> {
   for (const { mode, path, oid } of hub.without.includes('lfs') ? [] : await lfsFilesOf(hub.git, treeish)) {
     const id = await heldBlob(hub, oid);

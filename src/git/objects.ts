@@ -13,6 +13,8 @@ export interface Difference {
   after: TreeEntry;
 }
 
+const LIST = ['ls-tree', '-r', '-z'];
+
 export const ABSENT_MODE = '000000';
 export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
@@ -47,10 +49,31 @@ export function isComplete(git: Git, commit: string): Promise<boolean> {
     .then((missing) => missing === '', orElse(false));
 }
 
+export function isObjectId(revision: string): boolean {
+  return /^[0-9a-f]{40}$/.test(revision);
+}
+
 export async function listTree(git: Git, treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
-  const args = ['ls-tree', '-r', '-z', treeish, '--', ...paths];
-  const listing = String(await (/^[0-9a-f]{40}$/.test(treeish) ? git.remembered(args) : git.bytes(args)));
-  return [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(([, mode = '', id = '', path = '']) => ({
+  const args = [...LIST, treeish, '--', ...paths];
+  return parseListing(await (isObjectId(treeish) ? git.remembered(args) : git.bytes(args)));
+}
+
+/** One file's entry. It starts no process when the whole tree has just been listed. */
+export async function entryAt(git: Git, treeish: string, path: string): Promise<TreeEntry | undefined> {
+  const whole = await git.recalled([...LIST, treeish, '--']);
+  const isIt = (entry: TreeEntry): boolean => entry.path === path;
+  if (whole === undefined) return (await listTree(git, treeish, [path])).find(isIt);
+  const end = Buffer.from(`\t${path}\0`);
+  // Another path may end in a tab and this one.
+  for (let at = whole.indexOf(end); at !== -1; at = whole.indexOf(end, at + 1)) {
+    const entry = parseListing(whole.subarray(whole.lastIndexOf(0, at) + 1, at + end.length)).find(isIt);
+    if (entry !== undefined) return entry;
+  }
+  return undefined;
+}
+
+function parseListing(listing: Buffer): TreeEntry[] {
+  return [...String(listing).matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(([, mode = '', id = '', path = '']) => ({
     mode,
     id,
     path,

@@ -72,17 +72,23 @@ export async function readIgnored(hub: Hub, leftOut: LeftOut | undefined): Promi
 }
 
 async function unpack(hub: Hub, sent: string): Promise<Parcel> {
-  const listing = await hub.git.text(['ls-tree', sent]);
+  const listing = await hub.git.text(['ls-tree', sent]).catch(() => {
+    throw new UnusableTree("The sandbox's bundle lacks the tree that it names.");
+  });
   const idOf = (type: string, name: string): string | undefined =>
     new RegExp(` ${type} (\\w+)\\t${name}$`, 'm').exec(listing)?.[1];
   const notes = ['start', 'rules', 'ignored-at-start', 'staged'].map((name) => idOf('blob', name) ?? '');
-  const texts = await blobTexts(
-    hub.git,
-    notes.flatMap((id) => (id === '' ? [] : { id })),
-  );
+  const files = idOf('tree', 'files');
+  const [texts] = await Promise.all([
+    blobTexts(
+      hub.git,
+      notes.flatMap((id) => (id === '' ? [] : { id })),
+    ),
+    // Several steps to come need this listing, which is remembered.
+    files && hub.list(files),
+  ]);
   const [start = '', rules = '', ignoredAtStart = '', staged = ''] = notes.map((id) => texts.get(id));
   const [, commit, laid] = /^([0-9a-f]{40}) ([0-9a-f]{40})\n$/.exec(start) ?? [];
-  const files = idOf('tree', 'files');
   if (commit === undefined || laid === undefined || files === undefined)
     throw new UnusableTree("The sandbox's bundle lacks the clone's files.");
   if (commit !== laid && (await hub.resolve(`${laid}^`)) !== commit)

@@ -35,17 +35,15 @@ export function withHeadStartsSettled(state: RunState, id: string): TaskState[] 
 }
 
 export function headStartsOf({ tasks }: RunState): HeadStarts {
-  const works = tasks
-    .flatMap(allWork)
-    .flatMap(({ headStart, attempts, gates }) =>
-      headStart === null
-        ? []
-        : {
-            status: headStart.status,
-            attempts: attempts.slice(0, headStart.wasted.attempts),
-            gates: gates.slice(0, headStart.wasted.gates),
-          },
-    );
+  const works = tasks.flatMap(allWork).flatMap(({ headStart, attempts, gates }) =>
+    headStart === null
+      ? []
+      : {
+          status: headStart.status,
+          attempts: attempts.slice(0, headStart.wasted.attempts),
+          gates: gates.slice(0, headStart.wasted.gates),
+        },
+  );
   const [attempts, gates] = [works.flatMap((work) => work.attempts), works.flatMap((work) => work.gates)];
   const { costUsd, tokens } = spendFrom(attempts, 0);
   const duration_ms = [...attempts, ...gates].reduce((sum, step) => sum + endOf(step) - Date.parse(step.startedAt), 0);

@@ -7,9 +7,9 @@ import { findingsOf } from '../run-checks.js';
 import { runGateCommands } from '../run-gate-commands.js';
 import { tryOldTests, wantsOldTests } from './bent.js';
 import { lostTests } from './lost.js';
-import { renamesIn } from './renames.js';
+import { type FollowRenames, renamesIn } from './renames.js';
 import type { ExamDeps, Examined, ExamResult } from './scope.js';
-import { sidesOf } from './test-side.js';
+import { type Sides, sidesOf } from './test-side.js';
 import { tryWithoutCode, wantsWithoutCode } from './without-code.js';
 
 // The exam is the part of the gate that judges a change by what runs: the ledgers, and the commands on mixed trees.
@@ -23,9 +23,25 @@ export interface Exam {
   runTheRest: (() => Promise<ExamResult>) | null;
 }
 
-export async function planExam(context: CheckContext, deps: ExamDeps): Promise<Exam> {
+/** What the exam needs of the change itself, which can be worked out while the gate's commands run. */
+export interface ExamSubject {
+  context: CheckContext;
+  follow: FollowRenames;
+  sides: Sides;
+}
+
+export async function readSubject(
+  context: CheckContext,
+  { hub, base, before, after }: Pick<ExamDeps, 'hub' | 'base' | 'before' | 'after'>,
+): Promise<ExamSubject> {
   const follow = renamesIn(context);
-  const scope = { context, deps, sides: await sidesOf(context, follow, deps) };
+  // The hub remembers these trees, by which the ledgers are found.
+  await Promise.all([base.commit, before, after].map((commit) => hub.treeOf(commit)));
+  return { context, follow, sides: await sidesOf(context, follow, { hub, before, after }) };
+}
+
+export async function planExam({ context, follow, sides }: ExamSubject, deps: ExamDeps): Promise<Exam> {
+  const scope = { context, deps, sides };
   const examined = await ledgersOf(deps);
   const lost = lostTests(
     examined.flatMap(({ before }) => before),

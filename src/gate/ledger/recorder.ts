@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { pack } from 'tar-fs';
+import { SCRATCH_VARIABLE } from '../../sandbox/relay/protocol.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { orElse } from '../../support/debug.js';
 import { shippedPath } from '../../support/shipped.js';
@@ -16,7 +17,8 @@ const MAX_RESULTS_BYTES = 64 * 2 ** 20;
 /** Takes the hooks as a tar on stdin, and prints their folder. It is outside the clone, where no command lists it. */
 const INSTALL = `
 set -e
-folder=$(mktemp -d)
+folder=$${SCRATCH_VARIABLE}
+mkdir -m 700 "$folder"
 tar -xf - -C "$folder"
 chmod +x "$folder/run-binary"
 mkdir "$folder/results"
@@ -24,15 +26,20 @@ echo >"$folder/began"
 printf %s "$folder"
 `;
 
-/** Prints the real path of the clone, then the name and content of each results file that is new, with NULs between. */
+/**
+ * Prints the real path of the clone, then the name and content of each results file that is new, with NULs between. It
+ * takes the hooks' folder and the private one, whose ticket is as new as the checkout, which may have come after the hooks.
+ */
 const COLLECT = String.raw`
 pwd -P
-find "$1/results" . \( -name node_modules -o -name .git \) -prune -o -type f -newer "$1/began" \
+find "$1/results" . \( -name node_modules -o -name .git \) -prune -o -type f -newer "$1/began" -newer "$2/ticket" \
   \( -path "$1/*" -o -name '*.xml' -o -name '*.tap' \) \
   -exec sh -c 'for file; do printf "\0%s\0" "$file"; tr -d "\0" <"$file"; done' sh {} +
 rm -f "$1"/results/*
 echo >"$1/began"
 `;
+
+const installed = new WeakMap<Sandbox, Promise<Recorder | null>>();
 
 /** Has test runners in one sandbox write down what they run, through the variables that they read and no change to a command. */
 export class Recorder {
@@ -44,8 +51,14 @@ export class Recorder {
     this.#folder = folder;
   }
 
-  /** Null in a sandbox that cannot take the hooks. */
-  static async install(sandbox: Sandbox): Promise<Recorder | null> {
+  /** The sandbox's own, which is installed at the first call. Null in a sandbox that cannot take the hooks. */
+  static in(sandbox: Sandbox): Promise<Recorder | null> {
+    const recorder = installed.get(sandbox) ?? Recorder.#install(sandbox);
+    installed.set(sandbox, recorder);
+    return recorder;
+  }
+
+  static async #install(sandbox: Sandbox): Promise<Recorder | null> {
     const stdout = new Tail(4096);
     const stdin = Readable.from(pack(shippedPath('config/ledger')));
     const { code } = await sandbox.run({ argv: ['sh', '-c', INSTALL], stdin, stdout });
@@ -57,15 +70,10 @@ export class Recorder {
     env: { PILOT_LEDGER: this.#folder },
   });
 
-  /** The host runtime shares its temporary folder with the person. */
-  async remove(): Promise<void> {
-    if (this.#sandbox.kind === 'host') await this.#sandbox.run({ argv: ['rm', '-rf', this.#folder] });
-  }
-
   /** What has run since the last call. */
   async collect(): Promise<Ledger> {
     const stdout = new Tail(MAX_RESULTS_BYTES);
-    await this.#sandbox.run({ argv: ['sh', '-c', COLLECT, 'sh', this.#folder], stdout });
+    await this.#sandbox.run({ argv: ['sh', '-c', COLLECT, 'sh', this.#folder, this.#sandbox.paths.private], stdout });
     const [clone = '', ...pieces] = stdout.text.split('\0');
     const read = (isHooks: boolean): Ledger =>
       pieces.flatMap((name, index) =>

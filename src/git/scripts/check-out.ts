@@ -144,3 +144,17 @@ mend_store
 ${RECEIVE}
 own read-tree "$expanded"
 `;
+
+/**
+ * Does `RESET`'s work where nothing has run since `RESET`, and neither commit has submodules or LFS files. It takes the
+ * new commit, and on stdin a pack of what the store lacks.
+ */
+export const ADVANCE = `${PRELUDE}
+own index-pack --stdin --fix-thin >/dev/null
+own read-tree -u --reset "$1"
+own clean -ffdq
+cp -p "$index" .git/index
+GIT_DIR=.git git update-ref HEAD "$1"
+echo "$1" >"$private/commit"
+echo >"$private/ticket"
+`;

@@ -68,9 +68,10 @@ for file in ticket setup; do echo "$(cat "$private/$file" 2>/dev/null)"; done
 for commit in refs/pilot/received "$1"; do echo "$(own rev-parse --quiet --verify "$commit^{commit}" 2>/dev/null)"; done
 `;
 
-/** Takes a file name, and its content on stdin. */
-export const PUT_PRIVATE_FILE = `${PRELUDE}
-mkdir -p "$private"
-rm -f "$private/$1"
-cat >"$private/$1"
+/** Takes a file name, and its content on stdin. It leaves the clone alone, so it may run beside any other script. */
+export const PUT_PRIVATE_FILE = `
+set -eu
+[ -d "$2" ] || mkdir -p "$2"
+rm -f "$2/$3"
+exec cat >"$2/$3"
 `;

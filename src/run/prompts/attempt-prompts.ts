@@ -16,6 +16,8 @@ interface AttemptPrompts extends Prompts {
   resultSchema: object;
   /** The system prompt and the prompt, with nothing left out. */
   wholeText: string;
+  /** Writes the file that holds the whole prompt. */
+  putCopy(): Promise<unknown>;
 }
 
 const PROMPT_COPY = 'prompt.md';
@@ -51,7 +53,6 @@ export async function promptsFor(
     sections.push(text);
     return text;
   });
-  await clone.putPrivateFile(PROMPT_COPY, whole.prompt);
   const heard = sectionsHeardIn(earlier.at(-1), opened);
   const isResumed = hasHeardPrompt(spec, state);
   latest.set(opened, { attempt: spec.id, sections: isResumed ? heard : sections });
@@ -63,6 +64,7 @@ export async function promptsFor(
     systemPrompt: whole.systemPrompt,
     resultSchema: resultJsonSchema(isInReviewForm ? reviewResultSchema : schema),
     wholeText: `${whole.systemPrompt}\n${whole.prompt}`,
+    putCopy: () => clone.putPrivateFile(PROMPT_COPY, whole.prompt),
   };
 }
 

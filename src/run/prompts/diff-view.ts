@@ -1,5 +1,6 @@
 import { fileKinds, isSource } from '../../gate/file-kinds.js';
 import { type FileStat, fileStats, readPatch } from '../../git/patch.js';
+import { orElse } from '../../support/debug.js';
 import { fenced, oneLine } from '../../support/text.js';
 import type { Context } from '../context.js';
 
@@ -17,13 +18,27 @@ interface DiffView {
   moreFiles: number;
 }
 
-/** Source first, and the largest files last. Every file is listed, and a long diff of a generated one is only that. */
+/** The one that each lane will ask for next. */
+const ahead = new WeakMap<Context['sandboxes'], { range: string; view: DiffView }>();
+
+/** For when pilot has time to spare. If it fails, `diffView` meets the cause. */
+export async function readDiffAhead(from: string, to: string, context: Context): Promise<void> {
+  const view = await readDiff(from, to, context, DIFF_BYTES_SHOWN).catch(orElse(null));
+  if (view !== null) ahead.set(context.sandboxes, { range: [from, to, DIFF_BYTES_SHOWN].join(), view });
+}
+
 export async function diffView(
   from: string,
   to: string,
   context: Context,
   maxBytes = DIFF_BYTES_SHOWN,
 ): Promise<DiffView> {
+  const known = ahead.get(context.sandboxes);
+  return known?.range === [from, to, maxBytes].join() ? known.view : readDiff(from, to, context, maxBytes);
+}
+
+/** Source first, and the largest files last. Every file is listed, and a long diff of a generated one is only that. */
+async function readDiff(from: string, to: string, context: Context, maxBytes: number): Promise<DiffView> {
   const { hub, config } = context;
   const { planPath } = context.state().base;
   const kinds = fileKinds(config.gate);

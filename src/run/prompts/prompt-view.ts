@@ -173,16 +173,14 @@ function sandboxView({ sandbox, report }: Config, { web, browser }: RoleConfig):
 function neighbours(state: RunState, task: string | null, forReviewer: boolean): object {
   const { headStart } = findTask(state, task)?.work ?? {};
   const below = headStart?.status === 'open' ? [startedTask(state, headStart.on)] : [];
-  const earlier = [...stackOf(state), ...below]
-    .slice(-NEIGHBOURS_SHOWN)
-    .map(({ plan: { id, title }, work }) => ({
-      id,
-      title: oneLine(title, 200),
-      summary: forReviewer ? '' : oneLine(summaryOf(work), 1000),
-      decisions: forReviewer
-        ? []
-        : workResults(work).flatMap(({ decisions }) => decisions.map((each) => oneLine(each, 500))),
-    }));
+  const earlier = [...stackOf(state), ...below].slice(-NEIGHBOURS_SHOWN).map(({ plan: { id, title }, work }) => ({
+    id,
+    title: oneLine(title, 200),
+    summary: forReviewer ? '' : oneLine(summaryOf(work), 1000),
+    decisions: forReviewer
+      ? []
+      : workResults(work).flatMap(({ decisions }) => decisions.map((each) => oneLine(each, 500))),
+  }));
   const later = state.tasks.filter((each) => each.plan.id !== task && taskStatus(state, each) === 'pending');
   return {
     earlier,

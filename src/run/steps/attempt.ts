@@ -52,7 +52,7 @@ export async function attempt<Result extends WorkResult>(
   const logFile = join(context.repository.root, log);
   const workspace = await prepareWorkspace(spec, role, context);
   const { opened, clone } = workspace;
-  const { wholeText, ...prompts } = await promptsFor(spec, schema, workspace, context);
+  const { wholeText, putCopy, ...prompts } = await promptsFor(spec, schema, workspace, context);
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
   const resources = await resourcesOf(role, opened, context);
@@ -73,6 +73,7 @@ export async function attempt<Result extends WorkResult>(
     ),
     effort: ['rework', 'fix', 'amend'].includes(step) ? role.fixEffort : role.effort,
     ...prompts,
+    prepare: putCopy,
     allowsExtraUsage: config.usage.extraUsage,
     resources,
     judges: async () => (WRITING_STEPS.includes(step) ? [] : context.hub.changedPaths(state.base.commit, commit)),

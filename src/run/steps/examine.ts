@@ -6,7 +6,7 @@ import { blocking, trackedFindings } from '../../core/state/finding-status.js';
 import { gatedWith, lastOwnGate, pinOf, type StartedTask, startedTask } from '../../core/state/queries.js';
 import type { TaskWork } from '../../core/state/state.js';
 import { labelOf } from '../../gate/commands.js';
-import { planExam } from '../../gate/exam/exam.js';
+import { planExam, readSubject } from '../../gate/exam/exam.js';
 import type { ExamDeps } from '../../gate/exam/scope.js';
 import type { GateDeps } from '../../gate/run-gate-commands.js';
 import { possibleCommands } from '../../gate/select-commands.js';
@@ -28,7 +28,8 @@ export async function examine(task: string, context: Context): Promise<Event[]> 
     context,
   );
   const change = await readTaskChange(context.hub, deps.before, deps.after, [state.base.planPath]);
-  const exam = await planExam((await checkChange(change, started, pinOf(work), context)).context, deps);
+  const checked = await checkChange(change, started, pinOf(work), context);
+  const exam = await planExam(await readSubject(checked.context, deps), deps);
   const { findings = [], trials = [] } = (await exam.runTheRest?.()) ?? {};
   const own = sparingHandEdits(findings, work);
   return [{ type: 'examined', task, findings: own, trials, passed: blocking(trackedFindings(work, own)).length === 0 }];

@@ -15,13 +15,15 @@ import {
 } from '../../core/state/queries.js';
 import type { TaskWork } from '../../core/state/state.js';
 import { labelOf } from '../../gate/commands.js';
-import { checkOutForGate, runGateCommands } from '../../gate/run-gate-commands.js';
+import { type ExamSubject, readSubject } from '../../gate/exam/exam.js';
+import { readyForGate, runGateCommands } from '../../gate/run-gate-commands.js';
 import { possibleCommands, selectedBy, uncovered } from '../../gate/select-commands.js';
 import { readTaskChange } from '../../gate/task-change.js';
 import type { Change } from '../../git/diff.js';
-import { orElse } from '../../support/debug.js';
+import { orElse, swallow } from '../../support/debug.js';
 import type { Context } from '../context.js';
 import { gateDeps, keepLedgers, nextLog, unhookedIn } from '../deps.js';
+import { readDiffAhead } from '../prompts/diff-view.js';
 import { roleNamed } from '../roles.js';
 import { warmForNext, warmForReview } from '../workspace/workspace.js';
 import { checkChange } from './check-change.js';
@@ -39,7 +41,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const deps = gateDeps(nextLog(task, 'gate', context), context);
   context.record({ type: 'gate_started', task });
 
-  context.sandboxes.warmGate((sandbox) => checkOutForGate(commit, sandbox, deps));
+  context.sandboxes.warmGate((sandbox) => readyForGate(commit, sandbox, deps));
   observer.doing('checking the diff');
   const change = await readTaskChange(hub, work.start.commit, commit, [state.base.planPath]);
   const checked = await checkChange(change, started, pinOf(work), context);
@@ -54,7 +56,11 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
     (command) => !command.final && selectedBy(command, paths),
   );
   let draft: Promise<string[] | null> | undefined;
+  let subject: Promise<ExamSubject> | undefined;
+  const subjectOnce = (): Promise<ExamSubject> =>
+    (subject ??= readSubject(checked.context, { ...deps, before: work.start.commit, after: commit }));
   const onWaiting = (): void => {
+    subjectOnce().catch(swallow);
     if (blocking(cases).length === 0) draft = lookAhead(started, context);
   };
   const commandPlan = {
@@ -64,11 +70,18 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
     ledger: 'keep',
     unhooked: unhookedIn(state),
   } as const;
-  const runs = await runGateCommands(commit, commandPlan, { ...deps, onWaiting }).finally(() => draft);
+  const runs = await runGateCommands(commit, commandPlan, { ...deps, onWaiting }).finally(() =>
+    Promise.allSettled([draft, subject]),
+  );
   await keepLedgers(tree, runs, context);
   const judged: Partial<GateResult> = runs.some(blocks)
     ? {}
-    : await judgeByRunning(started, checked, examDeps(started, runs, deps, context), context);
+    : await judgeByRunning(
+        started,
+        { ...checked, subject: await subjectOnce() },
+        examDeps(started, runs, deps, context),
+        context,
+      );
   const commands = [...runs, ...(judged.commands ?? [])];
   const { findings = checked.findings } = judged;
   const passed = !commands.some(blocks) && blocking(trackedFindings(work, findings)).length === 0;
@@ -124,7 +137,10 @@ async function lookAhead(task: StartedTask, context: Context): Promise<string[] 
   const last = work.reviews.at(-1);
   const isReviewNext = last === undefined || (work.replay === null && last.result.verdict === 'request_changes');
   const reviewer = roleNamed(reviewerFor(context.config.reviewers, work.reviews.length + 1), context.config);
-  if (tip !== undefined && isReviewNext) warmForReview(task, tip, reviewer, context);
+  if (tip !== undefined && isReviewNext) {
+    warmForReview(task, tip, reviewer, context);
+    await readDiffAhead(work.start.commit, tip, context);
+  }
   const next = tasks.find((each) => isOpen(each) && each.work === null && !each.plan.forPerson);
   if (tip === undefined || next === undefined || mode.jobs > 1) return commits;
   // Ahead, it will start in another lane: that of the task below, whose agent may still be at work there.

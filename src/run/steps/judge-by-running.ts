@@ -6,7 +6,7 @@ import { blocking, trackedFindings } from '../../core/state/finding-status.js';
 import { lastOwnGate, pinOf, type StartedTask } from '../../core/state/queries.js';
 import { labelOf } from '../../gate/commands.js';
 import { baseDefinitionsOf, type DefinitionChange, isSettledByRunning } from '../../gate/definitions/changes.js';
-import { planExam } from '../../gate/exam/exam.js';
+import { type ExamSubject, planExam } from '../../gate/exam/exam.js';
 import { runOnMixed } from '../../gate/exam/mixed.js';
 import type { ExamDeps } from '../../gate/exam/scope.js';
 import { runHidden } from '../../gate/hidden.js';
@@ -21,7 +21,7 @@ import { sparingHandEdits } from './examine.js';
  */
 export async function judgeByRunning(
   task: StartedTask,
-  checked: CheckResults,
+  checked: Pick<CheckResults, 'findings'> & { subject: ExamSubject },
   deps: ExamDeps,
   context: Context,
 ): Promise<Partial<GateResult>> {
@@ -29,8 +29,8 @@ export async function judgeByRunning(
   const commands = await runHidden(context.hidden, isLastTask(context.state(), task), deps);
   if (commands.some(blocks)) return { commands };
   if (commands.some(({ isIdle }) => isIdle)) context.observer.warn(NO_HIDDEN_TEST);
-  const exam = await planExam(checked.context, deps);
-  const { definitions } = checked.context;
+  const exam = await planExam(checked.subject, deps);
+  const { definitions } = checked.subject.context;
   const unsettled = definitions.filter(
     (each) => each.altersGate && !(exam.hasLedger && exam.lost.length === 0 && isSettledByRunning(each)),
   );

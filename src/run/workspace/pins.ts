@@ -17,9 +17,11 @@ export async function pinTree(
   const { work } = startedTask(context.state(), task);
   const tree = await withPlan(task, taken.tree, 'ticked', context, { left });
   const commit = await hub.commit(tree, tipOf(work), `Work in progress on ${work.branch}`, PILOT_IDENTITY);
-  await hub.setRef(`refs/pilot/pins/${work.branch}/${work.attempts.length}-${commit.slice(0, 8)}`, commit);
-  // The task may have moved a submodule. The gate tells of what is lacking.
-  await repository.sendLinked(hub, commit);
+  await Promise.all([
+    hub.setRef(`refs/pilot/pins/${work.branch}/${work.attempts.length}-${commit.slice(0, 8)}`, commit),
+    // The task may have moved a submodule. The gate tells of what is lacking.
+    repository.sendLinked(hub, commit),
+  ]);
   return { ...taken, commit, tree };
 }
 

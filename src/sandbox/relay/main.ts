@@ -1,6 +1,10 @@
 // Runs inside a sandbox: main.js CLONE [FLAG]... This folder imports nothing but itself and Node 18.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer, type ServerHttp2Stream } from 'node:http2';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { Commands } from './commands.js';
 import { forward, Gateway } from './gateway.js';
@@ -11,6 +15,7 @@ import {
   RELAY_TITLE,
   type Route,
   type RunRequest,
+  SCRATCH_VARIABLE,
   SESSION_OPTIONS,
 } from './protocol.js';
 import { joinTransport, watchSilence } from './transport.js';
@@ -21,6 +26,10 @@ const MAX_SILENT_BEATS = 12;
 const [clone = '.', ...flags] = process.argv.slice(2);
 // Under its own name, it survives an agent that stops a test server with `pkill node`.
 process.title = RELAY_TITLE;
+
+// The host runtime shares its temporary folder with the person.
+const scratch = join(tmpdir(), `pilot-${randomUUID()}`);
+process.env[SCRATCH_VARIABLE] = scratch;
 
 const commands = new Commands(clone, flags.includes(OWN_CONTAINER_FLAG));
 const gateway = new Gateway();
@@ -105,5 +114,8 @@ function reply(stream: ServerHttp2Stream, body: object): void {
 }
 
 function shutDown(code: number): void {
-  void commands.endAll().finally(() => process.exit(code));
+  void commands
+    .endAll()
+    .then(() => rmSync(scratch, { recursive: true, force: true }))
+    .finally(() => process.exit(code));
 }

@@ -10,26 +10,36 @@ export interface Pipe {
   writerFd: number;
 }
 
+/** Starting `mkfifo` takes as long as a short command, so one call makes the pipes of many. */
+const MADE_AT_ONCE = 32;
+const stock: { readerFd: number; writerFd: number }[] = [];
+
 /**
  * Real pipes for a command's stdout and stderr, or null where they are not needed or cannot be made. Node's own
  * "pipes" are sockets, which Linux cannot open by name, so a script's `echo oops > /dev/stderr` would fail.
  */
 export function openOutputPipes(): [Pipe, Pipe] | null {
-  if (process.platform !== 'linux') return null;
+  if (process.platform === 'linux' && stock.length < 2) restock();
+  if (stock.length < 2) return null;
+  return stock.splice(0, 2).map(({ readerFd, writerFd }) => ({
+    reader: new Socket({ fd: readerFd, readable: true, writable: false }),
+    writerFd,
+  })) as [Pipe, Pipe];
+}
+
+function restock(): void {
+  const names = Array.from({ length: MADE_AT_ONCE }, (_, index) => String(index));
   let dir: string | undefined;
   try {
     dir = mkdtempSync(join(tmpdir(), 'pilot-pipes-'));
-    if (spawnSync('mkfifo', ['out', 'err'], { cwd: dir, stdio: 'ignore' }).status !== 0) return null;
-    return [openPipe(join(dir, 'out')), openPipe(join(dir, 'err'))];
+    if (spawnSync('mkfifo', names, { cwd: dir, stdio: 'ignore' }).status !== 0) return;
+    for (const name of names) {
+      const readerFd = openSync(join(dir, name), constants.O_RDONLY | constants.O_NONBLOCK);
+      stock.push({ readerFd, writerFd: openSync(join(dir, name), constants.O_WRONLY) });
+    }
   } catch {
-    return null;
+    // The command gets Node's own.
   } finally {
     if (dir !== undefined) rmSync(dir, { recursive: true, force: true });
   }
-}
-
-function openPipe(path: string): Pipe {
-  const readerFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  const writerFd = openSync(path, constants.O_WRONLY);
-  return { reader: new Socket({ fd: readerFd, readable: true, writable: false }), writerFd };
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MARK_VARIABLE } from './protocol.js';
 
@@ -13,6 +13,7 @@ export interface LiveProcess {
 const POLL_MS = 10;
 const KILL_AFTER_MS = 500;
 const GIVE_UP_AFTER_MS = 5000;
+const STAT_BUFFER = Buffer.alloc(2048);
 const MARK = new RegExp(`(?:^|[\\0 ])${MARK_VARIABLE}=([\\w.-]+)`);
 
 /** Ends the chosen processes and their descendants, and looks again until none is left, since they may be forking. */
@@ -66,19 +67,32 @@ function withDescendants(all: LiveProcess[], isRoot: (candidate: LiveProcess) =>
   return family;
 }
 
+/** It runs after every command, so it reads as little as it can: only a process younger than this one has a mark of its. */
 function listFromProc(): LiveProcess[] {
+  const bornAt = (fields: string[]): number => Number(fields[19]);
+  const ownBirth = bornAt(statOf('self'));
   return readdirSync('/proc').flatMap((name) => {
-    if (!/^\d+$/.test(name)) return [];
-    const stat = readOrEmpty(`/proc/${name}/stat`);
-    // The program's name comes first, in brackets, and may itself hold spaces and brackets.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = /^\d+$/.test(name) ? statOf(name) : [];
     const [state, parent, group] = fields;
     // A process whose first thread has ended shows as a zombie while its other threads run on.
-    const isDead = state === 'Z' && Number(fields[17]) <= 1;
-    if (stat === '' || isDead) return [];
-    const mark = markIn(readOrEmpty(`/proc/${name}/environ`));
+    if (state === undefined || (state === 'Z' && Number(fields[17]) <= 1)) return [];
+    const mark = bornAt(fields) < ownBirth ? null : markIn(readOrEmpty(`/proc/${name}/environ`));
     return { pid: Number(name), parent: Number(parent), group: Number(group), mark };
   });
+}
+
+/** The fields after the program's name, which is in brackets and may itself hold spaces and brackets. None once it has gone. */
+function statOf(name: string): string[] {
+  let fd: number | undefined;
+  try {
+    fd = openSync(`/proc/${name}/stat`, 'r');
+    const stat = STAT_BUFFER.toString('latin1', 0, readSync(fd, STAT_BUFFER));
+    return stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
+  } catch {
+    return [];
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
 }
 
 function listFromPs(): LiveProcess[] {

@@ -34,6 +34,9 @@ export interface RunResponse {
 /** Holds a command's mark, which its descendants inherit even when they leave its process group. */
 export const MARK_VARIABLE = 'PILOT_PROCESS_MARK';
 
+/** Names a temporary folder that a command of pilot's may make, and that the relay removes when it ends. */
+export const SCRATCH_VARIABLE = 'PILOT_SCRATCH';
+
 /** Tells the relay that it has a container to itself, where every new process comes from one of its commands. */
 export const OWN_CONTAINER_FLAG = '--own-container';
 

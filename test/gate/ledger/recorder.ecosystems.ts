@@ -86,7 +86,8 @@ it.each([
 ])('keeps the ledger of `%s`, and its exit code', async (command, files, expected) => {
   const sandbox = await (await hostRuntime({ tools: [] })).openFresh(sandboxSpec());
   writeFiles(sandbox.paths.clone, files);
-  const recorder = await Recorder.install(sandbox);
+  writeFiles(sandbox.paths.private, { ticket: '' });
+  const recorder = await Recorder.in(sandbox);
   const { argv, env } = recorder.launch(command);
   const output = new Tail(4000);
   const { code } = await sandbox.run({
