@@ -1,5 +1,6 @@
 import type { Nodes, Root } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { blocksIn } from './commonmark/blocks.js';
 import { checkMarkdownLimits } from './limits.js';
 
 const PIECE_LENGTH = 8000;
@@ -21,10 +22,10 @@ export function parseInPieces(whole: string, file = ''): Root {
     cut.lastIndex = start + length;
     const end = cut.exec(source)?.index ?? source.length;
     const piece = source.slice(start, end);
-    const nodes = fromMarkdown(end === source.length ? piece : piece + PROBE).children;
+    const nodes = nodesIn(end === source.length ? piece : piece + PROBE, start, lines);
     const swallower = end < source.length ? nodes.pop() : undefined;
-    const read = swallower?.position?.start.offset ?? piece.length;
-    for (const node of nodes) children.push(shifted(node, start, lines));
+    const read = (swallower?.position?.start.offset ?? end) - start;
+    for (const node of nodes) children.push(node);
     // A block that is still open starts the next piece, which reaches to where it may close.
     const kept = read === piece.length ? read : piece.lastIndexOf('\n', read) + 1;
     length = read === piece.length ? PIECE_LENGTH : lengthToClose(source, start + kept, end);
@@ -32,6 +33,10 @@ export function parseInPieces(whole: string, file = ''): Root {
   }
   const last = { line: source.split('\n').length, column: 1, offset: source.length };
   return { type: 'root', children, position: { start: { line: 1, column: 1, offset: 0 }, end: last } };
+}
+
+function nodesIn(piece: string, offset: number, lines: number): Root['children'] {
+  return blocksIn(piece, offset, lines) ?? fromMarkdown(piece).children.map((node) => shifted(node, offset, lines));
 }
 
 function lengthToClose(source: string, start: number, end: number): number {

@@ -92,10 +92,12 @@ export function textBetween({ lines }: Markdown, first: number, last: number): s
 }
 
 /** The Markdown from the first node to the last. Comments leave their line ends behind, so lines keep their numbers. */
-export function withoutComments({ source }: Markdown, nodes: readonly Nodes[]): string {
+export function withoutComments(markdown: Markdown, nodes: readonly Nodes[]): string {
+  const { source } = markdown;
+  const hasComment = (node: Nodes): boolean => sourceOf(markdown, node).includes('<!--');
   let text = '';
   let offset = nodes[0]?.position?.start.offset ?? 0;
-  for (const { type, position } of nodes.flatMap(descendantsOf)) {
+  for (const { type, position } of nodes.filter(hasComment).flatMap((node) => blocksOf(node, hasComment))) {
     if (type !== 'html') continue;
     text += source.slice(offset, position?.start.offset);
     text += source.slice(position?.start.offset, position?.end.offset).replace(COMMENT, onlyLineEnds);
@@ -106,10 +108,16 @@ export function withoutComments({ source }: Markdown, nodes: readonly Nodes[]): 
 
 /** The node and all below it, in the order of the file. */
 export function descendantsOf(node: Nodes): Nodes[] {
+  return blocksOf(node, () => true);
+}
+
+/** Likewise, but inline markup is costly to parse, so it is left out unless its paragraph or heading `isEntered`. */
+export function blocksOf(node: Nodes, isEntered?: (block: Nodes) => boolean): Nodes[] {
   const found: Nodes[] = [];
   const pending = [node];
   for (let next = pending.pop(); next; next = pending.pop()) {
     found.push(next);
+    if ((next.type === 'paragraph' || next.type === 'heading') && !isEntered?.(next)) continue;
     if ('children' in next) for (const child of next.children.toReversed()) pending.push(child);
   }
   return found;

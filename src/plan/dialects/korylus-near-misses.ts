@@ -1,7 +1,7 @@
 import { readField } from '../fields/labels.js';
 import { checkboxesOf, withNested } from '../items/checkboxes.js';
 import { isChecks, partsOf } from '../items/headings.js';
-import { descendantsOf, type Markdown, type Span, sectionsOf, sourceOf, spanOf, withoutComments } from '../markdown.js';
+import { blocksOf, type Markdown, type Span, sectionsOf, sourceOf, spanOf, withoutComments } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
 import { isFenced } from '../problems/open-blocks.js';
 import { warnOfUnread } from '../problems/unread.js';
@@ -68,7 +68,7 @@ export function warnOfUnreadInKorylus(markdown: Markdown, items: readonly Item[]
 }
 
 function fencesOf(markdown: Markdown): Span[] {
-  return descendantsOf(markdown.tree)
+  return blocksOf(markdown.tree)
     .filter((node) => node.type === 'code' && isFenced(sourceOf(markdown, node)))
     .map(spanOf);
 }

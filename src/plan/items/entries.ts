@@ -1,7 +1,7 @@
 import type { ListItem, Nodes, Paragraph } from 'mdast';
 import { ANY_BOX } from '../box.js';
 import { type Field, readField } from '../fields/labels.js';
-import { descendantsOf, type Markdown, spanOf, withoutComments } from '../markdown.js';
+import { blocksOf, type Markdown, spanOf, withoutComments } from '../markdown.js';
 
 /** A line of text that a reviewer may check, or a field. */
 type Entry = Field | { name: 'text'; value: string; line: number };
@@ -40,7 +40,7 @@ export function paragraphEntries(markdown: Markdown, paragraph: Paragraph): Entr
 
 /** A label with nothing after its colon takes its values from the bullets or the code block below it. */
 function valuesBelow(markdown: Markdown, block: Nodes, label: Field): Field[] {
-  const values = descendantsOf(block).flatMap((node) => {
+  const values = blocksOf(block).flatMap((node) => {
     if (node.type === 'code') return `\`\`\` ${node.value} \`\`\``;
     return node.type === 'paragraph' ? withoutComments(markdown, [node]).trim() : [];
   });

@@ -1,11 +1,13 @@
-import { descendantsOf, type Markdown, sourceOf, spanOf } from '../markdown.js';
+import { blocksOf, type Markdown, sourceOf, spanOf } from '../markdown.js';
 import type { Notes } from './notes.js';
 
 const FENCE = /^(?:`{3,}|~{3,})/;
+/** Text may spell one with escapes or entities. */
+const MAY_OPEN_COMMENT = /<[!\\]|&#?\w+;/;
 
 /** A fence or comment left open swallows the tasks after it. */
 export function warnOfOpenBlocks(markdown: Markdown, notes: Notes): void {
-  for (const node of descendantsOf(markdown.tree)) {
+  for (const node of blocksOf(markdown.tree, (block) => MAY_OPEN_COMMENT.test(sourceOf(markdown, block)))) {
     const { first } = spanOf(node);
     if (node.type === 'code' && isOpenFence(sourceOf(markdown, node), node.value)) {
       notes.warn(first, 'This code fence is not closed, so what follows is read as code.', 'Add the closing fence.');

@@ -14,7 +14,7 @@ import {
 } from '../items/headings.js';
 import { statusIn } from '../items/status.js';
 import { agree, namesOf } from '../items/summaries.js';
-import { descendantsOf, type Markdown, sourceOf, spanOf, withoutComments } from '../markdown.js';
+import { blocksOf, type Markdown, sourceOf, spanOf, withoutComments } from '../markdown.js';
 import type { Notes } from './notes.js';
 import { isFenced } from './open-blocks.js';
 
@@ -75,7 +75,7 @@ export function warnOfUnread(markdown: Markdown, account: Account, notes: Notes)
 
 function boxLines(markdown: Markdown): number[] {
   const fenced = new Set<number>();
-  for (const node of descendantsOf(markdown.tree)) {
+  for (const node of blocksOf(markdown.tree)) {
     if (node.type !== 'code' || !isFenced(sourceOf(markdown, node))) continue;
     for (let line = spanOf(node).first; line <= spanOf(node).last; line++) fenced.add(line);
   }

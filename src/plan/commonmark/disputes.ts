@@ -1,0 +1,30 @@
+import type { Node } from 'commonmark';
+import { contentOf } from './parser.js';
+
+/** The kinds of HTML that run on past blank lines, other than a comment that is closed. */
+const MAY_BE_OPEN_HTML = /^\s*<(?:!--(?!-?>|.*-->)|!(?!--)|\?|(?:script|pre|textarea|style)\b)/is;
+
+const TAG_ON_ITS_OWN_LINE = /\n<\/?[a-z][^\n]*>[ \t]*\n/i;
+
+/** Whether there is one of the rare forms that mdast's parser reads in a way of its own. */
+export function hasDisputedBlock(parent: Node): boolean {
+  for (let node = parent.firstChild; node !== null; node = node.next) {
+    if (isDisputed(node, parent.type !== 'document') || hasDisputedBlock(node)) return true;
+  }
+  return false;
+}
+
+/** Whether this fence or HTML may lack its end. */
+export function mayBeOpen(node: Node): boolean {
+  if (node.type === 'html_block') return MAY_BE_OPEN_HTML.test(node.literal ?? '');
+  if (node.type !== 'code_block' || node.info === null) return false;
+  // No line is left for the closing fence.
+  return (node.literal ?? '').split('\n').length > node.sourcepos[1][0] - node.sourcepos[0][0];
+}
+
+function isDisputed(node: Node, isNested: boolean): boolean {
+  // After indented code, it starts no numbered list but with 1.
+  if (node.type === 'list') return node.prev?.type === 'code_block' && node.prev.info === null;
+  // It ends a list or quote at an unindented tag, and gives the next line's marker to a block that is left open in one.
+  return isNested && (node.type === 'paragraph' ? TAG_ON_ITS_OWN_LINE.test(contentOf(node)) : mayBeOpen(node));
+}

@@ -1,0 +1,46 @@
+import { Node, Parser } from 'commonmark';
+
+// commonmark.js has no option to parse blocks and inline markup apart, and gives no places for the latter. This file alone
+// reaches past its documented interface for those, which is why package.json names one exact version.
+
+interface Internals extends Parser {
+  refmap: object;
+  processInlines(): void;
+  inlineParser: { pos: number; parse(block: Node): void; parseInline(block: Node): boolean };
+}
+
+type Unparsed = Node & { _string_content: string };
+
+/** Where a node starts and ends in the content that it was parsed from. */
+export type Ranges = Map<Node, [start: number, end: number]>;
+
+const parser = new Parser() as Internals;
+parser.processInlines = (): void => {};
+const { inlineParser } = parser;
+const { parseInline } = inlineParser;
+
+/** The document, with its paragraphs and headings still unparsed. Null when it defines a link. */
+export function parseBlocks(text: string): Node | null {
+  const document = parser.parse(text);
+  return Object.keys(parser.refmap).length > 0 ? null : document;
+}
+
+/** The inline markup of a paragraph or heading, without indentation and quote marks. */
+export function contentOf(block: Node): string {
+  return (block as Unparsed)._string_content;
+}
+
+/** A paragraph of this content, which must be trimmed. */
+export function parseInlines(content: string): { paragraph: Node; ranges: Ranges } {
+  const paragraph = new Node('paragraph') as Unparsed;
+  paragraph._string_content = content;
+  const ranges: Ranges = new Map();
+  inlineParser.parseInline = (block): boolean => {
+    const start = inlineParser.pos;
+    const hasRead = parseInline.call(inlineParser, block);
+    if (hasRead && block.lastChild) ranges.set(block.lastChild, [start, inlineParser.pos]);
+    return hasRead;
+  };
+  inlineParser.parse(paragraph);
+  return { paragraph, ranges };
+}
