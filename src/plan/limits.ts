@@ -26,6 +26,14 @@ const HEADING_ITEM = /^#{1,6} (?:Task|Step|\[.\]) /;
 const MARK = /\*\*?|(?<![a-z\d])__?|__?(?![a-z\d])|`+|[[\]<\\&]/gi;
 const INNER_UNDERSCORE = /(?<=[a-z\d])_(?=[a-z\d])/gi;
 
+interface Paragraph {
+  marks: number;
+  length: number;
+  isItem: boolean;
+  bulletIndent: number;
+  brackets: number[];
+}
+
 type Refuse = (message: string, fix: string) => never;
 
 export function checkSize(text: string, file: string): void {
@@ -50,14 +58,17 @@ export function checkMarkdownLimits(source: string, file: string): void {
     throw new InputError([{ file, line: total.lines, message, fix }]);
   };
   let isInFence = false;
-  let paragraph = newParagraph();
-  for (const [line] of source.matchAll(/(?<=^|\n)[^\n]*/g)) {
+  let paragraph = newParagraph(false, 0);
+  for (let start = 0, end = 0; start <= source.length; start = end + 1) {
+    end = source.indexOf('\n', start);
+    if (end < 0) end = source.length;
+    const line = source.slice(start, end);
     total.lines++;
     if (line.length > LIMITS.lineLength)
       refuse(`This line is over ${figure('lineLength')} characters long.`, 'Move its content to a file of its own.');
     const indent = line.search(/\S/);
     if (indent < 0) {
-      paragraph = { ...newParagraph(), bulletIndent: paragraph.bulletIndent };
+      paragraph = newParagraph(false, paragraph.bulletIndent);
       continue;
     }
     const bullet = BULLET.exec(line);
@@ -69,7 +80,7 @@ export function checkMarkdownLimits(source: string, file: string): void {
       ((bullet[1] ?? '1') === '1' || isSibling || paragraph.length === 0);
     const isHeading = HEADING.test(line);
     if (indent === 0 && (startsItem || paragraph.length === 0 || /^#+ /.test(line))) total.blockLines = 0;
-    if (startsItem || isHeading) paragraph = { ...newParagraph(), isItem: startsItem, bulletIndent: indent };
+    if (startsItem || isHeading) paragraph = newParagraph(startsItem, indent);
     paragraph.bulletIndent = Math.min(paragraph.bulletIndent, indent);
 
     const marks = countMarks(line, paragraph.brackets, refuse);
@@ -77,7 +88,7 @@ export function checkMarkdownLimits(source: string, file: string): void {
     paragraph.marks += marks + 1;
     paragraph.length += line.length + 1;
     total.cost += paragraph.marks * paragraph.length;
-    total.marks += marks + (line.match(INNER_UNDERSCORE)?.length ?? 0);
+    total.marks += marks + (line.includes('_') ? (line.match(INNER_UNDERSCORE)?.length ?? 0) : 0);
     total.blocks += countContainers(line, refuse) + Number(isHeading);
     // An early guess, which the reader's own count follows. Boxes may be the items, or the steps of headings.
     if (/^(?:```|~~~)/.test(line)) isInFence = !isInFence;
@@ -113,15 +124,15 @@ export function checkJsonLimits(text: string, file: string): void {
     else if (character === '/' && /[/*]/.test(text.charAt(index + 1))) within = text.charAt(++index);
     else if (character === '[' || character === '{') depth = open.push(character === '[' ? ']' : '}');
     else if (character === open.at(-1)) open.pop();
-    if (within === '' && /[,[{]/.test(character)) values++;
+    if (within === '' && ',[{'.includes(character)) values++;
     if (depth > LIMITS.depth) refuse(tooDeep('Brackets'), 'Flatten them.');
     if (values > LIMITS.jsonValues)
       refuse(`This file has over ${figure('jsonValues')} strings, commas and opening brackets.`, 'Split it.');
   }
 }
 
-function newParagraph(): { marks: number; length: number; isItem: boolean; bulletIndent: number; brackets: number[] } {
-  return { marks: 0, length: 0, isItem: false, bulletIndent: 0, brackets: [] };
+function newParagraph(isItem: boolean, bulletIndent: number): Paragraph {
+  return { marks: 0, length: 0, isItem, bulletIndent, brackets: [] };
 }
 
 function countContainers(line: string, refuse: Refuse): number {
@@ -140,7 +151,7 @@ function countContainers(line: string, refuse: Refuse): number {
 /** `open` has, for each bracket that is still open, how deep the pairs in it go. One that never closes nests nothing. */
 function countMarks(line: string, open: number[], refuse: Refuse): number {
   let count = 0;
-  for (const [mark] of line.matchAll(MARK)) {
+  for (const mark of line.match(MARK) ?? []) {
     count++;
     if (mark === '[') open.push(0);
     if (mark !== ']' || open.length === 0) continue;

@@ -18,7 +18,8 @@ export function parseInPieces(whole: string, file = ''): Root {
   checkMarkdownLimits(source, file);
   const children: Root['children'] = [];
   const cut = /^(?:#{1,6}|[-*+]|\d{1,9}[.)]) |(?<=\n[ \t]{0,200}\n)\S/gm;
-  for (let start = 0, lines = 0, length = PIECE_LENGTH; start < source.length; ) {
+  let lines = 0;
+  for (let start = 0, length = PIECE_LENGTH; start < source.length; ) {
     cut.lastIndex = start + length;
     const end = cut.exec(source)?.index ?? source.length;
     const piece = source.slice(start, end);
@@ -31,7 +32,7 @@ export function parseInPieces(whole: string, file = ''): Root {
     length = read === piece.length ? PIECE_LENGTH : lengthToClose(source, start + kept, end);
     [start, lines] = [start + kept, lines + piece.slice(0, kept).split('\n').length - 1];
   }
-  const last = { line: source.split('\n').length, column: 1, offset: source.length };
+  const last = { line: lines + 1, column: 1, offset: source.length };
   return { type: 'root', children, position: { start: { line: 1, column: 1, offset: 0 }, end: last } };
 }
 

@@ -9,6 +9,8 @@ export interface Markdown {
   source: string;
   /** The file's lines as written. */
   lines: string[];
+  /** The lines of `source`. */
+  sourceLines: string[];
 }
 
 /** Lines count from 1, and both ends belong to the span. */
@@ -23,21 +25,28 @@ export interface Section extends Span {
   nodes: RootContent[];
 }
 
-const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[\s\S]*?\n\1 *$/my;
+const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[\s\S]*?\n\1 *(?=\n|$)/;
 const INDENT_AND_MARKER = /^[ \t\u00a0\u3000]*(?:(?:[-*+]|#{1,6})[ \u00a0\u3000])?/gm;
+const WIDE_SPACE = /[\u00a0\u3000]/;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
+const headingTexts = new WeakMap<Heading, string>();
 
 /** Throws an InputError that names `file` when the text is past a limit. */
 export function readMarkdown(text: string, file = 'The file'): Markdown {
   checkSize(text, file);
   const plain = withPlainLineEnds(text);
-  const source = plain
-    .replace(FRONT_MATTER, onlyLineEnds)
-    // CommonMark sees no list or heading behind the spaces that word processors and Japanese keyboards produce.
-    .replace(INDENT_AND_MARKER, (lead) =>
-      !/[\u00a0\u3000]/.test(lead) ? lead : lead.replace(/(?<=[-*+#])\s|\u00a0/g, ' ').replaceAll('\u3000', '  '),
-    );
-  return { tree: parseInPieces(source, file), source, lines: plain.split('\n') };
+  const source = withPlainSpaces(plain.replace(FRONT_MATTER, onlyLineEnds));
+  const tree = parseInPieces(source, file);
+  const lines = plain.split('\n');
+  return { tree, source, lines, sourceLines: source === plain ? lines : source.split('\n') };
+}
+
+/** CommonMark sees no list or heading behind the spaces that word processors and Japanese keyboards produce. */
+function withPlainSpaces(text: string): string {
+  if (!WIDE_SPACE.test(text)) return text;
+  return text.replace(INDENT_AND_MARKER, (lead) =>
+    WIDE_SPACE.test(lead) ? lead.replace(/(?<=[-*+#])\s|\u00a0/g, ' ').replaceAll('\u3000', '  ') : lead,
+  );
 }
 
 export function withPlainLineEnds(text: string): string {
@@ -72,11 +81,23 @@ export function sectionText(markdown: Markdown, isWanted: (name: string) => bool
 }
 
 export function headingText(heading: Heading): string {
-  return plainText(heading, { includeHtml: false }).replace(/\s+/g, ' ').trim();
+  const text =
+    headingTexts.get(heading) ??
+    plainText(heading, { includeHtml: false })
+      .replace(/\s{2,}|[^\S ]/g, ' ')
+      .trim();
+  headingTexts.set(heading, text);
+  return text;
 }
 
 export function spanOf(node: Nodes): Span {
   return { first: node.position?.start.line ?? 1, last: node.position?.end.line ?? 1 };
+}
+
+export function linesIn(spans: readonly Span[]): Set<number> {
+  const lines = new Set<number>();
+  for (const { first, last } of spans) for (let line = first; line <= last; line++) lines.add(line);
+  return lines;
 }
 
 export function sourceOf({ source }: Markdown, node: Nodes): string {
@@ -94,11 +115,12 @@ export function textBetween({ lines }: Markdown, first: number, last: number): s
 /** The Markdown from the first node to the last. Comments leave their line ends behind, so lines keep their numbers. */
 export function withoutComments(markdown: Markdown, nodes: readonly Nodes[]): string {
   const { source } = markdown;
+  let offset = nodes[0]?.position?.start.offset ?? 0;
+  const whole = source.slice(offset, nodes.at(-1)?.position?.end.offset ?? 0);
+  if (!whole.includes('<!--')) return whole;
   const hasComment = (node: Nodes): boolean => sourceOf(markdown, node).includes('<!--');
   let text = '';
-  let offset = nodes[0]?.position?.start.offset ?? 0;
-  for (const { type, position } of nodes.filter(hasComment).flatMap((node) => blocksOf(node, hasComment))) {
-    if (type !== 'html') continue;
+  for (const { position } of findNodes(nodes, ({ type }) => type === 'html', hasComment)) {
     text += source.slice(offset, position?.start.offset);
     text += source.slice(position?.start.offset, position?.end.offset).replace(COMMENT, onlyLineEnds);
     offset = position?.end.offset ?? offset;
@@ -106,19 +128,45 @@ export function withoutComments(markdown: Markdown, nodes: readonly Nodes[]): st
   return text + source.slice(offset, nodes.at(-1)?.position?.end.offset ?? 0);
 }
 
-/** The node and all below it, in the order of the file. */
-export function descendantsOf(node: Nodes): Nodes[] {
-  return blocksOf(node, () => true);
+export function linesWithoutComments(markdown: Markdown): readonly string[] {
+  const text = withoutComments(markdown, [markdown.tree]);
+  return text === markdown.source ? markdown.sourceLines : text.split('\n');
 }
 
-/** Likewise, but inline markup is costly to parse, so it is left out unless its paragraph or heading `isEntered`. */
-export function blocksOf(node: Nodes, isEntered?: (block: Nodes) => boolean): Nodes[] {
+/** The numbers, from 1, of the lines that pass the test. */
+export function numbersOfLines(lines: readonly string[], test: (text: string, line: number) => boolean): number[] {
+  const numbers: number[] = [];
+  lines.forEach((text, index) => {
+    if (test(text, index + 1)) numbers.push(index + 1);
+  });
+  return numbers;
+}
+
+/** The node and all below it, in the order of the file. */
+export function descendantsOf(node: Nodes): Nodes[] {
+  return findNodes(
+    [node],
+    () => true,
+    () => true,
+  );
+}
+
+/**
+ * Those of these nodes and all below them that pass the test, in the order of the file. Inline markup is costly to parse,
+ * so it is searched only where its paragraph or heading `isEntered`.
+ */
+export function findNodes(
+  nodes: readonly Nodes[],
+  test: (node: Nodes) => boolean,
+  isEntered?: (block: Nodes) => boolean,
+): Nodes[] {
   const found: Nodes[] = [];
-  const pending = [node];
+  const pending = nodes.toReversed();
   for (let next = pending.pop(); next; next = pending.pop()) {
-    found.push(next);
+    if (test(next)) found.push(next);
     if ((next.type === 'paragraph' || next.type === 'heading') && !isEntered?.(next)) continue;
-    if ('children' in next) for (const child of next.children.toReversed()) pending.push(child);
+    const children: readonly Nodes[] = 'children' in next ? next.children : [];
+    for (let index = children.length - 1; index >= 0; index--) pending.push(children[index] as Nodes);
   }
   return found;
 }

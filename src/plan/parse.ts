@@ -34,7 +34,7 @@ function readPlan(text: string, file: string, grouping: Grouping): Plan {
   const notes = new Notes(file);
   const plan = isJson(text, file)
     ? readJsonPlan(new JsonDocument(text, file), grouping, notes)
-    : readMarkdownPlan(readMarkdown(text, file), file, grouping, notes);
+    : readMarkdownPlan(text, file, grouping, notes);
   checkIds(plan.tasks, notes);
   checkCycles(plan.tasks, notes);
   // A near miss is often the cause of an error, such as no tasks or an unknown dependency.
@@ -52,13 +52,14 @@ function readJsonPlan(json: JsonDocument, grouping: Grouping, notes: Notes): Omi
   return { ...dialect.read(json, grouping, notes), dialect: dialect.name };
 }
 
-function readMarkdownPlan(markdown: Markdown, file: string, grouping: Grouping, notes: Notes): Omit<Plan, 'warnings'> {
+function readMarkdownPlan(text: string, file: string, grouping: Grouping, notes: Notes): Omit<Plan, 'warnings'> {
+  const markdown = readMarkdown(text, file);
   const dialect = dialectOf(markdown, file);
   if (dialect !== 'korylus' && REVIEW_VERDICT.test(markdown.source)) {
     throw new InputError([{ file, message: 'This is a review, not a plan.', fix: 'Name the plan that it is about.' }]);
   }
   const { boxes, parents, ...plan } = readAs(dialect, markdown, grouping, notes);
-  cacheBoxes(markdown.lines.join('\n'), dialect, { boxes, parents });
+  cacheBoxes(text, dialect, { boxes, parents });
   warnOfOpenBlocks(markdown, notes);
   warnOfMisspeltFields(markdown, plan.tasks, notes);
   if (dialect === 'ralphex' || dialect === 'superpowers') warnOfMisspeltHeadings(markdown, notes);

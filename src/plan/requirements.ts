@@ -30,7 +30,7 @@ export function withRequirements(tasks: readonly PlanTask[], requirements: reado
       ...own.map(({ text }) => `So far as this task bears on it: ${text}`),
       ...rest.map(({ text }) => text),
     ];
-    return { ...task, criteria: [...task.criteria, ...added.slice(0, CITED_PER_TASK)] };
+    return added.length === 0 ? task : { ...task, criteria: [...task.criteria, ...added.slice(0, CITED_PER_TASK)] };
   });
 }
 

@@ -1,6 +1,7 @@
 import { DEFAULT_GROUPING, type DialectName } from '../core/format/tasks.js';
 import { ANY_BOX, isTick } from './box.js';
 import { readAs } from './dialects/detect.js';
+import { EditedLines } from './edited-lines.js';
 import { jsonDialectNamed } from './json/detect.js';
 import { editJson } from './json/document.js';
 import { readMarkdown, withPlainLineEnds } from './markdown.js';
@@ -16,7 +17,7 @@ interface TickOptions {
 }
 
 /** A run ticks one plan over and over, and marks do not move boxes. */
-let cached: { key: string; boxes: Boxes } | undefined;
+let cached: { text: string; dialect: DialectName; boxes: Boxes } | undefined;
 
 /** Changes the marks in these items' boxes and no other character. Keys that are not in the plan are ignored. */
 export function setTicks(text: string, keys: readonly string[], ticked: boolean, options: TickOptions = {}): string {
@@ -27,10 +28,10 @@ export function setTicks(text: string, keys: readonly string[], ticked: boolean,
   const isMeant = (key: string, words: string): boolean => wanted.has(key) && isIncluded(words);
   if (json) return editJson(text, (document) => json.withTicks(document, isMeant, ticked));
   const { boxes, parents } = boxesOf(text, dialect);
-  const lines = text.split(/(?<=\n|\r(?!\n))/);
-  const isTicked = (line: number): boolean => isTick(ANY_BOX.exec(lines[line - 1] ?? '')?.[1] ?? '');
+  const lines = new EditedLines(text);
+  const isTicked = (line: number): boolean => isTick(ANY_BOX.exec(lines.get(line))?.[1] ?? '');
   const set = (line: number): void => {
-    if (isTicked(line) !== ticked) lines[line - 1] = marked(lines[line - 1] ?? '', ticked ? 'x' : ' ');
+    if (isTicked(line) !== ticked) lines.set(line, marked(lines.get(line), ticked ? 'x' : ' '));
   };
   for (const box of [...wanted].flatMap((key) => boxes.get(key) ?? []))
     if (!box.isNotForAgent && isIncluded(box.text)) set(box.line);
@@ -40,7 +41,9 @@ export function setTicks(text: string, keys: readonly string[], ticked: boolean,
   for (const parent of parents.filter((each) => each.keys.some((key) => wanted.has(key)))) {
     if (!ticked || parent.keys.every(isDone)) set(parent.line);
   }
-  return lines.join('');
+  const edited = lines.toString();
+  if (lines.everyEdit(differOnlyInTicks)) cacheBoxes(edited, dialect, { boxes, parents });
+  return edited;
 }
 
 /** Equal for two versions of a plan that differ only in items' boxes, a BOM or line ends. */
@@ -58,18 +61,20 @@ export function withoutTicks(text: string, dialect: DialectName = 'korylus'): st
 }
 
 export function cacheBoxes(text: string, dialect: DialectName, boxes: Boxes): void {
-  cached = { key: cacheKeyOf(text, dialect), boxes };
+  cached = { text, dialect, boxes };
 }
 
 function boxesOf(text: string, dialect: DialectName): Boxes {
-  const key = cacheKeyOf(text, dialect);
-  if (cached?.key !== key)
-    cached = { key, boxes: readAs(dialect, readMarkdown(text), DEFAULT_GROUPING, new Notes('')) };
-  return cached.boxes;
+  const known = cached?.dialect === dialect && differOnlyInTicks(cached.text, text) ? cached.boxes : undefined;
+  const boxes = known ?? readAs(dialect, readMarkdown(text), DEFAULT_GROUPING, new Notes(''));
+  cacheBoxes(text, dialect, boxes);
+  return boxes;
 }
 
-function cacheKeyOf(text: string, dialect: DialectName): string {
-  return dialect + withPlainLineEnds(text).replace(/^([ \t]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/gm, '$1[ ]');
+function differOnlyInTicks(one: string, other: string): boolean {
+  const unticked = (text: string): string =>
+    withPlainLineEnds(text).replace(/^([ \t]*(?:[-*+]|\d+[.)]) +)\[[xX]\]/gm, '$1[ ]');
+  return one === other || unticked(one) === unticked(other);
 }
 
 function marked(line: string, mark: string): string {

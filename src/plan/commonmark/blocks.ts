@@ -1,5 +1,5 @@
 import type { Node } from 'commonmark';
-import type { BlockContent, Code, Heading, Html, ListItem, RootContent } from 'mdast';
+import type { BlockContent, Code, Heading, Html, List, ListItem, RootContent } from 'mdast';
 import { hasDisputedBlock, mayBeOpen } from './disputes.js';
 import { LazyInlines } from './inlines.js';
 import { contentOf, parseBlocks } from './parser.js';
@@ -23,6 +23,7 @@ function childrenOf<Child>(parent: Node, piece: Piece, convert: (node: Node, pie
 }
 
 function blockOf(node: Node, piece: Piece): BlockContent {
+  if (node.type === 'list') return listOf(node, piece);
   const position = positionOf(node, piece);
   switch (node.type) {
     case 'paragraph':
@@ -31,13 +32,6 @@ function blockOf(node: Node, piece: Piece): BlockContent {
       return Object.assign(new LazyInlines('heading', position, contentOf(node), piece), {
         depth: node.level as Heading['depth'],
       });
-    case 'list':
-      return {
-        type: 'list',
-        ordered: node.listType === 'ordered',
-        children: childrenOf(node, piece, itemOf),
-        position,
-      };
     case 'block_quote':
       return { type: 'blockquote', children: childrenOf(node, piece, blockOf), position };
     case 'html_block':
@@ -67,8 +61,18 @@ function codeOf(node: Node, { start, end }: Position, piece: Piece): Code {
   return { type: 'code', lang, meta, value: (node.literal ?? '').slice(0, -1), position };
 }
 
+/** A list and its items share the points of what they hold, as points are much of a tree's size. */
+function listOf(node: Node, piece: Piece): List {
+  const children = childrenOf(node, piece, itemOf);
+  const { start, end } = positionOf(node, piece);
+  const position = { start: children[0]?.position?.start ?? start, end: children.at(-1)?.position?.end ?? end };
+  return { type: 'list', ordered: node.listType === 'ordered', children, position };
+}
+
 function itemOf(node: Node, piece: Piece): ListItem {
-  return { type: 'listItem', children: childrenOf(node, piece, blockOf), position: positionOf(node, piece) };
+  const children = childrenOf(node, piece, blockOf);
+  const { start, end } = positionOf(node, piece);
+  return { type: 'listItem', children, position: { start, end: children.at(-1)?.position?.end ?? end } };
 }
 
 function positionOf({ sourcepos }: Node, piece: Piece): Position {

@@ -16,7 +16,11 @@ export class LazyInlines<Type extends 'paragraph' | 'heading'> {
   static readonly #CHILDREN: PropertyDescriptor = {
     enumerable: true,
     get(this: LazyInlines<'paragraph'>): PhrasingContent[] {
-      this.#children ??= inlinesIn(this.#content, this.position.start, this.#piece);
+      this.#children ??= inlinesIn(
+        this.#content ?? this.#piece.restOfLine(this.position.start),
+        this.position.start,
+        this.#piece,
+      );
       return this.#children;
     },
   };
@@ -24,14 +28,15 @@ export class LazyInlines<Type extends 'paragraph' | 'heading'> {
   readonly type: Type;
   readonly position: Position;
   declare readonly children: PhrasingContent[];
-  readonly #content: string;
+  /** Left out where it is the rest of the first line, to save room. */
+  readonly #content: string | undefined;
   readonly #piece: Piece;
   #children: PhrasingContent[] | undefined;
 
   constructor(type: Type, position: Position, content: string, piece: Piece) {
     this.type = type;
     this.position = position;
-    this.#content = content;
+    this.#content = type === 'paragraph' && position.start.line === position.end.line ? undefined : content;
     this.#piece = piece;
     Object.defineProperty(this, 'children', LazyInlines.#CHILDREN);
   }
@@ -70,7 +75,8 @@ function childrenOf(parent: Node, places: Places): PhrasingContent[] {
       if (previous.position && child.position) previous.position.end = child.position.end;
     } else children.push(child);
   }
-  return children;
+  // A copy has no room to spare, which a grown array has.
+  return children.slice();
 }
 
 function inlineOf(node: Node, places: Places): PhrasingContent {

@@ -34,6 +34,10 @@ export class Piece {
     return line - this.#linesBefore;
   }
 
+  restOfLine(point: Point): string {
+    return this.textOf(this.lineOf(point)).slice(point.column - 1);
+  }
+
   textOf(line: number): string {
     return this.#text.slice(this.#startOf(line), this.#startOf(line + 1) - 1);
   }

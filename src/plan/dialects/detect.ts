@@ -102,6 +102,8 @@ function accountFor(markdown: Markdown, outline: Outline, dialect: Dialect, note
 /** The phases that pilot appends have one form, whatever the dialect. */
 function splitOffFeedback(markdown: Markdown): [own: Markdown, feedback: Markdown] {
   const phases = splitAtHeadings(markdown, 2).filter(({ heading }) => FEEDBACK_HEADING.test(headingText(heading)));
+  // The same object keeps what has been worked out about it.
+  if (phases.length === 0) return [markdown, { ...markdown, tree: { ...markdown.tree, children: [] } }];
   const feedback = new Set(phases.flatMap(({ heading, nodes }) => [heading, ...nodes]));
   const part = (wanted: boolean): Markdown => ({
     ...markdown,

@@ -14,21 +14,27 @@ export const JAPANESE_TASKS_HEADING = 'タスクリスト';
 /** `**1-1**:` or `**1-1:**`. */
 export const ID_LABEL = /^(?:\*\*|__)\s*([^\s*:：]+?)\s*(?:[:：]\s*)?(?:\*\*|__)\s*[:：]?\s*/;
 
+const found = new WeakMap<Markdown, Item[]>();
+
 export function taskSections(markdown: Markdown): Section[] {
   return sectionsOf(markdown).filter(({ name }) => name === 'tasks' || name === JAPANESE_TASKS_HEADING);
 }
 
 export function findTaskItems(markdown: Markdown): Item[] {
-  return taskSections(markdown).flatMap((section) => outermostItems(markdown, section.nodes));
+  const items =
+    found.get(markdown) ?? taskSections(markdown).flatMap((section) => outermostItems(markdown, section.nodes));
+  found.set(markdown, items);
+  return items;
 }
 
 /** The list items with a box and an id that lie in no other such item. */
-export function outermostItems(markdown: Markdown, nodes: readonly Nodes[]): Item[] {
-  return nodes.flatMap((node) => {
-    if (node.type === 'list') return outermostItems(markdown, node.children);
-    if (node.type !== 'listItem') return [];
-    return readItem(markdown, node) ?? outermostItems(markdown, node.children);
-  });
+export function outermostItems(markdown: Markdown, nodes: readonly Nodes[], items: Item[] = []): Item[] {
+  for (const node of nodes) {
+    const item = node.type === 'listItem' ? readItem(markdown, node) : null;
+    if (item !== null) items.push(item);
+    else if (node.type === 'list' || node.type === 'listItem') outermostItems(markdown, node.children, items);
+  }
+  return items;
 }
 
 function readItem(markdown: Markdown, node: ListItem): Item | null {

@@ -1,9 +1,9 @@
 import { readField } from '../fields/labels.js';
 import { checkboxesOf, withNested } from '../items/checkboxes.js';
 import { isChecks, partsOf } from '../items/headings.js';
-import { blocksOf, type Markdown, type Span, sectionsOf, sourceOf, spanOf, withoutComments } from '../markdown.js';
+import { linesIn, linesWithoutComments, type Markdown, sectionsOf, spanOf } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
-import { isFenced } from '../problems/open-blocks.js';
+import { fencesOf } from '../problems/open-blocks.js';
 import { warnOfUnread } from '../problems/unread.js';
 import { toAscii } from '../tasks/ids.js';
 import { type Item, JAPANESE_TASKS_HEADING, taskSections } from './korylus-items.js';
@@ -22,7 +22,7 @@ export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], not
   const inSection = linesIn(taskSections(markdown));
   const inFence = linesIn(fencesOf(markdown));
   const firstLine = spanOf(markdown.tree).first;
-  for (const [index, written] of withoutComments(markdown, [markdown.tree]).split('\n').entries()) {
+  for (const [index, written] of linesWithoutComments(markdown).entries()) {
     const line = firstLine + index;
     if (starts.has(line) || inFence.has(line)) continue;
     const text = toAscii(written).replace(BULLET, '');
@@ -46,7 +46,7 @@ export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], not
 export function warnOfUnreadInKorylus(markdown: Markdown, items: readonly Item[], notes: Notes): void {
   const named = new Set(notes.warnings.flatMap(({ line }) => line ?? []));
   const inDoneTask = linesIn(items.filter(({ done }) => done));
-  const boxes = checkboxesOf(markdown).flatMap(withNested);
+  const boxes = inDoneTask.size === 0 ? [] : checkboxesOf(markdown).flatMap(withNested);
   notes.warnOfEach(
     boxes
       .filter(({ first, done, text }) => !done && inDoneTask.has(first) && !named.has(first) && /^\d+[.-]\d/.test(text))
@@ -63,16 +63,7 @@ export function warnOfUnreadInKorylus(markdown: Markdown, items: readonly Item[]
           ...sectionsOf(markdown).filter(({ name }) => name === 'design'),
           ...partsOf(markdown).flatMap((part) => (isChecks(part) ? { first: part.line, last: part.last } : [])),
         ];
-  const explained = new Set([...named, ...linesIn([...items, ...asides])]);
+  const explained = linesIn([...items, ...asides]);
+  for (const line of named) explained.add(line);
   warnOfUnread(markdown, { explained, items: items.map(({ first }) => first), passages: new Set() }, notes);
-}
-
-function fencesOf(markdown: Markdown): Span[] {
-  return blocksOf(markdown.tree)
-    .filter((node) => node.type === 'code' && isFenced(sourceOf(markdown, node)))
-    .map(spanOf);
-}
-
-function linesIn(spans: readonly Span[]): Set<number> {
-  return new Set(spans.flatMap(({ first, last }) => Array.from({ length: last - first + 1 }, (_, i) => first + i)));
 }

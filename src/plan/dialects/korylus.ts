@@ -26,6 +26,7 @@ interface Draft extends Dependent {
 
 const DESIGN_HEADINGS = ['design', '設計'];
 const CONSTRAINTS_HEADINGS = ['constraints', 'agreed design constraints', '合意済みの設計制約'];
+const LEADING_BOX = new RegExp(`^${ANY_BOX.source}\\s*`);
 const PLATFORM_AND_TITLE = /^[[［]([^\]］]+)[\]］](?!\()\s*(\S.*)$/;
 
 /** pilot's own format: checkboxes with bold ids under a `## Tasks` heading. */
@@ -52,7 +53,7 @@ export function readKorylus(markdown: Markdown, notes: Notes): Reading {
     tasks: drafts.map(({ task, dependsFields }, index) => {
       const dependsOn = dependencies[index] ?? [];
       const isStated = dependsOn.length > 0 && dependsFields.some(({ value }) => value !== '');
-      return { ...task, dependsOn, ...(isStated && { needs: dependsOn }) };
+      return Object.assign(task, isStated ? { dependsOn, needs: dependsOn } : { dependsOn });
     }),
     design: sectionText(markdown, (name) => DESIGN_HEADINGS.includes(name)),
     constraints: sectionText(markdown, (name) => CONSTRAINTS_HEADINGS.includes(name)),
@@ -92,7 +93,7 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
 }
 
 function readHeading(text: string): { platform: string; title: string } {
-  const afterId = text.replace(new RegExp(`^${ANY_BOX.source}\\s*`), '').replace(ID_LABEL, '');
+  const afterId = text.replace(LEADING_BOX, '').replace(ID_LABEL, '');
   const [, platform = '', title = afterId] = PLATFORM_AND_TITLE.exec(afterId) ?? [];
   return { platform: platform.normalize('NFKC').trim(), title };
 }

@@ -226,7 +226,8 @@ function withUniqueIds(parts: readonly Part[]): Passage[] {
   const passages = parts.map((part) => {
     const label = labelOf(part.bare);
     const [id, title] = label ? [label.number, label.title] : (numberOf(part.bare) ?? ['', part.text]);
-    return { ...part, id, title: title || part.text, nodes: nodesOf(part) };
+    const { text, mark, line, last, parent } = part;
+    return { id, title: title || text, text, mark, line, last, parent, nodes: nodesOf(part) };
   });
   const byId = groupBy(passages, ({ id }) => id);
   const restarts = [...byId].some(([id, same]) => id !== '' && same.length > 1);
@@ -236,7 +237,7 @@ function withUniqueIds(parts: readonly Part[]): Passage[] {
   });
 }
 
-function labelledAbove({ parent }: Part): Part | undefined {
+function labelledAbove({ parent }: Pick<Part, 'parent'>): Part | undefined {
   return withAncestors(parent).find(({ bare }) => labelOf(bare));
 }
 

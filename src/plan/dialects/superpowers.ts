@@ -16,10 +16,8 @@ export const superpowers: Dialect = {
     (/(^|\/)superpowers\//.test(path) ||
       /^[ \t]*(?:[-*+] \[.\] )?\*\*Step \d|superpowers:[a-z]/m.test(markdown.source)),
   read(markdown, notes): Outline {
-    const units = headingUnits(markdown, TASK_HEADING, notes).map((unit) => ({
-      ...unit,
-      verify: commandsThatMustPass(unit.text),
-    }));
+    const units = headingUnits(markdown, TASK_HEADING, notes);
+    for (const unit of units) unit.verify = commandsThatMustPass(unit.text);
     for (const { line, text } of units.filter(({ done }) => !done)) {
       for (const { index, 1: outcome = '' } of text.matchAll(BARE_RUN)) {
         const place = line + text.slice(0, index).split('\n').length - 1;

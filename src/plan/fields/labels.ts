@@ -31,7 +31,9 @@ const NAMES = new Map(
 const FIELD_LINE = /^(\*\*|__|)([^*_:：]{1,30})(?:\1\s*[:：]|[:：]\s*\1)(.*)$/;
 
 export function readField(text: string, line: number): Field | null {
-  const [, , label = '', value = ''] = FIELD_LINE.exec(text.trim()) ?? [];
+  const match = FIELD_LINE.exec(text.trim());
+  if (match === null) return null;
+  const [, , label = '', value = ''] = match;
   const words = label.trim().toLowerCase();
   const name = NAMES.get(words.replace(/[\s-]+/g, ' '));
   return name ? { name, value: value.trim(), line } : null;

@@ -18,6 +18,7 @@ const WORD =
 
 /** Each task is compared with many. */
 const titles = new WeakMap<PlanTask, string[][]>();
+const contents = new WeakMap<PlanTask, string>();
 
 export function isAtLeast(likeness: Likeness, least: Likeness): boolean {
   return RANKS.indexOf(likeness) >= RANKS.indexOf(least);
@@ -39,7 +40,9 @@ function detailsOf({ items, criteria, text }: PlanTask): string[] {
 
 /** Equal for two tasks that differ only in ids, boxes, place and layout. */
 export function contentOf(task: PlanTask): string {
-  return JSON.stringify([titlesOf(task), detailsOf(task)]);
+  const content = contents.get(task) ?? JSON.stringify([titlesOf(task), detailsOf(task)]);
+  contents.set(task, content);
+  return content;
 }
 
 export function likenessOf(before: readonly string[], after: readonly string[]): Likeness {
@@ -74,12 +77,13 @@ function wordsOf(text: string): string[] {
 }
 
 /** But for a plural, or a slip of the fingers in a long word. */
-function isSameWord(one: string, other: string): boolean {
+export function isSameWord(one: string, other: string): boolean {
   if (one === other) return true;
   const shorter = Math.min(one.length, other.length);
-  if (shorter < 3 || /\d/.test(one + other)) return false;
+  if (shorter < 3 || Math.abs(one.length - other.length) > 1 || /\d/.test(one + other)) return false;
   const letters = (word: string): string => [...word].sort().join('');
-  const isSlip = shorter > 5 && distance(one, other) <= (letters(one) === letters(other) ? 2 : 1);
+  const edits = shorter > 5 ? distance(one, other) : Number.POSITIVE_INFINITY;
+  const isSlip = edits <= 1 || (edits === 2 && letters(one) === letters(other));
   return isSlip || `${one}s` === other || `${other}s` === one;
 }
 

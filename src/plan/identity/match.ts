@@ -6,6 +6,7 @@ import type { Plan } from '../plan.js';
 import { unusedId } from '../tasks/ids.js';
 import type { Likeness } from './likeness.js';
 import { contentOf, covers, isAtLeast, likenessOf, titlesOf } from './likeness.js';
+import { countAgreeing, hasAlike } from './shared-titles.js';
 
 // Which task of an edited plan is which of the run's. Content decides, and a written id only chooses among equals.
 
@@ -59,26 +60,20 @@ export function lookalikeOf(task: PlanTask, finished: readonly PlanTask[]): Plan
 export function isAnotherPlan(plan: Plan, state: RunState): boolean {
   const before = state.inputs.tasks.flatMap(titlesOf);
   const after = plan.tasks.flatMap(titlesOf);
-  const shared = countShared(before, after, 'agrees');
+  const shared = countAgreeing(before, after);
   const isSpent = state.merged.length > 0 && state.stack.length === 0 && !state.tasks.some(isOpen);
   // Two plans may well share a task such as "Update the docs".
   if (isSpent || plan.title !== state.inputs.title) return shared * 2 <= Math.min(before.length, after.length);
-  return shared === 0 && countShared(before, after, 'alike') === 0;
+  return shared === 0 && !hasAlike(before, after);
 }
 
 /** Whether a plan in another file is the run's, beyond doubt. */
 export function isSamePlan(plan: Plan, { inputs }: RunState): boolean {
   const [before, after] = [inputs.tasks.flatMap(titlesOf), plan.tasks.flatMap(titlesOf)];
-  const shared = countShared(before, after, 'agrees');
+  const shared = countAgreeing(before, after);
   return shared === before.length
     ? plan.title === inputs.title || shared * 2 > after.length
     : shared * 2 > Math.max(before.length, after.length);
-}
-
-function countShared(before: readonly string[][], after: readonly string[][], least: Likeness): number {
-  const texts = new Set(after.map((words) => words.join(' ')));
-  return before.filter((old) => texts.has(old.join(' ')) || after.some((now) => isAtLeast(likenessOf(old, now), least)))
-    .length;
 }
 
 function knownIn(state: RunState): Known[] {
@@ -112,21 +107,26 @@ function matchesOf(tasks: readonly PlanTask[], known: readonly Known[]): Map<Pla
   const hasBox = (task: PlanTask, { plan, isDone }: Known): boolean => task.done && (isDone || plan.done);
 
   const byContent = groupBy(known, ({ plan }) => contentOf(plan));
-  const pairSame = (fits: (task: PlanTask, owner: Known) => boolean): void => {
+  const byId = groupBy(known, ({ plan }) => plan.writtenId ?? plan.id);
+  const ranks = new Map(known.map((each, index) => [each, index]));
+  const pairSame = (fits: (task: PlanTask, owner: Known) => boolean, among: 'twins' | 'namesakes'): void => {
     for (const task of left()) {
-      const twins = byContent.get(contentOf(task)) ?? [];
+      const content = contentOf(task);
+      const candidates = (among === 'twins' ? byContent.get(content) : byId.get(task.id)) ?? [];
       pair(
         task,
-        twins.find((each) => free.has(each) && isEligible(task, each) && fits(task, each)),
+        candidates.find(
+          (each) => free.has(each) && isEligible(task, each) && fits(task, each) && contentOf(each.plan) === content,
+        ),
       );
     }
   };
   const pairClose = (least: Likeness, fits: (task: PlanTask, owner: Known) => boolean): void => {
+    const worked = [...free].filter(({ hasWork }) => hasWork);
     const fitting = (task: PlanTask): Known[] =>
-      [...free].filter(
-        (each) =>
-          (each.hasWork || hasId(task, each)) && isEligible(task, each) && fits(task, each) && canBe(task, each, least),
-      );
+      [...worked, ...(byId.get(task.id) ?? []).filter(({ hasWork }) => !hasWork)]
+        .filter((each) => free.has(each) && isEligible(task, each) && fits(task, each) && canBe(task, each, least))
+        .sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
     for (const task of left())
       pair(
         task,
@@ -143,11 +143,11 @@ function matchesOf(tasks: readonly PlanTask[], known: readonly Known[]): Map<Pla
   const any = (): boolean => true;
 
   // Finished work belongs to a ticked box before any open one, which may be a copy that asks for more.
-  pairSame((task, each) => hasBox(task, each) && hasId(task, each));
-  pairSame(hasBox);
+  pairSame(hasBox, 'namesakes');
+  pairSame(hasBox, 'twins');
   pairClose('agrees', (task, each) => hasBox(task, each) && !byContent.has(contentOf(task)));
-  pairSame(hasId);
-  pairSame(any);
+  pairSame(any, 'namesakes');
+  pairSame(any, 'twins');
   pairClose('agrees', any);
   pairClose('alike', any);
   return matches;

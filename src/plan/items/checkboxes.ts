@@ -32,22 +32,23 @@ const found = new WeakMap<Markdown, Checkbox[]>();
 
 /** The checkboxes that lie in no other one. */
 export function checkboxesOf(markdown: Markdown): Checkbox[] {
+  const known = found.get(markdown);
+  if (known) return known;
+  const boxes: Checkbox[] = [];
   let headings: HeadingAbove[] = [];
-  const boxes =
-    found.get(markdown) ??
-    markdown.tree.children.flatMap((node) => {
-      if (node.type !== 'heading') return boxesIn(markdown, node, headings);
+  for (const node of markdown.tree.children) {
+    if (node.type === 'heading') {
       const heading = { depth: node.depth, text: headingText(node), line: spanOf(node).first };
-      headings = [...headings.filter(({ depth }) => depth < node.depth), heading];
-      return [];
-    });
+      headings = headings.filter(({ depth }) => depth < node.depth).concat(heading);
+    } else collectBoxes(markdown, node, headings, boxes);
+  }
   found.set(markdown, boxes);
   return boxes;
 }
 
 /** The box and all below it, in the order of the file. */
 export function withNested(box: Checkbox): Checkbox[] {
-  return [box, ...box.children.flatMap(withNested)];
+  return box.children.length === 0 ? [box] : [box, ...box.children.flatMap(withNested)];
 }
 
 /** Open, and not struck through. */
@@ -55,14 +56,14 @@ export function isPending({ done, text }: Checkbox): boolean {
   return !done && !isStruck(text);
 }
 
-function boxesIn(markdown: Markdown, node: Nodes, headings: HeadingAbove[]): Checkbox[] {
-  if (node.type !== 'list' && node.type !== 'listItem') return [];
-  const children = node.children.flatMap((child) => boxesIn(markdown, child, headings));
-  const box = node.type === 'listItem' ? readBox(markdown, node) : null;
-  return box === null ? children : [{ ...box, headings, children }];
+function collectBoxes(markdown: Markdown, node: Nodes, headings: HeadingAbove[], boxes: Checkbox[]): void {
+  if (node.type !== 'list' && node.type !== 'listItem') return;
+  const box = node.type === 'listItem' ? readBox(markdown, node, headings) : null;
+  if (box !== null) boxes.push(box);
+  for (const child of node.children) collectBoxes(markdown, child, headings, box?.children ?? boxes);
 }
 
-function readBox(markdown: Markdown, node: ListItem): Omit<Checkbox, 'headings' | 'children'> | null {
+function readBox(markdown: Markdown, node: ListItem, headings: HeadingAbove[]): Checkbox | null {
   const [paragraph] = node.children;
   const [box, mark = '', star] =
     (paragraph?.type === 'paragraph' && LEADING_BOX.exec(sourceOf(markdown, paragraph))) || [];
@@ -77,5 +78,7 @@ function readBox(markdown: Markdown, node: ListItem): Omit<Checkbox, 'headings' 
     text: (own?.value ?? '').replace(LEADING_BOX, '').trim(),
     details: entries.filter((entry) => entry.name === 'text' || isProseCheck(entry)).map(({ value }) => value),
     fields: entries.filter((entry) => entry.name !== 'text'),
+    headings,
+    children: [],
   };
 }

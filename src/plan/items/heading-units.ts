@@ -1,5 +1,6 @@
 import type { RootContent } from 'mdast';
 import { isTick } from '../box.js';
+import type { Field } from '../fields/labels.js';
 import { type Markdown, spanOf } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
 import { type Checkbox, checkboxesOf, isPending, withNested } from './checkboxes.js';
@@ -14,6 +15,8 @@ export const TASK_HEADING =
 /** Steps about the way of working, which pilot does itself or which leave nothing to review. */
 const PROCEDURE =
   /^(?:commit|push|git |stage )|\b(?:verify|confirm|see|ensure|watch)\b.{0,40}\bfails?\b|^run\b.{0,30}\bfailing\b|\bmove (?:this|the) plan\b|\b(?:use|load|invoke)\b.{0,40}\bskill\b/i;
+
+const FILE_LINE = /^\s*[-*+] (?:create|modify|test|delete|update)\b[^:`]{0,20}:\s*`([^`:\s]+)/i;
 
 /** An item that a heading or a numbered line opens, and the nodes of its text. */
 export interface Passage {
@@ -40,7 +43,8 @@ export function headingUnits(markdown: Markdown, pattern: RegExp, notes: Notes):
   for (const part of partsOf(markdown)) {
     const [, id, title = ''] = matchOf(part, pattern) ?? [];
     if (id !== undefined) {
-      current = { ...part, id, title, nodes: [] };
+      const { text, mark, line, last, depth } = part;
+      current = { id, title, text, mark, line, last, depth, nodes: [] };
       passages.push(current);
     } else if (part.depth <= (current?.depth ?? 0)) current = undefined;
     if (current === undefined) continue;
@@ -60,14 +64,10 @@ export function headingUnits(markdown: Markdown, pattern: RegExp, notes: Notes):
 export function unitOfPassage(markdown: Markdown, passage: Passage, notes: Notes): Unit {
   const { id, title, text, mark, line, last, nodes } = passage;
   const lines = markdown.lines.slice(line - 1, last);
-  const boxes = lines.flatMap((_, offset) => boxAt(markdown, line + offset) ?? []);
-  const entries = nodes.flatMap((node) => {
-    if (node.type === 'list') return node.children.flatMap((item) => entriesOf(markdown, item));
-    if (node.type === 'listItem') return entriesOf(markdown, node);
-    return node.type === 'paragraph' ? paragraphEntries(markdown, node) : [];
-  });
-  const steps = boxes
-    .filter((box) => !boxOf(box).isNotForAgent)
+  const boxes = lines.map((_, offset) => boxAt(markdown, line + offset)).filter((box) => box !== undefined);
+  const stepBoxes = boxes.map(boxOf);
+  const steps = stepBoxes
+    .filter((box) => !box.isNotForAgent)
     .map((box) => /^\*\*(?:step\s*[\d.]+\w?\s*[:：.]\s*)?(.+?)\*\*/i.exec(box.text)?.[1] ?? box.text);
   const hasOnlyPersonSteps = boxes.length > 0 && boxes.every((box) => isForPerson(box.text));
   return {
@@ -77,16 +77,14 @@ export function unitOfPassage(markdown: Markdown, passage: Passage, notes: Notes
     heading: { text, last },
     done: (mark === undefined ? boxes.some(({ done }) => done) : isTick(mark)) && !boxes.some(isPending),
     text: lines.join('\n').trimEnd(),
-    criteria: [title || id, ...steps.filter((step) => !PROCEDURE.test(step))],
+    criteria: [title || id].concat(steps.filter((step) => !PROCEDURE.test(step))),
     fields: [
       ...personFields(hasOnlyPersonSteps ? '[HUMAN]' : isForPerson(title) ? title : text, line, notes),
-      ...entries.filter((entry) => entry.name !== 'text').filter(({ value }) => value !== ''),
+      ...fieldsIn(markdown, nodes),
     ],
-    boxes: [...(mark === undefined ? [] : [{ line, text: `${id} ${title}`, done: isTick(mark) }]), ...boxes.map(boxOf)],
+    boxes: mark === undefined ? stepBoxes : [{ line, text: `${id} ${title}`, done: isTick(mark) }, ...stepBoxes],
     verify: [],
-    files: lines.flatMap(
-      (each) => /^\s*[-*+] (?:create|modify|test|delete|update)\b[^:`]{0,20}:\s*`([^`:\s]+)/i.exec(each)?.[1] ?? [],
-    ),
+    files: lines.map((each) => FILE_LINE.exec(each)?.[1]).filter((file) => file !== undefined),
     cites: [],
     after: [],
     isParallel: false,
@@ -96,6 +94,18 @@ export function unitOfPassage(markdown: Markdown, passage: Passage, notes: Notes
 
 export function asOneSection(units: Unit[]): Group[] {
   return [{ id: '1', title: '', context: '', units }];
+}
+
+function fieldsIn(markdown: Markdown, nodes: readonly RootContent[]): Field[] {
+  const fields: Field[] = [];
+  for (const node of nodes) {
+    if (node.type === 'list') for (const field of fieldsIn(markdown, node.children)) fields.push(field);
+    else if (node.type === 'listItem' || node.type === 'paragraph') {
+      const entries = node.type === 'listItem' ? entriesOf(markdown, node) : paragraphEntries(markdown, node);
+      for (const entry of entries) if (entry.name !== 'text' && entry.value !== '') fields.push(entry);
+    }
+  }
+  return fields;
 }
 
 function matchOf({ text, bare }: Part, pattern: RegExp): RegExpExecArray | null {

@@ -79,7 +79,9 @@ export function bareText(text: string): string {
 
 /** The heading and those above it, the nearest first. */
 export function withAncestors(part: Part | undefined): Part[] {
-  return part === undefined ? [] : [part, ...withAncestors(part.parent)];
+  const parts: Part[] = [];
+  for (let each = part; each; each = each.parent) parts.push(each);
+  return parts;
 }
 
 /** The heading's words without a number or a final colon. */
@@ -130,7 +132,7 @@ function readParts(markdown: Markdown, withBold: boolean): Part[] {
       parent?.children.push(part);
       parts.push(part);
     }
-    for (const part of withAncestors(parts.at(-1))) part.last = last;
+    for (let part = parts.at(-1); part; part = part.parent) part.last = last;
   }
   return parts;
 }

@@ -1,11 +1,13 @@
 import type { Outline } from '../dialects/dialect.js';
-import type { Markdown } from '../markdown.js';
+import { type Markdown, numbersOfLines } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
 import { nameOf, type Part, partAt, partsOf, withAncestors } from './headings.js';
 import { isForPerson, isStruck, personFields, type Status, statusIn, statusWord } from './status.js';
 import type { Unit } from './units.js';
 
 const STATUS_LINE = /^(?:Status|STATUS|状態|状态) ?[:：](.+)$/;
+/** Spares nearly every text the closer look, which passes over stars. */
+const MAY_SAY_STATUS = /S\**t\**a\**t\**u\**s|状|D\**o\**n\**e|C\**o\**m\**p\**l/i;
 const LABELLED_LINE = /^\p{Lu}[\p{L} ]{1,20}[:：] ?\S/u;
 const PERSON_HEADING = /^(?:(?:manual|human|user) (?:steps|tasks|actions)|for (?:a |the )?(?:human|person)s?)\b/i;
 
@@ -98,6 +100,7 @@ function statusOfPart({ lines }: Markdown, part: Part): Said {
 
 /** `Status: done`, or just `✅ Done`. It counts only among the labelled lines that open a text: later it may be content. */
 function statusOfLines(written: readonly string[]): Said {
+  if (!written.some((line) => MAY_SAY_STATUS.test(line))) return null;
   const lines = written
     .map((line) =>
       line
@@ -126,9 +129,9 @@ function warnOfTableRows({ lines }: Markdown, units: readonly Unit[], notes: Not
   const open = new Set(
     units.flatMap(({ id, done, leftOut, boxes }) => (done || leftOut || boxes.length > 0 ? [] : id)),
   );
-  const rows = lines.flatMap((line, index) => {
+  const rows = numbersOfLines(lines, (line) => {
     const id = /^\| ?\**(?:[a-z]+ )?(\d[\w.-]*?)\b(?![.-]\d)/i.exec(line)?.[1];
-    return id !== undefined && open.has(id) && /[✅✔✓]|\| ?\**(?:done|completed?)\b/i.test(line) ? index + 1 : [];
+    return id !== undefined && open.has(id) && /[✅✔✓]|\| ?\**(?:done|completed?)\b/i.test(line);
   });
   notes.warnOfEach(
     rows,

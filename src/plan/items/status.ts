@@ -65,7 +65,8 @@ export function isStruck(title: string): boolean {
 }
 
 export function isForPerson(title: string): boolean {
-  return [PERSON_TAG, PERSON_REMARK].some((pattern) => pattern.test(wordsOf(title)));
+  const words = wordsOf(title);
+  return PERSON_TAG.test(words) || PERSON_REMARK.test(words);
 }
 
 /** A tag such as `[MANUAL]` counts as an Assignee line. */

@@ -72,7 +72,8 @@ export function boxOf({ first, text, done }: Checkbox): Box {
 }
 
 export function pathsIn(text: string): string[] {
-  const short = text.slice(0, 20_000).replace(/\S{300,}/g, '');
+  if (!text.includes('.')) return [];
+  const short = text.slice(0, 20_000).replace(/(?<!\S)\S{300,}/g, '');
   return [...new Set(short.match(PATH)?.map((path) => path.replace(/^\.\//, '')))];
 }
 

@@ -33,7 +33,7 @@ export class JsonDocument {
   /** The value at `path`, or an InputError that names each part that does not fit the schema. */
   read<T>(path: Path, schema: z.ZodType<T>, fix: string): T {
     const node = this.#nodeAt(path);
-    const { data, error } = schema.safeParse(node && getNodeValue(node));
+    const { data, error } = schema.safeParse(node && path.reduce((value, step) => Object(value)[step], this.value));
     if (error === undefined) return data;
     throw new InputError(
       error.issues.slice(0, 50).map((issue) => {

@@ -117,9 +117,9 @@ function storiesIn(json: JsonDocument, notes: Notes): Story[] {
       paragraphs: [...description, criteria.map((each) => `- ${each}`).join('\n'), ...story.notes],
     };
     return {
-      ...unitOfEntry(entry, notes),
       priority: typeof story.priority === 'number' ? story.priority : Number.NaN,
       tick: byStatus ? [[...list, index, 'status'], 'pending', 'done'] : [[...list, index, 'passes'], false, true],
+      ...unitOfEntry(entry, notes),
     };
   });
 }

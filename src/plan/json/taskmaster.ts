@@ -146,15 +146,23 @@ function entriesIn(json: JsonDocument, notes: Notes): Entry[] {
       notes.warn(line, `The status "${task.status}" is read as open.`, 'Write pending, done, deferred or cancelled.');
     const checks = task.testStrategy.flatMap((each) => (id === number ? each : each.split('\n')));
     const entry: Entry = {
+      path,
+      number,
+      parent,
+      children: [],
       ...unitOfEntry(
         {
-          ...{ id, title, line, done, leftOut: done ? undefined : leftOut, after: task.dependencies ?? [] },
+          id,
+          title,
+          line,
+          done,
+          leftOut: done ? undefined : leftOut,
+          after: task.dependencies ?? [],
           criteria: id === number ? [...task.description, ...task.acceptanceCriteria] : checks,
           paragraphs: [...task.description, ...task.details, ...checks.map((each) => `To test: ${each}`)],
         },
         notes,
       ),
-      ...{ path, number, parent, children: [] },
     };
     entry.fields.push(...(parent?.fields ?? []));
     entry.children = (task.subtasks ?? []).map((each, index) => read(each, [...path, 'subtasks', index], entry));

@@ -20,7 +20,6 @@ export function unitOfEntry({ paragraphs, criteria, ...entry }: Entry, notes: No
     ? text.split('\n').flatMap((line) => readField(line, entry.line) ?? [])
     : [];
   return {
-    ...entry,
     text,
     criteria: [heading, ...criteria],
     fields: [...fields.filter(({ name }) => name === 'protected'), ...personFields(entry.title, entry.line, notes)],
@@ -30,6 +29,7 @@ export function unitOfEntry({ paragraphs, criteria, ...entry }: Entry, notes: No
     cites: [],
     isParallel: false,
     failsUntil: null,
+    ...entry,
   };
 }
 

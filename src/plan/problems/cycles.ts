@@ -5,6 +5,7 @@ const MAX_REPORTS = 50;
 
 /** Walks the dependencies with a stack of its own, because a long plan is one long chain. */
 export function checkCycles(tasks: readonly PlanTask[], notes: Notes): void {
+  if (dependOnlyOnEarlier(tasks)) return;
   const unvisited = new Map(tasks.map((task) => [task.id, task]));
   // With a repeated id, which is reported already, the edges would be guesses.
   if (unvisited.size < tasks.length) return;
@@ -25,6 +26,11 @@ export function checkCycles(tasks: readonly PlanTask[], notes: Notes): void {
       else if (onTrail.has(id) && notes.errors.length < MAX_REPORTS) reportCycle(trail, id, notes);
     }
   }
+}
+
+function dependOnlyOnEarlier(tasks: readonly PlanTask[]): boolean {
+  const earlier = new Set<string>();
+  return tasks.every(({ id, dependsOn }) => dependsOn.every((other) => earlier.has(other)) && earlier.add(id));
 }
 
 function reportCycle(trail: readonly { task: PlanTask }[], id: string, notes: Notes): void {

@@ -9,13 +9,15 @@ const LABELLED = /^\s*(?:[-*+] \**|\*\*)([a-z][a-z ]{3,15}?)\**\s*[:：]/i;
 
 /** A misspelt label makes a field one more criterion, and the task then runs without what it said. */
 export function warnOfMisspeltFields({ lines }: Markdown, tasks: readonly PlanTask[], notes: Notes): void {
-  const inOpenTasks = new Set(tasks.flatMap(({ done, text }) => (done ? [] : text.split('\n'))));
-  for (const [index, line] of lines.entries()) {
-    const label = (inOpenTasks.has(line) && LABELLED.exec(line)?.[1]) || '';
-    const meant = label === '' || readField(`${label}:`, 0) !== null ? undefined : fieldLike(label);
-    if (meant !== undefined)
+  let inOpenTasks: Set<string> | undefined;
+  lines.forEach((line, index) => {
+    const label = LABELLED.exec(line)?.[1];
+    const meant = label === undefined || readField(`${label}:`, 0) !== null ? undefined : fieldLike(label);
+    if (meant === undefined) return;
+    inOpenTasks ??= new Set(tasks.flatMap(({ done, text }) => (done ? [] : text.split('\n'))));
+    if (inOpenTasks.has(line))
       notes.warn(index + 1, `"${label}" is not read as a field.`, `If you mean one, write ${meant}.`);
-  }
+  });
 }
 
 /** Such a heading's boxes belong to no task. */

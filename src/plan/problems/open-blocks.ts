@@ -1,4 +1,5 @@
-import { blocksOf, type Markdown, sourceOf, spanOf } from '../markdown.js';
+import type { Nodes } from 'mdast';
+import { findNodes, type Markdown, type Span, sourceOf, spanOf } from '../markdown.js';
 import type { Notes } from './notes.js';
 
 const FENCE = /^(?:`{3,}|~{3,})/;
@@ -7,7 +8,8 @@ const MAY_OPEN_COMMENT = /<[!\\]|&#?\w+;/;
 
 /** A fence or comment left open swallows the tasks after it. */
 export function warnOfOpenBlocks(markdown: Markdown, notes: Notes): void {
-  for (const node of blocksOf(markdown.tree, (block) => MAY_OPEN_COMMENT.test(sourceOf(markdown, block)))) {
+  const mayOpenComment = (block: Nodes): boolean => MAY_OPEN_COMMENT.test(sourceOf(markdown, block));
+  for (const node of findNodes(markdown.tree.children, (each) => 'value' in each, mayOpenComment)) {
     const { first } = spanOf(node);
     if (node.type === 'code' && isOpenFence(sourceOf(markdown, node), node.value)) {
       notes.warn(first, 'This code fence is not closed, so what follows is read as code.', 'Add the closing fence.');
@@ -19,8 +21,11 @@ export function warnOfOpenBlocks(markdown: Markdown, notes: Notes): void {
   }
 }
 
-export function isFenced(codeSource: string): boolean {
-  return FENCE.test(codeSource);
+export function fencesOf(markdown: Markdown): Span[] {
+  if (!/```|~~~/.test(markdown.source)) return [];
+  return findNodes(markdown.tree.children, (node) => node.type === 'code' && FENCE.test(sourceOf(markdown, node))).map(
+    spanOf,
+  );
 }
 
 function isOpenFence(source: string, code: string): boolean {

@@ -14,9 +14,9 @@ import {
 } from '../items/headings.js';
 import { statusIn } from '../items/status.js';
 import { agree, namesOf } from '../items/summaries.js';
-import { blocksOf, type Markdown, sourceOf, spanOf, withoutComments } from '../markdown.js';
+import { linesIn, linesWithoutComments, type Markdown, numbersOfLines, spanOf } from '../markdown.js';
 import type { Notes } from './notes.js';
-import { isFenced } from './open-blocks.js';
+import { fencesOf } from './open-blocks.js';
 
 /** What a reading has made of a file's lines. */
 export interface Account {
@@ -42,13 +42,9 @@ const OTHER_TASK = /^(?:task|step|todo) ?[:：]|^(?:T|US-?|TASK-?)\d+ ?[:：.—
  */
 export function warnOfUnread(markdown: Markdown, account: Account, notes: Notes): void {
   const parts = partsOf(markdown);
+  const boxes = boxLines(markdown, account).filter((line) => !withAncestors(partAt(parts, line)).some(isQuestions));
   const real = new Set(
-    checkboxesOf(markdown)
-      .flatMap(withNested)
-      .map(({ first }) => first),
-  );
-  const boxes = boxLines(markdown).filter(
-    (line) => !account.explained.has(line) && !withAncestors(partAt(parts, line)).some(isQuestions),
+    (boxes.length === 0 ? [] : checkboxesOf(markdown)).flatMap(withNested).map(({ first }) => first),
   );
   notes.warnOfEach(
     boxes.filter((line) => real.has(line)),
@@ -73,19 +69,13 @@ export function warnOfUnread(markdown: Markdown, account: Account, notes: Notes)
   );
 }
 
-function boxLines(markdown: Markdown): number[] {
-  const fenced = new Set<number>();
-  for (const node of blocksOf(markdown.tree)) {
-    if (node.type !== 'code' || !isFenced(sourceOf(markdown, node))) continue;
-    for (let line = spanOf(node).first; line <= spanOf(node).last; line++) fenced.add(line);
-  }
-  return withoutComments(markdown, [markdown.tree])
-    .split('\n')
-    .flatMap((written, index) => {
-      if (fenced.has(index + 1)) return [];
-      const text = written.slice(0, 2000).replace(/`[^`]*`/g, 'code');
-      return LEADING_BOX.test(text.replace(LEAD, '')) || LATER_BOX.test(text) ? index + 1 : [];
-    });
+function boxLines(markdown: Markdown, { explained }: Account): number[] {
+  const fenced = linesIn(fencesOf(markdown));
+  return numbersOfLines(linesWithoutComments(markdown), (written, line) => {
+    if (written === '' || explained.has(line) || fenced.has(line)) return false;
+    const text = written.slice(0, 2000).replace(/`[^`]*`/g, 'code');
+    return LEADING_BOX.test(text.replace(LEAD, '')) || LATER_BOX.test(text);
+  });
 }
 
 function boxlessSiblings({ tree, lines }: Markdown, { items, explained }: Account): number[] {
@@ -101,7 +91,10 @@ function boxlessSiblings({ tree, lines }: Markdown, { items, explained }: Accoun
 
 function unreadHeadings(markdown: Markdown, { explained, items, passages }: Account): Part[] {
   const parts = partsOf(markdown);
-  const holders = new Set([...items, ...explained].flatMap((line) => withAncestors(partAt(parts, line))));
+  const holders = new Set<Part>();
+  for (const line of [...items, ...explained])
+    for (let part = partAt(parts, line); part && !holders.has(part); part = part.parent) holders.add(part);
+  if (parts.every((part) => holders.has(part))) return [];
   const itemNames = items.map((line) => bareText(markdown.lines[line - 1]?.replace(/^[^[]{0,20}\[.\]/, '') ?? ''));
   const read = groupBy([...[...holders].map(({ bare }) => bare), ...itemNames].map(namesOf), ({ name }) => name);
   // A phase has its number once in a plan, but steps may start from 1 in each section.

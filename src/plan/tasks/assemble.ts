@@ -6,7 +6,7 @@ import { checkCount } from '../limits.js';
 import { type Markdown, sectionText, spanOf, withoutComments } from '../markdown.js';
 import type { Reading } from '../plan.js';
 import type { Notes } from '../problems/notes.js';
-import { resolveDependencies } from './dependencies.js';
+import { type Dependent, resolveDependencies } from './dependencies.js';
 import { toAscii, unusedId } from './ids.js';
 
 /** A Markdown plan's tasks, with the text that surrounds them. */
@@ -34,11 +34,11 @@ export function tasksOf(outline: Outline, batches: Group[], notes: Notes): Omit<
   const words = units.map(({ title }) => title).join('');
   return {
     language: (words.match(/[\u3040-\u30ff]/g)?.length ?? 0) > words.length / 10 ? 'ja' : 'en',
-    items: [...keys].flatMap(([{ id, title, line, done, leftOut }, key]) =>
-      leftOut ? [] : { key, id, title, line, done },
-    ),
+    items: units
+      .filter(({ leftOut }) => !leftOut)
+      .map((unit) => ({ key: keyOf(unit), id: unit.id, title: unit.title, line: unit.line, done: unit.done })),
     leftOut: units.flatMap(({ id, title, line, leftOut }) => (leftOut ? { id, title, line, reason: leftOut } : [])),
-    tasks: drafts.map((task, index) => ({ ...task, dependsOn: [], ...dependencies[index] })),
+    tasks: drafts.map((task, index) => Object.assign(task, dependencies[index] ?? { dependsOn: [] })),
     boxes: new Map(units.map((unit) => [keyOf(unit), unit.boxes])),
     parents: parents.map(({ line, units: own }) => ({ line, keys: own.filter(({ leftOut }) => !leftOut).map(keyOf) })),
   };
@@ -66,6 +66,7 @@ export function keysOf(units: readonly Unit[], notes: Notes): Map<Unit, string> 
 
 /** These are notes in another tool's words, which that tool does not check either. The plan's order still holds. */
 function warnOfUnknownItems(units: readonly Unit[], notes: Notes): void {
+  if (units.every(({ after }) => after.length === 0)) return;
   const known = new Set(units.flatMap(({ id }) => withParents(id)));
   for (const { line, after } of units.filter(({ done }) => !done)) {
     for (const id of after.filter((each) => !known.has(toAscii(each).toLowerCase())))
@@ -89,7 +90,6 @@ function taskOf(
   const current = open.length > 0 ? open : units;
   const fields = current.map((unit) => readTaskFields(unit.fields, notes));
   const estimates = fields.flatMap(({ expectedLines }) => expectedLines ?? []);
-  const all = <T>(lists: T[][]): T[] => [...new Set(lists.flat())];
   const remark = open.length > 0 && open.length < units.length ? 'The ticked items are done already.' : '';
   return {
     id,
@@ -98,15 +98,24 @@ function taskOf(
     line: units[0]?.line ?? 1,
     done: open.length === 0,
     text: [context, units.map(({ text }) => text).join('\n'), remark].filter(Boolean).join('\n\n'),
-    criteria: all(current.map(({ criteria }) => criteria)).filter(Boolean),
+    criteria: unionOf(
+      current.map(({ criteria }) => criteria),
+      '',
+    ),
     protectedAreas: fields.flatMap(({ protectedAreas }) => protectedAreas),
     expectedLines: estimates.length === current.length ? estimates.reduce((sum, each) => sum + each, 0) : null,
     forPerson: fields.some(({ forPerson }) => forPerson),
-    verify: all([...fields.map((each) => each.verify), ...current.map((unit) => unit.verify), verify]),
-    files: all(current.map(({ files }) => files)),
+    verify: unionOf([...fields.map((each) => each.verify), ...current.map((unit) => unit.verify), verify]),
+    files: unionOf(current.map(({ files }) => files)),
     items: units.map(keyOf),
-    cites: all(current.map(({ cites }) => cites)),
+    cites: unionOf(current.map(({ cites }) => cites)),
   };
+}
+
+function unionOf(lists: readonly string[][], except?: string): string[] {
+  const union = new Set<string>();
+  for (const list of lists) for (const each of list) if (each !== except) union.add(each);
+  return [...union];
 }
 
 /** A "Depends on" line of a task's first item replaces the plan's order. Whatever else is named adds to it. */
@@ -118,12 +127,13 @@ function dependenciesOf(
 ): Pick<PlanTask, 'dependsOn' | 'needs'>[] {
   const dependsFields = (unit: Unit): Unit['fields'] =>
     unit.fields.filter(({ name, value }) => name === 'dependsOn' && value !== '');
-  const dependents = tasks.map(({ id, done }, index) => {
+  const dependentOf = ({ id, done }: (typeof tasks)[number], index: number): Dependent => {
     const units = batches[index]?.units ?? [];
-    const fields = units.flatMap(dependsFields);
-    return { id, done, stepIds: units.flatMap((unit) => unit.id || []), dependsFields: fields };
-  });
-  const stated = resolveDependencies(dependents, notes);
+    return { id, done, stepIds: units.flatMap((unit) => unit.id || []), dependsFields: units.flatMap(dependsFields) };
+  };
+  const isStated = batches.some(({ units }) => units.some((unit) => dependsFields(unit).length > 0));
+  const stated = isStated ? resolveDependencies(tasks.map(dependentOf), notes) : [];
+  const namesItems = batches.some(({ units }) => units.some(({ after }) => after.length > 0));
   const owners = new Map<string, string>();
   const wavesOf = (index: number): number[] =>
     batches[index]?.units.map((unit) => waves?.get(unit.id) ?? Number.NaN) ?? [];
@@ -143,13 +153,14 @@ function dependenciesOf(
         .filter((_, other) => other < index && !((firstWaves[other] ?? 0) >= lastWave))
         .map((task) => task.id);
     const named = units.flatMap(({ after }) => after.flatMap((item) => owners.get(toAscii(item).toLowerCase()) ?? []));
-    for (const item of units.flatMap((unit) => withParents(unit.id))) owners.set(item, id);
+    if (namesItems) for (const item of units.flatMap((unit) => withParents(unit.id))) owners.set(item, id);
     count += inOrder.length;
     checkCount(count, 'dependencies', notes.file);
     const own = units.some((unit) => dependsFields(unit).length > 0) ? (stated[index] ?? []) : [];
     const replacesOrder = units[0] !== undefined && dependsFields(units[0]).length > 0;
-    const others = (ids: string[]): string[] => [...new Set(ids)].filter((other) => other !== id || units.length === 1);
-    const needs = others([...own, ...named]);
-    return { dependsOn: others([...(replacesOrder ? [] : inOrder), ...needs]), ...(needs.length > 0 && { needs }) };
+    const others = (...lists: string[][]): string[] => unionOf(lists, units.length === 1 ? undefined : id);
+    const needs = others(own, named);
+    const dependsOn = others(replacesOrder ? [] : inOrder, needs);
+    return needs.length > 0 ? { dependsOn, needs } : { dependsOn };
   });
 }

@@ -33,7 +33,11 @@ export function batchesOf(
   });
   // What is left out keeps its place until here, so that calling one item off renumbers no other.
   return batches
-    .map((batch) => ({ ...batch, units: batch.units.filter(({ leftOut }) => !leftOut) }))
+    .map((batch) =>
+      batch.units.some(({ leftOut }) => leftOut)
+        ? { ...batch, units: batch.units.filter(({ leftOut }) => !leftOut) }
+        : batch,
+    )
     .filter(({ units }) => units.length > 0);
 }
 

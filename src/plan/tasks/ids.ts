@@ -23,6 +23,7 @@ export function checkIds(tasks: readonly { id: string; line: number }[], notes: 
 
 /** Turns full-width characters and typographic dashes into ASCII, for ids and numbers. */
 export function toAscii(text: string): string {
+  if (!/[^ -~]/.test(text)) return text;
   return text
     .normalize('NFKC')
     .replace(/[‐-―−]|(?<=[0-9a-z])ー/gi, '-')
