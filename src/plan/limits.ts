@@ -137,10 +137,11 @@ function newParagraph(isItem: boolean, bulletIndent: number): Paragraph {
 
 function countContainers(line: string, refuse: Refuse): number {
   if (RULE.test(line) && line.length <= LIMITS.indent) return Math.min(line.replace(/\s/g, '').length, LIMITS.depth);
-  let [count, width] = [0, 0];
+  let count = 0;
+  let width = 0;
   CONTAINER.lastIndex = 0;
   for (let match = CONTAINER.exec(line); match !== null; match = CONTAINER.exec(line)) {
-    width += match[0].replaceAll('\t', '    ').length;
+    width += match[0].includes('\t') ? match[0].replaceAll('\t', '    ').length : match[0].length;
     if (++count > LIMITS.depth) refuse(tooDeep('Quotes and lists'), 'Flatten them.');
     if (width > LIMITS.indent) refuse(`This list is nested too deeply, past column ${LIMITS.indent}.`, 'Flatten it.');
   }

@@ -1,6 +1,6 @@
 import type { Node } from 'commonmark';
 import type { BlockContent, Code, Heading, Html, List, ListItem, RootContent } from 'mdast';
-import { hasDisputedBlock, mayBeOpen } from './disputes.js';
+import { hasDispute, mayBeOpen } from './disputes.js';
 import { LazyInlines } from './inlines.js';
 import { contentOf, parseBlocks } from './parser.js';
 import { Piece, type Position } from './piece.js';
@@ -12,7 +12,7 @@ import { Piece, type Position } from './piece.js';
  */
 export function blocksIn(text: string, offset: number, lines: number): RootContent[] | null {
   const document = parseBlocks(text);
-  if (document === null || hasDisputedBlock(document)) return null;
+  if (document === null || hasDispute(text, document)) return null;
   return childrenOf(document, new Piece(text, offset, lines), blockOf);
 }
 
@@ -64,15 +64,17 @@ function codeOf(node: Node, { start, end }: Position, piece: Piece): Code {
 /** A list and its items share the points of what they hold, as points are much of a tree's size. */
 function listOf(node: Node, piece: Piece): List {
   const children = childrenOf(node, piece, itemOf);
-  const { start, end } = positionOf(node, piece);
-  const position = { start: children[0]?.position?.start ?? start, end: children.at(-1)?.position?.end ?? end };
+  const start = children[0]?.position?.start;
+  const end = children.at(-1)?.position?.end;
+  const position = start && end && { start, end };
   return { type: 'list', ordered: node.listType === 'ordered', children, position };
 }
 
 function itemOf(node: Node, piece: Piece): ListItem {
   const children = childrenOf(node, piece, blockOf);
-  const { start, end } = positionOf(node, piece);
-  return { type: 'listItem', children, position: { start, end: children.at(-1)?.position?.end ?? end } };
+  const start = piece.pointAt(node.sourcepos[0][0], node.sourcepos[0][1]);
+  const end = children.at(-1)?.position?.end ?? piece.endOf(node.sourcepos[1][0]);
+  return { type: 'listItem', children, position: { start, end } };
 }
 
 function positionOf({ sourcepos }: Node, piece: Piece): Position {

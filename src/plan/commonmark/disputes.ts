@@ -4,10 +4,17 @@ import { contentOf } from './parser.js';
 /** The kinds of HTML that run on past blank lines, other than a comment that is closed. */
 const MAY_BE_OPEN_HTML = /^\s*<(?:!--(?!-?>|.*-->)|!(?!--)|\?|(?:script|pre|textarea|style)\b)/is;
 
+const ODD_SPACE = /[^\S \t\n]/;
+const ODD_SPACE_AT_EDGE = /[^\S \t\n][ \t#]*$|^[ \t>#\d.)*+-]*[^\S \t\n]/m;
 const TAG_ON_ITS_OWN_LINE = /\n<\/?[a-z][^\n]*>[ \t]*\n/i;
 
-/** Whether there is one of the rare forms that mdast's parser reads in a way of its own. */
-export function hasDisputedBlock(parent: Node): boolean {
+/** Whether the text has one of the rare forms that mdast's parser reads in a way of its own. */
+export function hasDispute(text: string, document: Node): boolean {
+  // commonmark.js trims any kind of space from a paragraph, and mdast's parser only the plain ones.
+  return (ODD_SPACE.test(text) && ODD_SPACE_AT_EDGE.test(text)) || hasDisputedBlock(document);
+}
+
+function hasDisputedBlock(parent: Node): boolean {
   for (let node = parent.firstChild; node !== null; node = node.next) {
     if (isDisputed(node, parent.type !== 'document') || hasDisputedBlock(node)) return true;
   }
@@ -23,8 +30,12 @@ export function mayBeOpen(node: Node): boolean {
 }
 
 function isDisputed(node: Node, isNested: boolean): boolean {
-  // After indented code, it starts no numbered list but with 1.
-  if (node.type === 'list') return node.prev?.type === 'code_block' && node.prev.info === null;
+  // After indented code, or within the first line of an item that follows text, it starts only some lists.
+  if (node.type === 'list') {
+    const { prev, parent } = node;
+    if (prev === null) return parent?.type === 'item' && parent.sourcepos[0][0] === node.sourcepos[0][0];
+    return prev.type === 'code_block' && prev.info === null;
+  }
   // It ends a list or quote at an unindented tag, and gives the next line's marker to a block that is left open in one.
   return isNested && (node.type === 'paragraph' ? TAG_ON_ITS_OWN_LINE.test(contentOf(node)) : mayBeOpen(node));
 }

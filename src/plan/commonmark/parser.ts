@@ -5,6 +5,7 @@ import { Node, Parser } from 'commonmark';
 
 interface Internals extends Parser {
   refmap: object;
+  blocks: { document: { finalize: unknown } };
   processInlines(): void;
   inlineParser: { pos: number; parse(block: Node): void; parseInline(block: Node): boolean };
 }
@@ -16,11 +17,16 @@ export type Ranges = Map<Node, [start: number, end: number]>;
 
 const parser = new Parser() as Internals;
 parser.processInlines = (): void => {};
+const findDefinitions = parser.blocks.document.finalize;
+// Every parser would share this table.
+parser.blocks = { ...parser.blocks, document: { ...parser.blocks.document } };
 const { inlineParser } = parser;
 const { parseInline } = inlineParser;
 
 /** The document, with its paragraphs and headings still unparsed. Null when it defines a link. */
 export function parseBlocks(text: string): Node | null {
+  // It would search the whole tree for definitions, which cannot be there without this pair.
+  parser.blocks.document.finalize = text.includes(']:') ? findDefinitions : (): void => {};
   const document = parser.parse(text);
   return Object.keys(parser.refmap).length > 0 ? null : document;
 }

@@ -12,6 +12,8 @@ export const TASK_LINE = '"- [ ] **1-1**: Title"';
 
 const BULLET = /^[\s>]*(?:[-*+・•](?!\*)|\d+[.)]|#+)?\s*/;
 const ANY_BOX = /^(?:\[.{0,3}\](?!\()|[☐☑✅])\s*/u;
+/** A bracket, or a sign that may be one in another form. */
+const MAY_HAVE_BOX = /\[|[^ -~]/;
 const BOLD_ID = /^\*\*[a-z.-]*\d[\w.-]*:?\*\*|^\*\*N-\d/i;
 const PLAIN_ID = /^\w{1,4}[-.]\d\w*:/;
 
@@ -22,9 +24,9 @@ export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], not
   const inSection = linesIn(taskSections(markdown));
   const inFence = linesIn(fencesOf(markdown));
   const firstLine = spanOf(markdown.tree).first;
-  for (const [index, written] of linesWithoutComments(markdown).entries()) {
+  linesWithoutComments(markdown).forEach((written, index) => {
     const line = firstLine + index;
-    if (starts.has(line) || inFence.has(line)) continue;
+    if (starts.has(line) || inFence.has(line) || (inTask.has(line) && !MAY_HAVE_BOX.test(written))) return;
     const text = toAscii(written).replace(BULLET, '');
     const hasBox = ANY_BOX.test(text);
     const hasId = [BOLD_ID, PLAIN_ID].some((id) => id.test(text.replace(ANY_BOX, '')));
@@ -39,7 +41,7 @@ export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], not
     } else if (readField(text, line)) {
       notes.warn(line, 'This field belongs to no task.', "Indent it as far as the box on its task's line.");
     }
-  }
+  });
 }
 
 /** Boxes in a task are its criteria. Elsewhere they are checks or the options of a question, if their heading says so. */

@@ -33,10 +33,9 @@ const FIELD_LINE = /^(\*\*|__|)([^*_:：]{1,30})(?:\1\s*[:：]|[:：]\s*\1)(.*)$
 export function readField(text: string, line: number): Field | null {
   const match = FIELD_LINE.exec(text.trim());
   if (match === null) return null;
-  const [, , label = '', value = ''] = match;
-  const words = label.trim().toLowerCase();
+  const words = (match[2] ?? '').trim().toLowerCase();
   const name = NAMES.get(words.replace(/[\s-]+/g, ' '));
-  return name ? { name, value: value.trim(), line } : null;
+  return name ? { name, value: (match[3] ?? '').trim(), line } : null;
 }
 
 /** Whether a value says that there is nothing to list, perhaps with a remark in brackets. */

@@ -13,6 +13,7 @@ const REMARK = /[(（][^()（）]*[)）]/g;
 
 /** Every field but the dependencies, which need the whole plan. Lists add up, and of other fields the last counts. */
 export function readTaskFields(fields: readonly Field[], notes: Notes): FieldValues {
+  if (fields.length === 0) return { protectedAreas: [], expectedLines: null, forPerson: false, verify: [] };
   for (const { line } of fields.filter((field) => field.value === '')) {
     notes.warn(line, 'This field is empty.', 'Give it a value, or remove the line.');
   }

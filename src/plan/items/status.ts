@@ -33,6 +33,8 @@ const CHECKED = new RegExp(
   'i',
 );
 const HINT = /[✅✔✓☑❌✗🚫⛔]|\b(?:DONE|COMPLETED?|CANCELL?ED|SKIPPED|DEFERRED|OBSOLETE)\b/u;
+/** Each of the patterns above needs one of these, or a word in capitals. Most titles have none. */
+const ANY_SIGN = /[([（【—–✅✔✓☑❌⏭⏸✗🚫⛔]|\s-|[A-Z]{2}/u;
 const HEDGE = /\b(?:partial(?:ly)?|partly|mostly|almost|half|except|not yet|but)\b|\d ?%/i;
 const STRUCK = /^(?:[\w.#-]{1,12}(?: [\d.]+)?[:.)]? )?(?:\[\w+\] )*~~[^~]+~~\s*(?:$|[(（[:—–✅❌-])/;
 
@@ -52,6 +54,7 @@ export function statusWord(word: string): Status | null {
 /** What a title says of its own state, as in `Rename it ✅` or `Rename it (cancelled)`. Null when it says nothing. */
 export function statusIn(title: string): Status | 'unclear' | null {
   const text = wordsOf(title);
+  if (!ANY_SIGN.test(text) && !title.includes('~')) return null;
   const word = TAGS.map((tag) => tag.exec(text)?.[1]).find(Boolean) ?? PREFIX.exec(text)?.[1];
   const status = (word && statusWord(word)) || (CHECKED.test(text) ? 'done' : null);
   if (status === 'done' && (HEDGE.test(text) || ONLY_A_WORD.test(text))) return 'unclear';

@@ -40,6 +40,7 @@ export interface Group {
 
 const FAILING_TEST =
   /\b(?:write|add|create)\b[^.;]{0,60}\b(?:failing|red)\b[^.;]{0,40}\b(?:tests?|specs?)\b|\btests?\b[^.;]{0,80}\b(?:should|must|that|to|they) fails?\b|\btests? first\b|^\W*RED\b|\(RED\)|失敗するテスト/i;
+const WORD_WITH_DOT = /(?<!\S)[^\s.]*\.\S*/g;
 const PATH = /(?<![\w:/.-])(?:[\w@.-]+\/)+[\w@.-]*\.[A-Za-z]\w{0,5}\b|(?<=`)[\w-]+\.[a-z]{1,4}(?=[`:])/g;
 
 export function unitOf(markdown: Markdown, box: Checkbox, id: string, title: string, notes?: Notes): Unit {
@@ -72,9 +73,14 @@ export function boxOf({ first, text, done }: Checkbox): Box {
 }
 
 export function pathsIn(text: string): string[] {
-  if (!text.includes('.')) return [];
-  const short = text.slice(0, 20_000).replace(/(?<!\S)\S{300,}/g, '');
-  return [...new Set(short.match(PATH)?.map((path) => path.replace(/^\.\//, '')))];
+  // No path has a space in it, so only the words with a dot are searched.
+  const words = text.slice(0, 20_000).match(WORD_WITH_DOT) ?? [];
+  const paths =
+    words
+      .filter((word) => word.length < 300)
+      .join(' ')
+      .match(PATH) ?? [];
+  return [...new Set(paths.map((path) => path.replace(/^\.\//, '')))];
 }
 
 /** Splits a leading id, bold or not, from a box's text. */

@@ -3,11 +3,13 @@ import { findNodes, type Markdown, type Span, sourceOf, spanOf } from '../markdo
 import type { Notes } from './notes.js';
 
 const FENCE = /^(?:`{3,}|~{3,})/;
+const ANY_FENCE = /```|~~~/;
 /** Text may spell one with escapes or entities. */
 const MAY_OPEN_COMMENT = /<[!\\]|&#?\w+;/;
 
 /** A fence or comment left open swallows the tasks after it. */
 export function warnOfOpenBlocks(markdown: Markdown, notes: Notes): void {
+  if (!ANY_FENCE.test(markdown.source) && !MAY_OPEN_COMMENT.test(markdown.source)) return;
   const mayOpenComment = (block: Nodes): boolean => MAY_OPEN_COMMENT.test(sourceOf(markdown, block));
   for (const node of findNodes(markdown.tree.children, (each) => 'value' in each, mayOpenComment)) {
     const { first } = spanOf(node);
@@ -22,7 +24,7 @@ export function warnOfOpenBlocks(markdown: Markdown, notes: Notes): void {
 }
 
 export function fencesOf(markdown: Markdown): Span[] {
-  if (!/```|~~~/.test(markdown.source)) return [];
+  if (!ANY_FENCE.test(markdown.source)) return [];
   return findNodes(markdown.tree.children, (node) => node.type === 'code' && FENCE.test(sourceOf(markdown, node))).map(
     spanOf,
   );
