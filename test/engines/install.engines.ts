@@ -19,9 +19,10 @@ test.each(['npm pack', 'a git URL'])('installed from %s, pilot runs the demo and
     await run(checkout, 'sh', '-c', 'npm ci --ignore-scripts && npm pack --pack-destination ..');
     spec = join(shop.dir, readdirSync(shop.dir).find((name) => name.endsWith('.tgz')) ?? '');
   }
-  // Without --install-links, npm links a global git package to a clone that it then deletes.
-  await run(shop.dir, 'npm', 'install', '--global', '--install-links', '--loglevel=error', '--prefix', prefix, spec);
+  await run(shop.dir, 'npm', 'install', '--global', '--loglevel=error', '--prefix', prefix, spec);
   await run(shop.dir, 'rm', '-rf', checkout);
+  // It fails if any dependency is missing or has the wrong version.
+  await run(shop.dir, 'npm', 'ls', '--global', '--all', '--prefix', prefix);
 
   const demo = await run(shop.dir, join(prefix, 'bin/pilot'), 'demo', '--image', testImage);
   expect(demo.stdout).toMatch(/Using Docker.+plan-1-3 +on plan-1-2/s);
