@@ -44,6 +44,10 @@ it.each([
   expectSameTree(text);
 });
 
+it('keeps from the faster parser the runs on which it is slow', () => {
+  expect([`# a${' '.repeat(500)}b`, `${'`'.repeat(500)}a\``].map((text) => blocksIn(text, 0, 0))).toEqual([null, null]);
+});
+
 it('places what lies in a later piece', () => {
   expectSameTree(`## A <!-- b -->\n\n${'c '.repeat(300)}\nd <!-- e -->\n\n`.repeat(40));
 });

@@ -15,6 +15,9 @@ type Unparsed = Node & { _string_content: string };
 /** Where a node starts and ends in the content that it was parsed from. */
 export type Ranges = Map<Node, [start: number, end: number]>;
 
+/** Some of its patterns take the square of such a run's length. */
+const LONG_RUN = /\S[ \t]{500}|(?<!`)`{500}/;
+
 const parser = new Parser() as Internals;
 parser.processInlines = (): void => {};
 const findDefinitions = parser.blocks.document.finalize;
@@ -23,8 +26,9 @@ parser.blocks = { ...parser.blocks, document: { ...parser.blocks.document } };
 const { inlineParser } = parser;
 const { parseInline } = inlineParser;
 
-/** The document, with its paragraphs and headings still unparsed. Null when it defines a link. */
+/** The document, with its paragraphs and headings still unparsed. Null when it defines a link or has a long run. */
 export function parseBlocks(text: string): Node | null {
+  if (LONG_RUN.test(text)) return null;
   // It would search the whole tree for definitions, which cannot be there without this pair.
   parser.blocks.document.finalize = text.includes(']:') ? findDefinitions : (): void => {};
   const document = parser.parse(text);

@@ -71,6 +71,7 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
   const steps = outermostItems(markdown, item.node.children).filter((step) => /\d/.test(step.id));
   const fields = entries.filter((entry) => entry.name !== 'text').filter((field) => appliesToTask(field, steps));
   const bullets = entries.filter((entry) => entry.name === 'text' || isProseCheck(entry)).map(({ value }) => value);
+  const { protectedAreas, expectedLines, forPerson, verify } = readTaskFields(tags.concat(fields), notes);
   return {
     id,
     done,
@@ -87,7 +88,10 @@ function readTask(markdown: Markdown, item: Item, notes: Notes): Draft {
       files: pathsIn([title, ...bullets].join('\n')),
       items: [id],
       cites: [],
-      ...readTaskFields([...tags, ...fields], notes),
+      protectedAreas,
+      expectedLines,
+      forPerson,
+      verify,
     },
   };
 }
