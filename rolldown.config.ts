@@ -16,5 +16,5 @@ export default defineConfig({
   resolve: { mainFields: ['module', 'main'] },
   plugins: [license({ thirdParty: { output: 'dist/bundled-licenses.txt' } })],
   // As deep as support/shipped.js, which finds the package's root from its own place.
-  output: { dir: 'dist', chunkFileNames: 'bundle/[name]-[hash].js' },
+  output: { dir: 'dist', chunkFileNames: 'bundle/[name]-[hash].js', comments: false },
 });

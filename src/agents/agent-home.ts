@@ -7,15 +7,19 @@ import { pack, UNPACK } from './stdin-files.js';
 
 const RESET = `${UNPACK}
 set -e
-home=\${1:?} keep=$2 link=$3 conversations=$4
+home=\${1:?} keep=$2 link=$3 conversations=$4 bytes=$5
 mkdir -p "$home" "$conversations"
 chmod u+rwx "$home"
+set --
 for path in "$home"/* "$home"/.[!.]* "$home"/..?*; do
   case "/$keep/" in *"/\${path##*/}/"*) continue ;; esac
+  set -- "$@" "$path"
+done
+rm -rf "$@" 2>/dev/null || for path; do
   rm -rf "$path" 2>/dev/null || { chmod -R u+rwx "$path" && rm -rf "$path"; }
 done
 ln -s "$conversations" "$home/$link"
-[ "$5" = 0 ] || unpack "$home"`;
+[ "$bytes" = 0 ] || unpack "$home"`;
 
 /**
  * Empties the CLI's home but for the sign-in, and returns the environment that points the CLI at it. Projects share

@@ -21,7 +21,7 @@ export interface GateDeps extends SnapshotSources {
   earlier: readonly string[];
   withSandbox<T>(
     snapshot: Snapshot,
-    use: (sandbox: Sandbox) => Promise<T>,
+    use: (sandbox: Sandbox, onIdle?: () => void) => Promise<T>,
     warm: (sandbox: Sandbox) => Promise<unknown>,
   ): Promise<T>;
   /** Called when the sandbox is ready, and pilot has nothing to do but wait for the commands. */
@@ -73,7 +73,7 @@ export async function runGateCommands(
   deps: GateDeps,
 ): Promise<RecordedRun[]> {
   if (commandPlan.commands.length === 0) return [];
-  const use = async (sandbox: Sandbox): Promise<RecordedRun[]> => {
+  const use = async (sandbox: Sandbox, onIdle?: () => void): Promise<RecordedRun[]> => {
     const test = (launch?: Launcher): Promise<RecordedRun[]> => runAll(commandPlan, sandbox, deps.runner, launch);
     if (sandbox.kind === 'runner') return runInFreshClone(commit, deps.config.setup, deps, test);
     await readyForGate(commit, sandbox, deps);
@@ -81,6 +81,7 @@ export async function runGateCommands(
     // The first command starts undisturbed.
     await Promise.race([sleep(LAUNCH_MS), testing]);
     deps.onWaiting?.();
+    onIdle?.();
     return testing;
   };
   let failed: RecordedRun[] = [];

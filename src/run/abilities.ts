@@ -8,7 +8,7 @@ import { readFolders } from '../git/folders.js';
 import type { Hub } from '../git/hub.js';
 import { oneLine } from '../support/text.js';
 import type { Context, Observer } from './context.js';
-import type { SandboxWithBroker } from './workspace/sandboxes.js';
+import type { SandboxWithBroker } from './workspace/with-broker.js';
 
 /** They are copied into the sandbox for each attempt. */
 const LIBRARY_MEGABYTES = 20;

@@ -24,7 +24,7 @@ export function gateDeps(logDir: string, context: Context): GateDeps {
     earlier: finished.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).map(({ commit }) => commit),
     config: config.sandbox,
     runner: commandRunner(logDir, context),
-    withSandbox: (snapshot, use, warm) => sandboxes.withGate(snapshot, use, warm),
+    withSandbox: (snapshot, use, warm) => sandboxes.gates.withFresh(snapshot, use, warm),
   };
 }
 

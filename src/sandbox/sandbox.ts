@@ -76,6 +76,8 @@ export interface Snapshot {
   digest: string;
   /** What `prepare` starts from, in place of an empty sandbox. */
   parent?: Snapshot;
+  /** For a fresh sandbox: unless the snapshot is prepared already, an empty one will do. */
+  isOptional?: boolean;
   /** Fills a new sandbox. If it throws, nothing is kept and the error passes through. */
   prepare(sandbox: Sandbox): Promise<void>;
 }
@@ -87,7 +89,7 @@ export function wrapPreparation(
 ): Snapshot | undefined {
   return (
     snapshot && {
-      digest: snapshot.digest,
+      ...snapshot,
       parent: wrapPreparation(snapshot.parent, around),
       prepare: (sandbox) => around(sandbox, snapshot.prepare),
     }

@@ -40,6 +40,7 @@ export function withSandboxSettings(runtime: Runtime, config: SandboxConfig, upl
     });
   const configuring = (snapshot?: Snapshot): Snapshot | undefined =>
     snapshot && {
+      ...snapshot,
       digest: digest([snapshot.digest, env, services.map(({ name }) => name)]),
       parent: configuring(snapshot.parent),
       prepare: async (sandbox: Sandbox): Promise<void> => snapshot.prepare(await configure(sandbox)),

@@ -86,7 +86,7 @@ function gateDepsOf(
     config: config.sandbox,
     runner: commandRunner(logDir, { ...machine, signal, config }),
     withSandbox: (snapshot, use) =>
-      sandboxes.withGate({ ...snapshot, prepare: watched(snapshot.prepare) }, watched(use)),
+      sandboxes.gates.withFresh({ ...snapshot, prepare: watched(snapshot.prepare) }, watched(use)),
   };
 }
 

@@ -41,7 +41,7 @@ export async function gate(task: string, context: Context): Promise<Event[]> {
   const deps = gateDeps(nextLog(task, 'gate', context), context);
   context.record({ type: 'gate_started', task });
 
-  context.sandboxes.warmGate((sandbox) => readyForGate(commit, sandbox, deps));
+  context.sandboxes.gates.warm((sandbox) => readyForGate(commit, sandbox, deps));
   observer.doing('checking the diff');
   const change = await readTaskChange(hub, work.start.commit, commit, [state.base.planPath]);
   const checked = await checkChange(change, started, pinOf(work), context);

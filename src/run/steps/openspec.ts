@@ -73,7 +73,7 @@ async function withOpenSpec(
   const { runOpenSpec } = await import('../../sandbox/openspec-cli.js');
   observer.doing(`openspec ${verb} ${name}`);
   try {
-    return await sandboxes.withGate(undefined, async (sandbox) => {
+    return await sandboxes.gates.withFresh(undefined, async (sandbox) => {
       const clone = new Clone(hub, sandbox);
       await clone.checkOut({ commit, branch: 'openspec', checkoutKey: randomUUID() });
       const onProgress = (message: string): void => observer.doing(message);

@@ -11,6 +11,8 @@ import { type Runtime, type Sandbox, type SandboxKey, type Snapshot, wrapPrepara
 import { orElse, swallow } from '../../support/debug.js';
 import type { Environment } from '../../support/environment.js';
 import { PilotError } from '../../support/errors.js';
+import { GateSandboxes } from './gate-sandboxes.js';
+import { closeWithBroker, type SandboxWithBroker, withSetupHosts } from './with-broker.js';
 
 export interface SandboxesOptions {
   config: Config;
@@ -28,14 +30,6 @@ export interface SandboxesOptions {
   onRefused(refusal: RefusedHost): void;
 }
 
-/** A sandbox with its only way out. */
-export interface SandboxWithBroker {
-  sandbox: Sandbox;
-  broker: Broker;
-}
-
-type Spare = SandboxWithBroker & Pick<Snapshot, 'digest'>;
-
 /** One lane's sandboxes. It opens each role's once, and the gate's anew each time. */
 export class Sandboxes {
   readonly #options: SandboxesOptions;
@@ -45,7 +39,7 @@ export class Sandboxes {
   readonly #byRole = new Map<string, Promise<SandboxWithBroker>>();
   /** Read once, since `sandbox.ca_file` may leave the person's checkout during the night. */
   readonly #uplink: Uplink | undefined;
-  #spare: Promise<Spare | null> | null = null;
+  readonly gates: GateSandboxes;
 
   constructor(options: SandboxesOptions, lane = 0, lanes = new Map<number, Sandboxes>()) {
     this.#options = options;
@@ -58,6 +52,13 @@ export class Sandboxes {
         ? undefined
         : uplinkOf(env, config.sandbox.caFile, repoRoot);
     this.#lanes = lanes.set(lane, this);
+    const { runtime: kind, setup, services } = config.sandbox;
+    this.gates = new GateSandboxes({
+      open: (place, snapshot): Promise<SandboxWithBroker> => this.#openGate(place, snapshot),
+      // A second would double the services' memory or take a cluster's quota. On the host it would run setup again.
+      canOverlap: services.length === 0 && (kind === 'docker' || (kind === 'host' && setup.length === 0)),
+      hasSetup: setup.length > 0,
+    });
   }
 
   inLane(lane: number): Sandboxes {
@@ -90,43 +91,6 @@ export class Sandboxes {
     this.#byRole.get(role.name)?.catch(swallow);
   }
 
-  /**
-   * A fresh sandbox with no sign-in, whose broker refuses every model's host even when `allow_hosts` covers it. The next
-   * one from the same snapshot is made ready meanwhile, by `warm`, which must run nothing of an agent's.
-   */
-  async withGate<T>(
-    snapshot: Snapshot | undefined,
-    use: (sandbox: Sandbox) => Promise<T>,
-    warm?: (sandbox: Sandbox) => Promise<unknown>,
-  ): Promise<T> {
-    const spare = await this.#takeSpare();
-    const fits = spare !== null && spare.digest === snapshot?.digest;
-    if (spare !== null && !fits) await closeWithBroker(spare);
-    const current = fits ? spare : await this.#openGate(snapshot);
-    const result = await use(current.sandbox).catch(async (error) => {
-      await closeWithBroker(current);
-      throw error;
-    });
-    const next = async (): Promise<Spare | null> => {
-      await closeWithBroker(current);
-      if (snapshot === undefined || warm === undefined || current.sandbox.kind === 'runner' || this.#spare === null)
-        return null;
-      const opened = await this.#openGate(snapshot);
-      await warm(opened.sandbox).catch(swallow);
-      return { ...opened, digest: snapshot.digest };
-    };
-    this.#spare = next().catch(orElse(null));
-    return result;
-  }
-
-  /** More work on the sandbox that is ready for the next gate, if one is. */
-  warmGate(prepare: (sandbox: Sandbox) => Promise<unknown>): void {
-    this.#spare &&= this.#spare.then(async (spare) => {
-      if (spare !== null) await prepare(spare.sandbox).catch(swallow);
-      return spare;
-    });
-  }
-
   /** Closes those of every lane. */
   async close(): Promise<void> {
     await Promise.all([...this.#lanes.values()].map((lane) => lane.closeLane()));
@@ -138,22 +102,14 @@ export class Sandboxes {
     const ready = (await Promise.allSettled(opening)).flatMap((each) =>
       each.status === 'fulfilled' ? each.value : [],
     );
-    await Promise.all([
-      ...ready.map(closeWithBroker),
-      this.#takeSpare().then((spare) => spare && closeWithBroker(spare)),
-    ]);
+    await Promise.all([...ready.map(closeWithBroker), this.gates.close()]);
   }
 
-  async #takeSpare(): Promise<Spare | null> {
-    const spare = this.#spare;
-    this.#spare = null;
-    return spare;
-  }
-
-  async #openGate(snapshot: Snapshot | undefined): Promise<SandboxWithBroker> {
+  /** It has no sign-in, and its broker refuses every model's host even when `allow_hosts` covers it. */
+  async #openGate(place: string, snapshot: Snapshot | undefined): Promise<SandboxWithBroker> {
     const { config, repoRoot, env } = this.#options;
     const broker = this.#broker('gate', modelHosts(Object.values(config.roles)));
-    const spec = { key: this.#key('gate'), onConnection: broker.accept.bind(broker) };
+    const spec = { key: this.#key(place), onConnection: broker.accept.bind(broker) };
     try {
       const prefix = config.gate.runner;
       const sandbox = await (prefix === null
@@ -212,16 +168,6 @@ export class Sandboxes {
       'Set gate.runner, and run again with -approve.',
     );
   }
-}
-
-/** Opens `sandbox.setup_hosts` for as long as the work takes. */
-export function withSetupHosts<T>(broker: Broker, { sandbox }: Config, work: () => Promise<T>): Promise<T> {
-  const { revoke } = broker.grant({ hosts: sandbox.setupHosts });
-  return work().finally(revoke);
-}
-
-function closeWithBroker({ sandbox, broker }: SandboxWithBroker): Promise<void> {
-  return sandbox.close().finally(() => broker.close());
 }
 
 /** Sign-ins are shared by all of the user's projects, so their locks are too. */

@@ -10,7 +10,7 @@ import type { Context } from '../context.js';
 import type { CommandContext } from '../deps.js';
 import { commandRunner, nextLog } from '../deps.js';
 import { roleNamed } from '../roles.js';
-import { type SandboxWithBroker, withSetupHosts } from './sandboxes.js';
+import { type SandboxWithBroker, withSetupHosts } from './with-broker.js';
 
 export interface Workspace {
   opened: SandboxWithBroker;

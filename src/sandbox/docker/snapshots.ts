@@ -19,6 +19,7 @@ export async function snapshotImage(
   const tag = digest([template.owner, template.key.project, template.image, snapshot.digest, snapshot.parent?.digest]);
   const name = `${REPOSITORY}:${tag}`;
   if (await withEngine('look for a snapshot', () => ifPresent(docker.getImage(name).inspect()))) return name;
+  if (snapshot.isOptional) return template.image;
 
   const { parent } = snapshot;
   const startingImage = parent && ((): Promise<string> => snapshotImage(docker, template, spec, parent));

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../support/digest.js';
 import { type FetchOptions, fetchAgentCli } from '../agent-clis.js';
@@ -31,9 +32,11 @@ export async function createHostRuntime(options: HostRuntimeOptions): Promise<Ru
     await snapshot.prepare(sandbox).finally(() => sandbox.close());
   };
   // A key's fresh sandboxes all have one path, and its snapshots are its own: virtualenvs hold absolute paths.
-  const restore = (fresh: HostSandboxOptions, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
+  const restore = async (fresh: HostSandboxOptions, spec: SandboxSpec, snapshot: Snapshot): Promise<void> => {
     const name = digest([snapshot.digest, snapshot.parent?.digest, fresh.dir, platform]);
-    return restoreSnapshot(join(keyDir(dataDir, 'snapshots', spec.key), name), fresh.dir, async () => {
+    const saved = join(keyDir(dataDir, 'snapshots', spec.key), name);
+    if (snapshot.isOptional && !existsSync(saved)) return;
+    await restoreSnapshot(saved, fresh.dir, async () => {
       if (snapshot.parent) await restore(fresh, spec, snapshot.parent);
       await prepareIn(fresh, spec, snapshot);
     });

@@ -20,11 +20,12 @@ const stock: { readerFd: number; writerFd: number }[] = [];
  */
 export function openOutputPipes(): [Pipe, Pipe] | null {
   if (process.platform === 'linux' && stock.length < 2) restock();
-  if (stock.length < 2) return null;
-  return stock.splice(0, 2).map(({ readerFd, writerFd }) => ({
-    reader: new Socket({ fd: readerFd, readable: true, writable: false }),
-    writerFd,
-  })) as [Pipe, Pipe];
+  const [out, err] = stock.splice(0, 2);
+  return out && err ? [opened(out), opened(err)] : null;
+}
+
+function opened({ readerFd, writerFd }: (typeof stock)[number]): Pipe {
+  return { reader: new Socket({ fd: readerFd, readable: true, writable: false }), writerFd };
 }
 
 function restock(): void {
