@@ -38,6 +38,7 @@ lint: node_modules/.package-lock.json
 
 typecheck: node_modules/.package-lock.json
 	npx tsc --noEmit
+	npx tsc --project scripts
 
 build: node_modules/.package-lock.json
 	@rm -rf dist

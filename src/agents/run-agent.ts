@@ -12,7 +12,7 @@ import type { Credential } from './credentials.js';
 import { NOTHING_ASIDE, setAside } from './set-aside.js';
 import { callsSkill } from './skill-calls.js';
 import type { Files } from './stdin-files.js';
-import { type CliCommand, type CliExit, type WatchedCall, watchCli } from './watch-cli.js';
+import { type CliCommand, type CliExit, type WatchedCall, watchCli } from './watching/watch-cli.js';
 
 export interface AgentCall extends WatchedCall {
   broker: Broker;

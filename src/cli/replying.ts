@@ -6,7 +6,7 @@ import { runsIn } from '../store/places.js';
 import { orElse } from '../support/debug.js';
 import { PilotError } from '../support/errors.js';
 import { shellWord } from '../support/text.js';
-import { findRun } from './locate.js';
+import { findRun } from './find-run.js';
 import { describeReplyStatus } from './views/status.js';
 
 /** The named plan's run. With no name, it is the one that `fits`, or else the one that moved last. */

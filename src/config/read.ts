@@ -5,8 +5,6 @@ import { readText } from '../support/files.js';
 import type { Config } from './config.js';
 import { parseConfig } from './parse.js';
 
-export const CONFIG_FILE = 'koryluspilot.toml';
-
 /** `file` is relative to the repository. */
 export async function readConfig(root: string, file: string): Promise<{ config: Config; text: string }> {
   const text = await readText(join(root, file));

@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import { CONFIG_FILE } from '../config/read.js';
+import { CONFIG_FILE } from '../config/file.js';
 import { gateTable } from '../config/tables/gate.js';
 import type { GateFinding } from '../core/format/findings.js';
 import { readChange } from '../git/diff.js';

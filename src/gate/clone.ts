@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import type { LeftOut } from '../core/format/records.js';
 import { appendPack, receiveBundle, UnusableTree, writeBundle } from '../git/bundles.js';
 import type { Hub } from '../git/hub.js';
-import { isPlain, type Layout, layoutOf } from '../git/layout.js';
+import { isPlain, type Layout, layoutOf } from '../git/linked/layout.js';
 import { ADVANCE, REBUILD_STORE, RESET, receiveArgs, resetArgs } from '../git/scripts/check-out.js';
 import { INSPECT, PUT_PRIVATE_FILE } from '../git/scripts/prelude.js';
 import { AFTER_SETUP, BEFORE_SETUP, TAKE } from '../git/scripts/take.js';

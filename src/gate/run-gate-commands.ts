@@ -5,7 +5,7 @@ import type { CommandRun } from '../core/format/records.js';
 import { hasFailed } from '../core/state/command-results.js';
 import { writeBundle } from '../git/bundles.js';
 import type { Hub } from '../git/hub.js';
-import { layoutOf } from '../git/layout.js';
+import { layoutOf } from '../git/linked/layout.js';
 import { RESET, resetArgs } from '../git/scripts/check-out.js';
 import type { Sandbox, Snapshot } from '../sandbox/sandbox.js';
 import { shellWord } from '../support/text.js';

@@ -1,6 +1,6 @@
 import { type Change, readChange } from '../git/diff.js';
 import type { Hub } from '../git/hub.js';
-import { holdsLfs, withLfsTexts } from '../git/lfs.js';
+import { holdsLfs, withLfsTexts } from '../git/linked/lfs.js';
 import { differences } from '../git/objects.js';
 
 /** A task's change as the checks read it. An attribute must not hide a secret or a test behind an LFS pointer. */

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { isDiskFull } from '../support/errors.js';
 import { complaintOf } from './git.js';
 import type { Hub } from './hub.js';
-import type { Layout } from './layout.js';
+import type { Layout } from './linked/layout.js';
 
 /** The sandbox gave no tree that pilot can accept. The message is for the agent and the person. */
 export class UnusableTree extends Error {}

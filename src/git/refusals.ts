@@ -3,9 +3,9 @@ import { PilotError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import type { Git } from './git.js';
 import type { Without } from './hub.js';
-import { gatherLinked, lackError, type Search } from './linked-content.js';
+import { gatherLinked, lackError, type Search } from './linked/linked-content.js';
+import { submodulesOf } from './linked/submodules.js';
 import { isComplete, listTree, SUBMODULE_MODE } from './objects.js';
-import { submodulesOf } from './submodules.js';
 
 /** The first that lets pilot shut out the person's settings, with GIT_CONFIG_GLOBAL. */
 const OLDEST_GIT = '2.32';

@@ -10,17 +10,10 @@ import { messageOf, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { complaintOf, Git } from './git.js';
 import type { Hub, Identity } from './hub.js';
-import { deliverObjects, holdsLfs, storageOf } from './lfs.js';
-import { gatherLinked, type Lack, lackError } from './linked-content.js';
-import type { GitConfig } from './refusals.js';
-import { noCommit, vetRepository } from './refusals.js';
-
-export interface Remote {
-  name: string;
-  url: string;
-  /** Before git's `insteadOf` has rewritten it. */
-  writtenUrl: string;
-}
+import { deliverObjects, holdsLfs, storageOf } from './linked/lfs.js';
+import { gatherLinked, type Lack, lackError } from './linked/linked-content.js';
+import { type GitConfig, noCommit, vetRepository } from './refusals.js';
+import { FETCH, Remotes } from './remotes.js';
 
 /** The person's own repository. pilot reads it, adds branches to it, and leaves its checkout alone. */
 export class Repository {
@@ -30,6 +23,7 @@ export class Repository {
   readonly #git: SimpleGit;
   /** For objects, since it never fetches those that a partial clone lacks. */
   readonly offline: Git;
+  readonly remotes: Remotes;
 
   private constructor(root: string, gitDir: string, env: Environment) {
     this.root = root;
@@ -37,6 +31,7 @@ export class Repository {
     this.#env = env;
     this.#git = personsGit(root);
     this.offline = new Git(gitDir, env);
+    this.remotes = new Remotes(this.#git);
   }
 
   static async around(dir: string, env: Environment): Promise<Repository> {
@@ -211,50 +206,6 @@ export class Repository {
     return ref;
   }
 
-  /** The remote that the branch follows, or else `origin`. Null when there is neither. */
-  async remoteOf(branch: string): Promise<Remote | null> {
-    return this.#remote((await this.#setting(`branch.${branch}.remote`)) || 'origin');
-  }
-
-  /** Where branches on top of this one are pushed, which is another remote for whoever works in a fork. */
-  async pushRemoteOf(branch: string): Promise<Remote | null> {
-    const followed = await this.remoteOf(branch);
-    const chosen = (await this.#setting(`branch.${branch}.pushRemote`)) || (await this.#setting('remote.pushDefault'));
-    return (await this.#remote(chosen || (followed?.name === 'upstream' ? 'origin' : ''))) ?? followed;
-  }
-
-  /** The commit of each branch that the remote has, of those that are named. */
-  async headsOf({ name, url }: Remote, branches: readonly string[]): Promise<Map<string, string>> {
-    const patterns = branches.map((branch) => `refs/heads/${branch}`);
-    const listing = await this.#git.raw(['ls-remote', '--heads', '--', url, ...patterns]).catch((cause) => {
-      throw new PilotError(
-        `${name} could not be read: ${messageOf(cause).trim()}`,
-        `Check that \`git fetch ${name}\` works.`,
-        { cause },
-      );
-    });
-    return new Map(
-      [...listing.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, commit = '', branch = '']) => [branch, commit]),
-    );
-  }
-
-  /** Copies a remote's ref into the hub, unless that has the commit already. Returns the commit that it then has. */
-  async fetchToHub(hub: Hub, { url }: Remote, ref: string, commit: string): Promise<string> {
-    if ((await hub.resolve(`${commit}^{commit}`)) !== null) return commit;
-    const hubRef = `refs/pilot/fetched/${commit}`;
-    await this.#git.raw([`--git-dir=${hub.git.dir}`, ...FETCH, '--update-shallow', '--', url, `+${ref}:${hubRef}`]);
-    return hub.git.text(['rev-parse', hubRef]);
-  }
-
-  async #remote(name: string): Promise<Remote | null> {
-    const url = name === '' ? '' : await this.#git.raw(['remote', 'get-url', '--', name]).catch(orElse(''));
-    return url === '' ? null : { name, url: url.trim(), writtenUrl: await this.#setting(`remote.${name}.url`) };
-  }
-
-  async #setting(key: string): Promise<string> {
-    return (await this.#git.raw(['config', '--default=', key])).trim();
-  }
-
   async #checkedOut(): Promise<string[]> {
     return (await this.#git.raw(['worktree', 'list', '--porcelain'])).match(/(?<=^branch refs\/heads\/).+/gm) ?? [];
   }
@@ -281,7 +232,6 @@ export class Repository {
 }
 
 const FETCH_PAUSES = [200, 1000, 3000];
-const FETCH = ['fetch', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--no-prune'];
 
 /** The person's own settings apply, for their identity and their way to the upstream. Their hooks do not. */
 function personsGit(baseDir: string): SimpleGit {

@@ -4,7 +4,8 @@ import { UnusableTree } from './bundles.js';
 import { MAX_FILE_BYTES } from './diff.js';
 import type { Hub } from './hub.js';
 import { type IgnoredFile, ignoredFileSchema } from './ignored-files.js';
-import { asPointers, underLfs } from './lfs.js';
+import { asPointers, underLfs } from './linked/lfs.js';
+import { declaredIn, submodulesOf } from './linked/submodules.js';
 import {
   ABSENT_MODE,
   blobTexts,
@@ -17,7 +18,6 @@ import {
   SUBMODULE_MODE,
   type TreeEntry,
 } from './objects.js';
-import { declaredIn, submodulesOf } from './submodules.js';
 
 // Works out an agent's change from what the script `TAKE` sent.
 

@@ -1,7 +1,7 @@
 import { InputError } from '../support/errors.js';
 
 /** docs/plans.md states these. The parsers' time and memory grow faster than their input, so they are checked first. */
-export const LIMITS = {
+const LIMITS = {
   bytes: 5 * 2 ** 20,
   lines: 300_000,
   lineLength: 50_000,

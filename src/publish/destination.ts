@@ -1,4 +1,5 @@
-import type { Remote, Repository } from '../git/repository.js';
+import type { Remote } from '../git/remotes.js';
+import type { Repository } from '../git/repository.js';
 import { PilotError } from '../support/errors.js';
 import type { Forge, ForgeDeps, Place, Places } from './forges/forge.js';
 import { gitea } from './forges/gitea.js';
@@ -21,7 +22,10 @@ export interface Destination {
 }
 
 export async function destinationOf(repository: Repository, base: string): Promise<Destination> {
-  const [target, source] = await Promise.all([repository.remoteOf(base), repository.pushRemoteOf(base)]);
+  const [target, source] = await Promise.all([
+    repository.remotes.followedBy(base),
+    repository.remotes.forPushing(base),
+  ]);
   if (target === null || source === null)
     throw new PilotError('This repository has no remote to publish to.', 'Add one with `git remote add origin URL`.');
   const [one, other] = [target, source].map(
@@ -73,7 +77,7 @@ export function forgeOf(destination: Destination, publish: Stated, deps: ForgeDe
 }
 
 /** From `https://host/a/b.git`, `ssh://git@host:22/a/b` or `git@host:a/b.git`. Null for a folder. */
-export function addressIn(remote: string): Place | null {
+function addressIn(remote: string): Place | null {
   const written = remote.includes('://') ? remote : remote.replace(/^([^/:]{2,}):\/?/, 'ssh://$1/');
   const url = URL.canParse(written) ? new URL(written) : null;
   if (url === null || url.hostname === '') return null;

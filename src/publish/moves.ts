@@ -37,7 +37,7 @@ export async function movesFor(proposals: readonly Proposal[], deps: Deps): Prom
   const { state, repository, hub, destination, published, template } = deps;
   const { name } = destination.source;
   const remoteBase = await checkBase(deps);
-  const heads = await repository.headsOf(
+  const heads = await repository.remotes.headsOf(
     destination.source,
     proposals.map(({ branch }) => branch),
   );
@@ -49,7 +49,7 @@ export async function movesFor(proposals: readonly Proposal[], deps: Deps): Prom
     const { request: found, mergedHeads = [] } = published?.get(branch) ?? {};
     checkNotAbsorbed(found, proposals, state);
     if (seen !== undefined && ![commit, ...ours, ...mergedHeads].includes(seen)) {
-      const fetched = await repository.fetchToHub(hub, destination.source, `refs/heads/${branch}`, seen);
+      const fetched = await repository.remotes.fetchToHub(hub, destination.source, `refs/heads/${branch}`, seen);
       const strange = await commitsOf(hub, fetched, [remoteBase, ...ours]);
       if (strange.length > 0)
         throw new PilotError(
@@ -81,10 +81,10 @@ export async function movesFor(proposals: readonly Proposal[], deps: Deps): Prom
 async function checkBase({ state, repository, hub, destination: { target } }: Deps): Promise<string> {
   const { source, commit } = state.base;
   const push = `git push ${shellWord(target.name)} ${shellWord(source)}`;
-  const head = (await repository.headsOf(target, [source])).get(source);
+  const head = (await repository.remotes.headsOf(target, [source])).get(source);
   if (head === undefined)
     throw new PilotError(`${target.name} has no branch ${source} to merge into.`, `Push it first: ${push}`);
-  const there = await repository.fetchToHub(hub, target, `refs/heads/${source}`, head);
+  const there = await repository.remotes.fetchToHub(hub, target, `refs/heads/${source}`, head);
   const unpushed = await commitsOf(hub, commit, [there]);
   if (unpushed.length === 0) return there;
   throw new PilotError(

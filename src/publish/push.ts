@@ -1,6 +1,6 @@
 import { ExecaError, execa } from 'execa';
 import type { Point } from '../core/format/records.js';
-import type { Remote } from '../git/repository.js';
+import type { Remote } from '../git/remotes.js';
 import type { Environment } from '../support/environment.js';
 import { PilotError } from '../support/errors.js';
 

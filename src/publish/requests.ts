@@ -51,7 +51,7 @@ export async function landingsOf(
     const whole = published.get(branchOf(state, 'all'))?.request;
     const merged = [request, whole].find((each) => each?.state === 'merged');
     if (merged === undefined) continue;
-    const head = await repository
+    const head = await repository.remotes
       .fetchToHub(hub, destination.target, forge.headRef(merged), merged.head)
       .catch(swallow);
     if (head !== undefined) landed.set(work.branch, { head, into: merged.base, isOwn: merged === request });

@@ -108,7 +108,7 @@ export function stopCardsOf(
 }
 
 /** The files that a finding names. One about the size of the task is about all of them. */
-export function filesBehind(finding: Pick<GateFinding, 'path' | 'evidence'>, files: readonly FileDiff[]): FileDiff[] {
+function filesBehind(finding: Pick<GateFinding, 'path' | 'evidence'>, files: readonly FileDiff[]): FileDiff[] {
   const named = files.filter(({ path }) => isAbout(finding, path));
   return named.length === 0 && finding.path === null ? [...files] : named;
 }

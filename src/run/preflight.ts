@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import { CONFIG_FILE } from '../config/read.js';
+import { CONFIG_FILE } from '../config/file.js';
 import { messagesOf, unknownFinding, unknownStop } from '../core/policy/replies/flags.js';
 import type { RunState } from '../core/state/state.js';
 import { findRunOf } from '../store/runs.js';

@@ -48,6 +48,29 @@ describe('a clone', () => {
     expect((await sh(sandbox, 'git status --short --branch --ignored')).stdout).toBe('## next\n!! ignored\n');
   });
 
+  it('advances to what a whole checkout lays, forwards and back', async () => {
+    const files = { 'a.txt': 'a\n', 'gone/b': 'b\n', ignored: 'x\n', '.gitignore': 'ignored\n' };
+    const { hub, sandbox, clone, commit } = await scene(files);
+    const tree = await hub.overlay(commit, [
+      ...['gone/b', 'ignored'].map((path) => ({ path, content: null })),
+      ...['a.txt', 'gone', 'new/日本 語'].map((path) => ({ path, content: 'new\n' })),
+    ]);
+    const next = await hub.commit(tree, commit, 'Next', PILOT_IDENTITY);
+    const look =
+      'git status -sb --ignored; git log --format=%H; git ls-files -s; grep -r --exclude-dir=.git "" . | sort';
+    const other = await (await hostRuntime({ tools: [] })).open(sandboxSpec());
+    for (const [from, to] of [
+      [commit, next],
+      [next, commit],
+    ]) {
+      expect(await clone.advance(from, to)).toBe(true);
+      await new Clone(hub, other).checkOut({ commit: to, branch: 'work', checkoutKey: to });
+      const { stdout } = await sh(sandbox, look);
+      expect(stdout).toContain(`## work\n${to}\n`);
+      expect(stdout).toBe((await sh(other, look)).stdout);
+    }
+  });
+
   it('loses a tracked, ignored file that the next commit lacks, as the gate needs', async () => {
     const { hub, sandbox, clone, commit } = await scene({ ignored: 'x\n', '.gitignore': 'ignored\n' });
     const tree = await hub.overlay(commit, [{ path: 'ignored', content: null }]);

@@ -55,7 +55,7 @@ describe('a file in Git LFS', () => {
     await agent('put new.psd new');
     const { commit } = await take();
     await deliver();
-    await push([{ branch: 'done', commit, seen: undefined }], await repository.remoteOf('main'), {
+    await push([{ branch: 'done', commit, seen: undefined }], await repository.remotes.followedBy('main'), {
       root: repository.root,
       env,
       holdsLfs: true,

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { CONFIG_FILE } from '../../config/read.js';
+import { CONFIG_FILE } from '../../config/file.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../../plan/read.js';
 import { orElse } from '../../support/debug.js';

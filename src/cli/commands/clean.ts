@@ -18,7 +18,8 @@ import { isLocked, type Lock, tryLock } from '../../support/lock.js';
 import { counted } from '../../support/text.js';
 import { agrees } from '../ask.js';
 import { dataDir } from '../data-dir.js';
-import { configFile, findRun, latestRun, thisRepository } from '../locate.js';
+import { findRun, latestRun } from '../find-run.js';
+import { configFile, thisRepository } from '../locate.js';
 import { withProgress } from '../views/progress.js';
 
 /** Removes what pilot can make again. The hub, the journals and the sign-ins are not among that. */

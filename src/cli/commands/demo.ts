@@ -1,7 +1,8 @@
 import { cp, mkdtemp, readFile, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CONFIG_FILE, projectOf, readConfig } from '../../config/read.js';
+import { CONFIG_FILE } from '../../config/file.js';
+import { projectOf, readConfig } from '../../config/read.js';
 import { Git } from '../../git/git.js';
 import { Repository } from '../../git/repository.js';
 import { EngineUnavailable, ImageUnavailable } from '../../sandbox/docker/errors.js';

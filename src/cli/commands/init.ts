@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { lstat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { CONFIG_FILE } from '../../config/file.js';
 import { configJsonSchema, LOCAL_SCHEMA } from '../../config/json-schema.js';
 import { parseConfig } from '../../config/parse.js';
-import { CONFIG_FILE } from '../../config/read.js';
 import type { Tool } from '../../config/tools.js';
 import { writeOwnFile } from '../../git/own-files.js';
 import { devcontainerFile } from '../../init/devcontainer/devcontainer.js';
@@ -14,10 +14,10 @@ import { survey } from '../../init/survey.js';
 import { orElse } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { counted, plain } from '../../support/text.js';
+import { askWhatIsUnknown } from '../init-questions.js';
 import { thisRepository } from '../locate.js';
 import { fromHere, inRepository } from '../paths.js';
 import { table } from '../views/table.js';
-import { askWhatIsUnknown } from './init-questions.js';
 
 export interface InitOptions {
   yes?: boolean;

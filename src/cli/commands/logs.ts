@@ -13,7 +13,8 @@ import type { RunFolders } from '../../store/places.js';
 import { swallow } from '../../support/debug.js';
 import { isLocked } from '../../support/lock.js';
 import { indent } from '../../support/text.js';
-import { findRun, thisRepository } from '../locate.js';
+import { findRun } from '../find-run.js';
+import { thisRepository } from '../locate.js';
 import { describeAgentEvent, describeAttempt } from '../views/transcript.js';
 
 export interface LogsOptions {

@@ -5,7 +5,8 @@ import { type Checkout, type RunFolders, runsIn } from '../../store/places.js';
 import { isLocked } from '../../support/lock.js';
 import { oneLine } from '../../support/text.js';
 import { dataDir } from '../data-dir.js';
-import { findRun, thisRepository } from '../locate.js';
+import { findRun } from '../find-run.js';
+import { thisRepository } from '../locate.js';
 import { inRepository } from '../paths.js';
 
 export async function pause(plan: string | undefined): Promise<number> {

@@ -7,10 +7,11 @@ import { publishedOf } from '../../publish/requests.js';
 import { notePublished } from '../../store/published.js';
 import type { FoundRun } from '../../store/runs.js';
 import { swallow } from '../../support/debug.js';
+import { findRun } from '../find-run.js';
 import { connectRun, say } from '../forge/connection.js';
 import { follow, hasStopped } from '../forge/following.js';
 import { type PublishOptions, publishStack } from '../forge/publishing.js';
-import { findRun, thisRepository } from '../locate.js';
+import { thisRepository } from '../locate.js';
 import { describeEnd } from '../views/outcome.js';
 
 export async function publish(plan: string | undefined, options: PublishOptions): Promise<number> {
@@ -55,7 +56,7 @@ async function newsOf(
     return ['The last change to the stack was cut off, and is finished first.'];
   const { source } = await destinationOf(repository, state.base.source);
   const branches = [...stackOf(state).map(({ work }) => work.branch), branchOf(state, 'all')];
-  const heads = await repository.headsOf(source, branches);
+  const heads = await repository.remotes.headsOf(source, branches);
   // Whatever keeps the forge from answering is said when the stack is published.
   const published = pushOnly ? undefined : await askForge(repository, state).catch(swallow);
   const tips = new Set([...state.tasks.flatMap((task) => task.tips), ...state.spec.tips]);

@@ -3,7 +3,8 @@ import { addressSchema } from '../../config/tables/report.js';
 import { planRoute, REPORT_ROUTE } from '../../report/server/routes.js';
 import { keyOf } from '../../store/all-plans.js';
 import { PilotError } from '../../support/errors.js';
-import { findRun, thisRepository } from '../locate.js';
+import { findRun } from '../find-run.js';
+import { thisRepository } from '../locate.js';
 import { pageSettingsOf } from '../page/address.js';
 import { servePages } from '../page/server.js';
 

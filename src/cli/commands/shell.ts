@@ -1,6 +1,7 @@
 import { openShell } from '../../run/shell.js';
 import type { Terminal } from '../../sandbox/sandbox.js';
-import { findRun, thisRepository } from '../locate.js';
+import { findRun } from '../find-run.js';
+import { thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
 import { withProgress } from '../views/progress.js';
 

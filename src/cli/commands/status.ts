@@ -68,7 +68,8 @@ function fromSnapshot(here: Checkout | null, planPath: string | undefined): Foun
 
 /** Null only for a plan that is booked, and has no run yet. */
 async function fromJournal(plan: string | undefined, isBooked: boolean): Promise<FoundRun | null> {
-  const [{ findRun, thisRepository }, { findRunOf }] = await Promise.all([
+  const [{ findRun }, { thisRepository }, { findRunOf }] = await Promise.all([
+    import('../find-run.js'),
     import('../locate.js'),
     import('../../store/runs.js'),
   ]);

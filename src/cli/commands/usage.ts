@@ -1,13 +1,14 @@
 import { canQueryUsage, queryUsage, USAGE_TIME_LIMIT } from '../../agents/query-usage.js';
+import { CONFIG_FILE } from '../../config/file.js';
 import { parseConfig } from '../../config/parse.js';
-import { CONFIG_FILE } from '../../config/read.js';
 import { accountOf } from '../../run/roles.js';
 import type { Runtime } from '../../sandbox/sandbox.js';
 import { makeRunsDir, shareLedgers } from '../../store/copies.js';
 import { Ledger } from '../../store/ledger.js';
 import { foldersOf } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
-import { configIfAny, latestRun, thisRepository } from '../locate.js';
+import { latestRun } from '../find-run.js';
+import { configIfAny, thisRepository } from '../locate.js';
 import { createRuntime } from '../machine.js';
 import { SignInBusy, type SignInRequest, withSignInSandbox } from '../sign-in-sandbox.js';
 import { withProgress } from '../views/progress.js';

@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.js';
-import { CONFIG_FILE } from '../../config/read.js';
+import { CONFIG_FILE } from '../../config/file.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Hub } from '../../git/hub.js';
 import type { Repository } from '../../git/repository.js';

@@ -10,7 +10,7 @@ export function defineStack(program: Command, exit: Exit): void {
     'pilot amend 1-2 --note "Sort the tags by name" && pilot run': 'Ask for a change, and have it made',
   })
     .summary('have a finished task changed')
-    .description('have the next run change a finished task, keeping its work; later tasks are replayed')
+    .description('have a run change a finished task, keeping its work; later tasks are replayed')
     .argument(...TASK)
     .argument(...PLAN)
     .option('--note <text>', 'what to change')
@@ -20,7 +20,7 @@ export function defineStack(program: Command, exit: Exit): void {
     'pilot redo 1-2 --note "Use a join table" && pilot run': 'Throw the work away, and have it done anew',
   })
     .summary('have a task done again')
-    .description('have the next run do a task again; later tasks are replayed')
+    .description('have a run do a task again; later tasks are replayed')
     .argument(...TASK)
     .argument(...PLAN)
     .option('--note <text>', 'what to do differently')

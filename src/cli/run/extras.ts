@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { CONFIG_FILE } from '../../config/read.js';
+import { CONFIG_FILE } from '../../config/file.js';
 import { openCarried } from '../../core/state/queries.js';
 import type { Repository } from '../../git/repository.js';
 import { approvedConfig } from '../../run/open/inputs.js';

@@ -69,7 +69,7 @@ export type Inputs = z.infer<typeof inputsSchema>;
 export type Rules = Inputs['rules'];
 
 /** What an agent wrote that its tree does not hold. */
-export const leftOutSchema = z.object({
+const leftOutSchema = z.object({
   /** A blob in the hub, which lists the ignored files that could be its work. */
   ignored: z.string().nullable(),
   inSubmodules: z.array(z.object({ submodule: z.string(), path: z.string(), mode: z.string(), id: z.string() })),
@@ -235,7 +235,7 @@ export const handEditSchema = z.object({
 export type HandEdit = z.infer<typeof handEditSchema>;
 
 /** A change to a finished task. `sources` name the comments or the check on a forge that asked for it. */
-export const amendmentSchema = z.object({ task: z.string(), note: z.string(), sources: z.array(z.string()) });
+const amendmentSchema = z.object({ task: z.string(), note: z.string(), sources: z.array(z.string()) });
 export type Amendment = z.infer<typeof amendmentSchema>;
 
 /** Everything that `sync`, `redo`, `amend` and `drop` change, as one event, so that a kill cannot leave half of it. */

@@ -4,7 +4,7 @@ import type { LeftOut } from '../../core/format/records.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import type { Change } from '../../git/diff.js';
 import type { IgnoredFile } from '../../git/ignored-files.js';
-import type { Lack } from '../../git/linked-content.js';
+import type { Lack } from '../../git/linked/linked-content.js';
 import type { DefinitionChange } from '../definitions/changes.js';
 import type { FileKinds } from '../file-kinds.js';
 import type { SourceChange } from '../languages/source.js';

@@ -1,5 +1,5 @@
 import { type Change, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from '../../git/diff.js';
-import { cureFor, describeLack } from '../../git/linked-content.js';
+import { cureFor, describeLack } from '../../git/linked/linked-content.js';
 import { ABSENT_MODE, LINK_MODE, SUBMODULE_MODE } from '../../git/objects.js';
 import { groupBy } from '../../support/group.js';
 import type { CheckContext, Observation } from './check.js';

@@ -1,5 +1,5 @@
 import type { Hub } from '../hub.js';
-import type { Layout } from '../layout.js';
+import type { Layout } from '../linked/layout.js';
 import { PRELUDE } from './prelude.js';
 
 /** The arguments that both scripts start with. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { groupBy } from '../../support/group.js';
+import { commentFields, login, text } from './fields.js';
 import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Places, Thread } from './forge.js';
 import { giteaClient } from './gitea-client.js';
 import { pages, read, unlessHidden } from './http.js';
@@ -9,14 +10,6 @@ const PAGE = 50;
 /** It cannot list requests by branch. A run's own that are closed are among those that changed last. */
 const CLOSED_PAGES = 10;
 
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? '');
-const login = z
-  .object({ login: z.string() })
-  .nullable()
-  .transform((user) => user?.login ?? 'Ghost');
 const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z
     .array(item)
@@ -35,7 +28,6 @@ const pullSchema = z.object({
   head: z.object({ label: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullable() }),
 });
 
-const commentFields = z.object({ id: z.number(), user: login, body: text, html_url: text });
 const reviewSchema = commentFields.extend({ state: z.string(), dismissed: z.boolean(), comments_count: z.int() });
 const placedSchema = commentFields.extend({
   path: z.string(),

@@ -1,18 +1,9 @@
 import { z } from 'zod';
 import { parseJson } from '../../support/json.js';
 import { CliClient } from './cli-client.js';
+import { commentFields, login, text } from './fields.js';
 import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Places, Thread } from './forge.js';
 import { type Answer, read, unlessHidden } from './http.js';
-
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? '');
-/** A deleted account has none. */
-const login = z
-  .object({ login: z.string() })
-  .nullable()
-  .transform((user) => user?.login ?? 'ghost');
 
 const pullSchema = z
   .object({
@@ -36,8 +27,6 @@ const pullSchema = z
       head: head.sha,
     }),
   );
-
-const commentFields = z.object({ id: z.number(), user: login, body: text, html_url: text });
 
 const threadsSchema = z.object({
   data: z.object({

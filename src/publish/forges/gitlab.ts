@@ -1,15 +1,12 @@
 import { z } from 'zod';
 import { CliClient } from './cli-client.js';
+import { text } from './fields.js';
 import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Place, Places, Thread } from './forge.js';
 import { read, unlessHidden } from './http.js';
 
 const DEVELOPER = 30;
 const DRAFT = /^(\[draft\]|\(draft\)|draft:)\s*/i;
 
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? '');
 const author = z.object({ username: z.string() }).transform(({ username }) => username);
 
 const requestSchema = z.object({

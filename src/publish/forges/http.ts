@@ -22,7 +22,7 @@ export interface Manners {
   tell(message: string): void;
 }
 
-export class ForgeError extends PilotError {
+class ForgeError extends PilotError {
   readonly status: number;
 
   constructor(status: number, message: string, cure: string) {

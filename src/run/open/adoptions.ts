@@ -20,17 +20,17 @@ interface Deps extends Pick<Machine, 'repository' | 'observer'> {
 export async function pushedTips(landed: ReadonlyMap<string, Landing>, deps: Deps): Promise<Map<string, string>> {
   const { state, hub, repository, observer } = deps;
   const tasks = standingTasks(state);
-  const remote = await repository.pushRemoteOf(state.base.source);
+  const remote = await repository.remotes.forPushing(state.base.source);
   const pushed = new Map([...landed].flatMap(([branch, { head, isOwn }]) => (isOwn ? [[branch, head] as const] : [])));
   if (remote === null || tasks.length === 0) return pushed;
   try {
     const whole = branchOf(state, 'all');
-    const heads = await repository.headsOf(remote, [...tasks.map(({ work }) => work.branch), whole]);
+    const heads = await repository.remotes.headsOf(remote, [...tasks.map(({ work }) => work.branch), whole]);
     for (const [branch, commit] of heads) {
       if (state.tasks.some(({ tips }) => tips.includes(commit))) continue;
       // What is pushed to the request for the whole plan belongs to its last task.
       const owner = branch === whole ? (tasks.at(-1)?.work.branch ?? '') : branch;
-      pushed.set(owner, await repository.fetchToHub(hub, remote, `refs/heads/${branch}`, commit));
+      pushed.set(owner, await repository.remotes.fetchToHub(hub, remote, `refs/heads/${branch}`, commit));
     }
   } catch (error) {
     observer.warn(`What was pushed to the stack's branches is not followed. ${messageOf(error).split('\n')[0]}`);

@@ -1,4 +1,5 @@
-import { CONFIG_FILE, projectOf } from '../../config/read.js';
+import { CONFIG_FILE } from '../../config/file.js';
+import { projectOf } from '../../config/read.js';
 import { JOURNAL_FORMAT, type RunStarted } from '../../core/format/events.js';
 import type { Inputs } from '../../core/format/records.js';
 import { unknownFinding, unknownStop } from '../../core/policy/replies/flags.js';

@@ -95,7 +95,7 @@ async function currentBase({ state, hub, config, repository, observer }: Deps): 
     );
   const incoming = `refs/pilot/incoming/${state.name}`;
   let commit = await repository.sendCommits(hub, source, `${incoming}/here`, upstream);
-  const remote = upstream === null && !state.base.stackedOn ? await repository.remoteOf(source) : null;
+  const remote = upstream === null && !state.base.stackedOn ? await repository.remotes.followedBy(source) : null;
   if (remote !== null) {
     observer.doing(`fetching ${source} from ${remote.name}`);
     const there = await repository.sendCommits(hub, source, `${incoming}/there`, remote.url).catch((error) => {

@@ -5,7 +5,7 @@ import { readTaskChange } from '../../gate/task-change.js';
 import type { Range } from '../../git/merge.js';
 import { oneLine } from '../../support/text.js';
 import type { Context } from '../context.js';
-import { checkChange } from './check-change.js';
+import { checkChange } from './gate/check-change.js';
 
 const SUBJECTS_KEPT = 10;
 const PATHS_KEPT = 100;

@@ -14,7 +14,7 @@ import { writeReviewDocument } from '../../store/reviews/document.js';
 import type { Context } from '../context.js';
 import { stackCriteria } from '../prompts/stack-criteria.js';
 import { attempt, finished } from './attempt.js';
-import { examine } from './examine.js';
+import { examine } from './gate/examine.js';
 
 /** A reviewer judges the task's last commit. Its files are not taken. */
 export async function review(spec: AttemptSpec<string>, context: Context): Promise<Event[]> {

@@ -9,7 +9,7 @@ import type { Cleaning } from '../cleaning.js';
 import { KEPT_SNAPSHOTS, SandboxFault } from '../sandbox.js';
 
 /** The folders of a project's data that hold one folder for each plan. */
-export const AREAS = ['sandboxes', 'fresh', 'snapshots'] as const;
+const AREAS = ['sandboxes', 'fresh', 'snapshots'] as const;
 export type Area = (typeof AREAS)[number];
 
 interface FolderCleaning extends Pick<Cleaning, 'dataDir' | 'project' | 'plan'> {
@@ -32,7 +32,7 @@ export async function removeFolder(dir: string): Promise<void> {
 }
 
 /** Keeps links, modes and times, and is many times faster than `fs.cp` on a tree of dependencies. */
-export async function copyFolder(source: string, destination: string): Promise<void> {
+async function copyFolder(source: string, destination: string): Promise<void> {
   try {
     await execa('cp', ['-a', source, destination]);
   } catch (error) {

@@ -1,12 +1,12 @@
 import type { EventEmitter } from 'node:events';
 import { PassThrough } from 'node:stream';
-import type { AgentFailure } from '../core/format/attempts.js';
-import type { ModelReply } from '../sandbox/broker/model-route.js';
-import type { Command, Sandbox } from '../sandbox/sandbox.js';
-import { Tail } from '../support/tail.js';
-import type { AgentEvent, AgentSettings, Diagnostics, FinalEvent, Launch } from './adapter.js';
-import { adapters } from './adapters.js';
-import { lineSplitter } from './lines.js';
+import type { AgentFailure } from '../../core/format/attempts.js';
+import type { ModelReply } from '../../sandbox/broker/model-route.js';
+import type { Command, Sandbox } from '../../sandbox/sandbox.js';
+import { Tail } from '../../support/tail.js';
+import type { AgentEvent, AgentSettings, Diagnostics, FinalEvent, Launch } from '../adapter.js';
+import { adapters } from '../adapters.js';
+import { lineSplitter } from '../lines.js';
 import { withOutputLog } from './output-log.js';
 import { type Alarm, type TimeLimits, Watchdog } from './watchdog.js';
 

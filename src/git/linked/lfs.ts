@@ -3,11 +3,11 @@ import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, posix, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { orElse } from '../support/debug.js';
-import { readText } from '../support/files.js';
-import { type Git, withScratchFile } from './git.js';
-import type { Hub } from './hub.js';
-import { blobTexts, isRegular, listTree, objectSizes, type TreeEntry } from './objects.js';
+import { orElse } from '../../support/debug.js';
+import { readText } from '../../support/files.js';
+import { type Git, withScratchFile } from '../git.js';
+import type { Hub } from '../hub.js';
+import { blobTexts, isRegular, listTree, objectSizes, type TreeEntry } from '../objects.js';
 
 // The hub holds an LFS file's content as an ordinary blob, so neither it nor a sandbox needs git-lfs.
 

@@ -1,18 +1,18 @@
-import type { GateFinding } from '../../core/format/findings.js';
-import type { GateResult, Trial } from '../../core/format/records.js';
-import { isLastTask } from '../../core/policy/task-order.js';
-import { blocks } from '../../core/state/command-results.js';
-import { blocking, trackedFindings } from '../../core/state/finding-status.js';
-import { lastOwnGate, pinOf, type StartedTask } from '../../core/state/queries.js';
-import { labelOf } from '../../gate/commands.js';
-import { baseDefinitionsOf, type DefinitionChange, isSettledByRunning } from '../../gate/definitions/changes.js';
-import { type ExamSubject, planExam } from '../../gate/exam/exam.js';
-import { runOnMixed } from '../../gate/exam/mixed.js';
-import type { ExamDeps } from '../../gate/exam/scope.js';
-import { runHidden } from '../../gate/hidden.js';
-import type { CheckResults } from '../../gate/run-checks.js';
-import { NO_HIDDEN_TEST } from '../../report/doubts.js';
-import type { Context } from '../context.js';
+import type { GateFinding } from '../../../core/format/findings.js';
+import type { GateResult, Trial } from '../../../core/format/records.js';
+import { isLastTask } from '../../../core/policy/task-order.js';
+import { blocks } from '../../../core/state/command-results.js';
+import { blocking, trackedFindings } from '../../../core/state/finding-status.js';
+import { lastOwnGate, pinOf, type StartedTask } from '../../../core/state/queries.js';
+import { labelOf } from '../../../gate/commands.js';
+import { baseDefinitionsOf, type DefinitionChange, isSettledByRunning } from '../../../gate/definitions/changes.js';
+import { type ExamSubject, planExam } from '../../../gate/exam/exam.js';
+import { runOnMixed } from '../../../gate/exam/mixed.js';
+import type { ExamDeps } from '../../../gate/exam/scope.js';
+import { runHidden } from '../../../gate/hidden.js';
+import type { CheckResults } from '../../../gate/run-checks.js';
+import { NO_HIDDEN_TEST } from '../../../report/doubts.js';
+import type { Context } from '../../context.js';
 import { sparingHandEdits } from './examine.js';
 
 /**

@@ -1,13 +1,13 @@
-import type { Event } from '../../core/format/events.js';
-import { hasFailed } from '../../core/state/command-results.js';
-import { isOpen, isStarted } from '../../core/state/queries.js';
-import { labelOf } from '../../gate/commands.js';
-import { runGateCommands } from '../../gate/run-gate-commands.js';
-import { loadScanner } from '../../gate/secrets.js';
-import { possibleCommands } from '../../gate/select-commands.js';
-import type { Context } from '../context.js';
-import { gateDeps, keepLedgers } from '../deps.js';
-import { warmForNext } from '../workspace/workspace.js';
+import type { Event } from '../../../core/format/events.js';
+import { hasFailed } from '../../../core/state/command-results.js';
+import { isOpen, isStarted } from '../../../core/state/queries.js';
+import { labelOf } from '../../../gate/commands.js';
+import { runGateCommands } from '../../../gate/run-gate-commands.js';
+import { loadScanner } from '../../../gate/secrets.js';
+import { possibleCommands } from '../../../gate/select-commands.js';
+import type { Context } from '../../context.js';
+import { gateDeps, keepLedgers } from '../../deps.js';
+import { warmForNext } from '../../workspace/workspace.js';
 
 /** Runs every command that a task could meet on the base, before any quota is spent. */
 export async function gateBase(context: Context): Promise<Event[]> {
@@ -22,7 +22,7 @@ export async function gateBase(context: Context): Promise<Event[]> {
     const first = tasks.find((task) => isOpen(task) && !task.plan.forPerson);
     if (first !== undefined && !tasks.some(isStarted)) warmForNext(first.plan.id, base.commit, context);
     // Both are slow to load, and every run needs them later.
-    void Promise.allSettled([loadScanner(), import('../../report/reporter.js')]);
+    void Promise.allSettled([loadScanner(), import('../../../report/reporter.js')]);
   };
   const commands = await runGateCommands(base.commit, commandPlan, {
     ...gateDeps(`${run.copies}/logs/base`, context),

@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline/promises';
-import type { Tool } from '../../config/tools.js';
-import { PINNED_TOOLS } from '../../config/tools.js';
-import type { Draft } from '../../init/render.js';
-import { PilotError } from '../../support/errors.js';
-import { either, oneLine } from '../../support/text.js';
+import type { Tool } from '../config/tools.js';
+import { PINNED_TOOLS } from '../config/tools.js';
+import type { Draft } from '../init/render.js';
+import { PilotError } from '../support/errors.js';
+import { either, oneLine } from '../support/text.js';
 
 type Ask = (question: string) => Promise<string>;
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { type Alarm, Watchdog } from '../../src/agents/watchdog.js';
+import { type Alarm, Watchdog } from '../../../src/agents/watching/watchdog.js';
 
 const MINUTE = 60_000;
 

@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { CappedLog } from '../support/capped-log.js';
+import { CappedLog } from '../../support/capped-log.js';
 import { lineFilter } from './line-filter.js';
 
 interface OutputObserver {

@@ -1,12 +1,12 @@
-import { CONFIG_FILE } from '../../config/read.js';
-import type { Pin } from '../../core/format/records.js';
-import { gatedWith, type StartedTask, workResults } from '../../core/state/queries.js';
-import { type CheckResults, runChecks } from '../../gate/run-checks.js';
-import { possibleCommands } from '../../gate/select-commands.js';
-import type { Change } from '../../git/diff.js';
-import { readIgnored } from '../../git/take.js';
-import type { Context } from '../context.js';
-import { secretsOf } from '../deps.js';
+import { CONFIG_FILE } from '../../../config/file.js';
+import type { Pin } from '../../../core/format/records.js';
+import { gatedWith, type StartedTask, workResults } from '../../../core/state/queries.js';
+import { type CheckResults, runChecks } from '../../../gate/run-checks.js';
+import { possibleCommands } from '../../../gate/select-commands.js';
+import type { Change } from '../../../git/diff.js';
+import { readIgnored } from '../../../git/take.js';
+import type { Context } from '../../context.js';
+import { secretsOf } from '../../deps.js';
 
 /** The checks that read a task's diff. */
 export async function checkChange(

@@ -1,18 +1,18 @@
-import type { Event } from '../../core/format/events.js';
-import type { GateFinding } from '../../core/format/findings.js';
-import type { CommandRun } from '../../core/format/records.js';
-import { blocks } from '../../core/state/command-results.js';
-import { blocking, trackedFindings } from '../../core/state/finding-status.js';
-import { gatedWith, lastOwnGate, pinOf, type StartedTask, startedTask } from '../../core/state/queries.js';
-import type { TaskWork } from '../../core/state/state.js';
-import { labelOf } from '../../gate/commands.js';
-import { planExam, readSubject } from '../../gate/exam/exam.js';
-import type { ExamDeps } from '../../gate/exam/scope.js';
-import type { GateDeps } from '../../gate/run-gate-commands.js';
-import { possibleCommands } from '../../gate/select-commands.js';
-import { readTaskChange } from '../../gate/task-change.js';
-import type { Context } from '../context.js';
-import { gateDeps, ledgerStoreOf, nextLog, unhookedIn } from '../deps.js';
+import type { Event } from '../../../core/format/events.js';
+import type { GateFinding } from '../../../core/format/findings.js';
+import type { CommandRun } from '../../../core/format/records.js';
+import { blocks } from '../../../core/state/command-results.js';
+import { blocking, trackedFindings } from '../../../core/state/finding-status.js';
+import { gatedWith, lastOwnGate, pinOf, type StartedTask, startedTask } from '../../../core/state/queries.js';
+import type { TaskWork } from '../../../core/state/state.js';
+import { labelOf } from '../../../gate/commands.js';
+import { planExam, readSubject } from '../../../gate/exam/exam.js';
+import type { ExamDeps } from '../../../gate/exam/scope.js';
+import type { GateDeps } from '../../../gate/run-gate-commands.js';
+import { possibleCommands } from '../../../gate/select-commands.js';
+import { readTaskChange } from '../../../gate/task-change.js';
+import type { Context } from '../../context.js';
+import { gateDeps, ledgerStoreOf, nextLog, unhookedIn } from '../../deps.js';
 import { checkChange } from './check-change.js';
 
 /** The extra runs that the task's last gate put off, so that its review need not wait for them. */

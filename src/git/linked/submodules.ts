@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
-import { orElse } from '../support/debug.js';
-import type { Git } from './git.js';
-import type { Hub } from './hub.js';
-import { listTree, SUBMODULE_MODE } from './objects.js';
+import { orElse } from '../../support/debug.js';
+import type { Git } from '../git.js';
+import type { Hub } from '../hub.js';
+import { listTree, SUBMODULE_MODE } from '../objects.js';
 
 /** A link to a commit of another repository, which `.gitmodules` declares. */
 export interface Submodule {

@@ -1,5 +1,5 @@
-import { followAwakeTime } from '../support/awake-time.js';
-import type { AgentEvent } from './adapter.js';
+import { followAwakeTime } from '../../support/awake-time.js';
+import type { AgentEvent } from '../adapter.js';
 
 export interface TimeLimits {
   step: number;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { Environment } from '../support/environment.js';
-import { PilotError } from '../support/errors.js';
-import { counted, oneLine, shellWord } from '../support/text.js';
-import { Git } from './git.js';
-import type { Hub, Without } from './hub.js';
+import type { Environment } from '../../support/environment.js';
+import { PilotError } from '../../support/errors.js';
+import { counted, oneLine, shellWord } from '../../support/text.js';
+import { Git } from '../git.js';
+import type { Hub, Without } from '../hub.js';
+import { isComplete } from '../objects.js';
 import { heldBlob, holdObjects, isStored, type LfsFile, lfsFilesOf, storageOf } from './lfs.js';
-import { isComplete } from './objects.js';
 import { heldSubmodule, holdSubmodule, type Submodule, submodulesOf } from './submodules.js';
 
 // Linked content is what a commit only points to: submodules and LFS objects. It comes from the person's checkout.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lineFilter } from '../../src/agents/line-filter.js';
+import { lineFilter } from '../../../src/agents/watching/line-filter.js';
 
 const LONG = 'é'.repeat(100);
 

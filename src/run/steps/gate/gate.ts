@@ -1,9 +1,9 @@
-import type { Event } from '../../core/format/events.js';
-import type { GateResult } from '../../core/format/records.js';
-import { freeLane } from '../../core/policy/lanes.js';
-import { reviewerFor } from '../../core/policy/review-rotation.js';
-import { blocks, hasFailed } from '../../core/state/command-results.js';
-import { blocking, trackedFindings, withStatus } from '../../core/state/finding-status.js';
+import type { Event } from '../../../core/format/events.js';
+import type { GateResult } from '../../../core/format/records.js';
+import { freeLane } from '../../../core/policy/lanes.js';
+import { reviewerFor } from '../../../core/policy/review-rotation.js';
+import { blocks, hasFailed } from '../../../core/state/command-results.js';
+import { blocking, trackedFindings, withStatus } from '../../../core/state/finding-status.js';
 import {
   gatedWith,
   isOffTheStack,
@@ -12,22 +12,22 @@ import {
   pinOf,
   type StartedTask,
   startedTask,
-} from '../../core/state/queries.js';
-import type { TaskWork } from '../../core/state/state.js';
-import { labelOf } from '../../gate/commands.js';
-import { type ExamSubject, readSubject } from '../../gate/exam/exam.js';
-import { readyForGate, runGateCommands } from '../../gate/run-gate-commands.js';
-import { possibleCommands, selectedBy, uncovered } from '../../gate/select-commands.js';
-import { readTaskChange } from '../../gate/task-change.js';
-import type { Change } from '../../git/diff.js';
-import { orElse, swallow } from '../../support/debug.js';
-import type { Context } from '../context.js';
-import { gateDeps, keepLedgers, nextLog, unhookedIn } from '../deps.js';
-import { readDiffAhead } from '../prompts/diff-view.js';
-import { roleNamed } from '../roles.js';
-import { warmForNext, warmForReview } from '../workspace/workspace.js';
+} from '../../../core/state/queries.js';
+import type { TaskWork } from '../../../core/state/state.js';
+import { labelOf } from '../../../gate/commands.js';
+import { type ExamSubject, readSubject } from '../../../gate/exam/exam.js';
+import { readyForGate, runGateCommands } from '../../../gate/run-gate-commands.js';
+import { possibleCommands, selectedBy, uncovered } from '../../../gate/select-commands.js';
+import { readTaskChange } from '../../../gate/task-change.js';
+import type { Change } from '../../../git/diff.js';
+import { orElse, swallow } from '../../../support/debug.js';
+import type { Context } from '../../context.js';
+import { gateDeps, keepLedgers, nextLog, unhookedIn } from '../../deps.js';
+import { readDiffAhead } from '../../prompts/diff-view.js';
+import { roleNamed } from '../../roles.js';
+import { warmForNext, warmForReview } from '../../workspace/workspace.js';
+import { draftCommits } from '../commit.js';
 import { checkChange } from './check-change.js';
-import { draftCommits } from './commit.js';
 import { examDeps } from './examine.js';
 import { judgeByRunning } from './judge-by-running.js';
 

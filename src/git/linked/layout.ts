@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { type Hub, PILOT_IDENTITY } from './hub.js';
+import { type Hub, PILOT_IDENTITY } from '../hub.js';
+import type { TreeEntry } from '../objects.js';
 import { heldBlob, lfsFilesOf } from './lfs.js';
-import type { TreeEntry } from './objects.js';
 import { heldSubmodule, submodulesOf } from './submodules.js';
 
 /**
