@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.js';
 import { CONFIG_FILE } from '../config/file.js';
-import { Repository } from '../git/repository.js';
+import type { Repository } from '../git/repository.js';
 import { inRepository } from './paths.js';
 
-export function thisRepository(): Promise<Repository> {
-  return Repository.around(process.cwd(), process.env);
+// The git client and the config's parser are slow to load, and `check` may need neither.
+
+export async function thisRepository(): Promise<Repository> {
+  return (await import('../git/repository.js')).Repository.around(process.cwd(), process.env);
 }
 
 /** The config that `--config` names, or else the usual one. */
@@ -29,7 +31,6 @@ export function configFile(root: string, typed: string | undefined): string {
   return typed === undefined ? CONFIG_FILE : inRepository(root, typed);
 }
 
-/** The parser is slow to load, and some commands meet no config. */
 async function configAt(root: string, file: string): Promise<Config> {
   return (await (await import('../config/read.js')).readConfig(root, file)).config;
 }

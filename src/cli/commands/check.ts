@@ -2,15 +2,15 @@ import { resolve } from 'node:path';
 import { CONFIG_FILE } from '../../config/file.js';
 import type { PlanTask } from '../../core/format/tasks.js';
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../../plan/read.js';
-import { orElse } from '../../support/debug.js';
 import { describeProblem, type Problem } from '../../support/errors.js';
 import { counted, oneLine } from '../../support/text.js';
-import { configIfAny, thisRepository } from '../locate.js';
+import { thisCheckout } from '../checkout.js';
+import { configIfAny } from '../locate.js';
 import { inRepository } from '../paths.js';
 
 /** Shows how a plan is read. It needs no repository, and uses the config only if there is one. */
 export async function check(typed: string, options: { json?: boolean; config?: string }): Promise<number> {
-  const root = (await thisRepository().catch(orElse(null)))?.root;
+  const root = thisCheckout()?.root;
   const top = root ?? '/';
   const file = root === undefined ? resolve(typed) : inRepository(root, typed);
   const config = await configIfAny(top, options.config, root === undefined ? resolve(CONFIG_FILE) : CONFIG_FILE);

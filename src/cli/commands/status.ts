@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Reply } from '../../core/format/replies.js';
@@ -11,6 +10,7 @@ import { readSnapshot } from '../../store/snapshot.js';
 import { PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
 import { oneLine } from '../../support/text.js';
+import { gitLines, thisCheckout } from '../checkout.js';
 import { dataDir } from '../data-dir.js';
 import { inRepository } from '../paths.js';
 import { describePlans, describeStatus, statusOf } from '../views/status.js';
@@ -44,7 +44,7 @@ export async function status(
     );
   }
   const { run, state } = found;
-  const present = git('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads');
+  const present = gitLines('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads');
   const facts = {
     root: run.root,
     isRunning: await isLocked(run.record),
@@ -53,11 +53,6 @@ export async function status(
     starts: bookings.find((each) => each.planPath === state.planPath)?.words ?? null,
   };
   return json ? print(statusOf(state, facts), '') : print({}, describeStatus(state, facts));
-}
-
-function thisCheckout(): Checkout | null {
-  const [root, gitDir] = git('rev-parse', '--show-toplevel', '--absolute-git-dir');
-  return root && gitDir ? { root, gitDir } : null;
 }
 
 function fromSnapshot(here: Checkout | null, planPath: string | undefined): FoundRun | null {
@@ -90,9 +85,4 @@ async function queuedIn(record: string): Promise<Reply[]> {
 
 function isEmpty(folder: string): boolean {
   return !existsSync(folder) || readdirSync(folder).length === 0;
-}
-
-/** The lines that git prints. It is called directly, since a client library takes longer to load than to ask. */
-function git(...args: string[]): string[] {
-  return spawnSync('git', args, { encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY }).stdout?.split('\n') ?? [];
 }
