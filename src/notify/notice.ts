@@ -30,7 +30,9 @@ export function endNotice(state: RunState, resume: (stop: StopRecord) => string)
 export function stopNotice(state: RunState, stop: Stop, resume: string): Notice {
   const question = QUESTIONS.includes(stop.reason) ? [stop.evidence.join(' ')] : [];
   const lines = [`${stop.task === null ? '' : `Task ${stop.task}: `}${stop.reason}. ${stop.summary}`, ...question];
-  return { ...notice('stopped', state, [...lines, `Resume with: ${resume}`]), reason: stop.reason };
+  const advice =
+    stop.reason === 'escalated' ? ['Add -note="..." to answer, or the agent takes its own recommendation.'] : [];
+  return { ...notice('stopped', state, [...lines, ...advice, `Resume with: ${resume}`]), reason: stop.reason };
 }
 
 export function waitNotice(state: RunState, { until, reason }: Wait): Notice {

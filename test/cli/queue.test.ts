@@ -32,6 +32,40 @@ itInSoak('goes on past a plan that stops, on the same quota, and lists what need
   expect(await exits(1, queued(shop, 'b.md', '--stack'))).toContain('cannot start on plan.md');
 });
 
+it('remembers the plans that a queue did not reach, and what they stand on', async () => {
+  const shop = project({ files, turns: [asks('1-1'), { ...WRITE_NOTE, task: '1-1' }] });
+  const advice = `pilot run plan.md b.md --stack --script ${shop.script}`;
+  expect(await exits(2, queued(shop, 'b.md', '--stack'))).toContain(`Go on with all of it:\n  ${advice}`);
+  expect(await exits(1, shop.pilot('run', 'b.md'))).toContain(advice);
+  expect(await exits(1, shop.pilot('answer', '1-1', 'Blue, please'))).toContain("-note='Blue, please'");
+  expect(await exits(0, shop.pilot('answer', '1-1', '-note=Blue'))).toMatch(/Stop 1: .*Blue or green/);
+  expect(await exits(1, shop.pilot('answer', '1-1', '-note=Green'))).toContain('Another reply to this stop is queued');
+
+  expect(await exits(0, shop.pilot('run'))).not.toContain('Go on with all of it');
+  expect(shop.git('rev-parse', 'b-2-1^')).toBe(shop.git('rev-parse', 'plan-1-1'));
+});
+
+itInSoak('carries out an amendment to a plan that finished while an earlier one waited', async () => {
+  const shop = project({
+    files: { 'b.md': planOf('**1-1**: Write a poem') },
+    plan: planOf('**1-1**: Write a note', '**1-2**: Write another'),
+    config: ANY_PORT,
+    turns: [asks('1-2'), { ...WRITE_NOTE, task: '1-2' }, { step: 'amend', shell: 'echo more > amended.txt' }],
+  });
+  const running = queued(shop, 'b.md', '--wait');
+  const stateOfB = async () => JSON.parse((await shop.pilot('status', 'b.md', '--json')).stdout || '{}');
+  await expect.poll(stateOfB, SOON).toMatchObject({ state: 'awaiting_check', live: false });
+  expect(await exits(1, shop.pilot('amend', '1-1', '-note=More'))).toContain('plan.md or b.md');
+  await exits(0, shop.pilot('amend', '1-1', 'b.md', '-note=More'));
+  // Its first conversation lies in the lane that the stopped task holds.
+  await exits(0, shop.pilot('amend', '1-1', 'plan.md', '-note=More'));
+  await expect.poll(() => shop.filesOn('plan-1-1'), SOON).toContain('amended.txt');
+  await exits(0, shop.pilot('answer', '1-2', '-note=Blue'));
+  await exits(0, running);
+  expect(shop.filesOn('b-1-1')).toContain('amended.txt');
+  expect(shop.events('attempt_finished').filter(({ outcome }) => outcome.kind === 'failed')).toEqual([]);
+});
+
 itInSoak('with --stack starts each plan on the one before, and waits for it', async () => {
   const shop = project({
     files,

@@ -183,10 +183,9 @@ itInSoak('mends what the final review finds, on a branch of its own', async () =
     ],
   });
   await exits(0, shop.run());
-  expect([shop.git('diff', '--name-only', 'plan-1-2', 'plan-final-1'), (await reportOf(shop)).doubts]).toEqual([
-    'wired',
-    [],
-  ]);
+  expect(shop.git('diff', '--name-only', 'plan-1-2', 'plan-final-1')).toBe('wired');
+  // This project's gate runs no test, which is the only thing left to doubt.
+  expect((await reportOf(shop)).doubts.map(({ kind }) => kind)).toEqual(['no_ledger', 'no_ledger', 'no_ledger']);
 });
 
 itInSoak('asks again for a review that used no tool or recommends nothing, then takes it and says so', async () => {
@@ -220,7 +219,7 @@ itInSoak('asks again for a review that used no tool or recommends nothing, then 
     'A stuck task will not be replanned. The role designer has auth = "api-key", but NO_SUCH_KEY is not set.',
   );
   expect(stepsOf(shop)).toEqual(['implement implementer', 'review reviewer', 'review reviewer']);
-  expect((await reportOf(shop)).doubts.map(({ kind }) => kind)).toEqual(['unexamined', 'deferred']);
+  expect((await reportOf(shop)).doubts.map(({ kind }) => kind)).toEqual(['unexamined', 'no_ledger', 'deferred']);
 });
 
 itInSoak.each(['claude', 'codex'])(

@@ -62,7 +62,7 @@ it('takes a reply once, says where it stands, and keeps the text of one that com
   expect([(await post()).status, (await post()).status, shop.inbox.queued().length]).toEqual([202, 202, 1]);
   expect(await post({ note: 'Green' })).toMatchObject({
     status: 422,
-    text: expect.stringContaining('no longer waits'),
+    text: expect.stringContaining('Another reply to this stop is queued'),
   });
   expect(await exits(1, shop.pilot('answer', '1-1', '-note=Red'))).toMatch(/is refused.+Red/s);
   expect(await exits(0, shop.pilot('answer', '1-2', '-note=Again'))).toContain('is queued');

@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs';
 import type { Message } from '../../core/format/replies.js';
 import { answerTo } from '../../core/policy/replies/at-stops.js';
 import { unknownStop } from '../../core/policy/replies/flags.js';
 import { afterReplies } from '../../core/policy/replies/queued.js';
 import { WHOLE_RUN } from '../../core/policy/replies/ways-out.js';
 import { refersTo } from '../../core/state/finding-status.js';
-import { needsPerson, openCarried, openStop, stopNamed } from '../../core/state/queries.js';
+import { needsPerson, openCarried, openStop, stopName, stopNamed } from '../../core/state/queries.js';
 import type { RunState, StopRecord } from '../../core/state/state.js';
 import { Inbox } from '../../store/inbox.js';
 import type { LiveRun } from '../../store/live-run.js';
@@ -26,6 +27,11 @@ export async function answer(id: string, plan: string | undefined, options: Answ
   const note = options.note?.trim() ? options.note : '';
   const isWaiting = ({ state }: LiveRun): boolean => needsPerson(state).some((stop) => isAbout(id, stop));
   try {
+    if (plan !== undefined && !/\.\w+$/.test(plan) && !existsSync(plan))
+      throw new PilotError(
+        `There is no plan "${oneLine(plan, 80)}".`,
+        `If that is your answer, give it as -note=${shellWord(plan)}`,
+      );
     const live = await liveRunOf(repository, plan, isWaiting);
     const isBare = note === '' && options.allow === undefined && !options.approve && options.stop === undefined;
     if (id === WHOLE_RUN && isBare && live.pause === 'hold') {
@@ -33,11 +39,16 @@ export async function answer(id: string, plan: string | undefined, options: Answ
       process.stdout.write(`${oneLine(live.state.planPath)} goes on.\n`);
       return 0;
     }
-    return await sendAndTell(
-      repository,
-      live,
-      messagesFor(id, { ...options, note }, afterReplies(live.state, live.queued)),
-    );
+    const state = afterReplies(live.state, live.queued);
+    const messages = messagesFor(id, { ...options, note }, state);
+    // Without -stop, it goes to whatever waits now, which may have come since the person last looked.
+    const [first] = messages;
+    const stop = first?.kind === 'answer' && options.stop === undefined ? state.stops[first.stop] : undefined;
+    if (stop?.clearedAt === null)
+      process.stdout.write(
+        `Stop ${stopName(stop, state)}: ${oneLine([stop.summary, ...stop.evidence].join(' '), 200)}\n`,
+      );
+    return await sendAndTell(repository, live, messages);
   } catch (error) {
     if (!(error instanceof PilotError) || note === '') throw error;
     throw new PilotError(error.message, `${error.cure}\nYou wrote:\n${indent(note, '  | ')}`, { cause: error });

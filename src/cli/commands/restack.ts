@@ -1,14 +1,16 @@
 import type { RequestedChange } from '../../core/format/records.js';
 import type { Message } from '../../core/format/replies.js';
 import { openAmendments } from '../../core/state/amendments.js';
-import { allWork, openStop, standingTasks, startedTask } from '../../core/state/queries.js';
+import { allWork, findTask, openStop, standingTasks, startedTask } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Repository } from '../../git/repository.js';
 import { type RestackRequest, taskNamed } from '../../run/open/restack.js';
 import { rearrange } from '../../run/rearrange.js';
 import { lookAt } from '../../store/live-run.js';
+import { runsIn } from '../../store/places.js';
 import { wasPublished } from '../../store/published.js';
 import { PilotError } from '../../support/errors.js';
+import { isLocked } from '../../support/lock.js';
 import { shellWord } from '../../support/text.js';
 import { findRun } from '../find-run.js';
 import { say } from '../forge/connection.js';
@@ -83,11 +85,25 @@ async function restack(
   const repository = await thisRepository();
   const { run, state: before } = await findRun(repository, plan);
   const live = await lookAt(run);
+  if (plan === undefined && !live?.isRunning) await refuseIfAmbiguous(change.task, before, repository);
   if (live?.isRunning) return sendAndTell(repository, live, [forLiveRun(change, live.state)]);
   const replays = change.kind === 'drop';
   const state = await withProgress((progress) => rearrange(run, requestOf, replays, thisMachine(repository, progress)));
   await sayEnd(before, state, repository);
   return replays && hasStopped(state) ? 2 : 0;
+}
+
+/** In a queue, the plan that moved last may have finished, while the person means one that is still alive. */
+async function refuseIfAmbiguous(id: string, latest: RunState, repository: Repository): Promise<void> {
+  for (const run of runsIn(repository)) {
+    const other = (await isLocked(run.record)) ? (await lookAt(run))?.state : undefined;
+    if (other === undefined || other.name === latest.name || findTask(other, id) === undefined) continue;
+    const plans = [other, latest].map(({ planPath }) => shellWord(planPath));
+    throw new PilotError(
+      `Task ${id} may be that of several plans.`,
+      `Name the plan after the id: ${plans.join(' or ')}.`,
+    );
+  }
 }
 
 function forLiveRun(change: RequestedChange, state: RunState): Message {

@@ -8,8 +8,10 @@ import { preflight } from '../../run/preflight.js';
 import { book, type HeldBooking } from '../../store/bookings.js';
 import { Inbox, LOOK_EVERY_MS } from '../../store/inbox.js';
 import type { RunFolders } from '../../store/places.js';
+import { findRunOf } from '../../store/runs.js';
+import { forgetQueue, saveQueue } from '../../store/saved-queue.js';
 import { systemClock } from '../../support/clock.js';
-import { swallow } from '../../support/debug.js';
+import { orElse, swallow } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { oneLine, shellWord, zonedTime } from '../../support/text.js';
 import { dataDir } from '../data-dir.js';
@@ -17,6 +19,7 @@ import { describeFault } from '../faults.js';
 import { thisMachine } from '../machine.js';
 import { interruption } from '../signals.js';
 import { withProgress } from '../views/progress.js';
+import { describeQueueOf } from '../views/queue.js';
 import { table } from '../views/table.js';
 import { keepAwake } from './keep-awake.js';
 import { exitCodeOf, runAndTell } from './one-plan.js';
@@ -56,6 +59,7 @@ export async function runQueue(
       say(
         `\nThe queue:\n${table(endings.map(({ words }, index) => [oneLine(requests[index]?.planPath ?? ''), words]))}`,
       );
+    for (const advice of describeQueueOf(repository, requests[0]?.planPath ?? '')) say(`\n${advice}`);
     const codes = endings.map(({ code }) => code);
     return codes.includes(1) ? 1 : Math.max(...codes);
   } finally {
@@ -105,6 +109,7 @@ class Queue {
     for (const [place, request] of this.#requests.entries()) {
       const below = this.#options.isStacked ? await endings.at(-1) : undefined;
       const obstacle = this.#obstacleTo(place, below);
+      if (this.#bookings.get(place)?.isCancelled()) forgetQueue(this.#repository, request.planPath, 'anywhere');
       await this.#bookings.get(place)?.release();
       this.#bookings.delete(place);
       if (obstacle !== null) {
@@ -125,7 +130,26 @@ class Queue {
       if (this.#opened.length === 0) await endings.at(-1);
     }
     await Promise.allSettled(endings);
-    return Promise.all(endings);
+    return this.#withLateChanges(await Promise.all(endings));
+  }
+
+  /** A plan that had finished may have been amended while the others worked. */
+  async #withLateChanges(endings: Ending[]): Promise<Ending[]> {
+    for (const [place, request] of this.#requests.entries()) {
+      if (endings.length === 1 || this.#isPaused || endings[place]?.code !== 0) continue;
+      const now = await findRunOf(this.#repository, request.planPath).catch(orElse(null));
+      if (now === null || (now.state.pause === null && decide(now.state).length === 0)) continue;
+      endings[place] = await this.#runOne(place, { ...request, restart: false, approve: false }, () => {});
+    }
+    return endings;
+  }
+
+  /** Called as each plan opens. */
+  #remember({ planPath, script, configPath }: RunRequest): void {
+    const plans = this.#requests.map((each) => each.planPath);
+    if (plans.length > 1 && this.#opened.length === 0)
+      saveQueue(this.#repository, { plans, isStacked: this.#options.isStacked, script, configPath });
+    forgetQueue(this.#repository, planPath, 'last');
   }
 
   async close(): Promise<void> {
@@ -167,6 +191,7 @@ class Queue {
         origin: () => this.#page.origin,
         onOpened: async (run, opened): Promise<void> => {
           if (opened.mode.waits) await this.#page.serve(run, opened);
+          this.#remember(request);
           this.#opened.push(run);
           if (decide(opened).length > 0) letGo();
         },

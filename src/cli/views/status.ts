@@ -140,7 +140,9 @@ export function describeStatus(state: RunState, { root, isRunning, deleted, repl
     ...describeRefusals(state),
     ...describeHalts(state, root, isRunning),
     ...told.map((reply) => describeReplyStatus(reply, state, root, isRunning)),
-    ...(phase === 'interrupted' ? [`Resume with:\n  ${runCommand(state, root)}`] : []),
+    ...(phase === 'interrupted' && needsPerson(state).length === 0
+      ? [`Resume with:\n  ${runCommand(state, root)}`]
+      : []),
     ...(report === undefined ? [] : [`Report: ${join(root, report.path)}`]),
   ].join('\n\n');
 }

@@ -25,6 +25,8 @@ export function conversationFor(
   const own = history.attempts
     .slice(Math.max(work?.rungs.at(-1)?.attempts ?? 0, work?.headStart?.wasted.attempts ?? 0))
     .filter((each) => each.role === role && (!startsAfresh || each.round === history.round))
+    // A conversation lies in one lane's sandbox, and a task that is opened again may get another.
+    .filter((each) => each.lane === (work?.lane ?? each.lane))
     .filter((each) => each.conversation !== null || spoils(each));
   const waits = streakOf(triesOf(history)).filter((each) => each.role === role).length;
   if (waits > 0 && waits % PROBE_EVERY === 0) return null;

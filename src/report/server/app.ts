@@ -85,6 +85,7 @@ export function reportApp(deps: ServerDeps): Hono {
       const plans = await deps.plans();
       return context.html(renderPlans(plans, digest(plans)));
     })
+    .get('/', (context) => context.redirect(REPORT_ROUTE))
     .notFound((context) => context.text(`The report is at ${REPORT_ROUTE}`, 404))
     .onError((error, context) => {
       deps.onError(error);

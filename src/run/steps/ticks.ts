@@ -75,15 +75,16 @@ export function withTicks(
 ): Buffer {
   const { inputs } = state;
   const keys = keysFor(plan, state, ids, isApproving);
-  const edited = plannedTasks(state, ids).reduce((each, { plan: { items }, work }) => {
-    const except = ticked && work !== null ? (left ?? leftForPerson(work)) : [];
-    return setTicks(
-      each,
-      items.flatMap((key) => keys.get(key) ?? []),
-      ticked,
-      { dialect: inputs.dialect, except },
-    );
-  }, plan.toString());
+  const boxes = plannedTasks(state, ids).map(({ plan: { items }, work }) => ({
+    items: items.flatMap((key) => keys.get(key) ?? []),
+    except: ticked && work !== null ? (left ?? leftForPerson(work)) : [],
+  }));
+  // Each edit may read the whole plan again, so the tasks that leave nothing for the person share one.
+  const plain = { items: boxes.flatMap(({ items, except }) => (except.length === 0 ? items : [])), except: [] };
+  const edited = [plain, ...boxes.filter(({ except }) => except.length > 0)].reduce(
+    (each, { items, except }) => setTicks(each, items, ticked, { dialect: inputs.dialect, except }),
+    plan.toString(),
+  );
   return Buffer.from(edited);
 }
 

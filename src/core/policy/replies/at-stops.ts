@@ -79,7 +79,11 @@ export function readerAt({ task, reason }: Stop): string | null {
 
 export function atOpenStop(index: number, { stops }: RunState, effect: (stop: StopRecord) => Effect): Effect {
   const stop = stops[index];
-  return stop?.clearedAt === null ? effect(stop) : `Stop ${index + 1} no longer waits for you.`;
+  return stop?.clearedAt === null ? effect(stop) : noLongerWaits(index);
+}
+
+export function noLongerWaits(index: number): string {
+  return `Stop ${index + 1} no longer waits for you.`;
 }
 
 /** Approving a spent budget grants as much again. */

@@ -1,7 +1,10 @@
 import type { Message, Reply } from '../../format/replies.js';
 import { fold } from '../../state/fold.js';
 import type { RunState } from '../../state/state.js';
+import { noLongerWaits } from './at-stops.js';
 import { eventsForReply } from './effects.js';
+
+const QUEUED_ALREADY = 'Another reply to this stop is queued. To change it, take it back in `pilot report`.';
 
 /** Where one of the person's replies stands. */
 export interface ReplyStatus {
@@ -25,7 +28,12 @@ export function afterReplies(state: RunState, queued: readonly Reply[]): RunStat
 export function statusesOf(state: RunState, queued: readonly Reply[]): ReplyStatus[] {
   return afterReplies(state, queued).replies.flatMap(({ id, message, refusal }, index) => {
     const status = refusal !== null ? 'refused' : index < state.replies.length ? 'taken' : 'queued';
-    return message === null ? [] : { id, message, status, reason: refusal };
+    if (message === null) return [];
+    const isSecond =
+      message.kind === 'answer' &&
+      state.stops[message.stop]?.clearedAt === null &&
+      refusal === noLongerWaits(message.stop);
+    return { id, message, status, reason: isSecond ? QUEUED_ALREADY : refusal };
   });
 }
 

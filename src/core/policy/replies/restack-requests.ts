@@ -23,6 +23,7 @@ export function requestRestack(message: MessageOf<'redo' | 'drop' | 'amend'>, st
   };
   const isUnderWay = seen !== undefined && isOpen(seen) && seen.work !== null && seen.earlier.length === message.redos;
   if (!fits[kind] && isUnderWay) return `Task ${task} is unfinished. Wait until it ends, or give it up at its stop.`;
+  if (kind === 'drop' && seen?.dropped) return `Task ${task} is dropped already.`;
   if (!fits[kind] || seen?.earlier.length !== message.redos)
     return `The work on task ${task} that you saw is no longer on the stack.`;
 
