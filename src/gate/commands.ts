@@ -51,8 +51,14 @@ export class CommandRunner {
     return join(this.#deps.repoRoot, log);
   }
 
-  async run(sandbox: Sandbox, { run, dir, env }: ProjectCommand, launch: Launcher = inShell): Promise<CommandRun> {
-    const { repoRoot, logDir, timeLimit, clock, signal, onStart } = this.#deps;
+  async run(
+    sandbox: Sandbox,
+    { run, dir, env }: ProjectCommand,
+    launch: Launcher = inShell,
+    ownLimit = Number.POSITIVE_INFINITY,
+  ): Promise<CommandRun> {
+    const { repoRoot, logDir, clock, signal, onStart } = this.#deps;
+    const timeLimit = Math.min(this.#deps.timeLimit, ownLimit);
     const command = labelOf({ run, dir, env });
     const log = `${logDir}/command-${++this.#count}.log`;
     onStart(command);

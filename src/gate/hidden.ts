@@ -83,7 +83,8 @@ export async function runHidden(files: readonly HiddenFile[], isLast: boolean, d
       commit,
       files,
       { commands: only, retries: commit === deps.after ? 1 : 0, ledger: 'keep', unhooked, excused },
-      deps,
+      // Hidden tests may take far longer than the project's own.
+      { ...deps, durations: new Map() },
     );
   const runs = await runOn(deps.after);
   const failing = commands.filter((command) => runs.some((run) => run.command === labelOf(command) && hasFailed(run)));

@@ -38,6 +38,8 @@ export interface CommandPlan {
   ledger?: 'keep' | 'trial';
   /** The labels of commands that fail with the hooks. */
   unhooked?: readonly string[];
+  /** By label, for commands that get less time than `limits.gate`. */
+  timeLimits?: ReadonlyMap<string, number>;
   /** What the next gate's sandbox is made ready with, if not the same commit. */
   warmWith?: string;
 }
@@ -129,7 +131,7 @@ async function runAll(
     const label = labelOf(command);
     const ledgers: Ledger[] = [];
     const once = async (recorder: Recorder | null): Promise<CommandRun> => {
-      const run = await runner.run(sandbox, command, recorder?.launch ?? launch);
+      const run = await runner.run(sandbox, command, recorder?.launch ?? launch, commandPlan.timeLimits?.get(label));
       const recorded = (await recorder?.collect()) ?? [];
       if (ledger !== undefined) ledgers.push(await withTestsInLog(recorded, runner.fileOf(run)));
       return run;

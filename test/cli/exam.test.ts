@@ -139,3 +139,12 @@ it('says so when no hidden test ran, and names a hidden file that does not load'
   await exits(2, shop.run('-restart'));
   expect(JSON.stringify((await shop.status()).stops)).toContain('tax.test.js, as a whole');
 });
+
+itInSoak('ends an extra run that hangs without the code long before the limit of the gate', async () => {
+  const hangs = `test('tax', () => new Promise((done) => { const timer = setInterval(() => { if (cart.tax?.(10) === 1) { clearInterval(timer); assert.equal(cart.tax(20), 2); done(); } }, 10); }));`;
+  const shell = `echo 'exports.tax = (n) => n / 10;' >> cart.js; cat >> cart.test.js <<'END'\n${hangs}\nEND`;
+  const shop = shopWith({ turns: [{ step: 'implement', shell }] }, { test_evidence: true });
+  await exits(0, shop.run());
+  const runs = logsOf(shop).flatMap(({ trials }) => trials.flatMap(({ commands }) => commands));
+  expect(runs.filter(({ timedOut }) => timedOut)).toHaveLength(1);
+});

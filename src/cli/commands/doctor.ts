@@ -94,7 +94,8 @@ function verdictOn(failed: readonly Diagnosis[], wasMending: boolean): string {
     return `${counted(failed.length, 'problem')} to mend. Then run \`pilot doctor\` again.${offer}`;
   }
   const logins = failed.map(({ cure }) => /^Run `(pilot login [^`]+)`/.exec(cure ?? '')?.[1]);
-  if (logins.every(Boolean)) return `One thing is left: sign in with \`${[...new Set(logins)].join(' && ')}\`.`;
+  if (logins.every(Boolean))
+    return `One thing is left: sign in with \`${[...new Set(logins)].join(' && ')}\`.\nA rehearsal with \`--script\` needs no sign-in.`;
   const opening = failed.length === 1 ? 'One thing is left' : `Of ${failed.length} problems, mend this one first`;
   return `${opening}: ${first.detail.split('\n')[0]}\n${first.cure ?? ''} Then run \`pilot doctor --fix\` again.`;
 }

@@ -28,7 +28,9 @@ export async function describeEnd(state: RunState, repository: Repository): Prom
   const scripted = state.script === null ? '' : ' with the scripted model';
   const branches = stack.length === 0 ? [] : [`Finished ${counted(stack.length, 'task')}${scripted}:\n${table(rows)}`];
   const rehearsal =
-    state.script === null ? [] : [`This was a rehearsal. For the real model: ${runCommand(state, root)} -restart`];
+    state.script === null || stops.length > 0
+      ? []
+      : [`This was a rehearsal. For the real model: ${runCommand(state, root)} -restart`];
   const report = state.reports.at(-1);
   const path = report === undefined ? [] : [`Report: ${join(root, report.path)}`];
   const ending = stops.length > 0 ? [...path, ...stops] : [await describeCheck(state, root), ...path];

@@ -13,6 +13,8 @@ export interface ExamDeps extends GateDeps {
   after: string;
   /** The config's commands that ran on `after`, and passed or are excused. */
   commands: readonly ProjectCommand[];
+  /** The most milliseconds that each command has taken, by label. */
+  durations: ReadonlyMap<string, number>;
   excused: readonly string[];
   unhooked: readonly string[];
   ledgers: LedgerStore;

@@ -101,7 +101,7 @@ export async function attempt<Result extends WorkResult>(
   measurement.finish(isComplete);
   // Not a failed attempt: a retry's prompt would quote the missing text, and so meet the expectation.
   unmet.signal.throwIfAborted();
-  if (isComplete && !hasReadings && account === role.tool && TOOLS[role.tool].reportsQuota)
+  if (isComplete && !hasReadings && !isScripted && account === role.tool && TOOLS[role.tool].reportsQuota)
     meter.warnOfUnknown(account, 'Its last step reported none.');
   const failure = await endWatching();
   const given = failure === null ? checked(ending, schema) : { failure };

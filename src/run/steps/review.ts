@@ -24,6 +24,8 @@ export async function review(spec: AttemptSpec<string>, context: Context): Promi
     ? examine(spec.task, context).then((events) => events.forEach(context.record))
     : null;
   const isOvertaken = async (): Promise<boolean> => {
+    if (exam !== null && lastOwnGate(startedTask(context.state(), spec.task).work)?.isExamDue)
+      context.observer.doing("waiting for the gate's extra runs of the tests");
     await exam;
     return startedTask(context.state(), spec.task).work.milestone === 'gate_failed';
   };

@@ -4,7 +4,7 @@ import type { CommandRun } from '../../../core/format/records.js';
 import { blocks } from '../../../core/state/command-results.js';
 import { blocking, trackedFindings } from '../../../core/state/finding-status.js';
 import { gatedWith, lastOwnGate, pinOf, type StartedTask, startedTask } from '../../../core/state/queries.js';
-import type { TaskWork } from '../../../core/state/state.js';
+import type { RunState, TaskWork } from '../../../core/state/state.js';
 import { labelOf } from '../../../gate/commands.js';
 import { planExam, readSubject } from '../../../gate/exam/exam.js';
 import type { ExamDeps } from '../../../gate/exam/scope.js';
@@ -47,10 +47,24 @@ export function examDeps(task: StartedTask, runs: readonly CommandRun[], deps: G
     commands: possibleCommands(context.config.gate, platforms).filter((command) =>
       fine.some((run) => run.command === labelOf(command)),
     ),
+    durations: longestOf([...earlierRuns(state), ...runs]),
     excused: fine.filter(({ excused }) => excused).map(({ command }) => command),
     unhooked: unhookedIn(state),
     ledgers: ledgerStoreOf(context),
   };
+}
+
+function earlierRuns({ baseGate, tasks }: RunState): CommandRun[] {
+  const gates = tasks.flatMap(({ work }) => work?.gates ?? []);
+  return [...(baseGate?.commands ?? []), ...gates.flatMap(({ result }) => result?.commands ?? [])];
+}
+
+/** Earlier runs count too, since the task may have made the tests faster. */
+function longestOf(runs: readonly CommandRun[]): Map<string, number> {
+  const longest = new Map<string, number>();
+  for (const { command, durationMs, timedOut } of runs)
+    if (!timedOut) longest.set(command, Math.max(durationMs, longest.get(command) ?? 0));
+  return longest;
 }
 
 /** What the person did to a test stands. It is reported, and no agent is asked to undo it. */
