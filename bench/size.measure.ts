@@ -25,7 +25,7 @@ async function reportTime(shop: Project, journal: string, pilot: string) {
   );
   for (const folder of ['.git/koryluspilot', 'docs/private/plans'])
     rmSync(join(shop.root, folder), { recursive: true, force: true });
-  rmSync(join(shop.dataDir, 'shop/runs'), { recursive: true });
+  rmSync(join(shop.dataDir, 'shop/runs'), { recursive: true, force: true });
   shop.write({
     [RECORD_COPY]: [{ ...kept[0], format: 1 }, ...kept.slice(1)].map((entry) => `${JSON.stringify(entry)}\n`).join(''),
   });

@@ -71,6 +71,19 @@ describe('a clone', () => {
     }
   });
 
+  it('keeps few packs, and all of the history, over many checkouts', async () => {
+    const { hub, sandbox, clone, commit: first } = await scene();
+    let commit = first;
+    for (let round = 1; round <= 20; round++) {
+      const tree = await hub.overlay(commit, [{ path: 'a.txt', content: `${round}\n` }]);
+      commit = await hub.commit(tree, commit, 'Next', PILOT_IDENTITY);
+      await clone.checkOut({ commit, branch: 'work', checkoutKey: commit });
+    }
+    const { stdout } = await sh(sandbox, `ls "${sandbox.paths.private}"/store.git/objects/pack/*.pack | wc -l`);
+    expect(Number(stdout)).toBeLessThan(10);
+    expect((await sh(sandbox, 'git log -p --format= | grep -c "^+[0-9]"')).stdout).toBe('20\n');
+  });
+
   it('loses a tracked, ignored file that the next commit lacks, as the gate needs', async () => {
     const { hub, sandbox, clone, commit } = await scene({ ignored: 'x\n', '.gitignore': 'ignored\n' });
     const tree = await hub.overlay(commit, [{ path: 'ignored', content: null }]);

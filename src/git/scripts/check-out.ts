@@ -27,6 +27,9 @@ shift 4
 cat >"$scratch/incoming"
 if [ -s "$scratch/incoming" ]; then own bundle unbundle "$scratch/incoming" >/dev/null; fi
 rm "$scratch/incoming"
+# Each checkout brings a pack, and every git call opens them all. This merges the small ones, and drops no object.
+are_many() { [ $# -gt 16 ]; }
+if are_many "$store"/objects/pack/*.pack; then own repack -d -n -q --geometric=2 2>/dev/null || true; fi
 own update-ref refs/pilot/received "$expanded"
 echo "$commit" >"$private/commit"
 `;
