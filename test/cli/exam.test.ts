@@ -127,7 +127,7 @@ itInSoak("lets hidden tests wait for the plan's last task, which must pass them"
   ]);
 });
 
-it('says so when no hidden test ran, and names a hidden file that does not load', async () => {
+itInSoak('says so when no hidden test ran, and names a hidden file that does not load', async () => {
   const shop = withHidden({});
   const hide = (files: Record<string, string>) => writeFiles(join(shop.dir, 'acceptance'), files);
   rmSync(join(shop.dir, 'acceptance/hidden.test.js'));

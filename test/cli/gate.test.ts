@@ -12,42 +12,45 @@ const NODE_PROJECT = {
 const reportOf = (shop: Project) => JSON.parse(shop.read('docs/private/plans/files/plan/report-1.json'));
 const lastGate = (shop: Project) => shop.events('gate_finished').at(-1).result;
 
-it("lets an agent justify a finding, shows the reviewer the base's definitions, and leads the report with it", async () => {
-  const shop = project({
-    files: NODE_PROJECT,
-    config: { gate: { commands: ['npm test'] } },
-    turns: [
+itInSoak(
+  "lets an agent justify a finding, shows the reviewer the base's definitions, and leads the report with it",
+  async () => {
+    const shop = project({
+      files: NODE_PROJECT,
+      config: { gate: { commands: ['npm test'] } },
+      turns: [
+        {
+          step: 'implement',
+          shell: `echo '{ "scripts": { "test": "true" } }' > package.json; echo 'exports.sum = () => 0;' > sum.js`,
+        },
+      ],
+    });
+    expect((await shop.run()).exitCode).toBe(2);
+    const { findings } = (await shop.status()).stops[0];
+    expect(findings.map(({ check }) => check)).toEqual(['gate_definition', 'test_lost', 'test_bent']);
+    const onEach = (reason: string) => findings.map(({ id }) => ({ finding: id, reason }));
+
+    shop.setScript([
       {
-        step: 'implement',
-        shell: `echo '{ "scripts": { "test": "true" } }' > package.json; echo 'exports.sum = () => 0;' > sum.js`,
+        step: 'rework',
+        expect_prompt: findings.map(({ id }) => `Finding \`${id}\``),
+        result: { justifications: onEach('The tests are moving.') },
       },
-    ],
-  });
-  expect((await shop.run()).exitCode).toBe(2);
-  const { findings } = (await shop.status()).stops[0];
-  expect(findings.map(({ check }) => check)).toEqual(['gate_definition', 'test_lost', 'test_bent']);
-  const onEach = (reason: string) => findings.map(({ id }) => ({ finding: id, reason }));
+      {
+        step: 'review',
+        expect_prompt: ['The tests are moving.', 'the new code fails'],
+        result: { rulings: onEach('So they are.') },
+      },
+    ]);
+    const { exitCode, all } = await shop.run();
 
-  shop.setScript([
-    {
-      step: 'rework',
-      expect_prompt: findings.map(({ id }) => `Finding \`${id}\``),
-      result: { justifications: onEach('The tests are moving.') },
-    },
-    {
-      step: 'review',
-      expect_prompt: ['The tests are moving.', 'the new code fails'],
-      result: { rulings: onEach('So they are.') },
-    },
-  ]);
-  const { exitCode, all } = await shop.run();
-
-  expect(exitCode, all).toBe(0);
-  expect(reportOf(shop).doubts[0]).toMatchObject({
-    kind: 'justified',
-    details: expect.arrayContaining(['The reviewer: So they are.']),
-  });
-});
+    expect(exitCode, all).toBe(0);
+    expect(reportOf(shop).doubts[0]).toMatchObject({
+      kind: 'justified',
+      details: expect.arrayContaining(['The reviewer: So they are.']),
+    });
+  },
+);
 
 itInSoak('has a rejected justification undone, whatever the verdict says', async () => {
   const shop = project({ turns: [{ step: 'implement', shell: 'echo "x = 1  # noqa: E501 - in a hurry" > a.py' }] });

@@ -32,7 +32,7 @@ itInSoak('goes on past a plan that stops, on the same quota, and lists what need
   expect(await exits(1, queued(shop, 'b.md', '--stack'))).toContain('cannot start on plan.md');
 });
 
-it('remembers the plans that a queue did not reach, and what they stand on', async () => {
+itInSoak('remembers the plans that a queue did not reach, and what they stand on', async () => {
   const shop = project({ files, turns: [asks('1-1'), { ...WRITE_NOTE, task: '1-1' }] });
   const advice = `pilot run plan.md b.md --stack --script ${shop.script}`;
   expect(await exits(2, queued(shop, 'b.md', '--stack'))).toContain(`Go on with all of it:\n  ${advice}`);

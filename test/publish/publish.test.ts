@@ -189,7 +189,7 @@ describeWithForges('publishing', () => {
   });
 });
 
-it('amends a finished task on top of its work, has that reviewed, and replays the tasks above', async () => {
+itInSoak('amends a finished task on top of its work, has that reviewed, and replays the tasks above', async () => {
   const shop = project({
     plan: TWO_TASKS,
     turns: [
