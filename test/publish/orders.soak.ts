@@ -2,7 +2,6 @@ import { expect, it } from 'vitest';
 import { THREE } from '../cli/restacking.js';
 import { exits } from '../support/project.js';
 import { seededRandom } from '../support/random.js';
-import { itInSoak } from '../support/soak.js';
 import { githubWorld } from './worlds/github.js';
 import { describeWithForges, projectIn } from './worlds/world.js';
 
@@ -76,5 +75,5 @@ async function inAnyOrder(seed: number, moves: number) {
 
 describeWithForges("loses nobody's change, and opens nothing twice", { timeout: 900_000 }, () => {
   it('with seed 1', () => inAnyOrder(1, 4));
-  itInSoak.each([2, 3, 4, 5, 6])('with seed %i', (seed) => inAnyOrder(seed, 9));
+  it.each([2, 3, 4, 5, 6])('with seed %i', (seed) => inAnyOrder(seed, 9));
 });

@@ -2,7 +2,6 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { exits, SOON, stepsOf, WRITE_NOTE } from '../support/project.js';
-import { itInSoak } from '../support/soak.js';
 import { giteaWorld } from './worlds/gitea.js';
 import { githubWorld } from './worlds/github.js';
 import { gitlabWorld } from './worlds/gitlab.js';
@@ -138,8 +137,8 @@ describeWithForges(
   { timeout: 600_000 },
   () => {
     it('on a real Gitea', async () => fromIssueToMain(await giteaWorld()));
-    itInSoak("on GitHub, with Debian's gh", async () => fromIssueToMain(await githubWorld('debian')));
-    itInSoak('on GitHub, with a current gh', async () => fromIssueToMain(await githubWorld('current')));
-    itInSoak('on GitLab', async () => fromIssueToMain(await gitlabWorld()));
+    it("on GitHub, with Debian's gh", async () => fromIssueToMain(await githubWorld('debian')));
+    it('on GitHub, with a current gh', async () => fromIssueToMain(await githubWorld('current')));
+    it('on GitLab', async () => fromIssueToMain(await gitlabWorld()));
   },
 );
