@@ -41,7 +41,9 @@ test('a line of 70 MB is logged and skipped, and a last line needs no newline', 
   const { ending, events, logFile } = await run();
   expect(ending.type).toBe('result');
   expect(events[0]).toEqual({ type: 'notice', text: expect.stringContaining('too long') });
-  const logged = readFileSync(logFile, 'latin1').replace(/\0+/g, '0');
+  // A pattern for so long a run of NULs can overflow the stack.
+  const squeezed = readFileSync(logFile).filter((byte, index, all) => byte !== 0 || all[index - 1] !== 0);
+  const logged = Buffer.from(squeezed).toString().replaceAll('\0', '0');
   expect(logged).toMatch(/^0\n\[pilot left out [\d,]+ bytes here\]\n0\n\{.*"Done"\}\}$/);
 });
 
