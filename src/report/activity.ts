@@ -1,6 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { isUnderWay } from '../core/state/attempts.js';
 import { allAttempts } from '../core/state/queries.js';
 import { oneLine } from '../support/text.js';
 import type { RunView } from './view.js';
@@ -18,10 +19,9 @@ const BYTES_READ = 200_000;
 const ACTIONS_SHOWN = 6;
 
 export async function activitiesOf(root: string, { state, actionsIn }: RunView): Promise<Activity[]> {
-  const isRunning = ({ startedAt, endedAt }: { startedAt: string; endedAt: string | null }): boolean =>
-    endedAt === null && startedAt >= state.resumedAt;
   const latest = new Map(allAttempts(state).map((attempt) => [attempt.task, attempt]));
-  const attempts = [...latest.values()].filter(isRunning).map(async ({ task, step, role, tool, log, startedAt }) => {
+  const running = [...latest.values()].filter((attempt) => isUnderWay(attempt, state));
+  const attempts = running.map(async ({ task, step, role, tool, log, startedAt }) => {
     const size = statSync(join(root, log), { throwIfNoEntry: false })?.size ?? 0;
     const end =
       size === 0
@@ -39,7 +39,7 @@ export async function activitiesOf(root: string, { state, actionsIn }: RunView):
   });
   const gates = state.tasks.flatMap(({ plan, work }) => {
     const gate = work?.gates.at(-1);
-    return gate && isRunning(gate)
+    return gate && isUnderWay(gate, state)
       ? { task: plan.id, step: 'gate', role: null, since: gate.startedAt, actions: [] }
       : [];
   });

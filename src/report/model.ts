@@ -44,6 +44,8 @@ export interface Page {
   /** The redos, drops and amendments that have been asked for, and not begun. */
   requests: RequestedChange[];
   waits: WaitRecord[];
+  /** The ids of the started tasks that a live run is not working on just now. */
+  waitingTasks: string[];
   others: PlanSummary[];
   /** By task, the command that shows all of its diff. */
   diffCommands: ReadonlyMap<string, string>;

@@ -1,3 +1,4 @@
+import { waitingTasks } from '../core/policy/phase.js';
 import { afterReplies, describeReply, statusesOf } from '../core/policy/replies/queued.js';
 import { currentWaits, isStarted } from '../core/state/queries.js';
 import { isVerified, standingReport } from '../core/state/versions.js';
@@ -46,7 +47,7 @@ export class Reporter {
     const ahead = afterReplies(state, queued);
     const replies = statusesOf(state, queued);
     const waits = isRunning ? currentWaits(state, now) : [];
-    const standing = audience.others.map(({ key, state, needs }) => [key, state, needs]);
+    const standing = audience.others.map(({ key, state, needs, note }) => [key, state, needs, note]);
     return {
       ...audience,
       report,
@@ -66,6 +67,7 @@ export class Reporter {
       })),
       requests: ahead.restackRequests,
       waits,
+      waitingTasks: isRunning ? waitingTasks(state) : [],
       diffCommands: new Map(state.tasks.filter(isStarted).map((task) => [task.plan.id, this.diffs.command(task)])),
       screenshots: isWhole ? await screenshotsOf(report.items, run) : new Map(),
       activities: isLive(phase) ? await activitiesOf(root, view) : [],

@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { phaseOf } from '../core/policy/phase.js';
+import { isInStep, phaseOf } from '../core/policy/phase.js';
 import { afterReplies } from '../core/policy/replies/queued.js';
 import { needsPerson, progressOf } from '../core/state/queries.js';
 import type { Phase } from '../core/state/state.js';
@@ -26,7 +26,7 @@ export interface PlanSummary {
   total: number;
   /** Its open stops, less those whose reply is queued. */
   needs: string[];
-  /** When it starts, or why it cannot be read. */
+  /** When it starts, that it is asked to pause, or why it cannot be read. */
   note: string | null;
   updated_at: string | null;
 }
@@ -87,7 +87,8 @@ export async function plansOnMachine(dataDir: string, here: Checkout | null): Pr
   return [...known, ...unstarted].sort((a, b) => rank(a) - rank(b) || time(b) - time(a));
 }
 
-function summaryOf({ run, state, isRunning, queued }: LiveRun, bookings: readonly Booking[]): PlanSummary {
+function summaryOf(live: LiveRun, bookings: readonly Booking[]): PlanSummary {
+  const { run, state, isRunning, queued } = live;
   const booking = bookings.find(({ root, planPath }) => root === run.root && planPath === state.planPath);
   const { done, total } = progressOf(state);
   return {
@@ -101,9 +102,16 @@ function summaryOf({ run, state, isRunning, queued }: LiveRun, bookings: readonl
     needs: needsPerson(afterReplies(state, queued)).map(({ task, summary }) =>
       task === null ? summary : `${task}: ${summary}`,
     ),
-    note: booking ? describeBooking(booking) : null,
+    note: booking ? describeBooking(booking) : describePause(live),
     updated_at: state.updatedAt,
   };
+}
+
+/** The phase alone hides a pause that is yet to come, and one of a run that has stopped too. */
+function describePause({ state, pause }: LiveRun): string | null {
+  if (pause === null) return null;
+  if (isInStep(state, Date.now())) return 'pauses when its current step ends';
+  return pause === 'hold' ? 'paused until you let it go on' : 'paused, and about to end';
 }
 
 function blank(repository: string, plan: string): PlanSummary {

@@ -119,3 +119,26 @@ describeWithBrowser('the live page', () => {
     await page.getByRole('heading', { name: 'Interrupted' }).waitFor();
   });
 });
+
+it('says that a task waits for its turn, in status and on the page, and that scripted costs are made up', async () => {
+  const shop = staged({ tasks: ['One', '+Two'], turns: { implement: [{ costUsd: 2 }] } });
+  const mode = { jobs: 1, keepGoing: false, ahead: true };
+  shop.night.record([{ type: 'run_resumed', planPath: 'plan.md', script: 'script.toml', mode }]).run('1-1 review');
+  while (shop.night.next.length > 1) shop.night.step('1-2');
+  shop.save();
+  await shop.hold();
+  expect(await exits(0, shop.pilot('status'))).toMatch(
+    /Spent: .+\$2\.00\. The scripted model makes these figures up.+1-1 +running, review.+1-2 +waiting, review, on 1-1/s,
+  );
+  expect(await textAt(await serve(shop))).toMatch(/1-1 One running.+1-2 Two waiting/);
+});
+
+it('lists a pause from the page among all plans, and promises no step of a run that only waits', async () => {
+  const shop = staged({ mode: { waits: true }, turns: { implement: [ASKS] } });
+  shop.goOn();
+  await shop.hold();
+  const form = { do: 'pause', run: shop.night.state.startedAt, partial: '1' };
+  expect((await send(await serve(shop), 'POST', {}, form)).text).toBe('The run pauses now.');
+  expect(await exits(0, shop.pilot('status', '--all'))).toContain('paused until you let it go on');
+  expect(await exits(0, shop.pilot('pause'))).toContain('plan.md was only waiting, and pauses now.');
+});

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readerFor } from '../../agents/adapters.js';
 import { lineSplitter } from '../../agents/lines.js';
 import { stepsAtOnce } from '../../core/policy/schedule.js';
+import { isUnderWay } from '../../core/state/attempts.js';
 import { allAttempts, findTask } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import { taskNamed } from '../../run/open/restack.js';
@@ -30,8 +31,7 @@ export async function logs(plan: string | undefined, { follow = false, task: typ
   const { run, state } = await findRun(await thisRepository(), plan);
   const task = typed === undefined ? undefined : taskNamed(typed, state).plan.id;
   let attempts = attemptsOf(state, task);
-  const isOld = ({ endedAt, startedAt }: Attempt): boolean => endedAt !== null || startedAt < state.resumedAt;
-  const passedOver = follow ? attempts.slice(0, -1).filter(isOld) : [];
+  const passedOver = follow ? attempts.slice(0, -1).filter((attempt) => !isUnderWay(attempt, state)) : [];
   const over = new Set(passedOver.map(({ log }) => log));
   const transcripts = new Map<string, (now: Attempt) => Promise<void>>();
   const isLabelled = follow && task === undefined && stepsAtOnce(state.mode) > 1;

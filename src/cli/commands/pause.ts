@@ -1,3 +1,4 @@
+import { isInStep } from '../../core/policy/phase.js';
 import { bookingsIn, cancelBooking } from '../../store/bookings.js';
 import { Inbox } from '../../store/inbox.js';
 import { readState } from '../../store/journal.js';
@@ -25,7 +26,11 @@ export async function pause(plan: string | undefined): Promise<number> {
   const planPath = state?.planPath ?? run.name;
   if (!(await isLocked(run.record))) return say(planPath, 'is not running, so there is nothing to pause.');
   new Inbox(run.record).setPause('end');
-  return say(planPath, 'will pause when its current step ends. `pilot run` goes on from there.');
+  const news =
+    state === null || isInStep(state, Date.now())
+      ? 'will pause when its current step ends'
+      : 'was only waiting, and pauses now';
+  return say(planPath, `${news}. \`pilot run\` goes on from there.`);
 }
 
 /** In a queue, the plan that moved last may have finished while an earlier one still waits. */

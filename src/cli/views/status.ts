@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { nextStep } from '../../core/policy/decide-task.js';
-import { waitOf } from '../../core/policy/lanes.js';
-import { phaseOf } from '../../core/policy/phase.js';
+import { phaseOf, waitingTasks } from '../../core/policy/phase.js';
 import { describeReply, type ReplyStatus, wordsOf } from '../../core/policy/replies/queued.js';
 import { describeHeadStarts, headStartsOf } from '../../core/state/head-starts.js';
 import {
@@ -102,15 +101,18 @@ export function describeStatus(state: RunState, { root, isRunning, deleted, repl
   const plan = fromHere(root, state.planPath);
   const heading = `${oneLine(plan)}: ${PHASE_WORDS[phase]}${isRunning && state.mode.waits && !['running', 'waiting'].includes(phase) ? ', and waiting for you' : ''}${state.script === null ? '' : ' (scripted model)'}`;
   const progress = `${done} of ${counted(total, 'task')} done${dropped.length > 0 ? `, and ${oneLine(dropped.join(', '), 200)} dropped` : ''}. Last change: ${localTime(state.updatedAt)}`;
+  const waiting = isRunning ? waitingTasks(state) : [];
   const rows = listedTasks(state).map((task) => {
     const step = stepOf(state, task);
     const labels = task.work === null ? [] : labelsOf(task.work);
-    const word = state.merged.includes(task.plan.id) ? 'merged' : taskStatus(state, task);
-    const lane = word === 'running' && isRunning && state.mode.jobs > 1 ? [`lane ${(task.work?.lane ?? 0) + 1}`] : [];
+    const stage = state.merged.includes(task.plan.id) ? 'merged' : taskStatus(state, task);
+    const doing = !isRunning ? 'under way' : waiting.includes(task.plan.id) ? 'waiting' : 'running';
+    const word = stage === 'running' ? doing : stage;
+    const lane = stage === 'running' && isRunning && state.mode.jobs > 1 ? [`lane ${(task.work?.lane ?? 0) + 1}`] : [];
     if (isSkipped(task)) return [nameOf(task.plan), 'skipped by you', '', oneLine(task.plan.title, 70)];
     if (task.parts.length > 0) return [nameOf(task.plan), `${word}, split`, '', oneLine(task.plan.title, 70)];
     const status = [
-      word !== 'running' ? word : !isRunning ? 'under way' : waitOf(task, state) ? 'waiting' : word,
+      word,
       ...(step === null ? labels : [step]),
       ...lane,
       ...(buildsOn(task) === null ? [] : [`on ${buildsOn(task)}`]),
@@ -127,8 +129,9 @@ export function describeStatus(state: RunState, { root, isRunning, deleted, repl
   const spent = spendByTool(state)
     .filter(({ tokens, costUsd }) => tokens > 0 || costUsd !== null)
     .map(describeSpend);
+  const madeUp = state.script === null ? '' : '. The scripted model makes these figures up.';
   return [
-    [heading, progress, ...(spent.length === 0 ? [] : [`Spent: ${spent.join('; ')}`])].join('\n'),
+    [heading, progress, ...(spent.length === 0 ? [] : [`Spent: ${spent.join('; ')}${madeUp}`])].join('\n'),
     ...(starts ? [`It ${starts}. \`pilot pause ${shellWord(oneLine(plan))}\` calls that off.`] : []),
     ...waits.map(({ until, reason }) => `Waiting until ${localTime(until)}: ${reason}.`),
     table(rows),

@@ -1,5 +1,5 @@
 import type { AgentFailure } from '../format/attempts.js';
-import type { Attempt, AttemptHistory, TaskWork } from './state.js';
+import type { Attempt, AttemptHistory, Gate, RunState, TaskWork } from './state.js';
 
 /** These say nothing of the agent or its work. */
 const FROM_OUTSIDE: AgentFailure['cause'][] = ['transient', 'usage_limit', 'budget'];
@@ -10,6 +10,11 @@ export function failureOf({ outcome }: Attempt): AgentFailure | undefined {
 
 export function endOf({ startedAt, endedAt }: Pick<Attempt, 'startedAt' | 'endedAt'>): number {
   return Date.parse(endedAt ?? startedAt);
+}
+
+/** In a run that is alive. A step that an earlier run left without an end was cut off. */
+export function isUnderWay({ startedAt, endedAt }: Attempt | Gate, { resumedAt }: RunState): boolean {
+  return endedAt === null && startedAt >= resumedAt;
 }
 
 /** Ended by a kill, a vendor or a limit. */

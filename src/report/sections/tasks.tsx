@@ -58,7 +58,7 @@ function Title({ task, page }: TaskProps): JSX.Element {
       <h3>
         <span class="id">{task.id}</span> <Prose text={task.title} />
       </h3>{' '}
-      <Badge tone={TONES[task.state]}>{standingOf(task, page)}</Badge>{' '}
+      <Badge tone={TONES[task.state]}>{statusWordsOf(task, page)}</Badge>{' '}
       {task.merged && <Badge tone="plain">merged</Badge>}
       {task.redone > 0 && <Badge tone="info">{task.state === 'done' ? 'redone' : 'to be redone'}</Badge>}
       {task.amendments.length > 0 && <Badge tone="info">{task.state === 'done' ? 'amended' : 'to be amended'}</Badge>}
@@ -72,10 +72,14 @@ function Title({ task, page }: TaskProps): JSX.Element {
   );
 }
 
-function standingOf({ state, branch, joined_to, split_into }: ReportTask, { isRunning }: Page): string {
+function statusWordsOf(
+  { id, state, branch, joined_to, split_into }: ReportTask,
+  { isRunning, waitingTasks }: Page,
+): string {
   if (state === 'running' && !isRunning) return 'under way';
   if (split_into.length > 0) return `split into ${split_into.join(', ')}`;
   if (joined_to !== null) return `with ${joined_to}`;
+  if (state === 'running' && waitingTasks.includes(id)) return 'waiting';
   return state === 'done' && branch === null ? 'ticked in the plan' : state;
 }
 

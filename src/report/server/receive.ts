@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { isInStep } from '../../core/policy/phase.js';
 import { describeReply, type ReplyStatus } from '../../core/policy/replies/queued.js';
 import { currentVersion, isVerified } from '../../core/state/versions.js';
 import { Inbox } from '../../store/inbox.js';
@@ -75,9 +76,8 @@ function control({ do: action, reply }: ReplyForm, { view: { run, state, isRunni
   }
   if (!isRunning) return 'No run is alive.';
   inbox.setPause(action === 'resume' ? null : action === 'pause' && state.mode.waits ? 'hold' : 'end');
-  return action === 'resume'
-    ? 'The run goes on.'
-    : `The run ${action === 'end' ? 'ends' : 'pauses'} after its current step.`;
+  if (action === 'resume') return 'The run goes on.';
+  return `The run ${action === 'end' ? 'ends' : 'pauses'} ${isInStep(state, Date.now()) ? 'after its current step' : 'now'}.`;
 }
 
 async function receiveChecklist(context: Context, fields: URLSearchParams, visit: Visit): Promise<Response> {
