@@ -119,16 +119,7 @@ function gateOf({ passed, isFinal, findings, commands, trials }: GateResult): Re
 
 export function finalReviewView(review: StackReview, state: RunState): ReportReview {
   const left = finalFindings(state).map(({ title }) => title);
-  const asked = {
-    ...review,
-    number: 1,
-    commit: '',
-    document: '',
-    ticks: [],
-    problem: null,
-    answers: null,
-    unmade: null,
-  };
+  const asked = { ...review, number: 1, document: '', answers: null, unmade: null };
   const findings = review.result.findings.map(({ title, path, line, detail }) => {
     const choices = left.includes(title) ? [] : [`mended by ${mendOf(state)?.plan.id}`];
     return { title, path, line, detail, choices, deferred: false };
@@ -136,7 +127,7 @@ export function finalReviewView(review: StackReview, state: RunState): ReportRev
   return { ...reviewOf(asked, review.criteria), findings };
 }
 
-function reviewOf(review: Review, criteria: readonly string[]): ReportReview {
+function reviewOf(review: Omit<Review, 'commit' | 'ticks' | 'problem'>, criteria: readonly string[]): ReportReview {
   const { number, role, document, result } = review;
   return {
     number,

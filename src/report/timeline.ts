@@ -16,6 +16,14 @@ export interface Span {
   to: number;
 }
 
+export const SPAN_NAMES: Record<Span['kind'], string> = {
+  agent: 'agents',
+  gate: 'gate',
+  usage_wait: 'quota waits',
+  retry_wait: 'pauses between tries',
+  human_wait: 'waiting for you',
+};
+
 export interface QuotaSeries {
   tool: string;
   window: Window;

@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { quotaReadingSchema } from '../core/format/attempts.js';
 import type { History, Sample, StepUse } from '../core/policy/quota.js';
+import { readIfThere } from '../support/files.js';
 import { parseJson } from '../support/json.js';
 import { shareLedgers } from './copies.js';
 import type { RunFolders } from './places.js';
@@ -46,7 +47,7 @@ export class Ledger {
   }
 
   read(account: string): History {
-    const text = existsSync(this.#path) ? readFileSync(this.#path, 'utf8') : '';
+    const text = readIfThere(this.#path) ?? '';
     const lines = text
       .split('\n')
       .slice(-LINES_READ)

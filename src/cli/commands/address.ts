@@ -4,12 +4,13 @@ import { notePublished } from '../../store/published.js';
 import { PilotError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
 import { findRun } from '../find-run.js';
-import { connectRun, say, sayPassedOver } from '../forge/connection.js';
+import { connectRun, sayPassedOver } from '../forge/connection.js';
 import { follow, hasStopped } from '../forge/following.js';
 import { publishStack } from '../forge/publishing.js';
 import { thisRepository } from '../locate.js';
 import { keepAwake } from '../run/keep-awake.js';
 import { describeEnd } from '../views/outcome.js';
+import { say } from '../views/say.js';
 import { table } from '../views/table.js';
 
 /** Turns review comments and failed checks into amendments, runs them, pushes, and replies. */

@@ -8,11 +8,12 @@ import { notePublished } from '../../store/published.js';
 import type { FoundRun } from '../../store/runs.js';
 import { swallow } from '../../support/debug.js';
 import { findRun } from '../find-run.js';
-import { connectRun, say } from '../forge/connection.js';
+import { connectRun } from '../forge/connection.js';
 import { follow, hasStopped } from '../forge/following.js';
 import { type PublishOptions, publishStack } from '../forge/publishing.js';
 import { thisRepository } from '../locate.js';
 import { describeEnd } from '../views/outcome.js';
+import { say } from '../views/say.js';
 
 export async function publish(plan: string | undefined, options: PublishOptions): Promise<number> {
   const repository = await thisRepository();

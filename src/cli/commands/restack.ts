@@ -13,13 +13,13 @@ import { PilotError } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
 import { shellWord } from '../../support/text.js';
 import { findRun } from '../find-run.js';
-import { say } from '../forge/connection.js';
 import { follow, hasStopped } from '../forge/following.js';
 import { thisRepository } from '../locate.js';
 import { thisMachine } from '../machine.js';
 import { sendAndTell } from '../replying.js';
 import { describeEnd } from '../views/outcome.js';
 import { withProgress } from '../views/progress.js';
+import { say } from '../views/say.js';
 
 export async function sync(plan: string | undefined): Promise<number> {
   const repository = await thisRepository();

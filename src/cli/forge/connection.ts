@@ -14,6 +14,7 @@ import { groupBy } from '../../support/group.js';
 import { counted, oneLine } from '../../support/text.js';
 import { dataDir } from '../data-dir.js';
 import { configIfAny } from '../locate.js';
+import { say } from '../views/say.js';
 
 /** A repository's way to its forge. */
 export interface Connection {
@@ -51,8 +52,4 @@ export function sayPassedOver({ passedOver }: Trust): void {
     );
     for (const { url } of comments) say(`  ${oneLine(url)}`);
   }
-}
-
-export function say(line: string): void {
-  process.stdout.write(`${line}\n`);
 }

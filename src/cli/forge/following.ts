@@ -2,7 +2,7 @@ import { needsPerson } from '../../core/state/queries.js';
 import type { RunState } from '../../core/state/state.js';
 import type { Landing } from '../../git/merge.js';
 import type { Repository } from '../../git/repository.js';
-import { landingsOf, publishedOf, retarget } from '../../publish/requests.js';
+import { landingsOf, type Published, publishedOf, retarget } from '../../publish/requests.js';
 import type { RestackRequest } from '../../run/open/restack.js';
 import { REARRANGED, rearrange } from '../../run/rearrange.js';
 import { wasPublished } from '../../store/published.js';
@@ -11,7 +11,8 @@ import { swallow } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';
 import { thisMachine } from '../machine.js';
 import { withProgress } from '../views/progress.js';
-import { connectRun, say } from './connection.js';
+import { say } from '../views/say.js';
+import { type Connection, connectRun } from './connection.js';
 
 /** `sync`, with what the forge knows if the stack is on one. `more` is done in the same go. */
 export async function follow(repository: Repository, found: FoundRun, more: RestackRequest = {}): Promise<RunState> {
@@ -29,13 +30,13 @@ export function hasStopped(state: RunState): boolean {
   return needsPerson(state).length > 0 || (state.pause ?? REARRANGED) !== REARRANGED;
 }
 
-interface Known extends Pick<Awaited<ReturnType<typeof connectRun>>, 'forge'> {
-  published: Awaited<ReturnType<typeof publishedOf>>;
+interface ForgeFacts extends Pick<Connection, 'forge'> {
+  published: Map<string, Published>;
   landed: Map<string, Landing>;
 }
 
 /** git alone can tell most of it, so a forge that cannot be asked holds nothing up. */
-async function askIfPublished(repository: Repository, { run, state }: FoundRun): Promise<Known | undefined> {
+async function askIfPublished(repository: Repository, { run, state }: FoundRun): Promise<ForgeFacts | undefined> {
   if (!wasPublished(run)) return undefined;
   const connection = await connectRun(repository, state).catch(swallow);
   try {

@@ -24,8 +24,9 @@ import { oneLine } from '../../support/text.js';
 import { agrees } from '../ask.js';
 import { findRun } from '../find-run.js';
 import { withProgress } from '../views/progress.js';
+import { say } from '../views/say.js';
 import { table } from '../views/table.js';
-import { connectRun, hubOf, say } from './connection.js';
+import { type Connection, connectRun, hubOf } from './connection.js';
 
 export interface PublishOptions {
   single?: boolean;
@@ -38,8 +39,8 @@ export interface PublishOptions {
   onlyUpdates?: boolean;
 }
 
-/** Pushes the stack as it stands, and brings its requests up to date. False when it was told not to. */
-export function publishStack(repository: Repository, found: FoundRun, options: PublishOptions): Promise<boolean> {
+/** Pushes the stack as it stands, and brings its requests up to date. */
+export function publishStack(repository: Repository, found: FoundRun, options: PublishOptions): Promise<void> {
   const { run } = found;
   return holdingRun(run, async () => {
     const { state } = await findRun(repository, `${repository.root}/${found.state.planPath}`);
@@ -76,15 +77,11 @@ export function publishStack(repository: Repository, found: FoundRun, options: P
           { root: repository.root, env: process.env, holdsLfs: holdsLfs(hub) },
         );
       await (forge ? carryOut(moves, forge, pushAll) : pushAll().then(() => say('Pushed.')));
-      return true;
     }
-    return !moves.some(isWork);
   });
 }
 
-type Asked =
-  | { forge: Awaited<ReturnType<typeof connectRun>>['forge']; published: Map<string, Published> }
-  | { forge: null; published: null };
+type Asked = { forge: Connection['forge']; published: Map<string, Published> } | { forge: null; published: null };
 
 /** A dry run shows the pushes even when the forge cannot be asked. */
 async function askForge(repository: Repository, state: RunState, { pushOnly, dryRun }: PublishOptions): Promise<Asked> {

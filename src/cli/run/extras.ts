@@ -8,9 +8,10 @@ import { PilotError } from '../../support/errors.js';
 import { oneLine, shellWord } from '../../support/text.js';
 import { syncAndPublish } from '../commands/publish.js';
 import { type DraftOptions, draftFile, issueOf } from '../drafting.js';
-import { connect, say } from '../forge/connection.js';
+import { connect } from '../forge/connection.js';
 import { configIfAny } from '../locate.js';
 import { inRepository } from '../paths.js';
+import { say } from '../views/say.js';
 
 // What `--goal`, `--issue` and `--publish` add before and after a run.
 

@@ -20,6 +20,7 @@ import { thisMachine } from '../machine.js';
 import { interruption } from '../signals.js';
 import { withProgress } from '../views/progress.js';
 import { describeQueueOf } from '../views/queue.js';
+import { say } from '../views/say.js';
 import { table } from '../views/table.js';
 import { keepAwake } from './keep-awake.js';
 import { exitCodeOf, runAndTell } from './one-plan.js';
@@ -232,8 +233,4 @@ function notStacked({ planPath, base }: RunState, after: string): PilotError {
     `${planPath} has been run on ${base.source} already, so it cannot start on ${after}.`,
     `Leave out --stack. Or start ${shellWord(planPath)} over with -restart, which does the same to every plan that you name.`,
   );
-}
-
-function say(text: string): void {
-  process.stdout.write(`${text}\n`);
 }

@@ -14,7 +14,7 @@ import {
   listedTasks,
   nameOf,
   needsPerson,
-  openStops,
+  openStop,
   progressOf,
   stopName,
   taskStatus,
@@ -25,7 +25,7 @@ import type { Phase, RunState, TaskState } from '../../core/state/state.js';
 import type { PlanSummary } from '../../store/all-plans.js';
 import { counted, indent, localTime, oneLine, plain, shellWord } from '../../support/text.js';
 import { fromHere } from '../paths.js';
-import { describeHalts, describeRefusals, isCarried, replyCommand, resumeCommand, runCommand } from './stops.js';
+import { describeHalts, describeRefusals, replyCommand, resumeCommand, runCommand } from './stops.js';
 import { table } from './table.js';
 
 /** What the journal does not know. */
@@ -66,7 +66,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted, replies, s
       labels: task.work === null ? [] : labelsOf(task.work),
     })),
     stops: needsPerson(state).map((stop) => ({
-      carried: isCarried(stop, state),
+      carried: state.carried.includes(stop),
       task: stop.task,
       step: stop.step,
       reason: stop.reason,
@@ -75,7 +75,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted, replies, s
       evidence: stop.evidence,
       name: stopName(stop, state),
       resume: (isRunning ? replyCommand : resumeCommand)(stop, state, root),
-      wip: state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.withPerson?.wip?.branch ?? null,
+      wip: findTask(state, stop.task)?.work?.withPerson?.wip?.branch ?? null,
       findings: stop.findings,
     })),
     replies: replies.map(({ message, status, reason }) => ({
@@ -208,7 +208,7 @@ function recoveriesIn(state: RunState, isRunning: boolean): Recoveries {
 
 function stepOf(state: RunState, task: TaskState): string | null {
   const status = taskStatus(state, task);
-  if (status === 'stopped') return openStops(state).find((stop) => stop.task === task.plan.id)?.step ?? null;
+  if (status === 'stopped') return openStop(state, task.plan.id)?.step ?? null;
   const next = status === 'running' && isStarted(task) && task.joinedTo === null ? nextStep(task, state) : undefined;
   return next?.kind === 'attempt' ? next.step : (next?.kind ?? null);
 }

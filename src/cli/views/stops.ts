@@ -1,5 +1,5 @@
 import { answerCommand, clearingCommand, WHOLE_RUN, waysOut } from '../../core/policy/replies/ways-out.js';
-import { needsPerson } from '../../core/state/queries.js';
+import { findTask, needsPerson } from '../../core/state/queries.js';
 import type { RunState, StopRecord } from '../../core/state/state.js';
 import { indent, oneLine, plain, shellWord } from '../../support/text.js';
 import { fromHere } from '../paths.js';
@@ -18,23 +18,20 @@ export function replyCommand(stop: StopRecord, state: RunState, root: string): s
 function describeStop(stop: StopRecord, state: RunState, root: string, isLive: boolean): string {
   const place = [stop.task === null ? null : `task ${stop.task}`, stop.step].filter((part) => part !== null).join(', ');
   const evidence = stop.evidence.filter((text) => text.trim() !== '').map((text) => indent(text, '  | '));
-  const wip = state.tasks.find(({ plan }) => plan.id === stop.task)?.work?.withPerson?.wip?.branch;
+  const wip = findTask(state, stop.task)?.work?.withPerson?.wip?.branch;
   const byHand =
     wip === undefined || stop.step === 'collect'
       ? []
       : [`To mend it yourself, commit on ${wip}${isLive ? '' : ' or edit in `pilot shell`'}, then resume.`];
-  const ways = [...waysOut(stop, isCarried(stop, state)), ...byHand].map((way) => `  - ${way}`);
+  const isCarried = state.carried.includes(stop);
+  const ways = [...waysOut(stop, isCarried), ...byHand].map((way) => `  - ${way}`);
   const blocks = [
-    `${isCarried(stop, state) ? 'Needs you' : 'Stopped'}${place === '' ? '' : ` at ${place}`}: ${stop.reason}\n  ${stop.summary}`,
+    `${isCarried ? 'Needs you' : 'Stopped'}${place === '' ? '' : ` at ${place}`}: ${stop.reason}\n  ${stop.summary}`,
     ...evidence,
     `Ways out:\n${ways.join('\n')}`,
     `Resume with:\n  ${(isLive ? replyCommand : resumeCommand)(stop, state, root)}`,
   ];
   return plain(blocks.join('\n\n'));
-}
-
-export function isCarried(stop: StopRecord, { carried }: RunState): boolean {
-  return carried.some((each) => each === stop);
 }
 
 /** Each stop, or the pause, with the command that goes on. */

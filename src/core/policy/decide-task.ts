@@ -16,7 +16,7 @@ import { hostOf, lostHeadStart, startOverInstead } from './ahead.js';
 import { givenUpInstead } from './final-mend.js';
 import { afterFailedGate, implementerOf, replanAtReviewLimit } from './ladder.js';
 import { nextAttempt } from './retry.js';
-import { answeredFindings, answersTo, automaticAnswer } from './review-findings.js';
+import { answeredFindings, answersTo, recommendedAnswer } from './review-findings.js';
 import { nextFix } from './review-fixes.js';
 import { afterReviews, reviewerFor } from './review-rotation.js';
 import { reviewLimit, reviewQuestion, unruled } from './stops.js';
@@ -67,7 +67,7 @@ function answerOrAsk(task: string, review: Review, { mode }: RunState): Action {
   if (answers.every((each) => each !== null)) return { kind: 'answer', task, answers, carried: null };
   const open = findings.filter((_, index) => answers[index] === null);
   const stop = reviewQuestion(task, review, open);
-  const recommended = findings.map((each, index) => answers[index] ?? automaticAnswer({ ...each, needs_human: false }));
+  const recommended = findings.map((each, index) => answers[index] ?? recommendedAnswer(each));
   return mode.keepGoing && review.problem === null && recommended.every((each) => each !== null)
     ? { kind: 'answer', task, answers: recommended, carried: stop }
     : { kind: 'stop', stop };

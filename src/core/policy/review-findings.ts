@@ -55,8 +55,13 @@ export function settleReview(
 
 /** The recommended option, or null when a person must choose. */
 export function automaticAnswer(finding: ReviewFinding): Answer | null {
-  const chosen = finding.options.flatMap((option, index) => (option.recommended ? [index] : []));
-  return finding.needs_human || chosen.length !== 1 ? null : { chosen, reply: '', byPerson: false };
+  return finding.needs_human ? null : recommendedAnswer(finding);
+}
+
+/** The recommended option, whoever is to choose. Null unless there is exactly one. */
+export function recommendedAnswer({ options }: Pick<ReviewFinding, 'options'>): Answer | null {
+  const chosen = options.flatMap((option, index) => (option.recommended ? [index] : []));
+  return chosen.length === 1 ? { chosen, reply: '', byPerson: false } : null;
 }
 
 /** For each finding the person's tick if there is one, else the recommended option where that may do, else null. */

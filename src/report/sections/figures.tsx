@@ -3,7 +3,7 @@ import { percent, WINDOW_NAMES } from '../../core/policy/quota.js';
 import { dollars } from '../../core/state/spend.js';
 import { formatDuration, withCommas } from '../../support/text.js';
 import type { Report } from '../model.js';
-import { lengthOf } from '../timeline.js';
+import { lengthOf, SPAN_NAMES } from '../timeline.js';
 
 export function Figures({ report }: { report: Report }): JSX.Element {
   const { done, total, dropped } = report.progress;
@@ -44,14 +44,7 @@ function Figure({ name, value, notes }: FigureText & { name: string }): JSX.Elem
 }
 
 function timeOf({ started, created_at, timeline }: Report): FigureText {
-  const parts = {
-    agent: 'agents',
-    gate: 'gate',
-    usage_wait: 'quota waits',
-    retry_wait: 'pauses between tries',
-    human_wait: 'waiting for you',
-  };
-  const notes = Object.entries(parts).flatMap(([kind, name]) => {
+  const notes = Object.entries(SPAN_NAMES).flatMap(([kind, name]) => {
     const length = lengthOf(timeline.filter((span) => span.kind === kind));
     return length < 500 ? [] : `${name} ${formatDuration(length)}`;
   });

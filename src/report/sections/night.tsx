@@ -5,7 +5,7 @@ import { describeRecoveries } from '../../core/state/recovery.js';
 import { groupBy } from '../../support/group.js';
 import { formatDuration, localTime, zoneAt } from '../../support/text.js';
 import type { Report } from '../model.js';
-import { lengthOf, type QuotaSeries, type Span } from '../timeline.js';
+import { lengthOf, type QuotaSeries, SPAN_NAMES, type Span } from '../timeline.js';
 import { TaskLink } from './parts.js';
 
 interface Period {
@@ -13,12 +13,6 @@ interface Period {
   to: number;
 }
 
-const ROW_NAMES = {
-  gate: 'gate',
-  usage_wait: 'quota waits',
-  retry_wait: 'pauses between tries',
-  human_wait: 'waiting for you',
-};
 const WIDTH = 1000;
 
 export function Night({ report }: { report: Report }): JSX.Element | null {
@@ -26,7 +20,7 @@ export function Night({ report }: { report: Report }): JSX.Element | null {
   const period = { from: Date.parse(report.started), to: Date.parse(report.created_at) };
   const recoveries = describeRecoveries(report);
   const hasLanes = report.timeline.some(({ lane }) => lane > 0);
-  const nameOf = ({ kind, role }: Span): string => (kind === 'agent' ? (role ?? '') : ROW_NAMES[kind]);
+  const nameOf = ({ kind, role }: Span): string => (kind === 'agent' ? (role ?? '') : SPAN_NAMES[kind]);
   const names = [...new Set(report.timeline.map(nameOf))];
   const isWork = ({ kind }: Span): boolean => kind === 'agent' || kind === 'gate';
   const spans = report.timeline.toSorted((a, b) => Number(isWork(b)) - Number(isWork(a)) || a.lane - b.lane);

@@ -54,7 +54,7 @@ export function messageOf(form: ReplyForm, fields: URLSearchParams, state: RunSt
 }
 
 /** By position among the review's findings, which ends each field's name. */
-export function ticksIn(fields: URLSearchParams): Ticks[] {
+function ticksIn(fields: URLSearchParams): Ticks[] {
   const ticks: Ticks[] = [];
   for (const [name, value] of fields) {
     const [, part, position] = /^(choice|reply):.+:(\d{1,3})$/.exec(name) ?? [];

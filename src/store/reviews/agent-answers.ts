@@ -1,4 +1,4 @@
-import { automaticAnswer } from '../../core/policy/review-findings.js';
+import { recommendedAnswer } from '../../core/policy/review-findings.js';
 import { BOX } from '../../plan/box.js';
 import type { WrittenFinding, WrittenOption } from './agent-document.js';
 
@@ -27,11 +27,11 @@ export function withChosenTicked(saved: string, chosen: readonly WrittenOption[]
     .join('');
 }
 
-function standingUnticked({ title, line, category, isProposal, options }: WrittenFinding): Standing {
+function standingUnticked({ category, isProposal, options }: WrittenFinding): Standing {
   if (options.length === 0) return { kind: 'invalid', reason: 'has no list of options' };
   if (isProposal || category === 'needsPerson') return { kind: 'pending' };
   if (category === null) return { kind: 'invalid', reason: 'has no known category' };
-  const answer = automaticAnswer({ title, line, options, path: '', detail: '', needs_human: false, repeats: false });
+  const answer = recommendedAnswer({ options });
   if (answer === null) return { kind: 'invalid', reason: 'must have exactly one recommended option' };
   return { kind: 'answered', chosen: options.filter((_, index) => answer.chosen.includes(index)) };
 }

@@ -53,8 +53,9 @@ export async function mend(
     const tried = trial && (await examine(after, trial.vacancy));
     if (tried !== undefined && !trial?.helped(tried)) continue;
     if (file !== undefined && existsSync(join(repository.root, file.path))) continue;
-    if (!(await isAccepted({ ...remedy, before: text, after }))) continue;
-    await save({ ...remedy, before: text, after }, request);
+    const proposal = { ...remedy, before: text, after };
+    if (!(await isAccepted(proposal))) continue;
+    await save(proposal, request);
     text = after;
     current = tried ?? (await examine(text));
   }

@@ -6,7 +6,7 @@ import { refersTo, trackedFindings, withStatus } from '../../state/finding-statu
 import { findTask } from '../../state/queries.js';
 import { spentUsd } from '../../state/spend.js';
 import type { Review, RunState, StopRecord, TaskWork } from '../../state/state.js';
-import { answersTo, automaticAnswer } from '../review-findings.js';
+import { answersTo, automaticAnswer, recommendedAnswer } from '../review-findings.js';
 
 // What the person's word does to an open stop.
 
@@ -50,7 +50,7 @@ function answerQuestions({ ticks: given, note, approve }: Answer, task: string, 
   const ticks = findings.map((finding, index): Ticks => {
     const { chosen = [], reply = '' } = given[index] ?? {};
     if (automaticAnswer(finding) !== null) return { chosen, reply };
-    const recommended = approve ? automaticAnswer({ ...finding, needs_human: false })?.chosen : [];
+    const recommended = approve ? recommendedAnswer(finding)?.chosen : [];
     return {
       chosen: chosen.length > 0 ? chosen : (recommended ?? []),
       reply: [reply, note].filter(Boolean).join('\n\n'),

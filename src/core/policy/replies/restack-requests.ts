@@ -2,7 +2,7 @@ import type { MessageOf } from '../../format/replies.js';
 import { openAmendments } from '../../state/amendments.js';
 import { findTask, isOpen } from '../../state/queries.js';
 import type { RunState } from '../../state/state.js';
-import type { Effect } from './at-stops.js';
+import { type Effect, noLongerWaits } from './at-stops.js';
 
 /** A redo, a drop or an amendment. The next `restack` step carries it out. */
 export function requestRestack(message: MessageOf<'redo' | 'drop' | 'amend'>, state: RunState): Effect {
@@ -13,7 +13,7 @@ export function requestRestack(message: MessageOf<'redo' | 'drop' | 'amend'>, st
   const task = kind === 'amend' ? top : message.task;
   if (seen?.joinedTo && seen.parts.length === 0)
     return `Task ${task} was done as part of ${seen.joinedTo}, which stands for both.`;
-  if (stop !== undefined && state.stops[stop]?.clearedAt !== null) return `Stop ${stop + 1} no longer waits for you.`;
+  if (stop !== undefined && state.stops[stop]?.clearedAt !== null) return noLongerWaits(stop);
   const isStanding = [...state.stack, ...state.queue].includes(top) && Boolean(findTask(state, top)?.work);
   const isStopped = stop !== undefined && state.stops[stop]?.task === task;
   const fits = {

@@ -24,18 +24,14 @@ export function needsApproval({ reason }: Stop): boolean {
  * are open, or, with `mayGetCompany`, could be by the time that it is run.
  */
 export function clearingCommand(stop: StopRecord, state: RunState, plan: string, mayGetCompany = false): string {
-  const isYes = needsApproval(stop) || (state.carried.includes(stop) && stop.findings.length === 0);
-  const flags = isYes ? ['-approve'] : stop.findings.map(({ id }) => `-allow=${id}`);
   const hasCompany = mayGetCompany || needsPerson(state).some((other) => other !== stop);
   const address = hasCompany && stop.clearedAt === null ? [`-stop=${stopName(stop, state)}`] : [];
-  return ['pilot run', shellWord(plan), ...flags, ...address].join(' ');
+  return ['pilot run', shellWord(plan), ...flagsFor(stop, state), ...address].join(' ');
 }
 
 /** The same, for a run that is alive. It always names the stop, since the task may have another by the time it is given. */
 export function answerCommand(stop: StopRecord, state: RunState, plan: string): string {
-  const isYes =
-    needsApproval(stop) || stop.reason === 'human_task' || (state.carried.includes(stop) && stop.findings.length === 0);
-  const flags = isYes ? ['-approve'] : stop.findings.map(({ id }) => `-allow=${id}`);
+  const flags = stop.reason === 'human_task' ? ['-approve'] : flagsFor(stop, state);
   return [
     'pilot answer',
     shellWord(stop.task ?? WHOLE_RUN),
@@ -43,6 +39,11 @@ export function answerCommand(stop: StopRecord, state: RunState, plan: string): 
     ...flags,
     `-stop=${stopName(stop, state)}`,
   ].join(' ');
+}
+
+function flagsFor(stop: StopRecord, { carried }: RunState): string[] {
+  const isYes = needsApproval(stop) || (carried.includes(stop) && stop.findings.length === 0);
+  return isYes ? ['-approve'] : stop.findings.map(({ id }) => `-allow=${id}`);
 }
 
 export function waysOut({ task, reason, role, step, findings }: Stop, isCarried = false): string[] {
