@@ -32,6 +32,12 @@ export interface Library {
   subagents: Subagent[];
 }
 
+/** A CLI's folder in a repository, and the settings that a subagent from there keeps. Never hooks or servers. */
+interface OwnSubagents {
+  folder: string;
+  keys: readonly string[];
+}
+
 type RepositoryFiles = ReadonlyMap<string, Exclude<Files[string], string>>;
 
 const FRONT_MATTER = /^---\n(.*?)\n---[ \t]*(?:\n|$)(.*)/s;
@@ -72,14 +78,13 @@ export function libraryIn(files: RepositoryFiles): Library & { unread: string[] 
   };
 }
 
-/** As Markdown with front matter. `own` names the CLI's folder, and the keys that a subagent from there keeps. */
-export function asMarkdown(subagent: Subagent, own: Parameters<typeof keptSettings>[1], extra: object = {}): string {
+/** As Markdown with front matter. */
+export function asMarkdown(subagent: Subagent, own: OwnSubagents, extra: object = {}): string {
   const { name, description, prompt } = subagent;
   return `---\n${stringify({ name, description, ...keptSettings(subagent, own), ...extra }, { lineWidth: 0 })}---\n${prompt}\n`;
 }
 
-/** Hooks and servers are never among them. */
-export function keptSettings({ path, settings }: Subagent, own: { folder: string; keys: readonly string[] }): Table {
+export function keptSettings({ path, settings }: Subagent, own: OwnSubagents): Table {
   const isOwn = path.startsWith(`${own.folder}/`);
   return Object.fromEntries(Object.entries(settings).filter(([key]) => isOwn && own.keys.includes(key)));
 }

@@ -63,7 +63,7 @@ function reachable(
   };
 }
 
-/** Chromium looks for updates and for Google accounts although both are off. It never connects to port 9. */
+/** Chromium looks for updates and Google accounts although both are off. These lead nowhere: it refuses port 9. */
 const QUIET = ['--component-updater=url-source=about:blank', '--gaia-url=http://localhost:9'];
 const BROWSER_SETTINGS = { browser: { launchOptions: { args: QUIET } } };
 

@@ -8,6 +8,7 @@ import { lineSink } from '../lines.js';
 import { type KeyedServer, type McpServer, serversFor } from './mcp.js';
 
 const TIME_LIMIT = 120_000;
+const RUN_NODE = ['sh', '-c', 'exec "$PILOT_NODE" "$@"', 'sh'];
 
 const GREETING = JSON.stringify({
   jsonrpc: '2.0',
@@ -16,7 +17,7 @@ const GREETING = JSON.stringify({
   params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'pilot', version: '0' } },
 });
 
-/** Takes the address, the authorization and the body. Any answer of the server's own will do, unless it refuses the caller. */
+/** A Node script that greets a remote server. Any answer of the server's own will do, unless it refuses the caller. */
 const POST = `
 const [url, authorization, body] = process.argv.slice(1);
 const headers = { authorization, 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
@@ -50,19 +51,7 @@ async function problemOf(server: McpServer, sandbox: Sandbox): Promise<string | 
   });
   const command =
     'url' in server
-      ? {
-          argv: [
-            'sh',
-            '-c',
-            'exec "$PILOT_NODE" "$@"',
-            'sh',
-            '-e',
-            POST,
-            server.url,
-            server.headers.Authorization ?? '',
-            GREETING,
-          ],
-        }
+      ? { argv: [...RUN_NODE, '-e', POST, server.url, server.headers.Authorization ?? '', GREETING] }
       : { argv: [server.command, ...server.args], env: server.env };
   const { code } = await sandbox.run({
     ...command,

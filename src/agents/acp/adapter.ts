@@ -1,4 +1,3 @@
-import type { McpServer } from '../abilities/mcp.js';
 import type { AgentAdapter, HomeSetup, Launch, LaunchRequest } from '../adapter.js';
 import { chatWire } from '../scripted/chat-wire.js';
 import { tagged } from '../system-prompt.js';
@@ -32,14 +31,14 @@ export function acpAdapter({ launch, ...agent }: AcpAgent): AgentAdapter {
     wire: chatWire,
     ...agent,
     countsPerCall: true,
-    // None of those that were tried can be kept from it.
+    // No known agent of this kind can be told to ignore the settings in its working folder.
     readsClone: true,
     launch(request): Launch {
       const { systemPrompt, resultSchema, prompt, abilities } = request;
       const instructions = tagged([systemPrompt, resultInstructions(resultSchema)].filter(Boolean).join('\n\n'));
       const { hasServers, home, ...command } = launch(request, instructions);
       const isInHome = home !== undefined && !request.behindRunner;
-      const servers: McpServer[] = hasServers ? [] : abilities.mcp;
+      const servers = hasServers ? [] : abilities.mcp;
       const opening = isInHome ? prompt : `${instructions}\n\n${prompt}`;
       return { ...command, ...(isInHome && { home }), dialogue: acpDialogue({ ...request, prompt: opening, servers }) };
     },

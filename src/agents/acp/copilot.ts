@@ -55,7 +55,7 @@ function accessEnv({ access, role, abilities }: LaunchRequest): Record<string, s
     COPILOT_PROVIDER_API_KEY: access.placeholder,
     COPILOT_MODEL: role.model ?? 'default',
     ...(role.contextWindow === null ? {} : { COPILOT_PROVIDER_MAX_PROMPT_TOKENS: String(role.contextWindow) }),
-    // That would take its fetch away too.
+    // Offline mode also turns off the fetch tool, which a role with `web` needs.
     ...(abilities.web ? {} : { COPILOT_OFFLINE: 'true' }),
   };
 }

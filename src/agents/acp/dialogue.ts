@@ -5,10 +5,11 @@ import { swallow } from '../../support/debug.js';
 import { parseJson } from '../../support/json.js';
 import type { McpServer } from '../abilities/mcp.js';
 import { conversationIdSchema, type Dialogue, type FinalEvent, type LaunchRequest } from '../adapter.js';
+import { LONGEST_MESSAGE } from './events.js';
 import { failureOfRequest } from './failures.js';
 import { reminderOf, resultIn } from './result.js';
 
-interface Errand
+interface DialogueSettings
   extends Pick<LaunchRequest, 'role' | 'effort' | 'prompt' | 'conversation' | 'resultSchema' | 'paths' | 'access'> {
   servers: readonly McpServer[];
 }
@@ -17,7 +18,7 @@ type Cli = Parameters<Dialogue>[0];
 
 interface Session {
   agent: Acp.ClientContext;
-  errand: Errand;
+  settings: DialogueSettings;
   cli: Cli;
   /** What the agent has said since its last tool call. */
   lastMessage: string;
@@ -25,15 +26,14 @@ interface Session {
 }
 
 const REMINDERS = 2;
-const LONGEST_MESSAGE = 2 ** 20;
-/** A message is none, since an agent sends its own notices so before it has loaded anything. */
+/** Updates that show the model at work. A message does not: an agent sends its notices as such before it has loaded anything. */
 const SIGNS_OF_WORK = ['agent_thought_chunk', 'tool_call'];
 
 const envelopeSchema = z.looseObject({ jsonrpc: z.literal('2.0') });
 const usageSchema = z.object({ usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }) });
 
 /** pilot's side of the protocol: it opens a session, gives the prompt, allows every tool, and asks for a result. */
-export function acpDialogue(errand: Errand): Dialogue {
+export function acpDialogue(settings: DialogueSettings): Dialogue {
   return async (cli) => {
     // Imported late: it is slow to load, and most runs have no such agent.
     const { client, RequestError } = await import('@agentclientprotocol/sdk');
@@ -49,7 +49,7 @@ export function acpDialogue(errand: Errand): Dialogue {
         .connectWith(
           streamOf(cli, (update) => session && follow(update, session)),
           (agent) => {
-            session = { agent, errand, cli, lastMessage: '', isPrompted: false };
+            session = { agent, settings, cli, lastMessage: '', isPrompted: false };
             return converse(session);
           },
         );
@@ -57,7 +57,7 @@ export function acpDialogue(errand: Errand): Dialogue {
     } catch (error) {
       // Otherwise the CLI has ended, and its exit tells why.
       if (error instanceof RequestError)
-        cli.emit({ type: 'failed', failure: failureOfRequest(error, errand.role.tool) });
+        cli.emit({ type: 'failed', failure: failureOfRequest(error, settings.role.tool) });
       else swallow(error);
     }
     cli.stdin.end();
@@ -96,23 +96,23 @@ function follow(params: unknown, session: Session): void {
 }
 
 async function converse(session: Session): Promise<FinalEvent> {
-  const { agent, errand, cli } = session;
+  const { agent, settings, cli } = session;
   const sessionId = await open(session);
   if (typeof sessionId !== 'string') return { type: 'failed', failure: sessionId };
-  let text = errand.prompt;
+  let text = settings.prompt;
   for (let reminders = 0; ; reminders++) {
     Object.assign(session, { lastMessage: '', isPrompted: true });
     const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
     // The broker counts the calls that pass through it, which is more exact.
-    const usage = 'gateway' in errand.access ? undefined : usageSchema.safeParse(response).data?.usage;
+    const usage = 'gateway' in settings.access ? undefined : usageSchema.safeParse(response).data?.usage;
     if (usage !== undefined) cli.emit({ type: 'spend', spend: { costUsd: null, ...usage } });
     const quote = session.lastMessage.trim().slice(-500);
     if (response.stopReason === 'refusal')
       return { type: 'failed', failure: { cause: 'refusal', message: quote || 'The model declined the request.' } };
-    const result = resultIn(session.lastMessage, errand.resultSchema);
+    const result = resultIn(session.lastMessage, settings.resultSchema);
     if ('value' in result) return { type: 'result', value: result.value };
     if (reminders === REMINDERS) {
-      const message = `${errand.role.tool} gave no usable result. ${result.complaint}${quote && `\nIt last said: ${quote}`}`;
+      const message = `${settings.role.tool} gave no usable result. ${result.complaint}${quote && `\nIt last said: ${quote}`}`;
       return { type: 'failed', failure: { cause: 'no_result', message } };
     }
     cli.emit({ type: 'notice', text: `Asking again for the result. ${result.complaint.split('\n')[0]}` });
@@ -121,8 +121,8 @@ async function converse(session: Session): Promise<FinalEvent> {
 }
 
 /** Gives the session's id. */
-async function open({ agent, errand, cli }: Session): Promise<string | AgentFailure> {
-  const { role, conversation, paths, servers } = errand;
+async function open({ agent, settings, cli }: Session): Promise<string | AgentFailure> {
+  const { role, conversation, paths, servers } = settings;
   const { agentCapabilities: can } = await agent.request('initialize', { protocolVersion: 1, clientCapabilities: {} });
   const warn = (text: string): void =>
     cli.emit({ type: 'notice', text: `The agent of ${role.name} ${text}`, isWarning: true });
@@ -152,9 +152,9 @@ async function open({ agent, errand, cli }: Session): Promise<string | AgentFail
       value,
     );
   // Given a name that it does not know, one agent would send the code to a free model of its maker's.
-  if (!('gateway' in errand.access) && !(await choose('model', role.model)))
+  if (!('gateway' in settings.access) && !(await choose('model', role.model)))
     return { cause: 'bad_model', message: `${role.tool} has no model ${role.model}.` };
-  await choose('thought_level', errand.effort);
+  await choose('thought_level', settings.effort);
   return sessionId;
 }
 

@@ -36,12 +36,12 @@ const messageSchema = z.object({
 type Update = z.infer<typeof updateSchema>;
 type ToolUpdate = Exclude<Update, { sessionUpdate: 'agent_message_chunk' }>;
 
-/** Those to `initialize` and to the opening of the session, before which an agent replays the history. */
+/** The responses to `initialize` and to the opening of the session. Updates before them replay the history. */
 const OPENING_RESPONSES = 2;
 /** In place of the protocol's error, Gemini CLI prints this and waits. No text of a model's stands outside a message. */
 const ASKS_TO_SIGN_IN = /visit the following URL to authorize/;
 const NOT_SIGNED_IN = { cause: 'auth', message: 'The agent asks to be signed in.' } as const;
-const LONGEST_MESSAGE = 2 ** 20;
+export const LONGEST_MESSAGE = 2 ** 20;
 
 const KINDS: Record<string, string> = {
   execute: 'Shell',

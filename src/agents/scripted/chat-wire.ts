@@ -16,7 +16,7 @@ export const chatWire: Wire = {
   path: /^\/chat\/completions$/,
   read,
   encode: (frames) => frames.map(({ type: _, ...chunk }) => `data: ${JSON.stringify(chunk)}\n\n`).join(''),
-  farewell: 'data: [DONE]\n\n',
+  terminator: 'data: [DONE]\n\n',
   quotaHeaders: () => ({}),
 };
 

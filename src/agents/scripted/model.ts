@@ -140,7 +140,7 @@ function send(reply: Reply, { wire, headers, response, onReply }: Outlet): void 
   response.writeHead(200, { ...headers, 'content-type': 'text/event-stream' });
   if (reply.ending === 'end') {
     onReply?.({ status: 200, end: events });
-    response.end(events + (wire.farewell ?? ''));
+    response.end(events + (wire.terminator ?? ''));
   } else if (reply.ending === 'cut') {
     onReply?.({ status: BROKEN, end: 'The scripted reply broke off.', isFinal: true });
     response.write(events, () => response.destroy());

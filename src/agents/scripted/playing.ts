@@ -11,7 +11,7 @@ export class Unmet extends PilotError {}
 export class Playing {
   /** Retries repeat requests, and a resumed conversation holds earlier calls. Only this id tells how far the turn is. */
   readonly #callId = `call_${randomBytes(12).toString('hex')}`;
-  readonly #errand = `Do your part in the rehearsal ${randomBytes(6).toString('hex')}.`;
+  readonly #subagentPrompt = `Do your part in the rehearsal ${randomBytes(6).toString('hex')}.`;
   readonly #steps: (Use | { shell: string; expect?: undefined })[];
   #done = 0;
   #hasSeenExpected = false;
@@ -24,7 +24,7 @@ export class Playing {
   aside(call: ModelCall, body: string): Frame[] | null {
     const expected = this.#steps[this.#done]?.expect;
     this.#hasSeenExpected ||= expected !== undefined && body.includes(JSON.stringify(expected).slice(1, -1));
-    const isSubagent = body.includes(this.#errand) && !body.includes(this.#callId);
+    const isSubagent = body.includes(this.#subagentPrompt) && !body.includes(this.#callId);
     return isSubagent || call.tools.length === 0 ? call.prose('Done.') : null;
   }
 
@@ -47,7 +47,7 @@ export class Playing {
   #play(step: Use | { shell: string }, call: ModelCall): Frame[] | null {
     try {
       const id = `${this.#callId}_${this.#done}x`;
-      if (!('mcp' in step)) return call.act(id, 'subagent' in step ? { ...step, prompt: this.#errand } : step);
+      if (!('mcp' in step)) return call.act(id, 'subagent' in step ? { ...step, prompt: this.#subagentPrompt } : step);
       const { mcp, tool, input = {} } = step;
       if (tool !== undefined) return call.act(id, { mcp, tool, input } satisfies Action);
       mcpToolIn(call.tools, step);

@@ -29,7 +29,7 @@ export interface Wire {
   read(body: unknown): ModelCall;
   encode(frames: readonly Frame[]): string;
   /** What ends a stream that is whole. */
-  farewell?: string;
+  terminator?: string;
   quotaHeaders(quota: readonly QuotaWindow[]): Record<string, string>;
   usageLimit(quota: readonly QuotaWindow[]): WireError;
   overloaded: WireError;
@@ -76,7 +76,7 @@ export interface QuotaWindow {
   window: QuotaReading['window'];
   percent: number;
   minutes: number;
-  /** Seconds since the epoch, as on both wires. */
+  /** Seconds since the epoch. */
   resetsAt: number;
   /** This window is the reason for a refusal. */
   exhausted: boolean;
