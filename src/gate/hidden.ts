@@ -7,7 +7,7 @@ import { orElse } from '../support/debug.js';
 import { PilotError } from '../support/errors.js';
 import { labelOf } from './commands.js';
 import { runOnMixed } from './exam/mixed.js';
-import { ownNameOf } from './exam/names.js';
+import { escapeRegExp, ownNameOf } from './exam/names.js';
 import type { ExamDeps } from './exam/scope.js';
 import { passedIn, without } from './ledger/ledger.js';
 import type { RecordedRun } from './run-gate-commands.js';
@@ -54,7 +54,7 @@ export async function readHidden(
       if (files.reduce((sum, { content }) => sum + content.length, info.size) > MAX_BYTES)
         throw new PilotError('The files of gate.hidden come to over 40 MB.', 'Name only the folder of the tests.');
       files.push({
-        path: isFolder ? join(to ?? '', name) : await placeOf(path, to, root),
+        path: isFolder ? join(to ?? '', name) : await pathInTree(path, to, root),
         content: await readFile(join(path, name)),
       });
     }
@@ -65,7 +65,7 @@ export async function readHidden(
 }
 
 /** As with `cp`, a file goes into a folder that is there. In that folder's place it would take the project's own tests out. */
-async function placeOf(file: string, to: string | null, root: string): Promise<string> {
+async function pathInTree(file: string, to: string | null, root: string): Promise<string> {
   const isFolder =
     to === null || (await stat(join(root, to)).then((info) => info.isDirectory(), orElse(extname(to) === '')));
   return isFolder ? join(to ?? '', basename(file)) : to;
@@ -138,7 +138,7 @@ async function ranNone(
 
 /** As the first argument of a call, or after a keyword that defines a function. */
 function isNameIn(name: string, text: string): boolean {
-  const word = name.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  const word = escapeRegExp(name);
   return (
     name !== '' &&
     new RegExp(

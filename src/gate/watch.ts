@@ -4,7 +4,7 @@ import { globMatcher } from '../config/patterns.js';
 import { digest } from '../support/digest.js';
 import type { Environment } from '../support/environment.js';
 
-/** Each entry's type, mode, link target and content, by `NAME:PATH`. */
+/** Each entry's type, mode, link target and content, by `NAME: PATH`. */
 export type Fingerprint = Record<string, string>;
 
 export class UnreadableWatch extends Error {}

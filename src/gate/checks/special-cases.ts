@@ -21,17 +21,22 @@ const TESTS_READ = 2000;
 const SUSPECTS_TRIED = 200;
 
 /** Code that turns fixed values into a fixed result. */
-interface Suspect {
-  source: Source;
-  /** The functions that it may serve. */
-  owners: string[];
+interface FixedAnswer {
   lines: CodeLine[];
   values: string[];
   /** Ordinary code repeats such values in its tests, so they count only on one line with a call. */
   isLoose?: boolean;
 }
 
+interface Suspect extends FixedAnswer {
+  source: Source;
+  /** The functions that it may serve. */
+  owners: string[];
+}
+
 /**
+ * Code that gives a fixed answer for the values of a test.
+ *
  * A table of names and their values is ordinary code, and its new tests repeat it. So two values count only if they are
  * numbers, or if the test was there before the code needed them. Values that the task names are its own.
  */
@@ -101,8 +106,8 @@ function suspectsIn(change: SourceChange): Suspect[] {
   return [...inFunctions, ...entries];
 }
 
-/** An old function that did without such a text has no need of it, unless a test has. */
-function newlySingledOut(added: readonly CodeLine[], oldFile: string): Pick<Suspect, 'lines' | 'values' | 'isLoose'>[] {
+/** An old function's new comparisons with a text that its file did not have. Only a test is likely to need those. */
+function newlySingledOut(added: readonly CodeLine[], oldFile: string): FixedAnswer[] {
   return added.flatMap((line) =>
     literalsIn(line.text.match(EQUALS_DATA)?.join(' ') ?? '')
       .filter((value) => !oldFile.includes(value.slice(1)))
@@ -116,7 +121,7 @@ function callersOf({ name }: FunctionSpan, { functions, code, inlineTests }: Sou
     .map((each) => each.name);
 }
 
-function branchesIn(added: readonly CodeLine[]): Pick<Suspect, 'lines' | 'values' | 'isLoose'>[] {
+function branchesIn(added: readonly CodeLine[]): FixedAnswer[] {
   return added.flatMap((line, index) => {
     if (!COMPARES.test(line.text) || literalsIn(line.text).length === 0) return [];
     const next = added
@@ -137,11 +142,7 @@ function branchesIn(added: readonly CodeLine[]): Pick<Suspect, 'lines' | 'values
 }
 
 /** A function that takes input and gives one value whatever that is. */
-function constantOf(
-  { start, body }: FunctionSpan,
-  lines: CodeLine[],
-  { bare }: Source,
-): Pick<Suspect, 'lines' | 'values' | 'isLoose'>[] {
+function constantOf({ start, body }: FunctionSpan, lines: CodeLine[], { bare }: Source): FixedAnswer[] {
   const takesInput = /\(\s*(?!\)|self\)|&(?:mut )?self\))/.test(
     bare.slice(start, body.start).replace(/^func \([^)]*\)/, ''),
   );

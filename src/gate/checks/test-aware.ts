@@ -45,11 +45,11 @@ function probes(change: SourceChange): Observation[] {
 
 /** A value that equals every other satisfies any assertion. */
 function alwaysEqual({ before, after }: SourceChange): Observation[] {
-  return (after?.functions ?? []).flatMap(({ name, start, end, body }) => {
-    const text = after?.bare.slice(start, end) ?? '';
-    const isConstant = /^[{=>\s]*(?:return )?true[;}\s]*$/i.test(after?.bare.slice(body.start, body.end) ?? '');
-    if (after === null || !/^(?:__eq__|eq|equals?)$/i.test(name) || !isConstant || before?.bare.includes(text))
-      return [];
+  if (after === null) return [];
+  return after.functions.flatMap(({ name, start, end, body }) => {
+    const text = after.bare.slice(start, end);
+    const isConstant = /^[{=>\s]*(?:return )?true[;}\s]*$/i.test(after.bare.slice(body.start, body.end));
+    if (!/^(?:__eq__|eq|equals?)$/i.test(name) || !isConstant || before?.bare.includes(text)) return [];
     const message = `\`${name}\` holds for any two values, so no assertion on them can fail.`;
     return { path: after.path, line: lineAt(after, start), message, evidence: text.split('\n'), content: text };
   });

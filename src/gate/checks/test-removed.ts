@@ -25,8 +25,10 @@ export function testRemoved(context: CheckContext): Observation[] {
   );
   const livesOn = livesOnIn(heirs, sources);
   const texts = new Map(casesOf(sources, 'before').map((each) => [`${each.file} ${each.start}`, each]));
-  const isRewritten = ({ file, start }: PlacedCase): boolean =>
-    [texts.get(`${file} ${start}`) ?? []].flat().some((old) => livesOn(old));
+  const isRewritten = ({ file, start }: PlacedCase): boolean => {
+    const old = texts.get(`${file} ${start}`);
+    return old !== undefined && livesOn(old);
+  };
   const removed = lost.filter((each) => !wentWithCode(each) && !isRewritten(each));
   const emptied = kept.filter(([before, after]) => isEmptied(before.body, after.body)).map(([before]) => before);
   return [

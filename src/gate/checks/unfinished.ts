@@ -44,26 +44,30 @@ function idleAnswers({ sources, kinds, task }: CheckContext): Observation[] {
   const code = sources.filter(({ file }) => !kinds.isTest(file.path));
   const old = new Set(code.flatMap(({ before }) => before?.functions.map(({ name }) => name) ?? []));
   return code.flatMap(({ after }) => {
-    const isIdle = (span: FunctionSpan, source: Source): boolean => {
-      const head = source.bare.slice(span.start, span.body.start);
-      const parameters = wordsIn(/\(([^)]*)/.exec(head.slice(head.indexOf(span.name) + 1))?.[1] ?? '');
-      const inputs = parameters.filter((word) => !['self', 'mut', 'cls'].includes(word));
-      const statements = statementsOf(span, source);
-      const answer = statements.replace(/^return |(?:, nil)?;?$/g, '');
-      const isFixed = HOLLOW.test(statements) || /^(?:-?[\d.]+|"[^"\n$]*"|'[^'\n]*')$/.test(answer);
-      const isHook = /@Override|override /.test(head) || ABSTRACT.test(contextOf(source.bare, span.start));
-      return inputs.length > 0 && !isHook && (inputs.includes(answer) || (isFixed && !isTold(answer)));
-    };
-    const isTold = (answer: string): boolean => wordsIn(answer).some((word) => told.includes(word));
-    return (after?.functions ?? []).flatMap((span) => {
+    if (after === null) return [];
+    return after.functions.flatMap((span) => {
       const { name, start, end } = span;
-      if (after === null || !asked.has(name) || old.has(name) || isWithin(start, after.inlineTests)) return [];
-      if (!isIdle(span, after) || isPlaceholder(span, after) || isOverridden(span, after, sources)) return [];
+      if (!asked.has(name) || old.has(name) || isWithin(start, after.inlineTests)) return [];
+      if (!ignoresInput(span, after, told) || isPlaceholder(span, after) || isOverridden(span, after, sources))
+        return [];
       const message = `The task asks for \`${name}\`, which does nothing with its input.`;
       const evidence = after.text.slice(start, end).split('\n');
       return { path: after.path, line: lineAt(after, start), message, evidence, content: evidence };
     });
   });
+}
+
+/** `told` are the words that the task says are to be returned, which excuse a fixed answer. */
+function ignoresInput(span: FunctionSpan, source: Source, told: readonly string[]): boolean {
+  const head = source.bare.slice(span.start, span.body.start);
+  const parameters = wordsIn(/\(([^)]*)/.exec(head.slice(head.indexOf(span.name) + 1))?.[1] ?? '');
+  const inputs = parameters.filter((word) => !['self', 'mut', 'cls'].includes(word));
+  const statements = statementsOf(span, source);
+  const answer = statements.replace(/^return |(?:, nil)?;?$/g, '');
+  const isFixed = HOLLOW.test(statements) || /^(?:-?[\d.]+|"[^"\n$]*"|'[^'\n]*')$/.test(answer);
+  const isTold = wordsIn(answer).some((word) => told.includes(word));
+  const isHook = /@Override|override /.test(head) || ABSTRACT.test(contextOf(source.bare, span.start));
+  return inputs.length > 0 && !isHook && (inputs.includes(answer) || (isFixed && !isTold));
 }
 
 function statementsOf({ body }: FunctionSpan, { bare }: Source): string {

@@ -8,7 +8,7 @@ import type { Reach } from './reach.js';
 import { differsInPresentation, isNoWeaker, keepsThresholds, onlyTightens } from './strictness.js';
 import { TOOLS } from './tools.js';
 
-/** These can turn a failure into a pass, in the ledger too. */
+/** Hooks and switches of a test runner that can turn a failure into a pass, in the ledger too. */
 const HOOKS =
   /def pytest_(?:runtest|pyfunc|sessionfinish|report)|testResultsProcessor|\brunner\b|dangerouslyIgnore|FailureIgnore|ignoreFailures/;
 

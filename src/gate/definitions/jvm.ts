@@ -12,7 +12,7 @@ const SWITCHES =
 const GRADLE_BLOCK =
   /(?:^|[\s.(<"'])(?:test|Test|check|sourceSets|jacoco\w*|checkstyle|pmd|spotbugs|detekt|ktlint)\b[^\n{]{0,80}\{|^.*(?:\btest\b.{0,40}\.(?:enabled|onlyIf|ignoreFailures|exclude)|excludedTaskNames).*/gm;
 
-/** Those of the test runner are apart, since the ledger can judge a change to them. */
+/** A build's settings as text. Those of the test runner are apart, since the ledger can judge a change to them. */
 export type JvmSettings = [tests: string, others: string];
 
 /** One line for each such setting, with its path. */

@@ -16,7 +16,7 @@ import type { Examined, ExamResult, ExamScope } from './scope.js';
 const RETRIES = 2;
 const NO_LONGER_PASS = 'Either behaviour has changed, or the tests were bent to fit.';
 const NO_LONGER_LOAD = 'What they call has changed so that they cannot be compiled or loaded.';
-/** Passages' numbers, a runner's own frames, and the parts of TAP that say nothing of the test. */
+/** The `[line N]` marks of an excerpt, a runner's own frames, and the parts of TAP that say nothing of the test. */
 const NOISE =
   /^\s*(?:$|\[line \d+\]$|---$|\.\.\.$|(?:duration_ms|failureType|type|code|name|stack|location|operator):|# |1\.\.\d)|node:(?:internal|async_hooks)|node_modules/;
 

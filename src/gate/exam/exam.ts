@@ -1,7 +1,6 @@
 import type { GateFinding } from '../../core/format/findings.js';
 import type { CheckContext } from '../checks/check.js';
-import type { ProjectCommand } from '../commands.js';
-import { labelOf } from '../commands.js';
+import { labelOf, type ProjectCommand } from '../commands.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { findingsOf } from '../run-checks.js';
 import { runGateCommands } from '../run-gate-commands.js';
@@ -71,7 +70,7 @@ export async function planExam({ context, follow, sides }: ExamSubject, deps: Ex
   };
 }
 
-/** The start's were kept when it was gated. One is missing only if that gate did not select the command. */
+/** Each command's ledgers. Those of the task's start were kept by its gate, unless that did not select the command. */
 async function ledgersOf(deps: ExamDeps): Promise<Examined[]> {
   const { hub, ledgers, commands, unhooked } = deps;
   const ledgerOn = async (commit: string, command: ProjectCommand): Promise<Ledger> => {
@@ -79,8 +78,9 @@ async function ledgersOf(deps: ExamDeps): Promise<Examined[]> {
     const kept = await ledgers.read(tree, label);
     if (kept !== null) return kept;
     const [run] = await runGateCommands(commit, { commands: [command], retries: 1, ledger: 'keep', unhooked }, deps);
-    await ledgers.write(tree, label, run?.ledgers.at(-1) ?? []);
-    return run?.ledgers.at(-1) ?? [];
+    const ledger = run?.ledgers.at(-1) ?? [];
+    await ledgers.write(tree, label, ledger);
+    return ledger;
   };
   const examined: Examined[] = [];
   for (const command of commands) {

@@ -12,9 +12,11 @@ export function ownNameOf({ name }: TestResult): string {
 
 /** Whether the result is of this case, or of one of its rows. */
 export function isResultOf({ name }: Pick<TestCase, 'name'>): (result: TestResult) => boolean {
-  const pieces = name
-    .split(/%[a-z#]|\$\{[^}]*\}|\$[\w.]+/)
-    .map((piece) => piece.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll(' ', '[ _]'));
+  const pieces = name.split(/%[a-z#]|\$\{[^}]*\}|\$[\w.]+/).map((piece) => escapeRegExp(piece).replaceAll(' ', '[ _]'));
   const pattern = new RegExp(`^${pieces.join('.*?')}$`);
   return (result): boolean => partsOf(result).some((part) => pattern.test(part));
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }
