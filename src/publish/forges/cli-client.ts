@@ -4,12 +4,12 @@ import type { z } from 'zod';
 import type { Environment } from '../../support/environment.js';
 import { PilotError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
-import { type Answer, type Manners, pages, patiently, read } from './http.js';
+import { type Answer, pages, type RetryContext, read, withRetries } from './http.js';
 
 const TIME_LIMIT = 120_000;
 const HEAD = /^HTTP\/\S+ (\d{3})[^\n]*\n((?:[^\r\n]+\r?\n)*)\r?\n/;
 
-interface Options extends Manners {
+interface Options extends RetryContext {
   program: 'gh' | 'glab';
   host: string;
   env: Environment;
@@ -26,7 +26,7 @@ export class CliClient {
   }
 
   call(method: string, path: string, body?: object, isReading = method === 'GET'): Promise<Answer> {
-    return patiently(() => this.#send(method, path, body), isReading, this.#options);
+    return withRetries(() => this.#send(method, path, body), isReading, this.#options);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { type Api, giteaApi } from 'gitea-js';
+import type { Dispatcher } from 'undici';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { orElse } from '../../support/debug.js';
@@ -8,7 +9,7 @@ import type { Environment } from '../../support/environment.js';
 import { messageOf, PilotError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import type { ForgeDeps } from './forge.js';
-import { type Answer, patiently } from './http.js';
+import { type Answer, withRetries } from './http.js';
 
 const TIME_LIMIT = 120_000;
 const SIGN_IN = 'Set GITEA_TOKEN to a token for repositories, issues and your user, or run `tea login add`.';
@@ -23,7 +24,7 @@ export interface GiteaClient {
 
 export function giteaClient(site: string, { env, tell, dispatcherFor }: ForgeDeps): GiteaClient {
   const answers = new WeakMap<Response, Answer>();
-  let ready: Promise<[string, Awaited<ReturnType<typeof dispatcherFor>>]> | undefined;
+  let ready: Promise<[string, Dispatcher]> | undefined;
   const send = async (url: URL, { method = 'GET', body }: RequestInit): Promise<Answer> => {
     ready ??= Promise.all([authorizationFor(site, env), dispatcherFor(url)]);
     const [authorization, dispatcher] = await ready;
@@ -53,7 +54,7 @@ export function giteaClient(site: string, { env, tell, dispatcherFor }: ForgeDep
     const response = new Response('null');
     answers.set(
       response,
-      await patiently(() => send(new URL(String(url)), init), init.method === 'GET', {
+      await withRetries(() => send(new URL(String(url)), init), init.method === 'GET', {
         name: 'Gitea',
         signIn: SIGN_IN,
         tell,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { groupBy } from '../../support/group.js';
-import { commentFields, login, text } from './fields.js';
-import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Places, Thread } from './forge.js';
+import { commentFields, commentOf, issueFields, issueOf, login, text } from './fields.js';
+import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Places, Thread } from './forge.js';
 import { giteaClient } from './gitea-client.js';
 import { pages, read, unlessHidden } from './http.js';
 
@@ -28,6 +28,8 @@ const pullSchema = z.object({
   head: z.object({ label: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullable() }),
 });
 
+type Pull = z.infer<typeof pullSchema>;
+
 const reviewSchema = commentFields.extend({ state: z.string(), dismissed: z.boolean(), comments_count: z.int() });
 const placedSchema = commentFields.extend({
   path: z.string(),
@@ -48,8 +50,10 @@ export function gitea({ target, source }: Places, deps: ForgeDeps): Forge {
   const comment = async ({ number }: ChangeRequest, body: string): Promise<void> =>
     void (await repos.issueCreateComment(owner, repo, number, { body }));
   const commentsOn = async (number: number): Promise<Comment[]> =>
-    (await get(listOf(commentFields), repos.issueGetComments(owner, repo, number))).map(commentOf);
-  const pullsThatAre = (state: 'open' | 'closed', most?: number): Promise<z.infer<typeof pullSchema>[]> =>
+    (await get(listOf(commentFields), repos.issueGetComments(owner, repo, number))).map((each) =>
+      commentOf('comment', each),
+    );
+  const pullsThatAre = (state: 'open' | 'closed', most?: number): Promise<Pull[]> =>
     pages(
       listOf(pullSchema),
       (page) =>
@@ -63,7 +67,7 @@ export function gitea({ target, source }: Places, deps: ForgeDeps): Forge {
         ),
       most,
     );
-  let listed: Promise<z.infer<typeof pullSchema>[]> | undefined;
+  let listed: Promise<Pull[]> | undefined;
 
   /** Gitea Actions names a job by its run's number and its place in that. Versions before 1.25 serve no log. */
   async function logOf(head: string, { target_url }: z.infer<typeof statusSchema>): Promise<string> {
@@ -123,23 +127,24 @@ export function gitea({ target, source }: Places, deps: ForgeDeps): Forge {
       );
       const onLines = [...conversations.values()].flatMap((comments): Thread[] => {
         const [first] = comments;
-        if (first === undefined || first.resolver) return [];
+        if (first.resolver) return [];
         const { path, position, original_position } = first;
         const reply = async (body: string): Promise<void> => {
           const comments = [{ path, body, new_position: position, old_position: original_position }];
           await repos.repoCreatePullReview(owner, repo, number, { event: 'COMMENT', comments });
         };
         return [
-          { place: { path, line: position || original_position || null }, comments: comments.map(commentOf), reply },
+          {
+            place: { path, line: position || original_position || null },
+            comments: comments.map((each) => commentOf('comment', each)),
+            reply,
+          },
         ];
       });
       const summaries = reviews.filter(
         ({ state, dismissed }) => !dismissed && ['REQUEST_CHANGES', 'COMMENT'].includes(state),
       );
-      const general = [
-        ...summaries.map((each) => ({ ...commentOf(each), id: `review-${each.id}` })),
-        ...(await commentsOn(number)),
-      ];
+      const general = [...summaries.map((each) => commentOf('review', each)), ...(await commentsOn(number))];
       return [
         ...onLines,
         ...general.map((each): Thread => ({ place: null, comments: [each], reply: (body) => comment(request, body) })),
@@ -160,18 +165,8 @@ export function gitea({ target, source }: Places, deps: ForgeDeps): Forge {
           }),
         );
     },
-    async issue(number): Promise<Issue> {
-      const issue = await get(
-        commentFields.extend({ title: z.string(), pull_request: z.object({}).nullish() }),
-        repos.issueGetIssue(owner, repo, number),
-      );
-      return {
-        url: issue.html_url,
-        title: issue.title,
-        isRequest: Boolean(issue.pull_request),
-        comments: [{ ...commentOf(issue), id: `issue-${issue.id}` }, ...(await commentsOn(number))],
-      };
-    },
+    issue: async (number) =>
+      issueOf(await get(issueFields, repos.issueGetIssue(owner, repo, number)), await commentsOn(number)),
     user: () => get(login, api.user.userGetCurrent()),
     async canWrite(user): Promise<boolean> {
       const own = await get(
@@ -198,16 +193,7 @@ async function untilEmpty<T>(get: (page: number) => Promise<T[]>): Promise<T[]> 
   }
 }
 
-function requestOf({
-  number,
-  html_url,
-  state,
-  merged,
-  title,
-  body,
-  base,
-  head,
-}: z.infer<typeof pullSchema>): ChangeRequest {
+function requestOf({ number, html_url, state, merged, title, body, base, head }: Pull): ChangeRequest {
   return {
     number,
     url: html_url,
@@ -218,8 +204,4 @@ function requestOf({
     base: base.ref,
     head: head.sha,
   };
-}
-
-function commentOf({ id, user, body, html_url }: z.infer<typeof commentFields>): Comment {
-  return { id: `comment-${id}`, author: user, body, url: html_url };
 }

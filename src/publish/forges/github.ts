@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseJson } from '../../support/json.js';
 import { CliClient } from './cli-client.js';
-import { commentFields, login, text } from './fields.js';
-import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Issue, Places, Thread } from './forge.js';
+import { commentFields, commentOf, issueFields, issueOf, login, text } from './fields.js';
+import type { ChangeRequest, Comment, FailedCheck, Forge, ForgeDeps, Places, Thread } from './forge.js';
 import { type Answer, read, unlessHidden } from './http.js';
 
 const pullSchema = z
@@ -187,18 +187,7 @@ export function github({ target, source }: Places, { env, tell }: ForgeDeps): Fo
           .map(({ context, description }): FailedCheck => ({ name: context, output: async () => description })),
       ];
     },
-    async issue(number): Promise<Issue> {
-      const issue = await api.get(
-        `${repo}/issues/${number}`,
-        commentFields.extend({ title: z.string(), pull_request: z.object({}).nullish() }),
-      );
-      return {
-        url: issue.html_url,
-        title: issue.title,
-        isRequest: Boolean(issue.pull_request),
-        comments: [commentOf('issue', issue), ...(await commentsOn(number))],
-      };
-    },
+    issue: async (number) => issueOf(await api.get(`${repo}/issues/${number}`, issueFields), await commentsOn(number)),
     // The token of a workflow belongs to no user.
     user: () => api.get('user', login).catch(unlessHidden('github-actions[bot]')),
     canWrite: (user) =>
@@ -206,10 +195,6 @@ export function github({ target, source }: Places, { env, tell }: ForgeDeps): Fo
         .get(`${repo}/collaborators/${encodeURIComponent(user)}/permission`, z.object({ permission: z.string() }))
         .then(({ permission }) => permission === 'admin' || permission === 'write', unlessHidden(false)),
   };
-}
-
-function commentOf(kind: string, { id, user, body, html_url }: z.infer<typeof commentFields>): Comment {
-  return { id: `${kind}-${id}`, author: user, body, url: html_url };
 }
 
 const graphqlErrors = z.object({ errors: z.array(z.object({ type: z.string().optional() })).min(1) });

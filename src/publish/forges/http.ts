@@ -14,7 +14,7 @@ export interface Answer {
   text: string;
 }
 
-export interface Manners {
+export interface RetryContext {
   /** Such as "GitHub". */
   name: string;
   /** What to do about a 401, as a sentence. */
@@ -39,10 +39,10 @@ const MOST_PAGES = 100;
 const AGAIN = 'Then give the command again. Nothing is done twice.';
 
 /** Sits out a short rate limit. Only a call that changes nothing is repeated after a server's error, since it may have worked. */
-export async function patiently(
+export async function withRetries(
   send: () => Promise<Answer>,
   isReading: boolean,
-  { name, signIn, tell }: Manners,
+  { name, signIn, tell }: RetryContext,
 ): Promise<Answer> {
   for (let tries = 1; ; tries++) {
     const answer = await send();
