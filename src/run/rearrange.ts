@@ -1,5 +1,6 @@
 import { type Action, taskOf } from '../core/policy/actions.js';
 import { decide } from '../core/policy/decide.js';
+import { isAboutEdits } from '../core/policy/replies/at-stops.js';
 import { openStop, openStops } from '../core/state/queries.js';
 import type { RunState } from '../core/state/state.js';
 import { standingReport } from '../core/state/versions.js';
@@ -71,12 +72,12 @@ export function rearrange(
   });
 }
 
-/** Nothing is replayed while such a stop is open, so the change would be left half made. */
+/** Nothing is replayed while edits wait for approval, so the change would be left half made. */
 function refuseUnapproved(state: RunState): void {
-  const { reason } = openStop(state, null) ?? {};
-  if (reason !== 'plan_changed' && reason !== 'config_changed') return;
+  const stop = openStop(state, null);
+  if (stop === undefined || !isAboutEdits(stop)) return;
   throw new PilotError(
-    `A change to the ${reason === 'plan_changed' ? 'plan' : 'config'} waits for you, so the stack is left as it is.`,
+    `A change to the ${stop.reason === 'plan_changed' ? 'plan' : 'config'} waits for you, so the stack is left as it is.`,
     'Accept it with `pilot run -approve`, or undo it and `pilot run`. Then give this command again.',
   );
 }

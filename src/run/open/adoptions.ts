@@ -16,7 +16,7 @@ interface Deps extends Pick<Machine, 'repository' | 'observer'> {
   hub: Hub;
 }
 
-/** Where the remote has each branch that pilot does not know so, or where it stood when its request was merged. */
+/** By branch, the remote's tips that pilot did not make. For a merged request, that is the last commit that it had. */
 export async function pushedTips(landed: ReadonlyMap<string, Landing>, deps: Deps): Promise<Map<string, string>> {
   const { state, hub, repository, observer } = deps;
   const tasks = standingTasks(state);
@@ -35,7 +35,7 @@ export async function pushedTips(landed: ReadonlyMap<string, Landing>, deps: Dep
   } catch (error) {
     observer.warn(`What was pushed to the stack's branches is not followed. ${messageOf(error).split('\n')[0]}`);
   }
-  // Such a branch holds the tasks above it too, and lands with them.
+  // A branch that a request was merged into holds the tasks above it too, and lands with them.
   for (const { into } of landed.values()) pushed.delete(into);
   return pushed;
 }

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { RunFolders } from '../../store/places.js';
-import { JOURNAL } from '../../store/places.js';
+import { JOURNAL, type RunFolders } from '../../store/places.js';
 import { hasCode } from '../../support/errors.js';
 import { isLocked } from '../../support/lock.js';
 
@@ -25,7 +24,7 @@ export async function claimName(
   }
   const holder = await readlink(claim);
   if (holder === run.record) return null;
-  // The first release named what are now the copies.
+  // A claim made by the first release points at the folder of the copies.
   const isOwn = holder === join(run.root, run.copies);
   if (!isOwn && (existsSync(join(holder, JOURNAL)) || (await isLocked(holder)))) return holder;
   await rm(claim, { force: true });

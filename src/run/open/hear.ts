@@ -15,8 +15,7 @@ import { restack } from '../steps/restack.js';
 import { catchUpTicks } from '../steps/ticks.js';
 import { warnAbout, withTickPlace } from './begin.js';
 import { changesIn } from './edits.js';
-import type { LiveInputs } from './inputs.js';
-import { approvedConfig, readInputs } from './inputs.js';
+import { approvedConfig, type LiveInputs, readInputs } from './inputs.js';
 import { savedAnswers, savedBoxes, savedVerdict, ticksIn } from './saved-replies.js';
 
 /** Puts the flags and the person's files through the inbox. Edits without `-approve` stop the run, and leave the files unread. */

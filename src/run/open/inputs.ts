@@ -9,7 +9,6 @@ import type { Inputs } from '../../core/format/records.js';
 import type { RunState } from '../../core/state/state.js';
 import { withKnownIds } from '../../plan/identity/match.js';
 import type { Plan } from '../../plan/plan.js';
-
 import { type PlanOnDisk, readPlanFile, unknownAreas } from '../../plan/read.js';
 import { allOrProblems, InputError, type Problem } from '../../support/errors.js';
 import { readText } from '../../support/files.js';

@@ -1,8 +1,7 @@
 import type { RunState } from '../../core/state/state.js';
 import type { Repository } from '../../git/repository.js';
 import { damageError, type Journal, readJournal } from '../../store/journal.js';
-import type { RunFolders } from '../../store/places.js';
-import { foldersOf, planNameOf } from '../../store/places.js';
+import { foldersOf, planNameOf, type RunFolders } from '../../store/places.js';
 import { archiveRun, findRunOf, findSetAside, freeFolders, holdsAnotherPlan, moveRun } from '../../store/runs.js';
 import { swallow } from '../../support/debug.js';
 import { PilotError } from '../../support/errors.js';

@@ -1,6 +1,5 @@
 import type { Inputs } from '../../core/format/records.js';
 import type { PlanTask } from '../../core/format/tasks.js';
-import type { StartedTask } from '../../core/state/queries.js';
 import {
   findTask,
   finishedTasks,
@@ -8,6 +7,7 @@ import {
   isStarted,
   leftForPerson,
   nameOf,
+  type StartedTask,
   stackOf,
 } from '../../core/state/queries.js';
 import type { RunState, TaskState } from '../../core/state/state.js';

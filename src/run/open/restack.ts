@@ -28,7 +28,7 @@ interface Deps extends Pick<Machine, 'repository' | 'observer'> {
 
 /** Null when it would change nothing. */
 export async function restackFor(request: RestackRequest, given: Deps): Promise<Restack | null> {
-  const isUnstacked = request.followBase === true && (await hasLostPlanBelow(given));
+  const isUnstacked = request.followBase === true && (await hasPlanBelowLanded(given));
   const state = isUnstacked ? { ...given.state, base: unstacked(given.state.base) } : given.state;
   const deps = { ...given, state };
   const { redone = [], amended = [], landed = new Map() } = request;
@@ -49,8 +49,8 @@ export async function restackFor(request: RestackRequest, given: Deps): Promise<
   return isEmpty && !isUnstacked ? null : { base, merged, dropped, redone, adopted, ...more };
 }
 
-/** pilot brings back a deleted branch unless it is merged, so the plan that this one is stacked on has landed. */
-async function hasLostPlanBelow({ state: { base }, repository }: Deps): Promise<boolean> {
+/** Whether the branch of the plan below is gone. pilot brings back any that is not merged, so that plan has landed. */
+async function hasPlanBelowLanded({ state: { base }, repository }: Deps): Promise<boolean> {
   return base.stackedOn !== undefined && !(await repository.branches()).has(base.source);
 }
 

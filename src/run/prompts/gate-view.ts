@@ -13,7 +13,7 @@ const SUMMARY_LINES = 12;
 /** The gate's evidence, as prompts use it. */
 export function gateView(work: TaskWork, logs: ReadonlyMap<string, string>): object {
   const own = lastOwnGate(work);
-  const cases = trackedFindings(work);
+  const findings = trackedFindings(work);
   const view = (run: CommandRun): object => runView(run, logs);
   return {
     commands: own?.commands.map(view),
@@ -23,9 +23,9 @@ export function gateView(work: TaskWork, logs: ReadonlyMap<string, string>): obj
       failed: verdictOf(trial).isDoubt ? trial.commands.filter(hasFailed).map(view) : [],
     })),
     unverified: own?.unverified.slice(0, 30).join(', '),
-    open: withStatus(cases, 'for_person', 'open', 'rejected').map(caseView),
-    toRule: withStatus(cases, 'justified', 'rejected').map(caseView),
-    noted: withStatus(cases, 'noted', 'waived', 'accepted').map(caseView),
+    open: withStatus(findings, 'for_person', 'open', 'rejected').map(findingView),
+    toRule: withStatus(findings, 'justified', 'rejected').map(findingView),
+    noted: withStatus(findings, 'noted', 'waived', 'accepted').map(findingView),
   };
 }
 
@@ -34,7 +34,7 @@ export function commandView(command: GateCommand, { baseGate }: RunState): objec
   return { command: label, paths: command.paths.join(', '), isRed: baseGate?.red.includes(label) ?? false };
 }
 
-/** `logs` are the paths inside of the logs that have a copy there. */
+/** `logs` gives the path in the sandbox of each log that has a copy there. */
 export function runView(run: CommandRun, logs: ReadonlyMap<string, string>): object {
   const output = hasFailed(run) ? run.output : run.output.slice(-1500);
   return {
@@ -49,7 +49,7 @@ export function runView(run: CommandRun, logs: ReadonlyMap<string, string>): obj
   };
 }
 
-function caseView({ finding, standing, justification, ruling }: TrackedFinding): object {
+function findingView({ finding, standing, justification, ruling }: TrackedFinding): object {
   const { id, check, message, evidence, weight } = finding;
   return {
     id,

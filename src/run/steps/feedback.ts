@@ -6,7 +6,6 @@ import type { AttemptSpec } from '../../core/policy/actions.js';
 import type { RunState } from '../../core/state/state.js';
 import { complaintsOf, openFeedback } from '../../core/state/versions.js';
 import { withAddedIds } from '../../plan/identity/match.js';
-
 import { parsePlan } from '../../plan/parse.js';
 import { nextRound, withPhase } from '../../plan/phase.js';
 import type { Context } from '../context.js';

@@ -11,7 +11,7 @@ import { withTicks } from './ticks.js';
 
 const CHANGE = /^(?<folder>(?:(?!\.\.\/).+\/)?)openspec\/changes\/(?<name>[^/-][^/]*)\/tasks\.md$/;
 
-/** What it finds holds nothing up: most changes that cannot be archived can still be built. */
+/** Has OpenSpec validate the change. What it finds holds nothing up: most changes that cannot be archived can still be built. */
 export async function validateSpec(context: Context): Promise<Event[]> {
   const { problems } = await withOpenSpec('validate', ['--strict'], context);
   if (problems.length > 0)
@@ -25,7 +25,7 @@ export async function archiveSpec(context: Context): Promise<Event[]> {
   const state = context.state();
   const on = topOfStack(state).commit;
   const refused = (problems: string[]): Event[] => [{ type: 'spec_archived', on, branch: null, problems }];
-  // The CLI's --yes would waive them.
+  // The CLI's --yes would archive a change whose dropped tasks are still open boxes.
   const open = state.tasks.filter(
     ({ dropped, plan }) => dropped && state.inputs.tasks.some(({ id }) => id === plan.id),
   );
@@ -42,7 +42,7 @@ export async function archiveSpec(context: Context): Promise<Event[]> {
   const isDone = existing !== undefined && (await hub.resolve(`${existing}^{tree}`)) === tree;
   const branch = {
     branch: name,
-    commit: isDone ? existing : await hub.commit(tree, topOfStack(state).commit, message, identity),
+    commit: isDone ? existing : await hub.commit(tree, on, message, identity),
   };
   const { isPlaced } = await repository.placeBranch(hub, branch, state.spec.tips);
   if (!isPlaced) return refused([`Your repository already has a branch ${name}.`]);

@@ -89,14 +89,14 @@ async function listen(onConnection: (connection: Duplex) => void): Promise<Liste
 }
 
 /** Starts a command as `prefix + argv` on this machine. */
-async function call(setup: RunnerOptions, command: Command, signal: AbortSignal): Promise<Exit> {
+async function call(options: RunnerOptions, command: Command, signal: AbortSignal): Promise<Exit> {
   const { stdout, stderr } = command;
   const stdin = inputOf(command);
   try {
-    const { code } = await runProcess({ ...programOf(setup, command), stdin, stdout, stderr, signal }, SUPERVISION);
+    const { code } = await runProcess({ ...programOf(options, command), stdin, stdout, stderr, signal }, SUPERVISION);
     return { code };
   } catch (error) {
-    const [runner] = setup.prefix;
+    const [runner] = options.prefix;
     if (runner !== undefined) {
       throw new SandboxFault(
         `The runner ${runner} could not be started: ${messageOf(error)}`,
@@ -112,11 +112,11 @@ async function call(setup: RunnerOptions, command: Command, signal: AbortSignal)
   }
 }
 
-function programOf(setup: RunnerOptions, { argv, env = {} }: Interactive): LocalProgram {
+function programOf(options: RunnerOptions, { argv, env = {} }: Interactive): LocalProgram {
   // Set inside the runner, because a prefix need not pass its own environment on.
   const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const inside = assignments.length > 0 ? ['env', ...assignments, ...argv] : argv;
-  return { argv: [...setup.prefix, ...inside], env: setup.env, cwd: setup.repoRoot };
+  return { argv: [...options.prefix, ...inside], env: options.env, cwd: options.repoRoot };
 }
 
 /**
