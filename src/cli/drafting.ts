@@ -51,7 +51,7 @@ export async function draftFile(
   return { file, result };
 }
 
-/** It calls nobody yet. */
+/** The issue's number and the way to its forge, which is not called yet. Null without `--issue`. */
 export async function issueOf(
   repository: Repository,
   options: DraftOptions,

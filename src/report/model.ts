@@ -16,7 +16,7 @@ import { type ChecklistItem, checklistOf } from './checklist.js';
 import type { FileDiff } from './diff.js';
 import { type Doubt, doubtsOf } from './doubts.js';
 import type { StopCard } from './stop-cards.js';
-import { finalReviewView, type ReportReview, type ReportTask, taskOf } from './task-model.js';
+import { finalReviewView, type ReportReview, type ReportTask, reportTaskOf } from './task-model.js';
 import { type QuotaSeries, quotaOf, type Span, spansOf } from './timeline.js';
 import type { RunView } from './view.js';
 
@@ -27,8 +27,9 @@ export interface Page {
   isServed: boolean;
   /** A link shows one stop, or one version of the report, and no way to anything else. */
   link: { stop: string | null } | null;
-  /** These name the run in forms and in the browser's drafts. `seen` tells one wish from a later one in the same words. */
+  /** Names the run in the browser's drafts. */
   key: string;
+  /** How many replies there have been, which tells one reply from a later one in the same words. */
   seen: number;
   /** Changes when more than the first screen does. */
   stamp: string;
@@ -123,7 +124,7 @@ export function reportOf(
   // Agents have been at it since, as for a redo or an amendment.
   const isNew = ({ plan, work }: TaskState): boolean =>
     work !== null && (!reported.has(plan.id) || (work.attempts.at(-1) ?? work).startedAt > (before?.at ?? ''));
-  const tasks = listedTasks(state).map((task) => taskOf(task, state, diffs.get(task.plan.id) ?? [], isNew(task)));
+  const tasks = listedTasks(state).map((task) => reportTaskOf(task, state, diffs.get(task.plan.id) ?? [], isNew(task)));
   const verdict = state.verdicts.findLast((each) => each.version < version);
   const branches = stackOf(state).map(({ plan, work }) => ({
     task: plan.id,

@@ -44,7 +44,7 @@ export class Reporter {
     // A live run has been sent those, and otherwise the next one reads them.
     const inFields = isRunning ? [] : messagesInFields(await readReplies(run), state);
     const queued = [...view.queued, ...inFields.map((message) => ({ id: digest(message), message }))];
-    const ahead = afterReplies(state, queued);
+    const replied = afterReplies(state, queued);
     const replies = statusesOf(state, queued);
     const waits = isRunning ? currentWaits(state, now) : [];
     const standing = audience.others.map(({ key, state, needs, note }) => [key, state, needs, note]);
@@ -52,20 +52,20 @@ export class Reporter {
       ...audience,
       report,
       key: keyOf(run),
-      seen: ahead.replies.length,
+      seen: replied.replies.length,
       stamp: digest([view.stamp, phase, isRunning, pause, queued.map(({ id }) => id), answers, standing]),
       isRunning,
       waitsForPerson: isRunning && state.mode.waits === true,
       pauseAsked: pause,
       takesVerdict: standingReport(state) !== undefined && !isVerified(state),
       answers,
-      cards: stopCardsOf(view, ahead, report.tasks, await openReviews(this.repository, state)),
+      cards: stopCardsOf(view, replied, report.tasks, await openReviews(this.repository, state)),
       replies: replies.map((reply) => ({
         ...reply,
         title: describeReply(reply.message, state),
         canWithdraw: reply.status === 'queued' && !isRunning && view.queued.some(({ id }) => id === reply.id),
       })),
-      requests: ahead.restackRequests,
+      requests: replied.restackRequests,
       waits,
       waitingTasks: isRunning ? waitingTasks(state) : [],
       diffCommands: new Map(state.tasks.filter(isStarted).map((task) => [task.plan.id, this.diffs.command(task)])),

@@ -66,23 +66,23 @@ const BUTTONS: Record<StopReason, Button[]> = {
   conflict: [RETRY],
 };
 
-/** `ahead` is the state once the queued replies are taken. */
+/** `replied` is the state once the queued replies are taken. */
 export function stopCardsOf(
   { state, isRunning }: RunView,
-  ahead: RunState,
+  replied: RunState,
   tasks: readonly ReportTask[],
   reviews: readonly OpenReview[],
 ): StopCard[] {
-  const stillOpen = needsPerson(ahead).map((stop) => stopName(stop, ahead));
+  const stillOpen = needsPerson(replied).map((stop) => stopName(stop, replied));
   return needsPerson(state).map((stop) => {
     const name = stopName(stop, state);
     const isCarried = state.carried.includes(stop);
     const task = findTask(state, stop.task);
     const files = tasks.find(({ id }) => id === stop.task)?.files ?? [];
-    const waived = findTask(ahead, stop.task)?.work?.waived ?? [];
+    const waived = findTask(replied, stop.task)?.work?.waived ?? [];
     // Each finding has one piece of the evidence, and those come last.
     const own = stop.evidence.length - stop.findings.length;
-    const isLeaving = ahead.restackRequests.some((each) => each.task === stop.task && each.kind !== 'amend');
+    const isLeaving = replied.restackRequests.some((each) => each.task === stop.task && each.kind !== 'amend');
     return {
       name,
       stop,

@@ -71,7 +71,7 @@ export interface ReportReview extends Pick<ReviewResult, 'verdict' | 'summary'> 
   }[];
 }
 
-export function taskOf(task: TaskState, state: RunState, files: FileDiff[], isNew: boolean): ReportTask {
+export function reportTaskOf(task: TaskState, state: RunState, files: FileDiff[], isNew: boolean): ReportTask {
   const { plan } = task;
   const work = isSkipped(task) ? null : task.work;
   return {

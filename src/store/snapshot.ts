@@ -6,13 +6,13 @@ import { JOURNAL } from './places.js';
 
 export const SNAPSHOT = 'state.json';
 
-/** The journal as it is, and the code that folds it. */
+/** Changes with the journal, and with the code that folds it. */
 export function stampOf({ record }: RunFolders): string {
   const [journal, code] = [join(record, JOURNAL), import.meta.filename].map((path) => statSync(path));
   return [journal?.size, journal?.mtimeMs, code?.ctimeMs].join(' ');
 }
 
-/** For a reader in a hurry. Null unless this very pilot wrote it from the journal as that now is. */
+/** The state, read without folding the journal. Null unless this very pilot wrote it from the journal as that now is. */
 export function readSnapshot(run: RunFolders): RunState | null {
   try {
     const { stamp, ...state } = JSON.parse(readFileSync(join(run.root, run.copies, SNAPSHOT), 'utf8'));

@@ -20,17 +20,17 @@ export async function pause(plan: string | undefined): Promise<number> {
   const live = plan === undefined ? await latestAlive(repository) : undefined;
   if (booking !== undefined && live === undefined) {
     cancelBooking(dataDir(), booking);
-    return say(booking.planPath, 'will not be started.');
+    return tell(booking.planPath, 'will not be started.');
   }
   const { run, state } = live === undefined ? await findRun(repository, plan) : { run: live, state: readState(live) };
   const planPath = state?.planPath ?? run.name;
-  if (!(await isLocked(run.record))) return say(planPath, 'is not running, so there is nothing to pause.');
+  if (!(await isLocked(run.record))) return tell(planPath, 'is not running, so there is nothing to pause.');
   new Inbox(run.record).setPause('end');
   const news =
     state === null || isInStep(state, Date.now())
       ? 'will pause when its current step ends'
       : 'was only waiting, and pauses now';
-  return say(planPath, `${news}. \`pilot run\` goes on from there.`);
+  return tell(planPath, `${news}. \`pilot run\` goes on from there.`);
 }
 
 /** In a queue, the plan that moved last may have finished while an earlier one still waits. */
@@ -39,7 +39,7 @@ async function latestAlive(checkout: Checkout): Promise<RunFolders | undefined> 
   return undefined;
 }
 
-function say(planPath: string, news: string): number {
+function tell(planPath: string, news: string): number {
   process.stdout.write(`${oneLine(planPath)} ${news}\n`);
   return 0;
 }

@@ -47,7 +47,7 @@ export function amend(id: string, plan: string | undefined, { note = '' }: { not
         cure,
       );
     }
-    // Typed again after a kill, it is the same wish.
+    // Typed again after a kill, it is the same request.
     const isAsked = openAmendments(startedTask(state, joinedTo ?? task).work).some((each) => each.note === note);
     return isAsked ? {} : { amended: [{ task, note, sources: [] }] };
   };

@@ -77,7 +77,7 @@ export async function inEmptySandbox<T>(examination: Examination, use: (sandbox:
   return use(sandbox).finally(() => sandbox.close());
 }
 
-/** Those that are open at once need a key each. */
+/** Counts the empty sandboxes, since those that are open at once need a key each. */
 let emptySandboxes = 0;
 
 async function withDoctorContext(

@@ -84,6 +84,7 @@ async function followMove({ root }: Repository): Promise<Repository | null> {
   }
 }
 
+/** The request with which a run goes on in the same process, after a move of the repository or a hang-up. */
 function pickedUp(request: RunRequest, from: Repository, to: Repository): RunRequest {
   const script = request.script?.startsWith(`${from.root}/`)
     ? join(to.root, relative(from.root, request.script))

@@ -55,7 +55,7 @@ export function statusOf(state: RunState, { root, isRunning, deleted, replies, s
       written_id: task.plan.writtenId ?? task.plan.id,
       title: task.plan.title,
       state: taskStatus(state, task),
-      branch: branchOf(findTask(state, task.joinedTo) ?? task),
+      branch: workBranchOf(findTask(state, task.joinedTo) ?? task),
       step: stepOf(state, task),
       lane: task.work?.lane ?? null,
       merged: state.merged.includes(task.plan.id),
@@ -198,7 +198,7 @@ function buildsOn(task: TaskState): string | null {
   return headStart?.status === 'open' && isOpen(task) ? headStart.on : null;
 }
 
-function branchOf(task: TaskState): string | null {
+function workBranchOf(task: TaskState): string | null {
   return isSkipped(task) ? null : (task.work?.branch ?? null);
 }
 

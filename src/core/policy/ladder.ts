@@ -21,15 +21,15 @@ export function afterFailedGate(task: StartedTask, state: RunState): Action {
   const { id } = task.plan;
   const rung = currentRung(work);
   const role = work.replay === null || rung !== undefined ? authorOf(work) : 'implementer';
-  const cases = blocking(trackedFindings(work));
-  const stop = (): Action => ({ kind: 'stop', stop: gateStop(task, role, cases) });
+  const tracked = blocking(trackedFindings(work));
+  const stop = (): Action => ({ kind: 'stop', stop: gateStop(task, role, tracked) });
   // A note in the place of a waiver is the person's no, which the agent then acts on.
-  if (withStatus(cases, 'for_person').length > 0)
+  if (withStatus(tracked, 'for_person').length > 0)
     return state.notes.some((note) => note.task === id) ? nextAttempt(id, 'rework', role, state) : stop();
   if ((work.replay?.conflicts.length ?? 0) > 0)
     return reworksUsed(work) < 1
       ? nextAttempt(id, 'rework', role, state)
-      : { kind: 'stop', stop: conflicted(task, cases) };
+      : { kind: 'stop', stop: conflicted(task, tracked) };
   if (rung?.name === 'replan') return replanning(task, rung, state) ?? stop();
 
   const left = attemptsLeft(work, state);

@@ -13,7 +13,7 @@ import { agentFailed, attemptsSpent, budgetSpent, escalated, outageTooLong } fro
 
 // Trying a step again, after a failed attempt or a broken sandbox. What follows a failed gate is in ladder.ts.
 
-/** Of the failures that have no limit of their own, together. */
+/** The limit that all causes share which have none of their own. */
 const MAX_FAILURES = 3;
 const MAX_BY_CAUSE: Partial<Record<AgentFailure['cause'], number>> = {
   // Trying again cannot help with these.
@@ -25,7 +25,7 @@ const MAX_BY_CAUSE: Partial<Record<AgentFailure['cause'], number>> = {
   refusal: 2,
   // With their growing waits, this many span more than a five-hour window when no reset is known.
   usage_limit: 8,
-  // Time bounds the one, and the other is given only once.
+  // `recovery.outage` bounds a transient failure, and a review is doubted only once.
   transient: Number.POSITIVE_INFINITY,
   doubtful_review: Number.POSITIVE_INFINITY,
 };
@@ -62,7 +62,7 @@ export function nextAttempt(task: string | null, step: AgentStep, role: string, 
   return { kind: 'attempt', ...spec, conversation: conversationFor(spec, state), ...holds };
 }
 
-/** Of `recovery.max_attempts`, after the first `end`. */
+/** What is left of `recovery.max_attempts`. With `end`, what was left after that many attempts. */
 export function attemptsLeft(work: TaskWork, state: RunState, end?: number): number {
   return (recoveryOf(state).maxAttempts ?? Number.POSITIVE_INFINITY) - attemptsUsed(work, end);
 }

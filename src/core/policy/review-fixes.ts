@@ -14,7 +14,7 @@ export function nextFix({ plan, work }: StartedTask, review: Review, state: RunS
   return nextAttempt(plan.id, 'fix', isRepeat ? anotherFixer(work, review, state) : review.role, state);
 }
 
-/** Whether the work that fails its gate is only a fix that the task can do without. A config with no ladder stops, as ever. */
+/** Whether the work that fails its gate is only a fix that the task can do without. With no ladder, it stops instead. */
 export function canGiveUpFix({ reviews, attempts, fallBackTo }: TaskWork, state: RunState): boolean {
   const review = reviews.at(-1);
   const isFix = attempts.slice(fallBackTo.attempts).some(({ step }) => step === 'fix');

@@ -27,7 +27,7 @@ export function pastDeadline(deadline: number, late = ''): string {
   return `The run was to end at ${localTime(deadline)}${late}.`;
 }
 
-/** The rest is bookkeeping, which a pause lets finish. */
+/** The actions that a pause holds back. The others are quick, and go on. */
 const PAUSABLE: Action['kind'][] = ['start', 'attempt', 'gate', 'examine', 'gate_base', 'gate_final', 'replay'];
 
 /** With `--ahead`, each lane may have the next task beside it. */

@@ -104,24 +104,24 @@ export function budgetSpent(place: AgentPlace, state: RunState): Stop {
 }
 
 /** The gate has failed, and no agent may try again. */
-export function gateStop(task: StartedTask, role: string, cases: readonly TrackedFinding[]): Stop {
+export function gateStop(task: StartedTask, role: string, tracked: readonly TrackedFinding[]): Stop {
   const { plan, work } = task;
   const place = { task: plan.id, step: 'gate', role } as const;
   const failed = lastGate(work)?.commands.filter(blocks) ?? [];
   if (failed.length > 0) {
     const summary = `No rework is left, and ${describeFailures(failed)}.`;
-    return stop(place, 'gate_failed', summary, [...failed.flatMap(outputOf), ...triedFor(task)], cases);
+    return stop(place, 'gate_failed', summary, [...failed.flatMap(outputOf), ...triedFor(task)], tracked);
   }
   // What an agent could still mend or justify gets its turn once the person has decided the rest.
-  const forPerson = withStatus(cases, 'for_person');
+  const forPerson = withStatus(tracked, 'for_person');
   if (forPerson.some(({ finding }) => finding.check === 'protected_area')) {
     return stop(place, 'protected_area', 'The task changed a protected area that it does not declare.', [], forPerson);
   }
   const summary =
     forPerson.length > 0
       ? `The gate has ${counted(forPerson.length, 'finding')} for you to decide.`
-      : `No rework is left, with ${counted(cases.length, 'finding')} still standing.`;
-  return stop(place, 'gate_finding', summary, triedFor(task), forPerson.length > 0 ? forPerson : cases);
+      : `No rework is left, with ${counted(tracked.length, 'finding')} still standing.`;
+  return stop(place, 'gate_finding', summary, triedFor(task), forPerson.length > 0 ? forPerson : tracked);
 }
 
 /** The rungs that were climbed, and what the designer made of it. */
@@ -141,7 +141,7 @@ function triedFor(task: StartedTask): string[] {
 }
 
 /** The implementer has had its try at a conflict. */
-export function conflicted({ plan, work }: StartedTask, cases: readonly TrackedFinding[]): Stop {
+export function conflicted({ plan, work }: StartedTask, tracked: readonly TrackedFinding[]): Stop {
   const { unresolved = [], commands = [] } = lastGate(work) ?? {};
   const summary = `The task conflicts with what is now below it, in ${work.replay?.conflicts.join(', ')}, and the implementer did not settle that.`;
   const markers = unresolved.length === 0 ? [] : [`Untouched, or with conflict markers left: ${unresolved.join(', ')}`];
@@ -150,13 +150,19 @@ export function conflicted({ plan, work }: StartedTask, cases: readonly TrackedF
     'conflict',
     summary,
     [...markers, ...commands.filter(blocks).flatMap(outputOf)],
-    cases,
+    tracked,
   );
 }
 
-export function unruled({ plan, work }: StartedTask, cases: readonly TrackedFinding[]): Stop {
+export function unruled({ plan, work }: StartedTask, tracked: readonly TrackedFinding[]): Stop {
   const place = { task: plan.id, step: 'review', role: work.reviews.at(-1)?.role ?? null } as const;
-  return stop(place, 'gate_finding', `No reviewer has accepted ${counted(cases.length, 'justification')}.`, [], cases);
+  return stop(
+    place,
+    'gate_finding',
+    `No reviewer has accepted ${counted(tracked.length, 'justification')}.`,
+    [],
+    tracked,
+  );
 }
 
 export function reviewQuestion(
@@ -206,13 +212,13 @@ function stop(
   reason: StopReason,
   summary: string,
   evidence: string[],
-  cases: readonly TrackedFinding[] = [],
+  tracked: readonly TrackedFinding[] = [],
 ): Stop {
-  const findings = cases.map(({ finding }) => finding);
-  return { ...place, reason, summary, evidence: [...evidence, ...cases.map(describeCase)], findings };
+  const findings = tracked.map(({ finding }) => finding);
+  return { ...place, reason, summary, evidence: [...evidence, ...tracked.map(describeFinding)], findings };
 }
 
-function describeCase({ finding, justification, ruling }: TrackedFinding): string {
+function describeFinding({ finding, justification, ruling }: TrackedFinding): string {
   return lines(
     `${finding.id} ${finding.check} ${placeOf(finding)}`.trim(),
     finding.message,

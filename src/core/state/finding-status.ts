@@ -38,18 +38,18 @@ export function trackedFindings(
     const isWaived = work.waived.some(
       ({ id, check, path }) => id === finding.id && check === finding.check && path === finding.path,
     );
-    const standing = isWaived ? 'waived' : standingOf(finding, justification, ruling?.accepted);
+    const standing = isWaived ? 'waived' : statusOf(finding, justification, ruling?.accepted);
     return { finding, standing, justification, ruling: ruling?.reason ?? null };
   });
 }
 
-export function withStatus(cases: readonly TrackedFinding[], ...standings: FindingStatus[]): TrackedFinding[] {
-  return cases.filter(({ standing }) => standings.includes(standing));
+export function withStatus(tracked: readonly TrackedFinding[], ...statuses: FindingStatus[]): TrackedFinding[] {
+  return tracked.filter(({ standing }) => statuses.includes(standing));
 }
 
 /** Those that keep a tree off the task's branch. */
-export function blocking(cases: readonly TrackedFinding[]): TrackedFinding[] {
-  return withStatus(cases, 'for_person', 'open', 'rejected');
+export function blocking(tracked: readonly TrackedFinding[]): TrackedFinding[] {
+  return withStatus(tracked, 'for_person', 'open', 'rejected');
 }
 
 export function refersTo({ finding: named }: { finding: string }, { id }: GateFinding): boolean {
@@ -60,11 +60,7 @@ export function placeOf({ path, line }: Pick<GateFinding, 'path' | 'line'>): str
   return [path, line].filter((part) => part !== null && part !== '').join(':');
 }
 
-function standingOf(
-  { weight }: GateFinding,
-  justification: string | null,
-  accepted: boolean | undefined,
-): FindingStatus {
+function statusOf({ weight }: GateFinding, justification: string | null, accepted: boolean | undefined): FindingStatus {
   if (weight === 'report') return 'noted';
   if (weight === 'stop') return 'for_person';
   if (weight === 'rework' || justification === null) return 'open';

@@ -33,7 +33,7 @@ export function findTask({ tasks }: RunState, id: string | null): TaskState | un
   return tasks.find(({ plan }) => plan.id === id);
 }
 
-/** For a task that pilot makes. */
+/** An id that no task has, for one that pilot makes. */
 export function freeTaskId(wanted: string, state: RunState): string {
   const isTaken = state.tasks.some(({ plan }) => plan.id.toLowerCase() === wanted.toLowerCase());
   return isTaken ? freeTaskId(`${wanted}b`, state) : wanted;
@@ -127,7 +127,7 @@ export function needsPerson(state: RunState): StopRecord[] {
   return [...openStops(state), ...openCarried(state)];
 }
 
-/** One whose finding a later change has undone needs nobody. */
+/** What `--keep-going` went past and still needs a yes. One whose finding a later change has undone needs none. */
 export function openCarried(state: RunState): StopRecord[] {
   return state.carried.filter(({ clearedAt, task, findings }) => {
     const { work, dropped } = findTask(state, task) ?? {};
@@ -216,7 +216,7 @@ export function sourceBranch({ base }: RunState, configured: string | null): str
   return base.stackedOn === undefined ? (configured ?? base.source) : base.source;
 }
 
-/** Each lane's. */
+/** The latest wait of each task, if that has not ended. */
 export function currentWaits({ waits }: RunState, now: number): WaitRecord[] {
   return [...new Map(waits.map((wait) => [wait.task, wait])).values()].filter(({ until }) => Date.parse(until) > now);
 }

@@ -51,7 +51,7 @@ export interface RunState {
   merged: string[];
   /** What the person has asked to take off the stack, until that is done. */
   restackRequests: RequestedChange[];
-  /** Those that have been taken or refused. */
+  /** The person's replies that have been taken or refused. */
   replies: ReplyRecord[];
   /** The evidence of the stop whose edits the person has said yes to, until the files have been compared with it. */
   confirmedEdits: string[] | null;

@@ -128,7 +128,7 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
         </p>
       )}
       {item.images?.map((image) => (
-        <Picture image={image} title={title} page={page} />
+        <ScreenshotView image={image} title={title} page={page} />
       ))}
       <div class="verdict">
         {['ok', 'ng'].map((status) => (
@@ -154,7 +154,7 @@ function Item({ item, page, disabled }: { item: ChecklistItem; page: Page; disab
   );
 }
 
-function Picture({ image, title, page }: { image: Screenshot; title: string; page: Page }): JSX.Element {
+function ScreenshotView({ image, title, page }: { image: Screenshot; title: string; page: Page }): JSX.Element {
   const url = 'file' in image ? page.screenshots.get(image.file) : undefined;
   if (url === undefined) {
     const reason =

@@ -6,12 +6,12 @@ import type { PlanSummary } from '../../store/all-plans.js';
 import { digest } from '../../support/digest.js';
 import { policyOf, renderPlans } from '../page.js';
 import { grantIn, runNameOf } from './grants.js';
-import { type Door, maySeeOtherPlans, refusalOfSender, refusalOfVisitor } from './guard.js';
+import { type AccessRules, maySeeOtherPlans, refusalOfSender, refusalOfVisitor } from './guard.js';
 import { fieldsOf, receive, refuse } from './receive.js';
 import { linkRoute, PLANS_ROUTE, planRoute, REPORT_ROUTE } from './routes.js';
 import { type ServedPlan, show, type Visit } from './visit.js';
 
-export interface ServerDeps extends Door {
+export interface ServerDeps extends AccessRules {
   /** The key of the plan that is served at the top. */
   home(): string;
   plan(key: string): Promise<ServedPlan | null>;

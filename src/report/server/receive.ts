@@ -7,7 +7,7 @@ import { Inbox } from '../../store/inbox.js';
 import { digest } from '../../support/digest.js';
 import { PilotError } from '../../support/errors.js';
 import { renderRefusal } from '../page.js';
-import { messageOf, type ReplyForm, replyFormSchema, typedIn } from './reply-form.js';
+import { messageInForm, type ReplyForm, replyFormSchema, typedIn } from './reply-form.js';
 import { hasBadStatus, isOutdated, saveForm, unknownItem } from './save.js';
 import { pageFor, type Visit } from './visit.js';
 
@@ -54,7 +54,7 @@ async function receiveReply(context: Context, fields: URLSearchParams, visit: Vi
   if (form.run !== state.startedAt) return no(409, ANOTHER_RUN);
   if (isControl) return done(control(form, visit), 200, '');
 
-  const message = messageOf(form, fields, state);
+  const message = messageInForm(form, fields, state);
   if (typeof message === 'string') return no(400, message);
   try {
     // The same words, sent again after an answer that never came, are the same reply.

@@ -28,7 +28,7 @@ export const replyFormSchema = z.object({
 export type ReplyForm = z.infer<typeof replyFormSchema>;
 
 /** The message that a form means, or what it lacks. Whether the run still waits for that is for the inbox to say. */
-export function messageOf(form: ReplyForm, fields: URLSearchParams, state: RunState): Message | string {
+export function messageInForm(form: ReplyForm, fields: URLSearchParams, state: RunState): Message | string {
   const { do: action, note, redos } = form;
   const stop = stopNamed(form.stop ?? '', state);
   if (form.stop !== undefined && stop === undefined) return `This run has no stop ${form.stop}.`;
