@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { PlanTask } from '../core/format/tasks.js';
 import { afterReviews, reviewerFor } from '../core/policy/review-rotation.js';
-import { withPlainLineEnds } from '../plan/markdown.js';
 import type { Plan } from '../plan/plan.js';
 import { VERDICTS } from '../store/reviews/document.js';
 import { WORDS } from '../store/reviews/words.js';
 import { messageOf } from '../support/errors.js';
+import { withPlainLineEnds } from '../support/text.js';
 import { checkoutProblems, commitProblems, folderOf, prepareBranch } from './branches.js';
 import { makeOwnFolder, type Project, REVIEWS_DIR, taskIn } from './project.js';
 import {

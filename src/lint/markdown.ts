@@ -1,6 +1,6 @@
 import type { Nodes, Root } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { descendantsOf } from '../plan/markdown.js';
+import { findNodes } from '../plan/markdown.js';
 import { blanked, checkStyle, MASK, type Violation } from './style.js';
 
 export interface CheckedMarkdown {
@@ -43,6 +43,12 @@ export function startOf(node: Nodes): number {
 
 export function endOf(node: Nodes): number {
   return node.position?.end.offset ?? 0;
+}
+
+/** The node and all below it, in the order of the file. */
+function descendantsOf(node: Nodes): Nodes[] {
+  const always = (): boolean => true;
+  return findNodes([node], always, always);
 }
 
 /** The text with its code and comments overwritten. */

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import type { Node } from '@vscode/tree-sitter-wasm';
 import { withSyntaxTree } from '../gate/languages/syntax.js';
-import { withPlainLineEnds } from '../plan/markdown.js';
+import { withPlainLineEnds } from '../support/text.js';
 import { checkGo, checkTempl } from './languages/go.js';
 import { checkJapaneseLines } from './languages/passage.js';
 import { checkShell } from './languages/shell.js';

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import type { DialectName } from '../core/format/tasks.js';
 import { orElse } from '../support/debug.js';
 import { readText } from '../support/files.js';
-import { withPlainLineEnds } from './markdown.js';
+import { withPlainLineEnds } from '../support/text.js';
 
 /** A file that belongs with a plan, such as its design. */
 export interface PlanDocument {

@@ -1,5 +1,6 @@
 import type { Heading, Nodes, Root, RootContent } from 'mdast';
 import { toString as plainText } from 'mdast-util-to-string';
+import { withPlainLineEnds } from '../support/text.js';
 import { checkSize } from './limits.js';
 import { parseInPieces } from './markdown-pieces.js';
 
@@ -47,10 +48,6 @@ function withPlainSpaces(text: string): string {
   return text.replace(INDENT_AND_MARKER, (lead) =>
     WIDE_SPACE.test(lead) ? lead.replace(/(?<=[-*+#])\s|\u00a0/g, ' ').replaceAll('\u3000', '  ') : lead,
   );
-}
-
-export function withPlainLineEnds(text: string): string {
-  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }
 
 /** Each heading down to `maxDepth`, with what follows it up to the next such heading. */
@@ -140,15 +137,6 @@ export function numbersOfLines(lines: readonly string[], test: (text: string, li
     if (test(text, index + 1)) numbers.push(index + 1);
   });
   return numbers;
-}
-
-/** The node and all below it, in the order of the file. */
-export function descendantsOf(node: Nodes): Nodes[] {
-  return findNodes(
-    [node],
-    () => true,
-    () => true,
-  );
 }
 
 /**

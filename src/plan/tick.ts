@@ -1,10 +1,11 @@
 import { DEFAULT_GROUPING, type DialectName } from '../core/format/tasks.js';
+import { withPlainLineEnds } from '../support/text.js';
 import { ANY_BOX, isTick } from './box.js';
 import { readAs } from './dialects/detect.js';
 import { EditedLines } from './edited-lines.js';
 import { jsonDialectNamed } from './json/detect.js';
 import { editJson } from './json/document.js';
-import { readMarkdown, withPlainLineEnds } from './markdown.js';
+import { readMarkdown } from './markdown.js';
 import type { Reading } from './plan.js';
 import { Notes } from './problems/notes.js';
 

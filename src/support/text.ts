@@ -9,6 +9,11 @@ export function plain(text: string): string {
     .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
+/** With LF line ends and no BOM. */
+export function withPlainLineEnds(text: string): string {
+  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
   const line = plain(text).replace(/\s+/g, ' ').trim();
   return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
