@@ -1,4 +1,5 @@
 import { InputError } from '../support/errors.js';
+import { withCommas } from '../support/text.js';
 
 /** docs/plans.md states these. The parsers' time and memory grow faster than their input, so they are checked first. */
 const LIMITS = {
@@ -168,5 +169,5 @@ function tooDeep(what: string): string {
 }
 
 function figure(limit: keyof typeof LIMITS): string {
-  return LIMITS[limit].toLocaleString('en-US');
+  return withCommas(LIMITS[limit]);
 }

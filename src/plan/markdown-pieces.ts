@@ -10,7 +10,7 @@ const PLAIN_PROSE = /(?:^[ \t]{0,40}\p{L}[^\n[［:：<]*\n){300,5000}/gmu;
 const LINES_READ = 200;
 
 /**
- * The parser's time and memory grow faster than its input, so a long text is read in pieces. A piece ends before an
+ * The parsers' time and memory grow faster than their input, so a long text is read in pieces. A piece ends before an
  * unindented heading, bullet or paragraph, provided that a heading put there is read as one: it is then in no fence or comment.
  */
 export function parseInPieces(whole: string, file = ''): Root {

@@ -30,12 +30,12 @@ export function mayBeOpen(node: Node): boolean {
 }
 
 function isDisputed(node: Node, isNested: boolean): boolean {
-  // After indented code, or within the first line of an item that follows text, it starts only some lists.
+  // After indented code, or within the first line of an item that follows text, mdast's parser starts only some lists.
   if (node.type === 'list') {
     const { prev, parent } = node;
     if (prev === null) return parent?.type === 'item' && parent.sourcepos[0][0] === node.sourcepos[0][0];
     return prev.type === 'code_block' && prev.info === null;
   }
-  // It ends a list or quote at an unindented tag, and gives the next line's marker to a block that is left open in one.
+  // mdast's parser ends a list or quote at an unindented tag, and gives the next line's marker to a block left open in one.
   return isNested && (node.type === 'paragraph' ? TAG_ON_ITS_OWN_LINE.test(contentOf(node)) : mayBeOpen(node));
 }

@@ -55,5 +55,6 @@ function isCriteria(part: Part): boolean {
 
 function idAndTitle({ text }: Checkbox): [string, string] {
   const [id, title] = splitId(text, ID);
-  return id === id.replace(/^[a-z]+/, '') ? [id, title.replace(/^[—–-]\s+/, '')] : ['', text];
+  // `splitId` ignores case, but a word such as "v2" or "utf8" is no id.
+  return /^[a-z]/.test(id) ? ['', text] : [id, title.replace(/^[—–-]\s+/, '')];
 }

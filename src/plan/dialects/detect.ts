@@ -1,5 +1,5 @@
 import type { DialectName, Grouping } from '../../core/format/tasks.js';
-import { checkboxesOf, isPending, withNested } from '../items/checkboxes.js';
+import { allCheckboxesOf, checkboxesOf, isPending } from '../items/checkboxes.js';
 import { isChecks, partAt, partsOf, withAncestors } from '../items/headings.js';
 import { settleStates } from '../items/states.js';
 import { withSummariesJoined } from '../items/summaries.js';
@@ -12,7 +12,7 @@ import { warnOfUnread } from '../problems/unread.js';
 import { assemble } from '../tasks/assemble.js';
 import { batchesOf } from '../tasks/grouping.js';
 import { checklist } from './checklist.js';
-import type { Dialect, Outline } from './dialect.js';
+import type { Dialect, FullOutline } from './dialect.js';
 import { kiro } from './kiro.js';
 import { readKorylus } from './korylus.js';
 import { findTaskItems, JAPANESE_TASKS_HEADING, taskSections } from './korylus-items.js';
@@ -50,14 +50,12 @@ export function readAs(name: DialectName, markdown: Markdown, grouping: Grouping
   const dialect = DIALECTS.find((each) => each.name === name);
   if (dialect === undefined) return readKorylus(markdown, notes);
   const [own, feedback] = splitOffFeedback(markdown);
-  const feedbackLines = checkboxesOf(feedback)
-    .flatMap(withNested)
-    .map(({ first }) => first);
+  const feedbackLines = allCheckboxesOf(feedback).map(({ first }) => first);
   const read = dialect.read(own, notes);
   checkCount((read.units ?? read.sections.flatMap(({ units }) => units)).length, 'items', notes.file);
   const outline = withSummariesJoined(own, read, notes);
   settleStates(own, outline, notes);
-  accountFor(own, { ...outline, explained: [...(outline.explained ?? []), ...feedbackLines] }, dialect, notes);
+  accountForBoxes(own, { ...outline, explained: [...(outline.explained ?? []), ...feedbackLines] }, dialect, notes);
   const first = assemble(own, outline, batchesOf(outline.sections, grouping, dialect.taskPer), notes);
   const units = checkboxesOf(feedback).map((box) => unitOf(feedback, box, ...splitId(box.text, /fb\d+-\d+/)));
   const batches = units.map((unit) => ({ id: unit.id || 'fb', title: unit.title, context: '', units: [unit] }));
@@ -72,15 +70,18 @@ export function readAs(name: DialectName, markdown: Markdown, grouping: Grouping
   };
 }
 
-/** Where headings are the items, boxes under a heading such as Verification are criteria of the last. Others are named. */
-function accountFor(markdown: Markdown, outline: Outline, dialect: Dialect, notes: Notes): void {
-  const { units = [], parents = [] } = outline;
+/**
+ * Deals with the boxes that belong to no item. Where headings are the items, those under a heading such as Verification
+ * become criteria of the last open item. The others are warned of.
+ */
+function accountForBoxes(markdown: Markdown, outline: FullOutline, dialect: Dialect, notes: Notes): void {
+  const { units, parents } = outline;
   const explained = new Set([
     ...units.flatMap(({ line, boxes }) => [line, ...boxes.map((box) => box.line)]),
     ...parents.map(({ line }) => line),
     ...(outline.explained ?? []),
   ]);
-  const boxes = checkboxesOf(markdown).flatMap(withNested);
+  const boxes = allCheckboxesOf(markdown);
   const last = units.findLast(({ heading, leftOut, done }) => heading && !leftOut && !done);
   const areChecksRead = units.some(({ heading }) => heading);
   for (const box of areChecksRead ? boxes.filter(({ first }) => !explained.has(first)) : []) {

@@ -21,6 +21,9 @@ export interface Outline {
   waves?: Map<string, number>;
 }
 
+/** An outline whose items and parents are all listed. */
+export type FullOutline = Outline & Required<Pick<Outline, 'units' | 'parents'>>;
+
 /** Another tool's way of writing a plan in Markdown. */
 export interface Dialect {
   name: DialectName;

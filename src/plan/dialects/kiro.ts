@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { groupBy } from '../../support/group.js';
 import { parseJson } from '../../support/json.js';
-import { type Checkbox, checkboxesOf, withNested } from '../items/checkboxes.js';
+import { allCheckboxesOf, type Checkbox } from '../items/checkboxes.js';
 import { isStruck, personFields } from '../items/status.js';
 import { splitId, type Unit, unitOf } from '../items/units.js';
 import { type Markdown, textBetween } from '../markdown.js';
@@ -60,8 +60,7 @@ export const kiro: Dialect = {
 };
 
 function numberedBoxes(markdown: Markdown): Numbered[] {
-  return checkboxesOf(markdown)
-    .flatMap(withNested)
+  return allCheckboxesOf(markdown)
     .flatMap((box) => {
       const [id, title] = splitId(box.text, ID);
       // A sentence may start with a number too.

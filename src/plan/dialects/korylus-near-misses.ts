@@ -1,5 +1,5 @@
 import { readField } from '../fields/labels.js';
-import { checkboxesOf, withNested } from '../items/checkboxes.js';
+import { allCheckboxesOf } from '../items/checkboxes.js';
 import { isChecks, partsOf } from '../items/headings.js';
 import { linesIn, linesWithoutComments, type Markdown, sectionsOf, spanOf } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
@@ -11,7 +11,7 @@ import { type Item, JAPANESE_TASKS_HEADING, taskSections } from './korylus-items
 export const TASK_LINE = '"- [ ] **1-1**: Title"';
 
 const BULLET = /^[\s>]*(?:[-*+・•](?!\*)|\d+[.)]|#+)?\s*/;
-const ANY_BOX = /^(?:\[.{0,3}\](?!\()|[☐☑✅])\s*/u;
+const LOOKS_LIKE_BOX = /^(?:\[.{0,3}\](?!\()|[☐☑✅])\s*/u;
 /** A bracket, or a sign that may be one in another form. */
 const MAY_HAVE_BOX = /\[|[^ -~]/;
 const BOLD_ID = /^\*\*[a-z.-]*\d[\w.-]*:?\*\*|^\*\*N-\d/i;
@@ -28,8 +28,8 @@ export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], not
     const line = firstLine + index;
     if (starts.has(line) || inFence.has(line) || (inTask.has(line) && !MAY_HAVE_BOX.test(written))) return;
     const text = toAscii(written).replace(BULLET, '');
-    const hasBox = ANY_BOX.test(text);
-    const hasId = [BOLD_ID, PLAIN_ID].some((id) => id.test(text.replace(ANY_BOX, '')));
+    const hasBox = LOOKS_LIKE_BOX.test(text);
+    const hasId = [BOLD_ID, PLAIN_ID].some((id) => id.test(text.replace(LOOKS_LIKE_BOX, '')));
     if (inTask.has(line)) {
       const fix = `If it is a task of its own, write it unindented as ${TASK_LINE}.`;
       if (hasBox && hasId) notes.warn(line, 'This line is read as part of the task above it.', fix);
@@ -48,7 +48,7 @@ export function warnOfNearMisses(markdown: Markdown, items: readonly Item[], not
 export function warnOfUnreadInKorylus(markdown: Markdown, items: readonly Item[], notes: Notes): void {
   const named = new Set(notes.warnings.flatMap(({ line }) => line ?? []));
   const inDoneTask = linesIn(items.filter(({ done }) => done));
-  const boxes = inDoneTask.size === 0 ? [] : checkboxesOf(markdown).flatMap(withNested);
+  const boxes = inDoneTask.size === 0 ? [] : allCheckboxesOf(markdown);
   notes.warnOfEach(
     boxes
       .filter(({ first, done, text }) => !done && inDoneTask.has(first) && !named.has(first) && /^\d+[.-]\d/.test(text))

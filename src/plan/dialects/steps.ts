@@ -102,13 +102,12 @@ function withChecksAsCriteria(unit: Unit): Unit {
 function stepsIn(markdown: Markdown): Steps {
   const real = partsOf(markdown);
   const all = partsWithBold(markdown);
-  const fromParts = (parts: Part[]): Steps => ({ passages: withUniqueIds(parts) });
   const forms: (() => Steps)[] = [
     (): Steps => fromParts(headedSteps(real)),
     (): Steps => fromParts(headedSteps(all)),
     (): Steps => listsUnder(markdown, real, STEPS),
     (): Steps => fromParts(subheadingsUnder(real, STEPS)),
-    (): Steps => numberedSections(real, fromParts),
+    (): Steps => numberedSections(real),
     (): Steps => fromParts(subheadingsUnder(real, WORK)),
     (): Steps => listsUnder(markdown, real, WORK),
     (): Steps => fromParts(labelled(real)),
@@ -160,7 +159,7 @@ function labelled(parts: readonly Part[]): Part[] {
 }
 
 /** `## 1. Title` with no heading that calls it work. Beside Context or Verification it is plan mode's own layout. */
-function numberedSections(parts: readonly Part[], fromParts: (parts: Part[]) => Steps): Steps {
+function numberedSections(parts: readonly Part[]): Steps {
   const numbered = parts.filter((part) => numberOf(part.bare) && !isAside(part.parent));
   if (numbered.some(isWork)) return { passages: [] };
   const all = new Set(numbered);
@@ -220,8 +219,8 @@ function passagesOf(markdown: Markdown, items: readonly ListItem[]): Passage[] {
   });
 }
 
-/** Steps that are numbered afresh in each phase get its number before their own. */
-function withUniqueIds(parts: readonly Part[]): Passage[] {
+/** A step for each heading. Those that are numbered afresh in each phase get its number before their own. */
+function fromParts(parts: readonly Part[]): Steps {
   const nodesOf = ({ nodes, children }: Part): Part['nodes'] => [...nodes, ...children.flatMap(nodesOf)];
   const passages = parts.map((part) => {
     const label = labelOf(part.bare);
@@ -231,10 +230,11 @@ function withUniqueIds(parts: readonly Part[]): Passage[] {
   });
   const byId = groupBy(passages, ({ id }) => id);
   const restarts = [...byId].some(([id, same]) => id !== '' && same.length > 1);
-  return passages.map((passage) => {
+  const unique = passages.map((passage) => {
     const outer = restarts && passage.id !== '' && labelOf(labelledAbove(passage)?.bare ?? '')?.number;
     return outer ? { ...passage, id: `${outer}.${passage.id}` } : passage;
   });
+  return { passages: unique };
 }
 
 function labelledAbove({ parent }: Pick<Part, 'parent'>): Part | undefined {

@@ -23,7 +23,7 @@ export function readTaskFields(fields: readonly Field[], notes: Notes): FieldVal
   return {
     protectedAreas: named('protected').flatMap((field) => readProtectedAreas(field, notes)),
     expectedLines: estimate ? readExpectedLines(estimate, notes) : null,
-    forPerson: assignee ? isForPerson(assignee, notes) : false,
+    forPerson: assignee ? readAssignee(assignee, notes) : false,
     verify: named('verify').flatMap((field) => readVerify(field, notes)),
   };
 }
@@ -56,7 +56,8 @@ function readExpectedLines({ value, line }: Field, notes: Notes): number | null 
   return lines;
 }
 
-function isForPerson({ value, line }: Field, notes: Notes): boolean {
+/** Whether a person does the task. */
+function readAssignee({ value, line }: Field, notes: Notes): boolean {
   if (AGENT.test(value) || saysNone(value)) return false;
   if (!PERSON.test(value)) {
     notes.warn(line, `"${value}" is taken for a person, so no agent does this task.`, 'Write human or agent.');

@@ -1,5 +1,4 @@
-import type { PlanTask } from '../../core/format/tasks.js';
-import { ITEM_BY_ITEM } from '../../core/format/tasks.js';
+import { ITEM_BY_ITEM, type PlanTask } from '../../core/format/tasks.js';
 import type { RunState } from '../../core/state/state.js';
 import { InputError } from '../../support/errors.js';
 import { groupBy } from '../../support/group.js';

@@ -76,7 +76,7 @@ function wordsOf(text: string): string[] {
   return text.normalize('NFKC').replace(ABOUT_ORDER, '').replace(ARTICLE, '').toLowerCase().match(WORD) ?? [];
 }
 
-/** But for a plural, or a slip of the fingers in a long word. */
+/** Equal but for a plural, or a slip of the fingers in a long word. */
 export function isSameWord(one: string, other: string): boolean {
   if (one === other) return true;
   const shorter = Math.min(one.length, other.length);

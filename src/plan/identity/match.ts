@@ -4,8 +4,7 @@ import type { RunState } from '../../core/state/state.js';
 import { groupBy } from '../../support/group.js';
 import type { Plan } from '../plan.js';
 import { unusedId } from '../tasks/ids.js';
-import type { Likeness } from './likeness.js';
-import { contentOf, covers, isAtLeast, likenessOf, titlesOf } from './likeness.js';
+import { contentOf, covers, isAtLeast, type Likeness, likenessOf, titlesOf } from './likeness.js';
 import { countAgreeing, hasAlike } from './shared-titles.js';
 
 // Which task of an edited plan is which of the run's. Content decides, and a written id only chooses among equals.
@@ -104,15 +103,15 @@ function matchesOf(tasks: readonly PlanTask[], known: readonly Known[]): Map<Pla
   // Work that has left the plan is not brought back by an open box, which asks for more.
   const isEligible = (task: PlanTask, { isGone, isDone }: Known): boolean => task.done || !(isGone && isDone);
   const hasId = (task: PlanTask, { plan }: Known): boolean => (plan.writtenId ?? plan.id) === task.id;
-  const hasBox = (task: PlanTask, { plan, isDone }: Known): boolean => task.done && (isDone || plan.done);
+  const areBothDone = (task: PlanTask, { plan, isDone }: Known): boolean => task.done && (isDone || plan.done);
 
   const byContent = groupBy(known, ({ plan }) => contentOf(plan));
   const byId = groupBy(known, ({ plan }) => plan.writtenId ?? plan.id);
   const ranks = new Map(known.map((each, index) => [each, index]));
-  const pairSame = (fits: (task: PlanTask, owner: Known) => boolean, among: 'twins' | 'namesakes'): void => {
+  const pairSame = (fits: (task: PlanTask, owner: Known) => boolean, lookUp: 'by id' | 'by content'): void => {
     for (const task of left()) {
       const content = contentOf(task);
-      const candidates = (among === 'twins' ? byContent.get(content) : byId.get(task.id)) ?? [];
+      const candidates = (lookUp === 'by content' ? byContent.get(content) : byId.get(task.id)) ?? [];
       pair(
         task,
         candidates.find(
@@ -143,11 +142,11 @@ function matchesOf(tasks: readonly PlanTask[], known: readonly Known[]): Map<Pla
   const any = (): boolean => true;
 
   // Finished work belongs to a ticked box before any open one, which may be a copy that asks for more.
-  pairSame(hasBox, 'namesakes');
-  pairSame(hasBox, 'twins');
-  pairClose('agrees', (task, each) => hasBox(task, each) && !byContent.has(contentOf(task)));
-  pairSame(any, 'namesakes');
-  pairSame(any, 'twins');
+  pairSame(areBothDone, 'by id');
+  pairSame(areBothDone, 'by content');
+  pairClose('agrees', (task, each) => areBothDone(task, each) && !byContent.has(contentOf(task)));
+  pairSame(any, 'by id');
+  pairSame(any, 'by content');
   pairClose('agrees', any);
   pairClose('alike', any);
   return matches;
@@ -161,7 +160,7 @@ function canBe(task: PlanTask, { plan, isDone, takesRewording }: Known, least: L
   return covers(plan, task);
 }
 
-/** That of the two items which are closest. */
+/** The likeness of the closest pair of items, one from each task. */
 function overlapOf(task: PlanTask, other: PlanTask): Likeness {
   const all = titlesOf(other).flatMap((before) => titlesOf(task).map((after) => likenessOf(before, after)));
   return all.reduce((best, each) => (isAtLeast(each, best) ? each : best), 'other');

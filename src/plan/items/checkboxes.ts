@@ -46,6 +46,11 @@ export function checkboxesOf(markdown: Markdown): Checkbox[] {
   return boxes;
 }
 
+/** Every checkbox at any depth, in the order of the file. */
+export function allCheckboxesOf(markdown: Markdown): Checkbox[] {
+  return checkboxesOf(markdown).flatMap(withNested);
+}
+
 /** The box and all below it, in the order of the file. */
 export function withNested(box: Checkbox): Checkbox[] {
   return box.children.length === 0 ? [box] : [box, ...box.children.flatMap(withNested)];

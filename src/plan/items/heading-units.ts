@@ -3,7 +3,7 @@ import { isTick } from '../box.js';
 import type { Field } from '../fields/labels.js';
 import { type Markdown, spanOf } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
-import { type Checkbox, checkboxesOf, isPending, withNested } from './checkboxes.js';
+import { allCheckboxesOf, type Checkbox, isPending } from './checkboxes.js';
 import { entriesOf, paragraphEntries } from './entries.js';
 import { type Part, partsOf } from './headings.js';
 import { isForPerson, personFields } from './status.js';
@@ -113,13 +113,7 @@ function matchOf({ text, bare }: Part, pattern: RegExp): RegExpExecArray | null 
 }
 
 function boxAt(markdown: Markdown, line: number): Checkbox | undefined {
-  const boxes =
-    boxesByLine.get(markdown) ??
-    new Map(
-      checkboxesOf(markdown)
-        .flatMap(withNested)
-        .map((box) => [box.first, box]),
-    );
+  const boxes = boxesByLine.get(markdown) ?? new Map(allCheckboxesOf(markdown).map((box) => [box.first, box]));
   boxesByLine.set(markdown, boxes);
   return boxes.get(line);
 }

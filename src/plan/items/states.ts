@@ -1,4 +1,4 @@
-import type { Outline } from '../dialects/dialect.js';
+import type { FullOutline } from '../dialects/dialect.js';
 import { type Markdown, numbersOfLines } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
 import { nameOf, type Part, partAt, partsOf, withAncestors } from './headings.js';
@@ -14,11 +14,11 @@ const PERSON_HEADING = /^(?:(?:manual|human|user) (?:steps|tasks|actions)|for (?
 type Said = Status | 'unclear' | null;
 
 /** Applies what the words of an item, and of the headings above it, say of its state. Boxes outrank words for "done". */
-export function settleStates(markdown: Markdown, { sections, units, parents = [] }: Outline, notes: Notes): void {
+export function settleStates(markdown: Markdown, { units, parents }: FullOutline, notes: Notes): void {
   const parts = partsOf(markdown);
   const saidAbove = new Map(parts.map((part) => [part, statusOfPart(markdown, part)]));
-  const openSummaries = parents.filter(({ done, units: own }) => done === false && own.every((unit) => unit.done));
-  for (const unit of units ?? sections.flatMap((section) => section.units)) {
+  const openSummaries = parents.filter(({ done, units: own }) => !done && own.every((unit) => unit.done));
+  for (const unit of units) {
     const above = withAncestors(partAt(parts, unit.line)).filter(({ line }) => line !== unit.line);
     const personAbove = above.find(
       (part) => part.depth > 1 && (isForPerson(part.text) || PERSON_HEADING.test(nameOf(part))),
@@ -29,7 +29,7 @@ export function settleStates(markdown: Markdown, { sections, units, parents = []
     settle(unit, outer && { part: outer, said: saidAbove.get(outer) ?? null }, notes);
     if (!unit.leftOut) warnOfBoxes(unit, notes);
   }
-  warnOfTableRows(markdown, units ?? [], notes);
+  warnOfTableRows(markdown, units, notes);
   for (const { line, units: own } of parents.filter(({ done }) => done)) {
     if (own.some(({ done, leftOut, boxes }) => !done && !leftOut && boxes.length === 0))
       notes.warn(

@@ -1,9 +1,9 @@
 import { groupBy } from '../../support/group.js';
 import { isTick } from '../box.js';
-import type { Outline } from '../dialects/dialect.js';
+import type { FullOutline, Outline } from '../dialects/dialect.js';
 import { type Markdown, textBetween } from '../markdown.js';
 import type { Notes } from '../problems/notes.js';
-import { type Checkbox, checkboxesOf, withNested } from './checkboxes.js';
+import { allCheckboxesOf, type Checkbox } from './checkboxes.js';
 import { bareText, labelOf, numberOf, type Part, partAt, partsOf, withAncestors } from './headings.js';
 import { boxOf, type Unit } from './units.js';
 
@@ -11,7 +11,7 @@ import { boxOf, type Unit } from './units.js';
  * Work that a plan names twice is read once. A box in a summary that repeats a heading stands for the items under that
  * heading, and so does a box in the heading itself.
  */
-export function withSummariesJoined(markdown: Markdown, outline: Outline, notes: Notes): Outline {
+export function withSummariesJoined(markdown: Markdown, outline: Outline, notes: Notes): FullOutline {
   const parts = partsOf(markdown);
   const units = outline.units ?? outline.sections.flatMap((section) => section.units);
   const below = groupBy(
@@ -28,7 +28,7 @@ export function withSummariesJoined(markdown: Markdown, outline: Outline, notes:
   const byName = groupBy(parts, ({ bare }) => namesOf(bare).name);
   const repeated = new Set<Unit>();
   const joined = new Set<Part>();
-  for (const box of checkboxesOf(markdown).flatMap(withNested)) {
+  for (const box of allCheckboxesOf(markdown)) {
     const own = owners.get(box.first);
     if (parentLines.has(box.first) || (own !== undefined && (own.heading || own.line !== box.first))) continue;
     const { name, title, isLabel } = namesOf(bareText(box.text.replace(/\[([^\]]{1,200})\]\(#[^)]*\)/, '$1')));
@@ -36,7 +36,7 @@ export function withSummariesJoined(markdown: Markdown, outline: Outline, notes:
     const part = named.find(({ bare }) => agree(namesOf(bare).title, title));
     const inner = part ? unitsUnder(part) : [];
     const [only] = inner;
-    if (part === undefined || (own !== undefined && inner.length > 0 && (box.children.length > 0 || hasOwnId(own)))) {
+    if (part === undefined || (own !== undefined && inner.length > 0 && (box.children.length > 0 || own.id !== ''))) {
       const other = own && isLabel && named.find((each) => below.has(each));
       if (other)
         notes.warn(
@@ -81,8 +81,4 @@ export function agree(one: string, other: string): boolean {
 
 function isWithin({ first }: Checkbox, { line, last }: Part): boolean {
   return line <= first && first <= last;
-}
-
-function hasOwnId({ id }: Unit): boolean {
-  return id !== '';
 }

@@ -36,6 +36,7 @@ const graphSchema = z.object({
 /** OSpec's `task-graph.json`. An item's key is its id. */
 export const ospec: JsonDialect = {
   name: 'ospec',
+  // It is asked last, and its schema's message names all the dialects.
   recognises: (): boolean => true,
   read: (json, _, notes): JsonReading => readTaskGraph(json, notes),
   withTicks: (json, isMeant, ticked): string =>
@@ -75,6 +76,7 @@ function readTaskGraph(json: JsonDocument, notes: Notes): JsonReading {
     const listed = Object.entries(lists).flatMap(([name, values]) =>
       values.length === 0 ? [] : `${name}:\n${values.map((value) => `- ${value}`).join('\n')}`,
     );
+    const dependsOn = task.depends_on.flatMap((id) => ids.get(id) ?? []);
     return {
       id: ids.get(task.id) ?? task.id,
       title: task.title,
@@ -87,8 +89,8 @@ function readTaskGraph(json: JsonDocument, notes: Notes): JsonReading {
       criteria: [task.title, task.expected_result].filter(Boolean),
       protectedAreas: [],
       expectedLines: null,
-      dependsOn: task.depends_on.flatMap((id) => ids.get(id) ?? []),
-      needs: task.depends_on.flatMap((id) => ids.get(id) ?? []),
+      dependsOn,
+      needs: dependsOn,
       forPerson: isForPerson(task.title),
       verify: task.verification_commands,
       // A task that must run alone claims the whole tree, and one that conflicts with another claims that one's files.

@@ -1,5 +1,5 @@
 import { groupBy } from '../../support/group.js';
-import { checkboxesOf, withNested } from '../items/checkboxes.js';
+import { allCheckboxesOf } from '../items/checkboxes.js';
 import {
   bareText,
   isChecks,
@@ -19,7 +19,7 @@ import type { Notes } from './notes.js';
 import { fencesOf } from './open-blocks.js';
 
 /** What a reading has made of a file's lines. */
-export interface Account {
+interface Account {
   /** The lines of items, of their boxes, and of whatever else a rule or another warning explains. */
   explained: Set<number>;
   /** The first lines of the items. */
@@ -43,9 +43,7 @@ const OTHER_TASK = /^(?:task|step|todo) ?[:：]|^(?:T|US-?|TASK-?)\d+ ?[:：.—
 export function warnOfUnread(markdown: Markdown, account: Account, notes: Notes): void {
   const parts = partsOf(markdown);
   const boxes = boxLines(markdown, account).filter((line) => !withAncestors(partAt(parts, line)).some(isQuestions));
-  const real = new Set(
-    (boxes.length === 0 ? [] : checkboxesOf(markdown)).flatMap(withNested).map(({ first }) => first),
-  );
+  const real = new Set(boxes.length === 0 ? [] : allCheckboxesOf(markdown).map(({ first }) => first));
   notes.warnOfEach(
     boxes.filter((line) => real.has(line)),
     'This box belongs to no item, so it is not run.',

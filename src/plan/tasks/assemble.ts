@@ -44,6 +44,7 @@ export function tasksOf(outline: Outline, batches: Group[], notes: Notes): Omit<
   };
 }
 
+/** Each item's key, as in `2.1 Title #1`. Warns of ids that are used twice. */
 export function keysOf(units: readonly Unit[], notes: Notes): Map<Unit, string> {
   const seen = new Map<string, number>();
   const firstLines = new Map<string, number>();
