@@ -1,6 +1,6 @@
-import { stringify } from 'smol-toml';
 import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import { type KeyPath, keyName, type Located, located } from './key-lines.js';
+import { tomlValue } from './toml-value.js';
 
 // Changes to a TOML file that leave every other byte as the person wrote it, comments included.
 
@@ -31,10 +31,10 @@ class Document {
 
   apply(edit: Edit): string {
     if ('remove' in edit) return this.#remove(edit.remove);
-    if ('set' in edit) return this.#set(edit.set, quoted(edit.to));
+    if ('set' in edit) return this.#set(edit.set, tomlValue(edit.to));
     if (edit.add.length === 0) return this.#source;
     const list = this.#at(edit.to);
-    const items = edit.add.map(quoted);
+    const items = edit.add.map(tomlValue);
     if (list?.type !== 'TOMLArray') return this.#set(edit.to, `[${items.join(', ')}]`);
     return edit.atStart ? this.#prepend(list, items) : this.#append(list, items);
   }
@@ -135,8 +135,4 @@ function cut(source: string, [start, end]: AST.Range): string {
 
 function isPrefix(prefix: KeyPath, path: KeyPath): boolean {
   return prefix.every((key, index) => key === path[index]);
-}
-
-function quoted(text: string): string {
-  return stringify({ text }).trim().slice('text = '.length);
 }

@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { stringify } from 'smol-toml';
 import { z } from 'zod';
 import { either } from '../support/text.js';
 import type { KeyPath } from './key-lines.js';
+import { tomlValue } from './toml-value.js';
 import { asTable } from './unchecked.js';
 
 export interface Advice {
@@ -101,7 +101,7 @@ function unknownKeyFix(key: string, path: KeyPath, outline: Outline): string {
 
 function exampleAt(outline: Outline, path: KeyPath): string {
   const [example] = outlinesAt(outline, path).flatMap((form) => (form.enum ? [] : (form.examples ?? [])));
-  return example === undefined ? '' : `, such as ${stringify({ example }).replace('example = ', '').trim()}`;
+  return example === undefined ? '' : `, such as ${tomlValue(example)}`;
 }
 
 function isWrongType(issue: Issue): boolean {

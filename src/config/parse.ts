@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { InputError } from '../support/errors.js';
 import type { Config, RoleConfig } from './config.js';
-import { canReview, findConflicts } from './conflicts.js';
+import { findConflicts } from './conflicts/find.js';
+import { canReview } from './conflicts/roles.js';
 import { configSchema } from './schema.js';
 import { readToml } from './toml.js';
 import { asTable } from './unchecked.js';

@@ -96,7 +96,7 @@ const promptsTable = z.strictObject({
   feedback: repositoryPath.optional().describe('A file with the prompt that turns your answers into tasks.'),
 });
 
-/** The rules for each key alone. Those between keys are in `conflicts.ts`. */
+/** The rules for each key alone. Those between keys are in conflicts/. */
 export const configSchema = table({
   project: slug.optional().describe("Names pilot's data for this repository."),
   base_branch: argumentText.optional().describe('The branch that the first task starts from.'),

@@ -4,7 +4,7 @@ import { either } from '../support/text.js';
 // sandbox/packages.ts.
 
 export const AUTHS = ['login', 'token', 'api-key', 'bedrock', 'vertex', 'none'] as const;
-export type Auth = (typeof AUTHS)[number];
+type Auth = (typeof AUTHS)[number];
 
 /** The switches of a role that not every CLI can follow. */
 export const ABILITIES = ['skills', 'subagents', 'web'] as const;

@@ -38,6 +38,18 @@ export const commandLine = z
   .array(z.string())
   .refine(([program = '']) => /^[^-\s]/.test(program), withFix('This names no program.', 'Put the program first.'));
 
+const MEMORY = /^(\d{1,6}(?:\.\d+)?) ?([mg])(?:i?b)?$/i;
+const MEBIBYTE = 2 ** 20;
+
+export const memory = z
+  .string()
+  .refine(
+    (text) => toBytes(text) >= MEBIBYTE,
+    withFix('This is not an amount of memory.', 'Write a number and m or g, such as "512m" or "8g".'),
+  )
+  .meta({ examples: ['8g'] })
+  .transform(toBytes);
+
 export const plainUrl = z
   .string()
   .refine(
@@ -108,4 +120,9 @@ export const variableName = z
 /** Names are short words joined by underscores. Keys have a vendor's prefix or a long run with digits in it. */
 function looksLikeKey(text: string): boolean {
   return text.startsWith('sk-') || text.split('_').some((word) => word.length >= 20 && /\d/.test(word));
+}
+
+function toBytes(text: string): number {
+  const [, count, unit] = MEMORY.exec(text) ?? [];
+  return Math.round(Number(count) * MEBIBYTE * (unit?.toLowerCase() === 'g' ? 1024 : 1));
 }

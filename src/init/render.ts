@@ -1,5 +1,5 @@
-import { stringify } from 'smol-toml';
 import { LOCAL_SCHEMA } from '../config/json-schema.js';
+import { tomlValue } from '../config/toml-value.js';
 import type { Tool } from '../config/tools.js';
 import type { Survey } from './survey.js';
 
@@ -80,7 +80,7 @@ function pair(key: string, value: unknown): string {
 /** smol-toml writes no inline tables, so it is asked only for the scalars. */
 function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
-  if (typeof value !== 'object' || value === null) return stringify({ v: value }).trim().slice('v = '.length);
+  if (typeof value !== 'object' || value === null) return tomlValue(value);
   const pairs = Object.entries(value).map(([key, each]) => pair(key, each));
   return `{ ${pairs.join(', ')} }`;
 }

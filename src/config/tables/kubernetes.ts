@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { durationSchema } from '../duration.js';
 import { withFix } from '../issues.js';
 import { table } from '../table.js';
-import { filledText, slug } from '../values.js';
-import { memory } from './sandbox.js';
+import { filledText, memory, slug } from '../values.js';
 
 const repository = z
   .string()

@@ -1,7 +1,16 @@
 import { z } from 'zod';
 import { withFix } from '../issues.js';
 import { table } from '../table.js';
-import { argumentText, filledText, globList, repositoryPath, runner, textList, variableName } from '../values.js';
+import {
+  argumentText,
+  filledText,
+  globList,
+  memory,
+  repositoryPath,
+  runner,
+  textList,
+  variableName,
+} from '../values.js';
 
 const variables = z.record(z.string().regex(/^[A-Za-z_][\w.]*$/, "This is not a variable's name"), z.string());
 
@@ -45,8 +54,6 @@ const DEPENDENCY_FILES = {
 const SETUP_INPUTS = Object.values(DEPENDENCY_FILES).flatMap((names) => names.map((name) => `**/${name}`));
 
 const HOST = /^(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:.]+\])(?::([1-9]\d{0,4}))?$/i;
-const MEMORY = /^(\d{1,6}(?:\.\d+)?) ?([mg])(?:i?b)?$/i;
-const MEBIBYTE = 2 ** 20;
 
 const allowedHost = z
   .string()
@@ -54,15 +61,6 @@ const allowedHost = z
     if (!isHost(text)) context.addIssue({ code: 'custom', ...withFix('This is not a host name.', hostFix(text)) });
   })
   .transform((text) => text.toLowerCase());
-
-export const memory = z
-  .string()
-  .refine(
-    (text) => toBytes(text) >= MEBIBYTE,
-    withFix('This is not an amount of memory.', 'Write a number and m or g, such as "512m" or "8g".'),
-  )
-  .meta({ examples: ['8g'] })
-  .transform(toBytes);
 
 const packageName = z
   .string()
@@ -146,9 +144,4 @@ function hostFix(text: string): string {
   const host = URL.canParse(url) ? new URL(url).host : '';
   if (isHost(host)) return `Write only the host: "${host}".`;
   return 'Write "example.com", "example.com:8443" or "*.example.com".';
-}
-
-function toBytes(text: string): number {
-  const [, count, unit] = MEMORY.exec(text) ?? [];
-  return Math.round(Number(count) * MEBIBYTE * (unit?.toLowerCase() === 'g' ? 1024 : 1));
 }

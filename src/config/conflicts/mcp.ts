@@ -1,6 +1,6 @@
-import { type KeyProblem, nearest } from './issues.js';
-import { BROWSER_SERVER } from './tables/mcp.js';
-import { asList, asTable, type Table } from './unchecked.js';
+import { type KeyProblem, nearest } from '../issues.js';
+import { BROWSER_SERVER } from '../tables/mcp.js';
+import { asList, asTable, type Table } from '../unchecked.js';
 
 /** What each key needs beside it. */
 const NEEDS: Record<string, string> = { env: 'command', api_key_env: 'url', header: 'api_key_env' };

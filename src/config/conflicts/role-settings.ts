@@ -1,7 +1,7 @@
-import { either } from '../support/text.js';
-import type { Advice, KeyProblem } from './issues.js';
-import { ABILITIES, AUTHS, defaultAuth, isSubscription, isTool, TOOLS, type Tool, toolsThat } from './tools.js';
-import type { Table } from './unchecked.js';
+import { either } from '../../support/text.js';
+import type { Advice, KeyProblem } from '../issues.js';
+import { ABILITIES, AUTHS, defaultAuth, isSubscription, isTool, TOOLS, type Tool, toolsThat } from '../tools.js';
+import type { Table } from '../unchecked.js';
 
 /** The kinds of auth that use each key. */
 const AUTH_KEYS: Record<string, readonly unknown[]> = {
