@@ -29,13 +29,15 @@ export interface Survey {
   migrations: string[];
 }
 
+const MIGRATIONS = /^((?:.*?\/)??(?:migrations|db\/migrate|alembic\/versions|db\/changelog|db\/migration))\//;
+
 export async function survey(files: Files, env: Environment): Promise<Survey> {
   const plans = planProjects(files);
   const devcontainer = readDevcontainer(plans, files);
   const installing = plans.filter(({ toolSetup, setup }) => toolSetup.length + setup.length > 0);
   const setup = [...new Set([...plans.flatMap((plan) => setupOf(plan, plans)), ...(devcontainer?.setup ?? [])])];
   const registries = await findRegistries(installing, files, env, setup);
-  const testJobs = testJobsOf(plans, files);
+  const testJobs = allTestJobs(plans, files);
   const environments = testEnvironmentsOf(testJobs, devcontainer, files);
   const services = distinct(environments.flatMap((each) => each.services));
   const variables: Record<string, string> = Object.assign(
@@ -45,7 +47,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
     ...environments.toReversed().map((each) => each.env),
   );
   const isPrepared = plans.some(({ gate }) => gate.some(({ call }) => call.role === 'prepare'));
-  const unused = (devcontainer?.services ?? []).filter(() => services.length === 0).map(({ name }) => name);
+  const unused = services.length > 0 ? [] : (devcontainer?.services ?? []).map(({ name }) => name);
   const result = {
     found: [
       ...plans.map(({ dir, manager }) => `${manager.name}${dir === '.' ? '' : ` in ${dir}`}`),
@@ -60,7 +62,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
     services,
     gate: [
       ...(isPrepared || unused.length > 0 ? [] : (devcontainer?.prepare ?? [])).map((run) => ({ run })),
-      ...plans.flatMap((plan) => gateOf(plan, plans, variables, files)),
+      ...plans.flatMap((plan) => gateCommandsOf(plan, plans, variables, files)),
     ],
     migrations: migrationsIn(files),
   };
@@ -88,7 +90,7 @@ export async function survey(files: Files, env: Environment): Promise<Survey> {
 }
 
 /** The projects' own test jobs, or else the likeliest of any. */
-function testJobsOf(plans: readonly ProjectPlan[], files: Files): Job[] {
+function allTestJobs(plans: readonly ProjectPlan[], files: Files): Job[] {
   const own = [...new Set(plans.flatMap(({ testJobs }) => testJobs))];
   return own.length > 0 ? own : ciJobs(files).filter(isTestJob).slice(0, 1);
 }
@@ -98,7 +100,7 @@ function setupOf(plan: ProjectPlan, plans: readonly ProjectPlan[]): string[] {
   return [...plan.toolSetup, ...plan.setup.map(({ run, dir }) => inFolder({ run: prefix + run, dir }))];
 }
 
-function gateOf(
+function gateCommandsOf(
   plan: ProjectPlan,
   plans: readonly ProjectPlan[],
   shared: Record<string, string>,
@@ -142,8 +144,6 @@ function planNotes(plan: ProjectPlan, plans: readonly ProjectPlan[]): string[] {
       : []),
   ];
 }
-
-const MIGRATIONS = /^((?:.*?\/)??(?:migrations|db\/migrate|alembic\/versions|db\/changelog|db\/migration))\//;
 
 function migrationsIn(files: Files): string[] {
   const folders = files.own('*').flatMap((path) => MIGRATIONS.exec(path)?.[1] ?? []);

@@ -22,11 +22,12 @@ function evaluate(source: string, context: Table): Value {
     const decisive = values.findIndex((value) => value === undefined || value);
     return values.at(decisive);
   }
-  const conditions = split(text, '&&').map((each, _, all) => (all.length > 1 ? evaluate(each, context) : undefined));
+  const conditions = split(text, '&&');
   if (conditions.length > 1) {
+    const values = conditions.map((each) => evaluate(each, context));
     return (
-      conditions.find((value) => value === false || value === '') ??
-      (conditions.includes(undefined) ? undefined : conditions.at(-1))
+      values.find((value) => value === false || value === '') ??
+      (values.includes(undefined) ? undefined : values.at(-1))
     );
   }
   for (const operator of ['==', '!=']) {

@@ -37,7 +37,7 @@ export function gateOf(installed: Installed, testJobs: readonly Job[]): Picked[]
     build: fromJobs.length > 0,
     prepare: taken(fromJobs, 'prepare').length > 0,
   };
-  const guessed = guessedGate(installed).filter(({ call }) => !isKnown[call.role]);
+  const guessed = guessedGate(installed);
   const isTest = ({ call }: Picked): boolean => call.role === 'test';
   // A job that is there to check has the last word on how a checker is called.
   const isRepeat = ({ call }: Picked): boolean =>
@@ -45,16 +45,17 @@ export function gateOf(installed: Installed, testJobs: readonly Job[]): Picked[]
   const all = [
     ...fromJobs.filter((each) => !isTest(each) && !isRepeat(each)),
     ...checks,
-    ...guessed,
+    ...guessed.filter(({ call }) => !isKnown[call.role]),
     ...fromJobs.filter(isTest),
   ];
-  const lastResort = taken(all, 'test').length === 0 ? guessedGate(installed).filter(isTest) : [];
+  const lastResort = taken(all, 'test').length === 0 ? guessed.filter(isTest) : [];
   // A command that is met twice keeps its first place.
   return [...all, ...lastResort].filter(
     (each, index, list) => list.findIndex((other) => isSame(other, each)) === index,
   );
 }
 
+/** Those that the gate can run, of one role if that is given. */
 export function taken(picked: readonly Picked[], role?: Role): Picked[] {
   return picked.filter(({ call, objection }) => objection === null && (role === undefined || call.role === role));
 }

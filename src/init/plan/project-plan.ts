@@ -54,12 +54,12 @@ function planOf(project: Project, projects: Project[], files: Files): ProjectPla
     ...manager.declares.flatMap((glob) => files.find(dir, glob)).map((path) => withoutScripts(files.text(path))),
     ...(manager.installs_as_ci ? installs.map((each) => requestedBy(each.run, each.dir, files)) : []),
   ].join('\n');
-  const tells = manager.declares.length > 0 || manager.installs_as_ci;
+  const declaresPackages = manager.declares.length > 0 || manager.installs_as_ci;
   const installed: Installed = {
     files,
     project,
     projects,
-    declared: tells ? declared : null,
+    declared: declaresPackages ? declared : null,
     tools: toolsOf(testJobs),
   };
   const picked = gateOf(installed, testJobs);

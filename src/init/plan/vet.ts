@@ -50,7 +50,7 @@ export function hazardIn(call: Call): Hazard | undefined {
 export function undeclaredPackage(call: Call, { declared, project }: Installed): string | null {
   const name = call.program?.package ?? programOf(call);
   const isOwn = call.calls === null && call.toolchain === project.manager.toolchain;
-  return isOwn && name !== '' && declared !== null && !names(declared, name) ? name : null;
+  return isOwn && name !== '' && declared !== null && !mentions(declared, name) ? name : null;
 }
 
 /** A project's own test script is trusted to find its programs, which may come with any of its dependencies. */
@@ -61,7 +61,7 @@ function isAvailable(call: Call, installed: Installed, isTest: boolean): boolean
   if (calls !== null)
     return (
       name !== 'just' &&
-      (!/^(poe|task)$/.test(name) || names(declared ?? '', name === 'poe' ? 'poethepoet' : 'taskipy'))
+      (!/^(poe|task)$/.test(name) || mentions(declared ?? '', name === 'poe' ? 'poethepoet' : 'taskipy'))
     );
   // A target that the Makefile does not spell out could do anything.
   if (name === 'make') return false;
@@ -70,7 +70,7 @@ function isAvailable(call: Call, installed: Installed, isTest: boolean): boolean
     return (
       isManaged ||
       files.has(posix.join(dir, wordsOf(unlaunched)[0] ?? '')) ||
-      (call.text !== unlaunched && names(declared ?? '', name))
+      (call.text !== unlaunched && mentions(declared ?? '', name))
     );
   }
   if (program.outside) return false;
@@ -83,7 +83,7 @@ export function programOf({ line }: Call): string {
   return wordsOf(line)[0] ?? '';
 }
 
-function names(declared: string, name: string): boolean {
+function mentions(declared: string, name: string): boolean {
   const spelled = name.replace(/[^\w/@-]/g, '.').replace(/[-_]/g, '[-_]');
   return new RegExp(`(^|[^\\w-])${spelled}(?![\\w-])`, 'im').test(declared);
 }
