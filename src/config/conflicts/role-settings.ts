@@ -4,19 +4,19 @@ import { ABILITIES, AUTHS, defaultAuth, isSubscription, isTool, TOOLS, type Tool
 import type { Table } from '../unchecked.js';
 
 /** The kinds of auth that use each key. */
-const AUTH_KEYS: Record<string, readonly unknown[]> = {
-  api_key_env: ['api-key', 'token', 'bedrock', 'vertex'],
-  base_url: ['api-key', 'none', 'bedrock', 'vertex'],
-  credential_command: ['bedrock', 'vertex'],
-  region: ['bedrock', 'vertex'],
-  cloud_project: ['vertex'],
-};
+const AUTH_KEYS = new Map<string, readonly unknown[]>([
+  ['api_key_env', ['api-key', 'token', 'bedrock', 'vertex']],
+  ['base_url', ['api-key', 'none', 'bedrock', 'vertex']],
+  ['credential_command', ['bedrock', 'vertex']],
+  ['region', ['bedrock', 'vertex']],
+  ['cloud_project', ['vertex']],
+]);
 
-const NEEDED_KEYS: Record<string, string[]> = {
-  bedrock: ['region'],
-  vertex: ['region', 'cloud_project'],
-  none: ['base_url'],
-};
+const NEEDED_KEYS = new Map<unknown, string[]>([
+  ['bedrock', ['region']],
+  ['vertex', ['region', 'cloud_project']],
+  ['none', ['base_url']],
+]);
 
 const SANDBOX_KEYS = ['version', 'context_window', 'browser', 'mcp', ...ABILITIES];
 
@@ -40,14 +40,14 @@ export function authOf(role: Table): unknown {
 function runnerConflict(role: Table, key: string): Advice | null {
   if (role.runner === undefined) return null;
   const fix = 'Remove this key or the runner.';
-  if (key === 'auth' || key in AUTH_KEYS)
+  if (key === 'auth' || AUTH_KEYS.has(key))
     return { message: 'A runner brings its own login, so this has no effect.', fix };
   if (!SANDBOX_KEYS.includes(key) || role[key] === false) return null;
   return { message: "Behind a runner, the CLI and its settings are the owner's.", fix };
 }
 
 function authConflict(role: Table, key: string): Advice | null {
-  const users = AUTH_KEYS[key];
+  const users = AUTH_KEYS.get(key);
   if (users !== undefined && !users.includes(authOf(role))) {
     return { message: "This role's auth does not use this key.", fix: `Set auth = "${users[0]}", or remove the key.` };
   }
@@ -84,7 +84,7 @@ function omissions(tool: Tool, role: Table): Advice[] {
     return [...command, { message: 'pilot cannot sign this agent in.', fix: 'Set auth = "api-key", or a base_url.' }];
   return [
     ...command,
-    ...(NEEDED_KEYS[String(auth)] ?? []).flatMap((key) => missing(key, `auth = "${auth}"`)),
+    ...(NEEDED_KEYS.get(auth) ?? []).flatMap((key) => missing(key, `auth = "${auth}"`)),
     ...(needsModel && !isSubscription(auth) ? missing('model', `Without a sign-in, ${tool}`) : []),
     ...(auth === 'vertex' && !('api_key_env' in role) ? missing('credential_command', 'auth = "vertex"') : []),
   ];
