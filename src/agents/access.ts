@@ -15,6 +15,7 @@ export function modelAccess(
   credential: Credential,
   gateway: string | null,
   onReply?: ReplyListener,
+  placeholder = newPlaceholder(),
 ): { access: ModelAccess; grant: Grant } {
   const { api } = adapters[role.tool];
   if (credential.kind === 'runner') return { access: { kind: 'own' }, grant: {} };
@@ -26,13 +27,24 @@ export function modelAccess(
       `Remove roles.${role.name}.runner, so that the role runs in a sandbox of pilot's.`,
     );
   }
-  const cloud = isCloud(role.auth) ? role.auth : null;
-  const key = 'key' in credential ? keyIn(cloud ? 'authorization' : api.keyHeader, credential.key) : NO_KEY;
+  const header = isCloud(role.auth) ? 'authorization' : api.keyHeader;
+  const key = 'key' in credential ? keyIn(header, credential.key) : NO_KEY;
   const route =
     'route' in credential ? credential.route : keySwap(serverOf(role), 'keys' in credential ? credential.keys : key);
-  const placeholder = newPlaceholder();
-  const kind = credential.kind === 'scripted' ? 'scripted' : (cloud ?? 'api-key');
-  return { access: { kind, gateway, placeholder }, grant: { gateway, endpoint: { placeholder, route, onReply } } };
+  return {
+    access: brokeredAccess(role, credential.kind, gateway, placeholder),
+    grant: { gateway, endpoint: { placeholder, route, onReply } },
+  };
+}
+
+/** What a CLI is told when its model calls go through the broker. */
+export function brokeredAccess(
+  { auth }: RoleConfig,
+  credential: Credential['kind'],
+  gateway: string,
+  placeholder: string,
+): ModelAccess {
+  return { kind: credential === 'scripted' ? 'scripted' : isCloud(auth) ? auth : 'api-key', gateway, placeholder };
 }
 
 /** What a CLI that holds its own credential must reach. */

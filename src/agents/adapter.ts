@@ -29,6 +29,8 @@ export interface AgentAdapter {
   /** It loads settings from its working folder whatever it is told, so those are set aside. */
   readsClone?: boolean;
   launch(request: LaunchRequest): Launch;
+  /** For a CLI that can start up first and take its prompt later. */
+  earlyStart?: EarlyStart;
   /** A reader for one run's stdout, live or stored. */
   reader(): LineReader;
   /** A reader for one run's stderr. `model` is the role's. */
@@ -42,6 +44,13 @@ export interface AgentAdapter {
   restate?(systemPrompt: string, stored: StoredConversation): Promise<string>;
   /** Fetches what stdout leaves out, once the CLI has ended. */
   readTranscript?(run: FinishedRun): Promise<Transcript>;
+}
+
+export interface EarlyStart {
+  /** Added to the launch's arguments. */
+  flags: readonly string[];
+  /** The whole of its stdin. */
+  asInput(prompt: string): string;
 }
 
 export interface SignIn {

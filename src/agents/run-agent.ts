@@ -3,26 +3,23 @@ import type { AgentFailure, Spend } from '../core/format/attempts.js';
 import type { Broker } from '../sandbox/broker/broker.js';
 import { THE_WEB } from '../sandbox/broker/host-rules.js';
 import type { ModelReply } from '../sandbox/broker/model-route.js';
-import { type Abilities, equip, type Resources } from './abilities/abilities.js';
+import { type Equipment, equip } from './abilities/abilities.js';
 import { modelAccess } from './access.js';
-import type { AgentEvent, FinalEvent, Launch, ModelAccess } from './adapter.js';
+import type { AgentEvent, FinalEvent, ModelAccess } from './adapter.js';
 import { adapters } from './adapters.js';
 import { resetAgentHome } from './agent-home.js';
 import type { Credential } from './credentials.js';
+import { type CallOutline, launchOf } from './launch.js';
 import { NOTHING_ASIDE, setAside } from './set-aside.js';
-import { callsSkill } from './skill-calls.js';
-import type { Files } from './stdin-files.js';
-import { type CliCommand, type CliExit, type WatchedCall, watchCli } from './watching/watch-cli.js';
+import type { Standby } from './standby.js';
+import { type Cli, type CliExit, type WatchedCall, watchCli } from './watching/watch-cli.js';
 
-export interface AgentCall extends WatchedCall {
+export interface AgentCall extends CallOutline, WatchedCall {
   broker: Broker;
   credential: Credential;
   prompt: string;
-  /** The task's id, or null for work on no one task. A conversation can be resumed only under the same topic. */
-  topic: string | null;
-  env: Record<string, string>;
-  /** What the role's abilities are made from. Without it, the CLI has its own tools alone. */
-  resources?: Resources;
+  /** Made in the same sandbox, which nothing has changed since. It is used up, whether or not it fits. */
+  standby?: Standby | null;
   /** For a step that only judges: the paths that agents have changed since the base. */
   judges?(): Promise<string[]>;
   /** More to do in the sandbox before the CLI starts, beside the reset of its home. */
@@ -57,23 +54,29 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   signal.throwIfAborted();
   let retryAt: number | undefined;
   const replies = new EventEmitter<{ reply: [ModelReply] }>();
-  const { access, grant } = modelAccess(role, attempt.credential, sandbox.gateway, (reply) => {
+  const onReply = (reply: ModelReply): void => {
     retryAt = reply.retryAt;
     replies.emit('reply', reply);
-  });
-  const { grants, ...equipped } = equip(role, attempt.resources, sandbox);
+  };
+  const { access, grant } = modelAccess(
+    role,
+    attempt.credential,
+    sandbox.gateway,
+    onReply,
+    attempt.standby?.placeholder,
+  );
+  const equipment = equip(role, attempt.resources, sandbox);
   const diagnostics = adapter.diagnostics(role.model);
   const aside = adapter.readsClone ? await setAside(sandbox, (await attempt.judges?.()) ?? []) : NOTHING_ASIDE;
-  const [command] = await Promise.all([
-    prepareCommand({ ...attempt, prompt: aside.notice + attempt.prompt }, access, equipped),
+  const [{ cli, env }] = await Promise.all([
+    prepareCli({ ...attempt, prompt: aside.notice + attempt.prompt }, access, equipment),
     attempt.prepare?.(),
   ]);
-  const { env } = command;
   signal.throwIfAborted();
   const web = role.web && adapter.vendorsWebPaths === undefined ? [{ hosts: [THE_WEB] }] : [];
-  const open = [grant, ...grants, ...web].map((each) => broker.grant(each));
+  const open = [grant, ...equipment.grants, ...web].map((each) => broker.grant(each));
   const exit = await watchCli(
-    command,
+    cli,
     { ...attempt, onEvent },
     { diagnostics, replies, hasStarted: aside.hasStarted },
   ).finally(() => {
@@ -113,38 +116,25 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   return { ending, ...tally };
 }
 
-/** Resets the CLI's home, and gives the command that runs the CLI there. */
-async function prepareCommand(
+/** Resets the CLI's home, unless the standby has, and gives the way to run the CLI there. */
+async function prepareCli(
   attempt: AgentCall,
   access: ModelAccess,
-  { abilities, files }: { abilities: Abilities; files: Files },
-): Promise<CliCommand> {
-  const { sandbox, conversation, signal } = attempt;
+  equipment: Equipment,
+): Promise<{ cli: Cli; env: Record<string, string> }> {
+  const { sandbox, conversation, signal, topic } = attempt;
   const adapter = adapters[attempt.role.tool];
-  const launchWith = (prompt: string): Launch =>
-    adapter.launch({
-      ...attempt,
-      prompt,
-      access,
-      abilities,
-      paths: sandbox.paths,
-      behindRunner: sandbox.kind === 'runner',
-      callsSkill: callsSkill(attempt.prompt),
-      stepLimit: attempt.limits.step,
-    });
-  const launch = launchWith(attempt.prompt);
-  const homeEnv = await resetAgentHome(
-    sandbox,
-    adapter.home,
-    { ...launch.home, files: { ...launch.home?.files, ...files } },
-    attempt.topic,
-  );
-  const env = { ...attempt.env, ...launch.env, ...homeEnv };
+  const launch = launchOf(attempt, attempt.prompt, access, equipment);
+  const standby = (await attempt.standby?.serves(launch, topic)) ? attempt.standby : null;
+  const homeEnv = standby?.homeEnv ?? (await resetAgentHome(sandbox, adapter.home, launch.home, topic));
+  const env = { ...launch.env, ...homeEnv };
   const stored = conversation === null ? null : { sandbox, env, conversation, signal: whileReading(signal) };
   const opening = (stored && (await adapter.restate?.(attempt.systemPrompt, stored))) ?? '';
   const prompt = opening + attempt.prompt;
-  const { argv, stdin = prompt, dialogue } = opening === '' ? launch : launchWith(prompt);
-  return { argv, env, stdin, dialogue };
+  const { argv, stdin = prompt, dialogue } = opening === '' ? launch : launchOf(attempt, prompt, access, equipment);
+  const run: Cli['run'] = (streams) =>
+    standby?.cli?.prompt(prompt, streams) ?? sandbox.run({ argv, env, stdin, ...streams });
+  return { cli: { run, dialogue }, env };
 }
 
 function withEarlierSpend(event: AgentEvent, earlier: Spend | null | undefined): AgentEvent {

@@ -127,7 +127,7 @@ export class SandboxFault extends PilotError {}
 /** Whatever makes sandboxes has stopped answering, as it does while it restarts. */
 export class SandboxOutage extends SandboxFault {}
 
-export function inputOf({ stdin }: Command): Readable | undefined {
+export function inputOf({ stdin }: Pick<Command, 'stdin'>): Readable | undefined {
   if (typeof stdin !== 'string' && !Buffer.isBuffer(stdin)) return stdin;
   return Readable.from(slices(typeof stdin === 'string' ? Buffer.from(stdin) : stdin));
 }

@@ -22,6 +22,13 @@ export interface Resources extends Library {
   broken?: readonly string[];
 }
 
+/** A role's abilities, with what the broker must let through for them and the files that its servers need. */
+export interface Equipment {
+  abilities: Abilities;
+  grants: Grant[];
+  files: Files;
+}
+
 const NOTHING: Resources = { skills: {}, subagents: [], servers: new Map() };
 
 export const NO_ABILITIES: Abilities = { skills: {}, subagents: [], mcp: [], web: false };
@@ -30,7 +37,7 @@ export function equip(
   role: RoleConfig,
   { skills, subagents, servers, broken = [] }: Resources = NOTHING,
   sandbox: Pick<Sandbox, 'gateway' | 'paths'>,
-): { abilities: Abilities; grants: Grant[]; files: Files } {
+): Equipment {
   const has = (ability: 'skills' | 'subagents'): boolean =>
     role[ability] && TOOLS[role.tool].abilities.includes(ability);
   const named = serversFor(role, servers, sandbox).filter(({ server }) => !broken.includes(server.name));

@@ -55,6 +55,7 @@ const OTHER_ROUTES = [
 ];
 
 const STREAMING = ['-p', '--output-format', 'stream-json', '--verbose'];
+const STREAMED_INPUT = ['--input-format', 'stream-json'];
 /** Unlike --safe-mode, these also keep the repository's settings from changing the base URL. */
 const NO_REPOSITORY_SETTINGS = ['--setting-sources', 'user', '--strict-mcp-config'];
 const NO_SKILLS = '--disable-slash-commands';
@@ -70,13 +71,18 @@ export const claude: AgentAdapter = {
   home: { variable: 'CLAUDE_CONFIG_DIR', credentialFile: '.credentials.json', conversationsFolder: 'projects' },
   signIn: { args: ['auth', 'login'], status: ['auth', 'status'], env: QUIET_ENV },
   launch,
+  // It gives up on a plain prompt that is three seconds late.
+  earlyStart: {
+    flags: STREAMED_INPUT,
+    asInput: (content) => `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`,
+  },
   reader: claudeReader,
   diagnostics: claudeDiagnostics,
   unlogged: { stdout: /^\{"type":"stream_event"/, stderr: /^\S+Z \[(VERBOSE|DEBUG|INFO|WARN)\]/ },
   causeOfEarlyExit: () => 'other',
   usageQuery: {
     launch: {
-      argv: [...STREAMING, '--input-format', 'stream-json', ...NO_REPOSITORY_SETTINGS, NO_SKILLS],
+      argv: [...STREAMING, ...STREAMED_INPUT, ...NO_REPOSITORY_SETTINGS, NO_SKILLS],
       env: QUIET_ENV,
     },
     requests: CLAUDE_USAGE_REQUESTS,

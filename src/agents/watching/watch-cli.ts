@@ -2,7 +2,7 @@ import type { EventEmitter } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { AgentFailure } from '../../core/format/attempts.js';
 import type { ModelReply } from '../../sandbox/broker/model-route.js';
-import type { Command, Sandbox } from '../../sandbox/sandbox.js';
+import type { Command, Exit } from '../../sandbox/sandbox.js';
 import { Tail } from '../../support/tail.js';
 import type { AgentEvent, AgentSettings, Diagnostics, FinalEvent, Launch } from '../adapter.js';
 import { adapters } from '../adapters.js';
@@ -11,7 +11,6 @@ import { withOutputLog } from './output-log.js';
 import { type Alarm, type TimeLimits, Watchdog } from './watchdog.js';
 
 export interface WatchedCall extends AgentSettings {
-  sandbox: Sandbox;
   /** Takes the CLI's stdout. Its stderr goes beside it, with `.stderr` added to the name. */
   logFile: string;
   /** Called just before the log's folder is made. */
@@ -22,7 +21,10 @@ export interface WatchedCall extends AgentSettings {
   onEvent(event: AgentEvent): void;
 }
 
-export type CliCommand = Required<Pick<Command, 'argv' | 'env' | 'stdin'>> & Pick<Launch, 'dialogue'>;
+export interface Cli extends Pick<Launch, 'dialogue'> {
+  /** `stdin` is given only for a dialogue. */
+  run(streams: Omit<Command, 'argv' | 'env'>): Promise<Exit>;
+}
 
 /** What else tells how a running CLI fares. */
 export interface Witnesses {
@@ -40,7 +42,7 @@ export interface CliExit {
 
 /** Runs an agent CLI to its end, or ends it, while logging and reading what it prints. The final event is held back. */
 export async function watchCli(
-  { dialogue, ...command }: CliCommand,
+  { run, dialogue }: Cli,
   attempt: WatchedCall,
   { diagnostics, replies, hasStarted }: Witnesses,
 ): Promise<CliExit> {
@@ -92,7 +94,7 @@ export async function watchCli(
     attempt.beforeLogging?.();
     const { code } = await withOutputLog(attempt.logFile, { unlogged: unlogged.stdout, onChunk, onError }, (stdout) =>
       withOutputLog(`${attempt.logFile}.stderr`, errors, (stderr) =>
-        attempt.sandbox.run({ ...command, ...(talk && { stdin }), signal, stdout, stderr }),
+        run({ ...(talk && { stdin }), signal, stdout, stderr }),
       ),
     );
     broken.signal.throwIfAborted();

@@ -2,15 +2,24 @@ import type { z } from 'zod';
 import { adapters } from '../../agents/adapters.js';
 import { type Prompts, renderPrompt } from '../../agents/prompts.js';
 import { resultJsonSchema, reviewResultSchema } from '../../agents/results.js';
+import type { RoleConfig } from '../../config/config.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
 import { hasHeardPrompt } from '../../core/policy/conversation.js';
 import { historyOf } from '../../core/state/queries.js';
 import type { Attempt } from '../../core/state/state.js';
+import type { Clone } from '../../gate/clone.js';
 import type { Context } from '../context.js';
 import { roleNamed } from '../roles.js';
 import { putGateLogs } from '../workspace/gate-logs.js';
-import type { Workspace } from '../workspace/workspace.js';
-import { promptView } from './prompt-view.js';
+import type { SandboxWithBroker } from '../workspace/with-broker.js';
+import { promptView, standingView } from './prompt-view.js';
+
+/** Where a prompt will be read. */
+export interface PromptPlace {
+  opened: SandboxWithBroker;
+  /** The path, inside, of the plan's copy. */
+  planCopy: string;
+}
 
 interface AttemptPrompts extends Prompts {
   resultSchema: object;
@@ -24,7 +33,7 @@ const PROMPT_COPY = 'prompt.md';
 const CHANGING_STEPS = ['fix', 'rework', 'amend'];
 
 /** The `{{#once}}` sections of each role's latest prompt. A new process knows of none, and so sends everything. */
-const latest = new WeakMap<Workspace['opened'], { attempt: string; sections: string[] }>();
+const latest = new WeakMap<SandboxWithBroker, { attempt: string; sections: string[] }>();
 
 /**
  * What an attempt sends, less what its conversation has. A compaction may shorten any message, so the whole prompt also
@@ -33,11 +42,11 @@ const latest = new WeakMap<Workspace['opened'], { attempt: string; sections: str
 export async function promptsFor(
   spec: AttemptSpec,
   schema: z.ZodType,
-  { opened, clone, planCopy }: Workspace,
+  { opened, clone, planCopy }: PromptPlace & { clone: Clone },
   context: Context,
 ): Promise<AttemptPrompts> {
   const state = context.state();
-  const promptCopy = `${opened.sandbox.paths.private}/${PROMPT_COPY}`;
+  const promptCopy = promptCopyIn(opened);
   const view = await promptView(spec, { planCopy, promptCopy, logs: await putGateLogs(spec, clone, context) }, context);
   const earlier = historyOf(state, spec.task).attempts.filter(
     ({ conversation }) => conversation !== null && conversation === spec.conversation,
@@ -68,8 +77,23 @@ export async function promptsFor(
   };
 }
 
+/** The system prompt of a step that has not begun. It is right unless a template of the person's puts the task into it. */
+export async function foreseenSystemPrompt(
+  step: AttemptSpec['step'],
+  role: RoleConfig,
+  { opened, planCopy }: PromptPlace,
+  context: Context,
+): Promise<string> {
+  const view = await standingView(role, { planCopy, promptCopy: promptCopyIn(opened) }, context);
+  return renderPrompt(step, context.state().inputs.prompts, view).systemPrompt;
+}
+
+function promptCopyIn({ sandbox }: SandboxWithBroker): string {
+  return `${sandbox.paths.private}/${PROMPT_COPY}`;
+}
+
 /** An attempt that failed before its first tool call may have left no prompt in the conversation. */
-function sectionsHeardIn(attempt: Attempt | undefined, opened: Workspace['opened']): string[] {
+function sectionsHeardIn(attempt: Attempt | undefined, opened: SandboxWithBroker): string[] {
   const sent = latest.get(opened);
   if (!attempt?.outcome || sent?.attempt !== attempt.id) return [];
   return attempt.outcome.kind !== 'failed' || attempt.toolCalls > 0 ? sent.sections : [];

@@ -45,12 +45,26 @@ interface Copies {
 }
 
 /** The values that prompts can use. docs/prompts.md lists them. */
-export async function promptView(
-  { task, step, role }: AttemptSpec,
-  { planCopy, promptCopy, logs }: Copies,
+export async function promptView({ task, step, role }: AttemptSpec, copies: Copies, context: Context): Promise<object> {
+  const state = context.state();
+  return {
+    ...(await standingView(roleNamed(role, context.config), copies, context)),
+    ...neighbours(state, task, step === 'review' || step === 'final_review'),
+    ...news(historyOf(state, task), role),
+    note: state.notes.flatMap((note) => (note.task === null || note.task === task ? note.text : [])).join('\n\n'),
+    ...(task === null
+      ? await wholePlanView(step, context)
+      : await taskView({ task, step, role }, copies.logs, context)),
+  };
+}
+
+/** Those that are the same for every task. */
+export async function standingView(
+  role: RoleConfig,
+  { planCopy, promptCopy }: Omit<Copies, 'logs'>,
   context: Context,
 ): Promise<object> {
-  const { config, hub } = context;
+  const { config, hub, hidden } = context;
   const state = context.state();
   const { title, design, constraints, language } = state.inputs;
   return {
@@ -63,14 +77,12 @@ export async function promptView(
     },
     promptCopy,
     japanese: language === 'ja',
-    ...neighbours(state, task, step === 'review' || step === 'final_review'),
     documents: documentsView(state, planCopy),
     instructions: await readInstructions(hub, state.base.commit),
     base: state.base.commit,
-    ...sandboxView(config, roleNamed(role, config)),
-    ...news(historyOf(state, task), role),
-    note: state.notes.flatMap((note) => (note.task === null || note.task === task ? note.text : [])).join('\n\n'),
-    ...(task === null ? await wholePlanView(step, context) : await taskView({ task, step, role }, logs, context)),
+    ...sandboxView(config, role),
+    hasHidden: hidden.length > 0,
+    areas: config.protected.map((area) => areaView(area, { protectedAreas: [] })),
   };
 }
 
@@ -104,7 +116,7 @@ async function wholePlanView(step: AttemptSpec['step'], context: Context): Promi
     title,
     comment,
   }));
-  return { complaints, comment, areas: config.protected.map((area) => areaView(area, { protectedAreas: [] })) };
+  return { complaints, comment };
 }
 
 async function taskView(
@@ -135,7 +147,6 @@ async function taskView(
     commands: possibleCommands(config.gate, gatedWith(started, state))
       .filter(({ final }) => !final)
       .map((command) => commandView(command, state)),
-    hasHidden: context.hidden.length > 0,
     areas,
     declaredAreas: areas.filter(({ declared }) => declared),
     gate: gateView(work, logs),

@@ -12,13 +12,13 @@ import type { WorkResult } from '../../core/format/results.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
 import { failureOf } from '../../core/state/attempts.js';
 import { allAttempts, historyOf } from '../../core/state/queries.js';
-import { budgetToSpend, spentIn } from '../../core/state/spend.js';
-import type { Attempt, RunState } from '../../core/state/state.js';
+import { spentIn } from '../../core/state/spend.js';
+import type { Attempt } from '../../core/state/state.js';
 import type { Clone } from '../../gate/clone.js';
-import { GATE_ENV } from '../../gate/commands.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { makeRunsDir } from '../../store/copies.js';
 import { resourcesOf, warnOnce } from '../abilities.js';
+import { callSettings, subjectOf } from '../call-settings.js';
 import type { Context } from '../context.js';
 import { nextLog } from '../deps.js';
 import { promptsFor } from '../prompts/attempt-prompts.js';
@@ -51,7 +51,7 @@ export async function attempt<Result extends WorkResult>(
   const log = nextLog(task, `${step}.jsonl`, context);
   const logFile = join(context.repository.root, log);
   const workspace = await prepareWorkspace(spec, role, context);
-  const { opened, clone } = workspace;
+  const { opened, clone, standby } = workspace;
   const { wholeText, putCopy, ...prompts } = await promptsFor(spec, schema, workspace, context);
   const isScripted = 'script' in context.model;
   const account = accountOf(role, isScripted);
@@ -64,29 +64,23 @@ export async function attempt<Result extends WorkResult>(
   context.record({ type: 'attempt_started', id, task, step, role: role.name, standsInFor, tool: role.tool, log });
   const { ending, spend, toolCalls } = await runAgent({
     ...opened,
-    role,
+    ...callSettings(spec, role, meter.stepsUnderWay - 1, context),
     credential: credentialOf(
       role,
       spec,
       { defaultResult: scripted, wholeText, onUnmet: (error) => unmet.abort(error) },
       context,
     ),
-    effort: ['rework', 'fix', 'amend'].includes(step) ? role.fixEffort : role.effort,
     ...prompts,
     prepare: putCopy,
-    allowsExtraUsage: config.usage.extraUsage,
+    standby,
     resources,
     judges: async () => (WRITING_STEPS.includes(step) ? [] : context.hub.changedPaths(state.base.commit, commit)),
     spentBefore: spentIn(spec.conversation, state),
-    topic: task,
     conversation: spec.conversation,
-    env: { ...GATE_ENV, PILOT_TASK: subjectOf(spec, state), PILOT_STEP: step },
     logFile,
     // After a `git clean`, the log would otherwise show among the person's untracked files.
     beforeLogging: () => makeRunsDir(context.repository),
-    limits: config.limits,
-    // A script's turn that was cut short would count as played.
-    budgetUsd: isScripted ? null : budgetToSpend(state, meter.stepsUnderWay - 1),
     signal,
     onEvent(event): void {
       if (event.type === 'conversation')
@@ -145,11 +139,4 @@ function credentialOf(
   ).length;
   const cue = { tool: role.tool, task: subject, step, playedBefore, ...scripted };
   return { kind: 'scripted', route: scriptedModel(model.script, cue) };
-}
-
-/** The task whose work this is. To implement a task that another has joined is to implement the newcomer. */
-function subjectOf({ task, step }: AttemptSpec, { tasks }: RunState): string {
-  const newcomer =
-    step === 'implement' ? tasks.findLast(({ joinedTo, parts }) => joinedTo === task && parts.length === 0) : undefined;
-  return newcomer?.plan.id ?? task ?? '';
 }

@@ -1,3 +1,4 @@
+import type { Standby } from '../../agents/standby.js';
 import type { RoleConfig } from '../../config/config.js';
 import type { AttemptSpec } from '../../core/policy/actions.js';
 import { describeEnding } from '../../core/state/command-results.js';
@@ -6,23 +7,24 @@ import type { RunState, TaskWork } from '../../core/state/state.js';
 import { type Checkout, Clone } from '../../gate/clone.js';
 import { runSetup, setupFor } from '../../gate/setup.js';
 import type { Hub } from '../../git/hub.js';
+import { orElse } from '../../support/debug.js';
 import type { Context } from '../context.js';
 import type { CommandContext } from '../deps.js';
 import { commandRunner, nextLog } from '../deps.js';
+import type { PromptPlace } from '../prompts/attempt-prompts.js';
 import { roleNamed } from '../roles.js';
+import { type ForeseenCall, standByFor } from './foreseen-call.js';
 import { type SandboxWithBroker, withSetupHosts } from './with-broker.js';
 
-export interface Workspace {
-  opened: SandboxWithBroker;
+export interface Workspace extends PromptPlace {
   clone: Clone;
-  /** The path, inside, of the plan's copy. */
-  planCopy: string;
+  standby: Standby | null;
 }
 
 /** The gate's pass, and the commit. */
 const ROUNDS_TO_REVIEW = 2;
 /** The sandboxes that were warmed, and have not been used since. */
-const ready = new WeakMap<SandboxWithBroker, { checkoutKey: string; planCopy: string }>();
+const ready = new WeakMap<SandboxWithBroker, { checkoutKey: string } & Pick<Workspace, 'planCopy' | 'standby'>>();
 
 /** The role's sandbox, holding the attempt's starting tree, or the files of an earlier attempt at the same step. */
 export async function prepareWorkspace(
@@ -33,24 +35,20 @@ export async function prepareWorkspace(
   const checkout = { ...checkoutFor(task, role.name, context.state()), commit };
   context.observer.doing(`preparing the sandbox of ${role.name}`);
   const opened = await context.sandboxes.forRole(role);
+  const clone = new Clone(context.hub, opened.sandbox);
   const warmed = ready.get(opened);
-  ready.delete(opened);
-  const planCopy =
-    warmed?.checkoutKey === checkout.checkoutKey
-      ? warmed.planCopy
-      : await fillWorkspace(opened, checkout, task, role, context);
-  return { opened, clone: new Clone(context.hub, opened.sandbox), planCopy };
+  if (warmed?.checkoutKey === checkout.checkoutKey) {
+    ready.delete(opened);
+    return { opened, clone, planCopy: warmed.planCopy, standby: warmed.standby };
+  }
+  return { opened, clone, planCopy: await fillWorkspace(opened, checkout, task, role, context), standby: null };
 }
 
 /** Gets the reviewer's sandbox ready while the gate's commands run, in case they pass. */
 export function warmForReview({ plan, work }: StartedTask, commit: string, role: RoleConfig, context: Context): void {
   const moment = { ...work, round: work.round + ROUNDS_TO_REVIEW, commits: [commit] };
-  warm(
-    role,
-    { commit, branch: work.branch, checkoutKey: checkoutKeyOf(plan.id, moment, role.name, context.state()) },
-    plan.id,
-    context,
-  );
+  const checkoutKey = checkoutKeyOf(plan.id, moment, role.name, context.state());
+  warm({ task: plan.id, step: 'review', role }, { commit, branch: work.branch, checkoutKey }, context);
 }
 
 /** Likewise the implementer's, for the task that should start from `commit`. Its own tree is pinned by then. */
@@ -59,17 +57,18 @@ export function warmForNext(next: string, commit: string, context: Context): voi
   const branch = branchOf(state, next);
   const moment = { branch, round: 0, attempts: [], commits: [commit], start: state.base };
   const role = roleNamed('implementer', context.config);
-  warm(role, { commit, branch, checkoutKey: checkoutKeyOf(next, moment, role.name, state) }, null, context);
+  const checkoutKey = checkoutKeyOf(next, moment, role.name, state);
+  warm({ task: next, step: 'implement', role }, { commit, branch, checkoutKey }, context);
 }
 
-function warm(role: RoleConfig, checkout: Checkout, task: string | null, context: Context): void {
+function warm(call: ForeseenCall, checkout: Checkout, context: Context): void {
   const quiet = { ...context, observer: { ...context.observer, doing(): void {} } };
-  context.sandboxes.warm(role, async (opened) => {
-    ready.delete(opened);
-    ready.set(opened, {
-      checkoutKey: checkout.checkoutKey,
-      planCopy: await fillWorkspace(opened, checkout, task, role, quiet),
-    });
+  // A task that has not started has no folder of logs.
+  const logsOf = call.step === 'review' ? call.task : null;
+  context.sandboxes.warm(call.role, async (opened) => {
+    const planCopy = await fillWorkspace(opened, checkout, logsOf, call.role, quiet);
+    const standby = await standByFor(call, { opened, planCopy }, quiet).catch(orElse(null));
+    ready.set(opened, { checkoutKey: checkout.checkoutKey, planCopy, standby });
   });
 }
 
@@ -81,6 +80,9 @@ async function fillWorkspace(
   role: RoleConfig,
   context: Context,
 ): Promise<string> {
+  const stale = ready.get(opened);
+  ready.delete(opened);
+  await stale?.standby?.dismiss();
   const { base, inputs } = context.state();
   const clone = new Clone(context.hub, opened.sandbox);
   const putCopies = async (): Promise<string> => {
