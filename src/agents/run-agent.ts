@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { AgentFailure, Spend } from '../core/format/attempts.js';
-import type { Broker } from '../sandbox/broker/broker.js';
+import type { Broker, Grant } from '../sandbox/broker/broker.js';
 import { THE_WEB } from '../sandbox/broker/host-rules.js';
 import type { ModelReply } from '../sandbox/broker/model-route.js';
+import { swallow } from '../support/debug.js';
 import { type Equipment, equip } from './abilities/abilities.js';
 import { modelAccess } from './access.js';
 import type { AgentEvent, FinalEvent, ModelAccess } from './adapter.js';
@@ -22,7 +23,7 @@ export interface AgentCall extends CallOutline, WatchedCall {
   standby?: Standby | null;
   /** For a step that only judges: the paths that agents have changed since the base. */
   judges?(): Promise<string[]>;
-  /** More to do in the sandbox before the CLI starts, beside the reset of its home. */
+  /** More to do in the sandbox before the model answers. */
   prepare?(): Promise<unknown>;
   /** The totals of the conversation that is resumed. */
   spentBefore?: Spend | null;
@@ -68,13 +69,15 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   const equipment = equip(role, attempt.resources, sandbox);
   const diagnostics = adapter.diagnostics(role.model);
   const aside = adapter.readsClone ? await setAside(sandbox, (await attempt.judges?.()) ?? []) : NOTHING_ASIDE;
+  const preparing = Promise.resolve(attempt.prepare?.());
+  // The broker can hold a model call back. Without it, the CLI itself has to wait.
   const [{ cli, env }] = await Promise.all([
     prepareCli({ ...attempt, prompt: aside.notice + attempt.prompt }, access, equipment),
-    attempt.prepare?.(),
+    grant.endpoint === undefined ? preparing : void preparing.catch(swallow),
   ]);
   signal.throwIfAborted();
   const web = role.web && adapter.vendorsWebPaths === undefined ? [{ hosts: [THE_WEB] }] : [];
-  const open = [grant, ...equipment.grants, ...web].map((each) => broker.grant(each));
+  const open = [heldUntil(preparing, grant), ...equipment.grants, ...web].map((each) => broker.grant(each));
   const exit = await watchCli(
     cli,
     { ...attempt, onEvent },
@@ -82,6 +85,7 @@ export async function runAgent(attempt: AgentCall): Promise<AgentCallResult> {
   ).finally(() => {
     for (const { revoke } of open) revoke();
   });
+  await preparing;
   await aside.hasEnded();
   signal.throwIfAborted();
 
@@ -135,6 +139,13 @@ async function prepareCli(
   const run: Cli['run'] = (streams) =>
     standby?.cli?.prompt(prompt, streams) ?? sandbox.run({ argv, env, stdin, ...streams });
   return { cli: { run, dialogue }, env };
+}
+
+/** The same grant, whose model calls wait for `ready`, and are refused if that fails. */
+function heldUntil(ready: Promise<unknown>, grant: Grant): Grant {
+  const { endpoint } = grant;
+  if (endpoint === undefined) return grant;
+  return { ...grant, endpoint: { ...endpoint, route: (...call) => ready.then(() => endpoint.route(...call)) } };
 }
 
 function withEarlierSpend(event: AgentEvent, earlier: Spend | null | undefined): AgentEvent {

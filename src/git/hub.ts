@@ -77,6 +77,36 @@ export class Hub {
     return this.git.text(['commit-tree', ...parents, tree], { input: `${message}\n`, env });
   }
 
+  /** Does the work of `overlay`, `commit` and `setRef` in one process, which reads only the folders that change. */
+  async commitUnder(
+    ref: string,
+    { tree, files, parent, message }: { tree: string; files: readonly Overlay[]; parent: string; message: string },
+  ): Promise<{ commit: string; tree: string }> {
+    const data = (content: Buffer | string): (Buffer | string)[] => [
+      `data ${Buffer.byteLength(content)}\n`,
+      content,
+      '\n',
+    ];
+    const edits = files.map(async ({ path, content }) => {
+      const quoted = `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+      return content === null
+        ? [`D ${quoted}\n`]
+        : [`M ${await this.#modeFor(tree, path)} inline ${quoted}\n`, ...data(content)];
+    });
+    const stream = [
+      `commit ${ref}\nmark :1\ncommitter ${PILOT_IDENTITY.name} <${PILOT_IDENTITY.email}> now\n`,
+      ...data(`${message}\n`),
+      `from ${parent}\nM 040000 ${tree} ""\n`,
+      ...(await Promise.all(edits)).flat(),
+      'ls ""\n\nget-mark :1\ndone\n',
+    ];
+    // Without the limit, it would start another process to unpack what it has written.
+    const args = ['-c', 'fastimport.unpackLimit=0', 'fast-import', '--quiet', '--done', '--date-format=now'];
+    const output = await this.git.text(args, { input: Buffer.concat(stream.map((part) => Buffer.from(part))) });
+    const [madeTree = '', commit = ''] = output.match(/[0-9a-f]{40}/g) ?? [];
+    return { commit, tree: madeTree };
+  }
+
   async treeOf(commit: string): Promise<string> {
     const args = ['rev-parse', `${commit}^{tree}`];
     return String(await (isObjectId(commit) ? this.git.remembered(args) : this.git.bytes(args))).trim();
@@ -165,8 +195,12 @@ export class Hub {
 
   async #entryFor(treeish: string, { path, content }: Overlay): Promise<TreeEntry> {
     if (content === null) return removal(path);
-    const [id, before] = await Promise.all([this.store(content), this.#regularFile(treeish, path)]);
-    return { mode: before?.mode ?? '100644', id, path };
+    const [id, mode] = await Promise.all([this.store(content), this.#modeFor(treeish, path)]);
+    return { mode, id, path };
+  }
+
+  async #modeFor(treeish: string, path: string): Promise<string> {
+    return (await this.#regularFile(treeish, path))?.mode ?? '100644';
   }
 }
 

@@ -68,7 +68,11 @@ export class Repository {
 
   /** Each branch's commit, by name. */
   async branches(): Promise<Map<string, string>> {
-    const listing = await this.#git.raw(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads']);
+    const listing = await this.offline.text([
+      'for-each-ref',
+      '--format=%(refname:lstrip=2) %(objectname)',
+      'refs/heads',
+    ]);
     return new Map([...listing.matchAll(/^(.+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]));
   }
 
@@ -84,15 +88,24 @@ export class Repository {
 
   /** Tracked files that differ from HEAD. */
   async uncommittedPaths(): Promise<string[]> {
-    const args = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=no'];
-    return (await this.#git.raw(args)).split('\0').flatMap((entry) => (entry === '' ? [] : entry.slice(3)));
+    const listing = await this.#inCheckout('status', '--porcelain', '-z', '--no-renames', '--untracked-files=no');
+    return listing.split('\0').flatMap((entry) => (entry === '' ? [] : entry.slice(3)));
   }
 
   /** Whether the file is tracked and as HEAD has it, so that any edit would show as a change. */
   async isClean(path: string): Promise<boolean> {
-    const tracked = await this.#git.raw(['--literal-pathspecs', 'ls-files', '--', path]).catch(orElse(''));
-    const args = ['--no-optional-locks', '--literal-pathspecs', 'status', '--porcelain', '--', path];
-    return tracked !== '' && (await this.#git.raw(args)) === '';
+    const tracked = await this.#inCheckout('ls-files', '--', path).catch(orElse(''));
+    return tracked !== '' && (await this.#inCheckout('status', '--porcelain', '--', path)) === '';
+  }
+
+  /** For questions that often have no answer, after which simple-git sleeps for 50 ms. */
+  #inCheckout(command: string, ...args: string[]): Promise<string> {
+    // check-ignore reads its paths literally, and refuses to be told so.
+    const env = { GIT_WORK_TREE: this.root, ...(command === 'check-ignore' ? { GIT_LITERAL_PATHSPECS: '0' } : {}) };
+    return this.offline.text(['-C', this.root, '--no-optional-locks', command, ...args], {
+      env,
+      withPersonsConfig: true,
+    });
   }
 
   /** Copies a branch into the hub, from here or from `upstream`, with all that sandboxes need. Returns its commit. */
@@ -221,13 +234,17 @@ export class Repository {
     const ignoreFile = join(this.root, folder, '.gitignore');
     await mkdir(join(this.root, folder), { recursive: true });
     if (existsSync(ignoreFile)) return;
-    const [tracked, ignored] = await Promise.all([
-      this.#git.raw(['ls-files', '--', folder]),
-      // git refuses paths behind a link or in a submodule, and shows none of them either.
-      this.#git.checkIgnore(`${folder}/file`).catch(orElse([folder])),
+    const [tracked, isHidden] = await Promise.all([
+      this.#inCheckout('ls-files', '--', folder),
+      // It fails without a word for a path that is not ignored. It refuses one behind a link or in a submodule, which git
+      // does not show either.
+      this.#inCheckout('check-ignore', '--', `${folder}/file`).then(
+        () => true,
+        (error) => complaintOf(error) !== '',
+      ),
     ]);
     // At once, since `git status` would list it while it is empty.
-    if (tracked === '' && ignored.length === 0) writeFileSync(ignoreFile, '*\n');
+    if (tracked === '' && !isHidden) writeFileSync(ignoreFile, '*\n');
   }
 }
 

@@ -6,9 +6,10 @@ import { describeEnding, hasFailed } from '../../core/state/command-results.js';
 import { startedTask } from '../../core/state/queries.js';
 import { selectedBy } from '../../gate/select-commands.js';
 import { UnusableTree } from '../../git/bundles.js';
+import { swallow } from '../../support/debug.js';
 import type { Context } from '../context.js';
 import { commandRunner, nextLog } from '../deps.js';
-import { pinTree } from '../workspace/pins.js';
+import { pinTree, planIn } from '../workspace/pins.js';
 import { type Attempted, attempt, finished } from './attempt.js';
 
 /** `implement`, `rework`, `fix` and `amend`: an agent changes files, and pilot takes them however the attempt ended. */
@@ -24,12 +25,10 @@ export async function work(spec: AttemptSpec<string>, context: Context): Promise
   try {
     if (outcome.kind === 'worked') await format(task, attempted, context);
     context.observer.doing('taking the files');
-    pin = await pinTree(
-      task,
-      await clone.take(commit, startedTask(context.state(), task).work.start.commit),
-      context,
-      outcome.kind === 'worked' ? outcome.result.left_for_person : [],
-    );
+    const start = startedTask(context.state(), task).work.start.commit;
+    // The pin needs the plan, which can be read meanwhile.
+    const [taken] = await Promise.all([clone.take(commit, start), planIn(start, context).catch(swallow)]);
+    pin = await pinTree(task, taken, context, outcome.kind === 'worked' ? outcome.result.left_for_person : []);
   } catch (error) {
     if (!(error instanceof UnusableTree)) throw error;
     if (outcome.kind === 'worked') outcome = { kind: 'failed', failure: { cause: 'other', message: error.message } };
