@@ -8,7 +8,7 @@ import { messagesWire } from '../scripted/messages-wire.js';
 import { withTemporaryFiles } from '../stdin-files.js';
 import { tagged } from '../system-prompt.js';
 import { claudeDiagnostics } from './diagnostics.js';
-import { claudeReader } from './events.js';
+import { claudeReader, PARTIAL_MESSAGE } from './events.js';
 import { CLAUDE_USAGE_REQUESTS, readClaudeUsage } from './usage.js';
 
 const TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep'];
@@ -78,7 +78,7 @@ export const claude: AgentAdapter = {
   },
   reader: claudeReader,
   diagnostics: claudeDiagnostics,
-  unlogged: { stdout: /^\{"type":"stream_event"/, stderr: /^\S+Z \[(VERBOSE|DEBUG|INFO|WARN)\]/ },
+  unlogged: { stdout: PARTIAL_MESSAGE, stderr: /^\S+Z \[(VERBOSE|DEBUG|INFO|WARN)\]/ },
   causeOfEarlyExit: () => 'other',
   usageQuery: {
     launch: {

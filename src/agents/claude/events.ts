@@ -74,12 +74,16 @@ interface ReaderState extends FailureSigns {
   resultCalls: Set<string>;
 }
 
+/** Most lines are such. They only show that the CLI is alive. */
+export const PARTIAL_MESSAGE = /^\{"type":"stream_event"/;
+
 const RESULT_TOOL = 'StructuredOutput';
 const DETAIL_KEYS = ['command', 'file_path', 'pattern', 'skill', 'subagent_type', 'url', 'query'];
 
 export function claudeReader(): LineReader {
   const state: ReaderState = { apiError: null, limit: null, resultCalls: new Set() };
   return (text) => {
+    if (PARTIAL_MESSAGE.test(text)) return [];
     const line = claudeLineSchema.safeParse(parseJson(text));
     return line.success ? eventsOf(line.data, state) : [];
   };

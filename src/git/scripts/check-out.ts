@@ -154,10 +154,12 @@ own read-tree "$expanded"
  */
 export const ADVANCE = `${PRELUDE}
 own index-pack --stdin --fix-thin >/dev/null
+GIT_DIR=.git git update-ref HEAD "$1" &
+moving=$!
 own read-tree -u --reset "$1"
 own clean -ffdq
 cp -p "$index" .git/index
-GIT_DIR=.git git update-ref HEAD "$1"
+wait "$moving"
 echo "$1" >"$private/commit"
 echo >"$private/ticket"
 `;

@@ -37,15 +37,17 @@ own_on() (
   shift
   own "$@"
 )
+# Most of pilot's lists are empty, and a process costs more than all that is done with them.
+print_file() { if [ -s "$1" ]; then cat "$1" 2>/dev/null || true; fi; }
 mend_store() {
   if [ -L .git ] || [ -f .git ]; then rm -f .git; fi
-  mkdir -p "$private"
+  [ -d "$private" ] || mkdir -p "$private"
   rm -rf "$store/config" "$store/info" "$store"/*.lock "$store"/refs/pilot/*.lock "$private"/*.index.lock "$store/scratch"
   git init --quiet --bare --template= "$store"
   mkdir "$store/info" "$store/scratch"
   scratch=$store/scratch
   : >>"$private/made-by-setup"
-  cat "$private/made-by-setup" >"$store/info/exclude"
+  print_file "$private/made-by-setup" >"$store/info/exclude"
 }
 # BusyBox and some file systems compare times in whole seconds.
 outlast_start() {

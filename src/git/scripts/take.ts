@@ -51,7 +51,7 @@ add_with_empty_repositories() {
 staged() { own_on "$clone/.git/index" diff-index --cached --ignore-submodules=none -z "$@" "$commit"; }
 # Prints the ignored files that were written on this branch and could be someone's work: small, and named like source.
 list_written() {
-  cat "$private/written" 2>/dev/null || true
+  print_file "$private/written"
   own ls-files -z --others --ignored --exclude-standard --directory | lines | while IFS= read -r path; do
     case /$path in
     ${UNSEARCHED.map((glob) => (glob === '.*' ? '*/.*/' : `*/${glob}/*`)).join(' | ')}) ;;
@@ -68,7 +68,7 @@ list_written() {
 }
 mend_store
 laid=$(own rev-parse --verify refs/pilot/received)
-commit=$(cat "$private/commit" 2>/dev/null || echo "$laid")
+read -r commit 2>/dev/null <"$private/commit" || commit=$laid
 `;
 
 /**
@@ -84,7 +84,14 @@ commit=$(cat "$private/commit" 2>/dev/null || echo "$laid")
 export const TAKE = String.raw`${PRELUDE}${FUNCTIONS}
 index=$scratch/index
 index_files
+list_written | while IFS= read -r path; do
+  if [ -f "./$path" ] && [ -r "./$path" ]; then printf '%s\000' "$path"; fi
+done >"$scratch/written" &
+listing=$!
 files=$(own write-tree)
+own ls-files -z --cached --ignored --exclude-standard >"$scratch/tracked-ignored"
+attributes=$(own ls-files -- .gitattributes '*/.gitattributes')
+wait "$listing"
 printf '040000 tree %s\tfiles\n' "$files" >"$scratch/entries"
 # Takes a name, and paths on stdin.
 add_tree() {
@@ -92,16 +99,13 @@ add_tree() {
   printf '040000 tree %s\t%s\n' "$(own_on "$scratch/$1.index" write-tree)" "$1" >>"$scratch/entries"
 }
 
-list_written | while IFS= read -r path; do
-  if [ -f "./$path" ] && [ -r "./$path" ]; then printf '%s\000' "$path"; fi
-done >"$scratch/written"
 if [ -s "$scratch/written" ]; then add_tree ignored <"$scratch/written" || true; fi
-own ls-files -z --cached --ignored --exclude-standard >>"$scratch/written"
+print_file "$scratch/tracked-ignored" >>"$scratch/written"
 : >"$scratch/rules"
 if [ -s "$scratch/written" ]; then
   own check-ignore --no-index -v -z --stdin <"$scratch/written" >"$scratch/rules" || true
 fi
-if [ -n "$(own ls-files -- .gitattributes '*/.gitattributes')" ]; then
+if [ -n "$attributes" ]; then
   without_conversions
   own diff-tree -r -z --name-only --diff-filter=M --ignore-submodules "$laid" "$files" | add_tree raw
 fi

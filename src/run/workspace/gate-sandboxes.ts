@@ -18,6 +18,8 @@ export interface GateSource {
 export class GateSandboxes {
   readonly #source: GateSource;
   #spare: Promise<Opened | null> | null = null;
+  /** Used, and left open until pilot has time to close it, or needs its place. */
+  readonly #spent: Opened[] = [];
   #closing: Promise<void> = Promise.resolve();
 
   constructor(source: GateSource) {
@@ -40,7 +42,7 @@ export class GateSandboxes {
       wantsSpare && canOverlap && !hasSetup ? { ...snapshot, isOptional: true } : snapshot,
     );
     const makeSpare = async (place: Place): Promise<Opened | null> => {
-      await this.#closing;
+      await this.#closeSpent();
       // Whoever has taken the spare meanwhile will not wait for a new one.
       if (!wantsSpare || current.sandbox.kind === 'runner' || this.#spare === null) return null;
       const opened = await this.#open(place, snapshot);
@@ -54,7 +56,7 @@ export class GateSandboxes {
       await closeWithBroker(current);
       throw error;
     });
-    this.#closeSoon(current);
+    this.#spent.push(current);
     this.#spare ??= makeSpare(current.place).catch(orElse(null));
     return result;
   }
@@ -68,14 +70,14 @@ export class GateSandboxes {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#takeSpare().then((spare) => spare && closeWithBroker(spare)), this.#closing]);
+    await Promise.all([this.#takeSpare().then((spare) => spare && closeWithBroker(spare)), this.#closeSpent()]);
   }
 
   async #take(snapshot: Snapshot | undefined): Promise<Opened> {
     const spare = await this.#takeSpare();
     if (spare !== null && spare.digest === snapshot?.digest) return spare;
-    if (spare !== null) this.#closeSoon(spare);
-    await this.#closing;
+    if (spare !== null) this.#spent.push(spare);
+    await this.#closeSpent();
     return this.#open('gate', snapshot);
   }
 
@@ -89,7 +91,9 @@ export class GateSandboxes {
     return { ...(await this.#source.open(place, snapshot)), place, digest: snapshot?.digest };
   }
 
-  #closeSoon(opened: Opened): void {
-    this.#closing = Promise.all([this.#closing, closeWithBroker(opened).catch(swallow)]).then(() => {});
+  #closeSpent(): Promise<void> {
+    const closings = this.#spent.splice(0).map((opened) => closeWithBroker(opened).catch(swallow));
+    this.#closing = Promise.all([this.#closing, ...closings]).then(() => {});
+    return this.#closing;
   }
 }
