@@ -4,22 +4,30 @@ import { project } from '../test/support/project.js';
 import { describeWithEngine } from '../test/support/sandboxes.js';
 import { floor } from './floor.js';
 import { night, shopOf, tasks } from './nights.js';
-import { peerPerTask } from './peer.js';
+import { installPeer } from './peer.js';
 import { median, resultTable, seconds } from './table.js';
 
 const table = resultTable();
-const ROUNDS = 3;
+const ROUNDS = 5;
 
-/** The floor and pilot take turns, so that a busy minute hits both. Gives the median of each. */
-async function besideFloor(runtime: 'host' | 'docker') {
-  const times: number[][] = [];
+/** The sides take turns, so that a busy minute hits them all. Gives the median of each. */
+async function inTurns(...sides: (() => Promise<number>)[]) {
+  const times = sides.map((): number[] => []);
   for (let round = 0; round < ROUNDS; round++)
-    times.push([await floor(10), await night(shopOf({ runtime, plan: tasks(10) }))]);
-  return [0, 1].map((side) => times.map((pair) => pair[side]).sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
+    for (const [index, side] of sides.entries()) times[index].push(await side());
+  return times.map((each) => each.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
 }
 
+const besideFloor = (runtime: 'host' | 'docker', ...others: (() => Promise<number>)[]) =>
+  inTurns(
+    () => floor(10),
+    () => night(shopOf({ runtime, plan: tasks(10) })),
+    ...others,
+  );
+
 it('host: ten tasks against the floor and the peer', async () => {
-  const [[bare, own], peer] = [await besideFloor('host'), await peerPerTask(10)];
+  const peerPerTask = await installPeer();
+  const [bare, own, peer] = await besideFloor('host', () => peerPerTask(10));
   table.atMost('10 tasks on host, x the floor', own / bare, 1.1, `${seconds(own)} / ${seconds(bare)}`);
   const perTask = (own - bare) / 10;
   table.atMost("pilot's own time per task, x the peer's", perTask / peer, 1, `${seconds(perTask)} / ${seconds(peer)}`);

@@ -20,11 +20,15 @@ for (let task = 0; task < Number(process.argv[2]); task++) {
 console.log('\\nElapsed:', performance.now() - startedAt);
 `;
 
-/** The peer's milliseconds per task. */
-export async function peerPerTask(tasks: number) {
+/** Gives a way to measure the peer's milliseconds per task. */
+export async function installPeer() {
   const dir = scratchDir();
   await execa('npm', ['install', '--prefix', dir, '--ignore-scripts', '--no-audit', '--no-fund', PEER]);
   writeFiles(dir, { 'driver.mjs': DRIVER });
+  return (tasks: number) => perTask(dir, tasks);
+}
+
+async function perTask(dir: string, tasks: number) {
   const shop = project();
   const { stdout } = await execa(process.execPath, [join(dir, 'driver.mjs'), String(tasks)], {
     cwd: shop.root,

@@ -31,6 +31,8 @@ export interface AgentAdapter {
   launch(request: LaunchRequest): Launch;
   /** For a CLI that can start up first and take its prompt later. */
   earlyStart?: EarlyStart;
+  /** For one that builds things in a new home: the arguments with which it does only that, and ends. */
+  settleIn?: readonly string[];
   /** A reader for one run's stdout, live or stored. */
   reader(): LineReader;
   /** A reader for one run's stderr. `model` is the role's. */

@@ -2,6 +2,7 @@ import { PassThrough, type Writable } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import type { RoleConfig } from '../config/config.js';
 import { newPlaceholder } from '../sandbox/broker/model-route.js';
+import { programOf } from '../sandbox/packages.js';
 import { OutputCopy } from '../sandbox/relay/streams.js';
 import { type Command, type Exit, inputOf, type Sandbox } from '../sandbox/sandbox.js';
 import { swallow } from '../support/debug.js';
@@ -15,6 +16,7 @@ import { type CallOutline, launchOf } from './launch.js';
 
 /** Room for what a CLI logs while it starts. Beyond it, the CLI is held up until its call begins. */
 const HELD_OUTPUT_BYTES = 2 ** 20;
+const SETTLING_TIME_LIMIT = 10_000;
 
 /**
  * A call that is made ready before it is due: the CLI's home is set up, and a CLI that can wait for its prompt is started.
@@ -44,12 +46,19 @@ export class Standby {
 
   static async for(call: CallOutline, credential: Credential['kind']): Promise<Standby> {
     const { sandbox, role, topic } = call;
-    const { home, earlyStart } = adapters[role.tool];
+    const { home, earlyStart, settleIn } = adapters[role.tool];
     const placeholder = newPlaceholder();
     const access = brokeredAccess(role, credential, sandbox.gateway ?? '', placeholder);
     const launch = launchOf(call, '', access, equip(role, call.resources, sandbox));
     const homeEnv = await resetAgentHome(sandbox, home, launch.home, topic);
-    const cli = earlyStart && new WaitingCli(sandbox, launch.argv, { ...launch.env, ...homeEnv }, earlyStart);
+    const env = { ...launch.env, ...homeEnv };
+    if (settleIn !== undefined) {
+      const signal = AbortSignal.timeout(SETTLING_TIME_LIMIT);
+      const { code } = await sandbox.run({ argv: [programOf(role), ...settleIn], env, signal });
+      // It may have left something half built.
+      if (code !== 0 || signal.aborted) await resetAgentHome(sandbox, home, launch.home, topic);
+    }
+    const cli = earlyStart && new WaitingCli(sandbox, launch.argv, env, earlyStart);
     return new Standby(placeholder, homeEnv, cli ?? null, essenceOf(launch, topic));
   }
 

@@ -52,25 +52,29 @@ export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Pa
   const sandbox = await runtime.open(sandboxSpec({ onConnection: (connection) => broker.accept(connection) }));
   await sh(sandbox, 'git init -q');
 
+  const outline = {
+    sandbox,
+    role: roleOf(tool),
+    effort: 'high',
+    systemPrompt: '',
+    allowsExtraUsage: false,
+    resultSchema: RESULT_SCHEMA,
+    topic: '1-1',
+    conversation: null,
+    env: { PILOT_TASK: '1-1', PILOT_STEP: 'implement' },
+    limits: { step: 120_000, idle: 120_000 },
+    budgetUsd: null,
+  };
+
   async function play(turn: ScriptTurn = {}, overrides: Partial<AgentCall> = {}) {
     const events: AgentEvent[] = [];
     const logFile = join(scratchDir(), 'logs', 'attempt.jsonl');
     const outcome = await runAgent({
-      sandbox,
+      ...outline,
       broker,
-      role: roleOf(tool),
       credential: { kind: 'scripted', route: modelPlaying(tool, turn) },
-      effort: 'high',
       prompt: 'Store tags',
-      systemPrompt: '',
-      allowsExtraUsage: false,
-      resultSchema: RESULT_SCHEMA,
-      topic: '1-1',
-      conversation: null,
-      env: { PILOT_TASK: '1-1', PILOT_STEP: 'implement' },
       logFile,
-      limits: { step: 120_000, idle: 120_000 },
-      budgetUsd: null,
       signal: new AbortController().signal,
       ...overrides,
       onEvent(event) {
@@ -83,7 +87,14 @@ export async function agentScene(tool: Tool, options: { runtime?: Runtime } & Pa
     return { ...outcome, failure, conversation, events, logFile };
   }
 
-  return { ...records, sandbox, broker, play, read: async (path: string) => (await sh(sandbox, `cat ${path}`)).stdout };
+  return {
+    ...records,
+    sandbox,
+    broker,
+    outline,
+    play,
+    read: async (path: string) => (await sh(sandbox, `cat ${path}`)).stdout,
+  };
 }
 
 /** The adapters see only a sandbox's kind, so a host sandbox with a home of the owner's can play the runner. */

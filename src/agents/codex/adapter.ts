@@ -82,6 +82,8 @@ export const codex: AgentAdapter = {
     precondition: `Turn on "Enable device code authorization for Codex" in ChatGPT's Security settings, or have your workspace's admin allow it`,
   },
   launch: (request) => (request.behindRunner ? launchBehindRunner(request) : launch(request)),
+  // It makes its databases, and ends with its input.
+  settleIn: ['app-server'],
   vendorsWebPaths: ['/alpha/search'],
   reader: codexReader,
   diagnostics: codexDiagnostics,
