@@ -2,11 +2,11 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { reviewDocumentPath } from '../store/places.js';
-import { isPreAnswered, standingOf, withChosenTicked } from '../store/reviews/agent-answers.js';
-import { readWrittenReview, type WrittenFinding, type WrittenReview } from '../store/reviews/agent-document.js';
 import { hasCode, PilotError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { DOCUMENTS_DIR, type Project, REVIEWS_DIR } from './project.js';
+import { isPreAnswered, standingOf, withChosenTicked } from './review-answers.js';
+import { readWrittenReview, type WrittenFinding, type WrittenReview } from './review-document.js';
 import type { TaskRecord } from './state.js';
 
 export interface ReviewFile extends WrittenReview {

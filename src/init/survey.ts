@@ -9,7 +9,7 @@ import { inFolder, type ProjectPlan, pathsOf, planProjects } from './plan/projec
 import { MAX_QUOTE_LENGTH } from './plan/vet.js';
 import { PRESETS } from './presets.js';
 import { notesOn } from './projects.js';
-import { findRegistries } from './registries.js';
+import { findRegistries } from './registries/find.js';
 import { distinct, serviceNotes, startsServers, testEnvironmentsOf, variablesOf } from './services/choose.js';
 import type { FoundService } from './services/read.js';
 

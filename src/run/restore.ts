@@ -7,7 +7,7 @@ import { objectSizes } from '../git/objects.js';
 import { orElse } from '../support/debug.js';
 import { PilotError } from '../support/errors.js';
 import type { Context, Machine } from './context.js';
-import { mergedHere } from './open/restack.js';
+import { mergedHere } from './restack/work-out.js';
 
 // The hub and the person's repository each hold the delivered work, so either can be given back what it has lost.
 

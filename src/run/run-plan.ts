@@ -18,7 +18,7 @@ import { refreshReport } from './steps/report.js';
 import { waitForPerson } from './waiting.js';
 
 /** What a run has to do with the other plans of its command, and with whoever gave that. */
-export interface Company extends Pick<Session, 'sharesQuotaWith'> {
+export interface RunHooks extends Pick<Session, 'sharesQuotaWith'> {
   turn?: Turn | undefined;
   /** The quick checks have passed, and the flags are taken. */
   onOpened?(run: RunFolders, state: RunState): Promise<void>;
@@ -27,23 +27,23 @@ export interface Company extends Pick<Session, 'sharesQuotaWith'> {
 }
 
 /** Takes a plan as far as it can go, and returns where it stands. */
-export async function runPlan(request: RunRequest, machine: Machine, company: Company = {}): Promise<RunState> {
+export async function runPlan(request: RunRequest, machine: Machine, hooks: RunHooks = {}): Promise<RunState> {
   const run = await foldersFor(request, machine.repository);
   const { deadline } = request;
   const night = async (first: OpenRun): Promise<void> => {
     for (let opened: OpenRun | null = first; opened !== null; ) {
-      await work(opened, deadline, machine, company);
+      await work(opened, deadline, machine, hooks);
       await refreshReport(opened, machine, true);
       const { journal } = opened;
       if (!journal.state.mode.waits) return;
-      opened = await waitForPerson(opened, deadline, machine, async () => company.onWaiting?.(journal.state));
+      opened = await waitForPerson(opened, deadline, machine, async () => hooks.onWaiting?.(journal.state));
     }
   };
   return holdingRun(run, async () => {
     if (!request.isPickedUp) new Inbox(run.record).setPause(null);
     const opened = await openRun(request, run, machine);
     noteCheckout(run);
-    await company.onOpened?.(run, opened.journal.state);
+    await hooks.onOpened?.(run, opened.journal.state);
     await night(opened).catch(blamingMove(run, true));
     return opened.journal.state;
   });
@@ -71,7 +71,7 @@ async function work(
   { journal, hub, config, resources }: OpenRun,
   deadline: number | null,
   machine: Machine,
-  { turn, sharesQuotaWith }: Company,
+  { turn, sharesQuotaWith }: RunHooks,
 ): Promise<void> {
   journal.writeSnapshots();
   if (resources === null || decide(journal.state).length === 0) return;

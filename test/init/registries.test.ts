@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Files } from '../../src/init/files.js';
-import { findRegistries } from '../../src/init/registries.js';
+import { findRegistries } from '../../src/init/registries/find.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { site } from '../support/site.js';
 

@@ -1,9 +1,9 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, it } from 'vitest';
+import { readWrittenReview } from '../../src/flow/review-document.js';
 import { parseInPieces } from '../../src/plan/markdown-pieces.js';
 import { parsePlan } from '../../src/plan/parse.js';
 import { requirementsIn } from '../../src/plan/requirements.js';
-import { readWrittenReview } from '../../src/store/reviews/agent-document.js';
 import { readReviewTicks } from '../../src/store/reviews/document.js';
 
 const lines = (count: number, line: (index: number) => string) =>

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
 import { parseDocument, stringify } from 'yaml';
 import { z } from 'zod';
 import { asTable, type Table } from '../../config/unchecked.js';
-import { swallow } from '../../support/debug.js';
+import { parseToml } from '../../support/toml.js';
 import type { Files } from '../stdin-files.js';
 
 // A repository's skills and subagents, whichever CLI they were written for. Of two with one name, the first folder wins.
@@ -96,7 +95,7 @@ function topFolderOf(path: string): string {
 function subagentIn(path: string, saved: string): Subagent | null {
   const text = saved.replaceAll('\r\n', '\n');
   const [, head = '', body] = FRONT_MATTER.exec(text) ?? [];
-  const settings = path.endsWith('.toml') ? tomlIn(text) : frontMatterIn(head);
+  const settings = path.endsWith('.toml') ? parseToml(text) : frontMatterIn(head);
   const { data } = subagentSchema.safeParse({
     name: settings.name ?? posix.basename(path).split('.')[0],
     description: settings.description,
@@ -110,12 +109,4 @@ function frontMatterIn(head: string): Table {
   const document = parseDocument(head);
   if (document.errors.length === 0) return asTable(document.toJS());
   return Object.fromEntries([...head.matchAll(/^([\w-]+): *(.+)/gm)].map(([, key, value]) => [key, value]));
-}
-
-function tomlIn(text: string): Table {
-  try {
-    return parseToml(text);
-  } catch (error) {
-    return swallow(error) ?? {};
-  }
 }

@@ -8,7 +8,7 @@ import { stepsAtOnce } from '../../core/policy/schedule.js';
 import { isUnderWay } from '../../core/state/attempts.js';
 import { allAttempts, findTask } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
-import { taskNamed } from '../../run/open/restack.js';
+import { taskNamed } from '../../run/restack/work-out.js';
 import { readState } from '../../store/journal.js';
 import type { RunFolders } from '../../store/places.js';
 import { swallow } from '../../support/debug.js';

@@ -4,7 +4,7 @@ import type { RunState } from '../../core/state/state.js';
 import type { Repository } from '../../git/repository.js';
 import { RepositoryMoved } from '../../run/holding.js';
 import type { RunRequest } from '../../run/open/request.js';
-import { type Company, runPlan } from '../../run/run-plan.js';
+import { type RunHooks, runPlan } from '../../run/run-plan.js';
 import { runsIn } from '../../store/places.js';
 import { swallow } from '../../support/debug.js';
 import { oneLine } from '../../support/text.js';
@@ -16,7 +16,7 @@ import { Progress } from '../views/progress.js';
 import { describeHalts } from '../views/stops.js';
 import { Notifier } from './notifier.js';
 
-export interface Surroundings extends Company {
+export interface Surroundings extends RunHooks {
   /** What links start with, when this process serves the page. */
   origin?(): string | undefined;
 }
@@ -35,7 +35,7 @@ export async function runAndTell(
   const progress = new Progress(process.stdout, (entry, state) => notifier.recorded(entry, state));
   const machine = thisMachine(repository, progress);
   let isOpened = false;
-  const company: Company = {
+  const hooks: RunHooks = {
     ...around,
     async onOpened(run, state): Promise<void> {
       isOpened = true;
@@ -52,7 +52,7 @@ export async function runAndTell(
     },
   };
   try {
-    const state = await runPlan(request, machine, company).finally(() => progress.close());
+    const state = await runPlan(request, machine, hooks).finally(() => progress.close());
     process.stdout.write(`\n${await describeEnd(state, repository)}\n`);
     notifier.ended(state);
     return state;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+import { stringify as stringifyToml } from 'smol-toml';
 import { asTable, type Table } from '../../config/unchecked.js';
-import { swallow } from '../../support/debug.js';
 import { parseJson } from '../../support/json.js';
+import { parseToml } from '../../support/toml.js';
 import { GRADLE_BUILD, gradleSettings, type JvmSettings, mavenSettings, POM } from './jvm.js';
 import { MAKEFILE, makefileParts } from './makefile.js';
 import { TOOLS } from './tools.js';
@@ -23,9 +23,9 @@ export function partsOf(path: string, text: string): Map<string, string> {
   if (name === 'package.json') return packageParts(readJson(text));
   if (POM.test(path)) return jvmParts('maven', mavenSettings(text));
   if (GRADLE_BUILD.test(path)) return jvmParts('gradle', gradleSettings(withoutComments(text)));
-  if (name === 'Cargo.toml') return filled([['settings cargo', cargoSettings(readToml(text))]]);
+  if (name === 'Cargo.toml') return filled([['settings cargo', cargoSettings(parseToml(text))]]);
   if (name === 'pyproject.toml') {
-    const tools = Object.entries(asTable(readToml(text).tool));
+    const tools = Object.entries(asTable(parseToml(text).tool));
     return bySection(tools.map(([tool, table]) => [`tool.${tool}`, stringifyToml({ [tool]: table })]));
   }
   if (name === 'setup.cfg' || name === 'tox.ini') {
@@ -60,13 +60,13 @@ export function withOldParts(path: string, before: string, after: string): strin
     return JSON.stringify(withOldKeys(readJson(before), readJson(after), keys), null, 2);
   }
   if (name === 'Cargo.toml')
-    return stringifyToml(withOldKeys(readToml(before), readToml(after), ['lints', 'lib', 'test']));
+    return stringifyToml(withOldKeys(parseToml(before), parseToml(after), ['lints', 'lib', 'test']));
   if (name !== 'pyproject.toml') return before;
-  const [old, now] = [asTable(readToml(before).tool), asTable(readToml(after).tool)];
+  const [old, now] = [asTable(parseToml(before).tool), asTable(parseToml(after).tool)];
   const keys = Object.keys({ ...old, ...now }).filter((key) =>
     TOOLS.some(({ section }) => section?.test(`tool.${key}`)),
   );
-  return stringifyToml({ ...readToml(after), tool: withOldKeys(old, now, keys) });
+  return stringifyToml({ ...parseToml(after), tool: withOldKeys(old, now, keys) });
 }
 
 export function withoutComments(text: string): string {
@@ -131,12 +131,4 @@ function withOldKeys(before: Table, after: Table, keys: readonly string[]): Tabl
 /** A manifest that no longer parses has lost all its parts, which is a change like any other. */
 function readJson(text: string): Table {
   return asTable(parseJson(text.trim()));
-}
-
-function readToml(text: string): Table {
-  try {
-    return parseToml(text);
-  } catch (error) {
-    return swallow(error) ?? {};
-  }
 }

@@ -1,7 +1,7 @@
 import type { Event } from '../../core/format/events.js';
 import { branchOf, dependentsOf } from '../../core/state/queries.js';
 import type { Context } from '../context.js';
-import { type RestackRequest, restackFor } from '../open/restack.js';
+import { type RestackRequest, restackFor } from '../restack/work-out.js';
 import { wayBack } from './deliver.js';
 import { tickInPlace, ticksInPlace } from './ticks.js';
 

@@ -1,6 +1,6 @@
-import { recommendedAnswer } from '../../core/policy/review-findings.js';
-import { BOX } from '../../plan/box.js';
-import type { WrittenFinding, WrittenOption } from './agent-document.js';
+import { recommendedAnswer } from '../core/policy/review-findings.js';
+import { BOX } from '../plan/box.js';
+import type { WrittenFinding, WrittenOption } from './review-document.js';
 
 export type Standing =
   { kind: 'answered'; chosen: WrittenOption[] } | { kind: 'pending' } | { kind: 'invalid'; reason: string };

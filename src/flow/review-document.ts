@@ -1,8 +1,8 @@
 import type { List, ListItem, Nodes } from 'mdast';
-import { type ReviewVerdict, reviewVerdictSchema } from '../../core/format/results.js';
-import { BOX, isTick } from '../../plan/box.js';
-import { headingText, type Markdown, readMarkdown, sectionsOf, sourceOf, spanOf } from '../../plan/markdown.js';
-import { WORDS, type Words } from './words.js';
+import { type ReviewVerdict, reviewVerdictSchema } from '../core/format/results.js';
+import { BOX, isTick } from '../plan/box.js';
+import { headingText, type Markdown, readMarkdown, sectionsOf, sourceOf, spanOf } from '../plan/markdown.js';
+import { WORDS, type Words } from '../store/reviews/words.js';
 
 /** A review that an agent wrote as Markdown by itself, in either language. */
 export interface WrittenReview {

@@ -1,10 +1,10 @@
-import { uplinkOf } from '../sandbox/broker/uplink.js';
-import type { Environment } from '../support/environment.js';
-import type { Files } from './files.js';
-import type { Project } from './projects.js';
-import { onThisMachine } from './registries/ask.js';
-import { REGISTRIES, type RegistryPreset } from './registries/presets.js';
-import { mergeAccess, type RegistryAccess, surveyRegistry } from './registries/survey.js';
+import { uplinkOf } from '../../sandbox/broker/uplink.js';
+import type { Environment } from '../../support/environment.js';
+import type { Files } from '../files.js';
+import type { Project } from '../projects.js';
+import { onThisMachine } from './ask.js';
+import { REGISTRIES, type RegistryPreset } from './presets.js';
+import { mergeAccess, type RegistryAccess, surveyRegistry } from './survey.js';
 
 interface Registries extends RegistryAccess {
   /** Managers for which neither the machine nor the project names a host. */

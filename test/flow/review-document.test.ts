@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { standingOf, withChosenTicked } from '../../../src/store/reviews/agent-answers.js';
-import { readWrittenReview } from '../../../src/store/reviews/agent-document.js';
-import { indent } from '../../../src/support/text.js';
-import { finding, review } from '../../flow/scene.js';
+import { standingOf, withChosenTicked } from '../../src/flow/review-answers.js';
+import { readWrittenReview } from '../../src/flow/review-document.js';
+import { indent } from '../../src/support/text.js';
+import { finding, review } from './scene.js';
 
 const AUTO = '**区分**: 自動対応可\n\n';
 const OPTIONS = '**対応方針**:\n<!-- 選ぶ -->\n- [ ] 直す\n  ことにする (推奨)\n- [ ] 現状維持\n';
