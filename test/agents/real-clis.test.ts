@@ -4,26 +4,17 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import type { AgentEvent } from '../../src/agents/adapter.js';
 import { adapters } from '../../src/agents/adapters.js';
-import type { ModelRoute } from '../../src/sandbox/broker/model-route.js';
 import { webServer } from '../sandbox/broker/servers.js';
 import { sh } from '../support/sandboxes.js';
 import { writeFiles } from '../support/scratch.js';
 import { itInSoak } from '../support/soak.js';
-import { agentScene, modelPlaying, roleOf } from './scene.js';
+import { agentScene, overheard as overheardModel, roleOf } from './scene.js';
 
 describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
   /** A scripted credential that also keeps what the CLI sends to the model. */
   function overheard() {
-    const heard = { text: '' };
-    const model = modelPlaying(tool);
-    const route: ModelRoute = (request, response) => {
-      const served = model(request, response);
-      request.on('data', (chunk) => {
-        heard.text += chunk;
-      });
-      return served;
-    };
-    return { heard, credential: { kind: 'scripted', route } as const };
+    const { route, bodies } = overheardModel(tool, {});
+    return { heard: () => bodies.join(), credential: { kind: 'scripted', route } as const };
   }
 
   test('runs a command, gives a result, and reports its spend and quota', async () => {
@@ -91,7 +82,7 @@ describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
 
     const { heard, credential } = overheard();
     expect((await play({}, { conversation, credential, prompt: 'Go on' })).ending.type).toBe('result');
-    expect(heard.text).toContain('Store tags');
+    expect(heard()).toContain('Store tags');
   });
 
   test.each([0, 40])('has lost a conversation whose file a kill cut to %d bytes', async (bytes) => {
@@ -172,8 +163,8 @@ describe.each(['claude', 'codex'] as const)('the real %s', (tool) => {
     const { heard, credential } = overheard();
     const { ending } = await play({}, { credential, prompt: '/tidy $tidy $neat @AGENTS.md Store tags' });
     expect(ending.type).toBe('result');
-    expect(heard.text).toContain('Store tags');
-    expect(heard.text.includes('PLANTED')).toBe(false);
+    expect(heard()).toContain('Store tags');
+    expect(heard().includes('PLANTED')).toBe(false);
     expect(existsSync(join(clone, 'obeyed'))).toBe(false);
     expect(decoy.requests).toEqual([]);
   });

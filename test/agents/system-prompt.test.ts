@@ -1,11 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { adapters } from '../../src/agents/adapters.js';
 import type { Tool } from '../../src/config/tools.js';
-import type { ModelRoute } from '../../src/sandbox/broker/model-route.js';
 import { itInSoak } from '../support/soak.js';
-import { agentScene, modelPlaying, runnerScene } from './scene.js';
+import { agentScene, overheard, runnerScene } from './scene.js';
 
 const LONG = `${'Keep \'é\' "$HOME" \\ \u001b\u007f safe.\n'.repeat(10_000)}Rule one`;
 
@@ -16,19 +14,12 @@ async function conversationWith(tool: Tool, place: 'sandbox' | 'runner') {
   const where = runner && { ...runner.behindRunner, env: { HOME: runner.home } };
   let conversation: string | null = null;
   async function say(systemPrompt: string) {
-    let body = Promise.resolve('');
-    const model = modelPlaying(tool);
-    const route: ModelRoute = (request, ...rest) => {
-      const served = model(request, ...rest);
-      const chunks: Buffer[] = [];
-      request.on('data', (chunk) => chunks.push(chunk));
-      body = served.then(() => text(new Blob(chunks).stream()));
-      return served;
-    };
+    const { route, bodies } = overheard(tool, {});
     const outcome = await play({}, { ...where, systemPrompt, conversation, credential: { kind: 'scripted', route } });
     expect(outcome.ending).toMatchObject({ type: 'result' });
     conversation = outcome.conversation;
-    return { body: await body, prompt: adapters[tool].wire.read(JSON.parse(await body)).prompt };
+    const body = bodies.at(-1) ?? '';
+    return { body, prompt: adapters[tool].wire.read(JSON.parse(body)).prompt };
   }
   return { say, home: runner?.home ?? '' };
 }

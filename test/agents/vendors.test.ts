@@ -200,7 +200,7 @@ describe('a subscription on paid credits', () => {
     const { call } = await vendorScene('claude', 'own', (response, request, count) =>
       count === 2
         ? failing(429, { type: 'rate_limit_error', message: 'No' }, limited)(response, request, count)
-        : stream(response, request.shell('call_1', 'true') ?? request.result(DONE)),
+        : stream(response, request.act('call_1', { shell: 'true' }) ?? request.result(DONE)),
     );
     const { failure, conversation } = await call();
     expect(failure).toMatchObject({ cause: 'usage_limit', resetsAt: RESET * 1000 });

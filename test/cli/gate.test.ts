@@ -148,7 +148,8 @@ describeWithEngine('a fault of the engine', () => {
     const running = shop.run();
     const log = 'tmp/koryluspilot/plan/logs/1-1/002-gate/command-1.log';
     await expect.poll(() => shop.has(log) && shop.read(log), { timeout: 90_000 }).toContain('began');
-    const gate = (await containersOf(shop.dataDir)).find(({ Labels }) => Object.values(Labels).includes('gate'));
+    // Gates take two names in turn, and the base had the first.
+    const gate = (await containersOf(shop.dataDir)).find(({ Labels }) => Object.values(Labels).includes('gate-2'));
     await (await testEngine()).getContainer(gate?.Id ?? '').remove({ force: true });
 
     const { exitCode, all } = await running;

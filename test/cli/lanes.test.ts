@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { exits, type Project, planOf, project, requestChanges, SOON, WRITE_NOTE } from '../support/project.js';
 import { itInSoak } from '../support/soak.js';
@@ -92,7 +93,9 @@ itInSoak('keeps going past what needs only a yes, and asks for it at the end', a
   expect(shop.read('docs/private/plans/files/plan/report-1.html')).toMatch(
     /waiting for you.+protected area.+Tasks done/s,
   );
-  expect(await exits(1, shop.pilot('publish'))).toContain('3 points that still need you');
+  shop.git('init', '--quiet', '--bare', '../origin.git');
+  shop.git('remote', 'add', 'origin', join(shop.dir, 'origin.git'));
+  expect(await exits(1, shop.pilot('publish', '--push-only'))).toContain('3 points that still need you');
 
   await exits(2, shop.resume());
   await exits(0, shop.run('-approve'));

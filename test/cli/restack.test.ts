@@ -121,7 +121,7 @@ itInSoak('drops a task that is chosen in the report', async () => {
   const shop = project({ plan: TWO_TASKS });
   await exits(0, shop.run());
   const url = await serve(shop);
-  expect(await (await request(url)).body.text()).toContain('name="fate:1-1:0" value="drop"');
+  expect(await (await request(url)).body.text()).toMatch(/value="drop"[^>]*>Drop it/);
   await request(url, { method: 'POST', body: 'version=1&partial=1&fate:1-1:0=drop' });
   await exits(0, shop.run());
   expect(notesOn(shop, 'plan-1-2')).toEqual(['1-2.txt']);

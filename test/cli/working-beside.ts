@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execaSync } from 'execa';
 import { expect } from 'vitest';
-import { exits, planOf, RECORD } from '../support/project.js';
+import { exits, planOf, RECORD, SOON } from '../support/project.js';
 import { seededRandom } from '../support/random.js';
 import { standInProject } from '../support/stand-in.js';
 
@@ -39,10 +39,10 @@ export async function workBeside(seed: number) {
   const sh = (command: string) =>
     execaSync('sh', ['-c', command], { cwd: shop.root, env: shop.env, extendEnv: false, reject: false });
   // All that is the person's. A tick is the one change that pilot may make.
-  const look = () =>
+  const look = (paths = ':!tmp/koryluspilot :!docs/private') =>
     sh(`git rev-parse HEAD --symbolic-full-name HEAD main; git stash list --format=%H; git ls-files --stage
-      git --no-optional-locks status --porcelain --untracked-files=all
-      git ls-files -z --cached --others --exclude-standard | xargs -0 cat | sed 's/\\[x\\]/[ ]/'`).stdout;
+      git --no-optional-locks status --porcelain --untracked-files=all -- ${paths}
+      git ls-files -z --cached --others --exclude-standard -- ${paths} | xargs -0 cat | sed 's/\\[x\\]/[ ]/'`).stdout;
   const events = () => (shop.has(RECORD) ? shop.read(RECORD).split('\n').length : 0);
 
   const done: string[] = [];
@@ -54,6 +54,8 @@ export async function workBeside(seed: number) {
   for (let due = 2; !isOver; await sleep(10)) {
     if (events() < due) continue;
     expect(look(), done.join('\n')).toBe(left);
+    // git may catch one of pilot's own folders as it is made, or leave half of one that it cleans. That must not last.
+    await expect.poll(() => look('.'), { ...SOON, message: done.join('\n') }).toBe(left);
     done.push(COMMANDS[Math.floor(random() * COMMANDS.length)]);
     sh(done.at(-1));
     left = look();
@@ -63,7 +65,7 @@ export async function workBeside(seed: number) {
   // The last command may have come after pilot's last look at the branches.
   if ((await shop.status()).deleted_branches.length > 0) await shop.pilot('run');
 
-  expect(look(), done.join('\n')).toBe(left);
+  expect(look('.'), done.join('\n')).toBe(left);
   expect(done.length).toBeGreaterThan(7);
   const added = (id: string) => shop.git('diff', '--name-only', base, `plan-${id}`, '--', '*.txt').split('\n');
   expect(IDS.map(added), done.join('\n')).toEqual(
