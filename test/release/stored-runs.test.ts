@@ -13,8 +13,9 @@ describe.each(readdirSync(FIXTURES))('a run that %s stored', (release) => {
   async function open(name: string, turns: object[] = []) {
     const shop = workspace(THIS_BUILD, scratchDir());
     const stored = shop.restore(join(FIXTURES, release, `${name}.tar.gz`));
-    // Where several stops are open, a command now names its own. The stored ones still work, as `finish` shows.
-    expect(JSON.parse(JSON.stringify(await shop.status()).replaceAll(/ -stop=\w+/g, ''))).toMatchObject(stored);
+    const status = JSON.stringify(await shop.status());
+    // The commands of 0.1.0 do not name their stop where several are open. They still work, as `finish` shows.
+    expect(JSON.parse(release === '0.1.0' ? status.replaceAll(/ -stop=\w+/g, '') : status)).toMatchObject(stored);
     shop.setScript([...turns, WRITE_NOTE]);
     const exits = async (code: number, command: string) => {
       const { exitCode, all } = await shop.pilot(...command.split(' ').slice(1));
