@@ -17,7 +17,7 @@ itInSoak("removes a stopped plan's clones, but not under a run, and the plan sti
   expectClearError(await shop.pilot('clean').finally(running.release), 'pilot pause');
   expect(readdirSync(clones)).not.toEqual([]);
 
-  expect(await exits(0, shop.pilot('clean', 'plan.md'))).toContain('2 clones');
+  expect(await exits(0, shop.pilot('clean', 'plan.md'))).toContain('2 clones outside containers, for plan.md');
   expect(existsSync(clones)).toBe(false);
   await exits(0, shop.resume());
   expect(shop.filesOn('plan-1-1')).toContain('1-1.txt');

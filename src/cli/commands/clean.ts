@@ -15,7 +15,7 @@ import { readState } from '../../store/journal.js';
 import { DOCTOR_DIR, DRAFT, foldersOf, runsIn } from '../../store/places.js';
 import { PilotError } from '../../support/errors.js';
 import { isLocked, type Lock, tryLock } from '../../support/lock.js';
-import { counted } from '../../support/text.js';
+import { counted, plain } from '../../support/text.js';
 import { agrees } from '../ask.js';
 import { dataDir } from '../data-dir.js';
 import { findRun, latestRun } from '../find-run.js';
@@ -55,8 +55,9 @@ export async function clean(
       counted(removed.sandboxes, config.sandbox.runtime === 'kubernetes' ? 'volume' : 'container'),
       counted(removed.snapshots, 'snapshot'),
     ];
+    const scope = one === null ? 'every plan' : plain(one.state.planPath);
     process.stdout.write(
-      `Removed ${counts.join(', ')} and ${counted(clones, 'clone')} outside containers. Reports and sign-ins stay.\n`,
+      `Removed ${counts.join(', ')} and ${counted(clones, 'clone')} outside containers, for ${scope}. Reports and sign-ins stay.\n`,
     );
     const states = one === null ? runsIn(repository).flatMap((each) => readState(each) ?? []) : [one.state];
     await offerBranches(states, repository, options.branches === true);

@@ -6,7 +6,7 @@ import { readerFor } from '../../agents/adapters.js';
 import { lineSplitter } from '../../agents/lines.js';
 import { stepsAtOnce } from '../../core/policy/schedule.js';
 import { isUnderWay } from '../../core/state/attempts.js';
-import { allAttempts, findTask } from '../../core/state/queries.js';
+import { allAttempts, type FailedGate, failedGates, findTask } from '../../core/state/queries.js';
 import type { Attempt, RunState } from '../../core/state/state.js';
 import { taskNamed } from '../../run/restack/work-out.js';
 import { readState } from '../../store/journal.js';
@@ -16,7 +16,7 @@ import { isLocked } from '../../support/lock.js';
 import { indent } from '../../support/text.js';
 import { findRun } from '../find-run.js';
 import { thisRepository } from '../locate.js';
-import { describeAgentEvent, describeAttempt } from '../views/transcript.js';
+import { describeAgentEvent, describeAttempt, describeFailedGate } from '../views/transcript.js';
 
 export interface LogsOptions {
   follow?: boolean;
@@ -24,45 +24,61 @@ export interface LogsOptions {
 }
 
 type TaskAttempt = Attempt & { task: string | null };
+type Step = TaskAttempt | FailedGate;
+type Print = (text: string | null) => void;
 
 const POLL_INTERVAL = 500;
 
 export async function logs(plan: string | undefined, { follow = false, task: typed }: LogsOptions): Promise<number> {
   const { run, state } = await findRun(await thisRepository(), plan);
   const task = typed === undefined ? undefined : taskNamed(typed, state).plan.id;
-  let attempts = attemptsOf(state, task);
-  const passedOver = follow ? attempts.slice(0, -1).filter((attempt) => !isUnderWay(attempt, state)) : [];
-  const over = new Set(passedOver.map(({ log }) => log));
+  let steps = stepsOf(state, task);
+  const passedOver = follow ? steps.slice(0, -1).filter((step) => 'result' in step || !isUnderWay(step, state)) : [];
+  const over = new Set(passedOver.map(keyOf));
   const transcripts = new Map<string, (now: Attempt) => Promise<void>>();
   const isLabelled = follow && task === undefined && stepsAtOnce(state.mode) > 1;
-  for (let isLive = follow; !process.stdout.destroyed; attempts = attemptsOf(readState(run) ?? state, task)) {
-    for (const attempt of attempts.filter(({ log }) => !over.has(log))) {
-      const printMore = transcripts.get(attempt.log) ?? transcriptOf(attempt, run, isLabelled);
-      transcripts.set(attempt.log, printMore);
-      await printMore(attempt);
-      if (attempt.endedAt !== null) over.add(attempt.log);
+  for (let isLive = follow; !process.stdout.destroyed; steps = stepsOf(readState(run) ?? state, task)) {
+    for (const step of steps.filter((each) => !over.has(keyOf(each)))) {
+      const print = printerFor(step.task, isLabelled);
+      if ('result' in step) print(describeFailedGate(step));
+      else {
+        const printMore = transcripts.get(step.log) ?? transcriptOf(step, run, print);
+        transcripts.set(step.log, printMore);
+        await printMore(step);
+      }
+      if (step.endedAt !== null) over.add(keyOf(step));
     }
     if (!isLive) break;
     await sleep(POLL_INTERVAL);
     // One more round follows the run's end, for its last lines.
     isLive = await isLocked(run.record);
   }
-  if (attempts.length === 0) process.stdout.write('No agent has worked on this yet.\n');
+  if (steps.length === 0) process.stdout.write('No agent has worked on this yet.\n');
   return 0;
 }
 
-function attemptsOf(state: RunState, only: string | undefined): TaskAttempt[] {
+/** A failed gate is among them, since it is the reason for the rework that follows. */
+function stepsOf(state: RunState, only: string | undefined): Step[] {
   const ids = [only, ...(findTask(state, only ?? null)?.parts.map(({ id }) => id) ?? [])];
-  return allAttempts(state).filter(({ task }) => only === undefined || ids.includes(task ?? ''));
+  return [...allAttempts(state), ...failedGates(state)]
+    .filter(({ task }) => only === undefined || ids.includes(task ?? ''))
+    .sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
+}
+
+function keyOf(step: Step): string {
+  return 'result' in step ? `${step.task} ${step.startedAt}` : step.log;
+}
+
+function printerFor(task: string | null, isLabelled: boolean): Print {
+  return (text) => {
+    if (text !== null) process.stdout.write(`${isLabelled ? indent(text, `[${task ?? 'plan'}] `) : text}\n`);
+  };
 }
 
 /** Prints the attempt's heading, and returns a function that prints what its log has gained. */
-function transcriptOf(attempt: TaskAttempt, run: RunFolders, isLabelled: boolean): (now: Attempt) => Promise<void> {
+function transcriptOf(attempt: TaskAttempt, run: RunFolders, print: Print): (now: Attempt) => Promise<void> {
   const name = attempt.log.slice(attempt.log.lastIndexOf('/logs/'));
   const read = readerFor(attempt.tool);
-  const print = (text: string | null): void => {
-    if (text !== null) process.stdout.write(`${isLabelled ? indent(text, `[${attempt.task ?? 'plan'}] `) : text}\n`);
-  };
   let hasEnding = false;
   const lines = lineSplitter({
     onLine(line): void {

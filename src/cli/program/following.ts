@@ -29,7 +29,7 @@ export function defineFollowing(program: Command, exit: Exit): void {
     'pilot logs -f': 'Watch the agents work',
     'pilot logs --task 1-2': 'Read what they did for one task',
   })
-    .description("show the agents' work as a transcript")
+    .description("show the agents' work as a transcript, with each gate that failed")
     .argument(...PLAN)
     .option('-f, --follow', 'start at the latest attempt, and follow until the run ends')
     .option('--task <id>', 'show only this task')

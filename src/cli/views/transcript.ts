@@ -1,5 +1,8 @@
 import { z } from 'zod';
 import type { AgentEvent } from '../../agents/adapter.js';
+import { blocks, describeEnding } from '../../core/state/command-results.js';
+import { placeOf } from '../../core/state/finding-status.js';
+import type { FailedGate } from '../../core/state/queries.js';
 import type { Attempt } from '../../core/state/state.js';
 import { counted, indent, localTime, plain } from '../../support/text.js';
 
@@ -15,6 +18,22 @@ const resultSchema = z.object({
 
 export function describeAttempt(task: string, { step, role, tool, startedAt, log }: Attempt): string {
   return plain(`\n== ${task} ${step}: ${role} (${tool}), ${localTime(startedAt)}\n   ${log}\n`);
+}
+
+export function describeFailedGate({ task, startedAt, result }: FailedGate): string {
+  const commands = result.commands
+    .filter(blocks)
+    .flatMap((run) => [
+      `> \`${shortened(run.command)}\` ${describeEnding(run)}`,
+      ...(run.output.trim() === '' ? [] : [indent(endOf(run.output), '  | ')]),
+      `  All of its output: ${run.log}`,
+    ]);
+  const findings = result.findings
+    .filter(({ weight }) => weight !== 'report')
+    .map((finding) => `- ${[finding.check, placeOf(finding)].join(' ').trim()}: ${shortened(finding.message)}`);
+  const conflicts = result.unresolved.map((path) => `- An unsettled conflict in ${path}`);
+  const heading = `\n== ${task} ${result.isFinal ? 'final gate' : 'gate'}: failed, ${localTime(startedAt)}\n`;
+  return plain([heading, ...commands, ...findings, ...conflicts].join('\n'));
 }
 
 /** Null for what is only bookkeeping. */
@@ -48,6 +67,11 @@ export function describeAgentEvent(event: AgentEvent): string | null {
     default:
       return null;
   }
+}
+
+/** Test runners sum up last. */
+function endOf(output: string): string {
+  return shortened(plain(output).trimEnd().split('\n').slice(-LINES_SHOWN).join('\n'));
 }
 
 function shortened(text: string): string {

@@ -1,7 +1,7 @@
 import type { GateResult, Pin, Point } from '../format/records.js';
 import type { WorkResult } from '../format/results.js';
 import type { PlanTask } from '../format/tasks.js';
-import type { Attempt, AttemptHistory, RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
+import type { Attempt, AttemptHistory, Gate, RunState, StopRecord, TaskState, TaskWork, WaitRecord } from './state.js';
 
 const PATHS_NAMED = 5;
 
@@ -61,6 +61,16 @@ export function allAttempts({ tasks, own }: RunState): (Attempt & { task: string
     ),
     ...own.attempts.map((attempt) => ({ ...attempt, task: null })),
   ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
+}
+
+export type FailedGate = Gate & { task: string; result: GateResult };
+
+export function failedGates({ tasks }: RunState): FailedGate[] {
+  return tasks.flatMap((task) =>
+    allWork(task)
+      .flatMap(({ gates }) => gates)
+      .flatMap(({ result, ...gate }) => (result?.passed === false ? { ...gate, result, task: task.plan.id } : [])),
+  );
 }
 
 /** The id, and beside it what the plan now calls the task if that differs. */
