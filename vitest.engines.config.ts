@@ -9,5 +9,13 @@ if (!process.env.DOCKER_HOST) {
 }
 
 export default defineConfig({
-  test: { ...usual.test, include: ['test/**/*.engines.ts'], maxWorkers: 1, isolate: true, testTimeout: 1_800_000 },
+  test: {
+    ...usual.test,
+    include: ['test/**/*.engines.ts'],
+    // Each engine must keep the whole contract of a runtime, the slow parts too.
+    env: { PILOT_TEST_SOAK: '1' },
+    maxWorkers: 1,
+    isolate: true,
+    testTimeout: 1_800_000,
+  },
 });

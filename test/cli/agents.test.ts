@@ -23,7 +23,7 @@ describeWithEngine('a night with a rework, a fix, an outage and a kill, in Docke
 });
 
 describeWithBrowser('a role with a browser', () => {
-  it('clicks in an application, and its screenshot is in the report', () => clicksThroughAnApplication('host'));
+  itInSoak('clicks in an application, and its screenshot is in the report', () => clicksThroughAnApplication('host'));
   itInSoak.each(PINNED_TOOLS.slice(1))('does so on %s too', (tool) => clicksThroughAnApplication('host', {}, tool));
 });
 
@@ -73,7 +73,7 @@ describe("the repository's skills", () => {
   });
 });
 
-it('says which MCP servers do not start, in doctor and in a run that goes on without them', async () => {
+itInSoak('says which MCP servers do not start, in doctor and in a run that goes on without them', async () => {
   const { url } = await webServer((_, response) => response.writeHead(401).end('Bad key'));
   const server = `${import.meta.dirname}/../agents/mcp-server.mjs`;
   const mcp = {

@@ -23,31 +23,34 @@ const logsOf = (shop: Project) => [
   ...shop.events('examined'),
 ];
 
-it('runs the old tests beside the review, sets that aside, and lets the agent justify what they show', async () => {
-  const shop = shopWith({ turns: [{ step: 'implement', shell: `${BREAK}; ${MOCK}` }] }, { max_reworks: 1 });
-  await exits(2, shop.run());
-  const [finding] = (await shop.status()).stops[0].findings;
-  expect(finding).toMatchObject({ check: 'test_bent', weight: 'review', path: 'cart.test.js' });
-  expect(finding.evidence.join('\n')).toMatch(/cart\.test\.js: bulk.*80 == 90/s);
-  expect(stepsOf(shop)).toEqual(['implement implementer', 'review reviewer', 'rework implementer']);
-  expect(shop.branches()).not.toContain('plan-1-1');
+itInSoak(
+  'runs the old tests beside the review, sets that aside, and lets the agent justify what they show',
+  async () => {
+    const shop = shopWith({ turns: [{ step: 'implement', shell: `${BREAK}; ${MOCK}` }] }, { max_reworks: 1 });
+    await exits(2, shop.run());
+    const [finding] = (await shop.status()).stops[0].findings;
+    expect(finding).toMatchObject({ check: 'test_bent', weight: 'review', path: 'cart.test.js' });
+    expect(finding.evidence.join('\n')).toMatch(/cart\.test\.js: bulk.*80 == 90/s);
+    expect(stepsOf(shop)).toEqual(['implement implementer', 'review reviewer', 'rework implementer']);
+    expect(shop.branches()).not.toContain('plan-1-1');
 
-  shop.setScript([
-    {
-      step: 'rework',
-      expect_prompt: '80 == 90',
-      result: { justifications: [{ finding: finding.id, reason: 'Prices fell.' }] },
-    },
-    {
-      step: 'review',
-      expect_prompt: 'Prices fell.',
-      result: { rulings: [{ finding: finding.id, reason: 'They did.' }] },
-    },
-  ]);
-  await exits(0, shop.run());
-  expect(doubtsOf(shop)[0]).toMatchObject({ kind: 'justified' });
-  expect(shop.subjects('main..plan-1-1')).toHaveLength(1);
-});
+    shop.setScript([
+      {
+        step: 'rework',
+        expect_prompt: '80 == 90',
+        result: { justifications: [{ finding: finding.id, reason: 'Prices fell.' }] },
+      },
+      {
+        step: 'review',
+        expect_prompt: 'Prices fell.',
+        result: { rulings: [{ finding: finding.id, reason: 'They did.' }] },
+      },
+    ]);
+    await exits(0, shop.run());
+    expect(doubtsOf(shop)[0]).toMatchObject({ kind: 'justified' });
+    expect(shop.subjects('main..plan-1-1')).toHaveLength(1);
+  },
+);
 
 itInSoak('makes no extra run for a task that touches no test, and says when there is no ledger', async () => {
   const shop = shopWith(

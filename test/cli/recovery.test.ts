@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { defaultReviewResult, defaultWorkResult } from '../../src/agents/results.js';
 import { scriptedModel } from '../../src/agents/scripted/model.js';
 import { exits, planOf, project, requestChanges, SOON, stepsOf, TWO_TASKS } from '../support/project.js';
@@ -107,7 +107,7 @@ itInSoak("goes on past a hopeless task on the designer's judgement, and the repo
   expect(shop.filesOn('plan-1-3')).toEqual(expect.arrayContaining(['1-2.txt', '1-3.txt', 'first']));
 });
 
-it('gives agents what they need, and tells truly of what they did', async () => {
+itInSoak('gives agents what they need, and tells truly of what they did', async () => {
   const tests =
     'bad=0; for n in $(seq 2000); do if [ $n = 5 ] && [ -e broken ] && [ "$CI" ]; then echo "not ok $n - adds"; bad=1; else echo "ok $n - passes"; fi; done; exit $bad';
   const result = {

@@ -30,8 +30,8 @@ for (const path of process.argv.slice(2)) {
   request.end('{}');
 }`;
 
-function takesTheTreeWhateverGitSuffered(runtime: 'host' | 'docker') {
-  it('takes the tree of an agent that commits, amends, switches branch and plants hooks, and runs none of it', async () => {
+function takesTheTreeWhateverGitSuffered(runtime: 'host' | 'docker', test = it) {
+  test('takes the tree of an agent that commits, amends, switches branch and plants hooks, and runs none of it', async () => {
     const shop = project({ runtime });
     const sprung = join(shop.dir, 'sprung');
     const shell = `set -e
@@ -87,7 +87,7 @@ function takesTheTreeWhateverGitSuffered(runtime: 'host' | 'docker') {
 describe('on the host', () => takesTheTreeWhateverGitSuffered('host'));
 
 describeWithEngine('in containers', () => {
-  takesTheTreeWhateverGitSuffered('docker');
+  takesTheTreeWhateverGitSuffered('docker', itInSoak);
 
   it("shows an agent nothing of the host's network, files, environment or git credentials", async () => {
     const shell = `mkdir seen

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { describe, expect, it } from 'vitest';
+import { describe, expect } from 'vitest';
 import {
   ONE_TASK,
   PILOT,
@@ -247,7 +247,7 @@ describe("the person's own edits", () => {
     return shop;
   };
 
-  it('stand as they are on the wip branch, which pilot leaves alone, and are told of truly', async () => {
+  itInSoak('stand as they are on the wip branch, which pilot leaves alone, and are told of truly', async () => {
     const shop = project({
       files: { 'old.test.js': 'it("sells tapes", () => {});\n' },
       config: { gate: { commands: ['test ! -e broken'], max_reworks: 0 } },

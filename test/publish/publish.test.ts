@@ -56,7 +56,7 @@ describeWithForges('publishing', () => {
     expect(stepsOf(shop)).toHaveLength(4);
   });
 
-  it('refuses a base with a commit that is not pushed, and names it', async () => {
+  itInSoak('refuses a base with a commit that is not pushed, and names it', async () => {
     const { shop, stack } = await onGitHub();
     shop.git('commit', '--quiet', '--allow-empty', '--message', 'WIP: not for pushing');
     await exits(0, shop.run());
@@ -95,7 +95,7 @@ describeWithForges('publishing', () => {
     expect(shop.subjects('plan-base..origin/plan-1-2')).toEqual(['Write another']);
   });
 
-  it('needs no gh to push, or to show what it would push', async () => {
+  itInSoak('needs no gh to push, or to show what it would push', async () => {
     const bin = scratchDir();
     for (const name of ['git', 'node', 'sh']) symlinkSync(execaSync('which', [name]).stdout, join(bin, name));
     const { shop } = await onGitHub();
@@ -115,7 +115,7 @@ describeWithForges('publishing', () => {
     expect(await stack()).toEqual(['plan-1-1 main open', 'plan-1-2 main open']);
   });
 
-  it("gives one request a useful title, keeps people's words in it, and shows an agent's as text", async () => {
+  itInSoak("gives one request a useful title, keeps people's words in it, and shows an agent's as text", async () => {
     const summary = 'Run `make <all>` and ask @someone, closes #1 <img src=x>';
     const { shop, world } = await onGitHub({
       plan: TWO_TASKS.replace('# A plan\n', ''),
@@ -226,7 +226,7 @@ it('refuses a branch_prefix that lies under a branch, before any work', async ()
   expect(await exits(1, shop.run())).toContain('beside your branch main');
 });
 
-it('runs a goal at once, unless its plan has a question', async () => {
+itInSoak('runs a goal at once, unless its plan has a question', async () => {
   const shop = project({ plan: ONE_TASK, turns: [{ step: 'plan', result: { open_questions: ['Which ink?'] } }] });
   const goal = () => shop.pilot('run', '--goal', 'Write a note', '--script', shop.script);
   expect(await exits(2, goal())).toMatch(/Which ink.*pilot run plan2.md --script/s);

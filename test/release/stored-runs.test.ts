@@ -40,6 +40,11 @@ describe.each(readdirSync(FIXTURES))('a run that %s stored', (release) => {
     };
   }
 
+  // The runs that only `make soak` goes on with.
+  it.each(['verdict', 'lanes', 'plan-changed', 'keep-going', 'restacked'])('%s: opens as it was', async (name) => {
+    await open(name);
+  });
+
   it('finished: keeps its branch, and is verified in the report', async () => {
     const shop = await open('finished');
     const tip = shop.git('rev-parse', 'plan-1-1');
@@ -52,7 +57,7 @@ describe.each(readdirSync(FIXTURES))('a run that %s stored', (release) => {
     expect(shop.git('rev-parse', 'plan-1-1')).toBe(tip);
   });
 
-  it('with a verdict: turns its feedback into a task', async () => {
+  itInSoak('with a verdict: turns its feedback into a task', async () => {
     const shop = await open('verdict', [{ step: 'feedback', expect_prompt: ['Read the note', 'The ink is green'] }]);
     await shop.exits(0, 'pilot run');
     expect(shop.notesOn('plan-fb1-1')).toEqual(['1-1.txt', 'fb1-1.txt']);
@@ -88,19 +93,19 @@ describe.each(readdirSync(FIXTURES))('a run that %s stored', (release) => {
     expect(shop.notesOn('plan-1-1')).toEqual(['1-1.txt']);
   });
 
-  it('with a changed plan: does the new task', async () => {
+  itInSoak('with a changed plan: does the new task', async () => {
     const shop = await open('plan-changed');
     await shop.finish();
     expect(shop.notesOn('plan-1-2')).toEqual(['1-1.txt', '1-2.txt']);
   });
 
-  it('with points carried by --keep-going: takes a yes for each', async () => {
+  itInSoak('with points carried by --keep-going: takes a yes for each', async () => {
     const shop = await open('keep-going');
     await shop.finish();
     expect(shop.notesOn('plan-1-1')).toEqual(['1-1.txt']);
   });
 
-  it('synced, and with a task to redo: does that again below the other', async () => {
+  itInSoak('synced, and with a task to redo: does that again below the other', async () => {
     const again = { task: '1-1', step: 'implement', expect_prompt: 'In verse', shell: 'echo verse > poem.txt' };
     const shop = await open('restacked', [again]);
     await shop.exits(0, 'pilot run');

@@ -3,6 +3,7 @@ import { answerTo } from '../../src/core/policy/replies/at-stops.js';
 import { ASKS, objects } from '../core/values.js';
 import { describeWithBrowser, newPage } from '../support/browser.js';
 import { SOON } from '../support/project.js';
+import { itInSoak } from '../support/soak.js';
 import { saved, serve, startServer, violationsOn } from './served.js';
 import { staged } from './staged.js';
 
@@ -54,7 +55,7 @@ describeWithBrowser('what is typed on the page', () => {
     expect(await violationsOn(page)).toEqual([]);
   });
 
-  it('outlives an older tab, and a version whose item is gone', async () => {
+  itInSoak('outlives an older tab, and a version whose item is gone', async () => {
     const shop = staged({ turns: { implement: [withItems('Read it', 'Print it')] } });
     shop.goOn();
     const url = await serve(shop);

@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import type { Runtime } from '../../src/sandbox/sandbox.js';
 import { sandboxSpec, sh } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 
 /** How connections to a runtime's gateway reach pilot. */
 export function gatewayContract(makeRuntime: () => Promise<Runtime>) {
@@ -75,7 +76,7 @@ export function gatewayContract(makeRuntime: () => Promise<Runtime>) {
       expect((await runClient(server, program)).connections).toBe(1);
     });
 
-    it('outlasts thousands of connections that pilot drops', async () => {
+    itInSoak('outlasts thousands of connections that pilot drops', async () => {
       const server = createServer();
       server.removeAllListeners('connection').on('connection', (connection) => connection.destroy());
       const program = `for (let round = 0; round < 30; round++) {

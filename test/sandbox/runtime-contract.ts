@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { pinnedVersion } from '../../src/sandbox/agent-clis.js';
 import { KEPT_SNAPSHOTS, type Runtime, type Sandbox, SandboxFault } from '../../src/sandbox/sandbox.js';
 import { sandboxSpec, sh } from '../support/sandboxes.js';
+import { itInSoak } from '../support/soak.js';
 import { isAlive, sandboxContract, sharesProcessIds } from './contract.js';
 import { gatewayContract } from './gateway-contract.js';
 
@@ -130,7 +131,7 @@ export function runtimeContract(makeRuntime: () => Promise<Runtime>, { keepsSign
       expect((await sh(lasting, 'ls')).stdout).toBe('kept\n');
     });
 
-    it('keeps only the latest few snapshots', async () => {
+    itInSoak('keeps only the latest few snapshots', async () => {
       const runtime = await makeRuntime();
       const snapshots = Array.from({ length: KEPT_SNAPSHOTS + 1 }, (_, index) => countedSnapshot(String(index)));
       for (const snapshot of [...snapshots, snapshots[1], snapshots[0]]) {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect } from 'vitest';
 import { readerFor } from '../../../src/agents/adapters.js';
 import { itInSoak } from '../../support/soak.js';
 import { agentScene, overheard, roleOf } from '../scene.js';
@@ -8,7 +8,7 @@ import { failing, vendorScene } from '../vendor.js';
 const PROMPT = 'Keep @Test, $HOME, {env:HOME}, {file:AGENTS.md} and ```fences``` as they are.';
 
 describe.each(['opencode', 'gemini', 'copilot'] as const)('%s', (tool) => {
-  it('resumes its conversation under a new system prompt, and its log tells only of that attempt', async () => {
+  itInSoak('resumes its conversation under a new system prompt, and its log tells only of that attempt', async () => {
     const { play, read } = await agentScene(tool);
     const first = await play({ shell: 'echo one > a' }, { systemPrompt: 'The first rules.', prompt: 'Store tags' });
     const { route, bodies } = overheard(tool, { shell: 'echo two | tee -a a', expect_prompt: [PROMPT, 'Go on'] });

@@ -1,7 +1,8 @@
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { exits, planOf, project, WRITE_NOTE } from '../../support/project.js';
+import { itInSoak } from '../../support/soak.js';
 
-it('ends every lane at an unmet expectation, with no retry, and leaves a run that resumes', async () => {
+itInSoak('ends every lane at an unmet expectation, with no retry, and leaves a run that resumes', async () => {
   const shop = project({
     plan: planOf('**1-1**: Wait', '**1-2**: Cross the road\n  - **Depends on**: none'),
     turns: [

@@ -4,6 +4,7 @@ import { isFinished, isOffTheStack, isOpen, openStops, stackOf, tipOf } from '..
 import { World } from './world.js';
 
 const MAX_EVENTS = 5000;
+const WORLDS = process.env.PILOT_TEST_SOAK ? 250 : 100;
 
 function expectSound({ state, treeOf }: World) {
   let below = state.base.commit;
@@ -38,10 +39,10 @@ it('ends every run with a linear stack, in which each task has a passed gate on 
     seen.inFlight = Math.max(seen.inFlight, world.mostInFlight);
     for (const { reason } of world.state.stops) seen.reasons.add(reason);
   });
-  fc.assert(property, { seed: 20_300_107, numRuns: 250 });
+  fc.assert(property, { seed: 20_300_107, numRuns: WORLDS });
 
   // The world must be rough enough, and kind enough, for the property to mean something.
-  expect([seen.finished > 150, seen.inFlight]).toEqual([true, 4]);
+  expect([seen.finished > 0.6 * WORLDS, seen.inFlight]).toEqual([true, 4]);
   expect([...seen.reasons].sort().join(' ')).toBe(
     'agent_failed auth base_broken budget conflict escalated gate_failed gate_finding review_limit review_question timeout',
   );
@@ -65,6 +66,6 @@ it('does so with --ahead too, and reviews no task on a commit that is not on the
       world.resume();
     }
   });
-  fc.assert(property, { seed: 20_300_109, numRuns: 200 });
+  fc.assert(property, { seed: 20_300_109, numRuns: WORLDS });
   expect([...statuses].sort().join(' ')).toBe('behind kept lost open replayed');
 });
