@@ -10,11 +10,20 @@ for (const file of ['tree-sitter-kotlin.wasm', 'LICENSE'])
 export default defineConfig({
   input: { 'cli/main': 'src/cli/main.ts' },
   platform: 'node',
+  preserveEntrySignatures: false,
   // These load native code or files of their own.
   external: ['dockerode', '@kubernetes/client-node'],
   // jsonc-parser's `main` hides its imports from a bundler.
   resolve: { mainFields: ['module', 'main'] },
   plugins: [license({ thirdParty: { output: 'dist/bundled-licenses.txt' } })],
   // As deep as support/shipped.js, which finds the package's root from its own place.
-  output: { dir: 'dist', chunkFileNames: 'bundle/[name]-[hash].js', comments: false },
+  output: {
+    dir: 'dist',
+    chunkFileNames: 'bundle/[name]-[hash].js',
+    comments: false,
+    // Every command that reads a run needs most of these, and one file loads sooner than twenty.
+    codeSplitting: {
+      groups: [{ name: 'core', test: /src[\\/]core[\\/](state|policy)[\\/]/, includeDependenciesRecursively: false }],
+    },
+  },
 });

@@ -40,6 +40,12 @@ it('long: a plan of 200 tasks', async () => {
   const at = (type: string, index: number) => Date.parse(shop.events(type).at(index).at);
   const [first, last] = [0, 190].map((index) => at('task_delivered', index + 9) - at('task_started', index));
   table.atMost('tasks 191-200, x tasks 1-10', last / first, 1.2, `${seconds(last)} / ${seconds(first)}`);
+  // A CLI has the same work in every task, so its time shows how far the machine has drifted between the two.
+  const attemptTime = (index: number) => at('attempt_finished', index) - at('attempt_started', index);
+  const [early, late] = [0, 380].map((from) =>
+    Array.from({ length: 20 }, (_, index) => attemptTime(from + index)).reduce((sum, time) => sum + time),
+  );
+  table.figure("  the agents' own time in those", (late / early).toFixed(2), `${seconds(late)} / ${seconds(early)}`);
   table.atMost('peak memory over 200 tasks, MB', peakMegabytes(output), 250);
 
   const node = (...args: string[]) =>

@@ -30,7 +30,7 @@ export function isStarted(task: TaskState): task is StartedTask {
 }
 
 export function findTask({ tasks }: RunState, id: string | null): TaskState | undefined {
-  return tasks.find(({ plan }) => plan.id === id);
+  return id === null ? undefined : tasks.find(({ plan }) => plan.id === id);
 }
 
 /** An id that no task has, for one that pilot makes. */
