@@ -5,6 +5,7 @@ import type { Tool } from '../../src/config/tools.js';
 import { connectToEngine } from '../../src/sandbox/docker/engine.js';
 import { labelled, ownerOf } from '../../src/sandbox/docker/labels.js';
 import { createDockerRuntime } from '../../src/sandbox/docker/runtime.js';
+import { newestFirst } from '../../src/sandbox/docker/snapshots.js';
 import { createHostRuntime } from '../../src/sandbox/host/runtime.js';
 import type { Command, Runtime, Sandbox, SandboxSpec } from '../../src/sandbox/sandbox.js';
 import { scratchDir } from './scratch.js';
@@ -68,7 +69,8 @@ export function cleanEngineAfterTest(dataDir: string) {
     const filters = labelled({ owner: ownerOf(dataDir) });
     for (const { Id } of await containersOf(dataDir)) await docker.getContainer(Id).remove({ force: true, v: true });
     for (const { Name } of (await docker.listVolumes({ filters })).Volumes ?? []) await docker.getVolume(Name).remove();
-    for (const { Id } of await docker.listImages({ filters })) await docker.getImage(Id).remove({ force: true });
+    const snapshots = newestFirst(await docker.listImages({ filters }));
+    for (const { Id } of snapshots) await docker.getImage(Id).remove({ force: true });
   });
 }
 
